@@ -1,0 +1,30 @@
+package data
+
+// Rows is a matrix that is read one row at a time, from any number of goroutines.
+type Rows interface {
+	// Dims gives the number of samples and of features.
+	Dims() (rows, cols int)
+	// Row copies row i into dst, whose length is the number of features. A missing value is NaN.
+	Row(dst []float64, i int)
+}
+
+// Matrix holds a row per sample. Rows are separate slices, so that a reader can add to a matrix
+// without copying it. The zero value is an empty matrix.
+type Matrix[T float32 | float64] [][]T
+
+// Dims implements Rows.
+func (m Matrix[T]) Dims() (rows, cols int) {
+	if len(m) == 0 {
+		return 0, 0
+	}
+	return len(m), len(m[0])
+}
+
+// Row implements Rows.
+func (m Matrix[T]) Row(dst []float64, i int) {
+	row := m[i]
+	dst = dst[:len(row)]
+	for j, v := range row {
+		dst[j] = float64(v)
+	}
+}
