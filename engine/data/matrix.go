@@ -28,3 +28,17 @@ func (m Matrix[T]) Row(dst []float64, i int) {
 		dst[j] = float64(v)
 	}
 }
+
+// newMatrix gives a matrix of zeros in one allocation.
+func newMatrix[T float32 | float64](rows, cols int) Matrix[T] {
+	return rowsOf(make([]T, rows*cols), rows, cols)
+}
+
+// rowsOf cuts values into rows.
+func rowsOf[T float32 | float64](values []T, rows, cols int) Matrix[T] {
+	m := make(Matrix[T], rows)
+	for i := range m {
+		m[i] = values[i*cols : (i+1)*cols : (i+1)*cols]
+	}
+	return m
+}
