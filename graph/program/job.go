@@ -1,0 +1,87 @@
+package program
+
+import (
+	"context"
+	"math/bits"
+)
+
+// Backend runs programs on a device.
+type Backend interface {
+	// Name is "cpu" or "cuda".
+	Name() string
+	// Run takes every run of the jobs through its epochs. It returns the first error of a callback,
+	// or the context's. A run that turns to NaN is no error, and does not touch the others.
+	Run(ctx context.Context, jobs ...*Job) error
+}
+
+// Job is a batch of runs of one program. Matrices are given row by row, without padding. The
+// callbacks may be called from several goroutines at once, and for the runs in any order.
+type Job struct {
+	Program *Program
+	// Float64 selects the precision, which the sets' tables have too. The default is float32.
+	Float64 bool
+	// Shared gives the Shared inputs by name.
+	Shared map[string][]float64
+	Runs   []Run
+	Epochs int
+	// Checkpoints are the rising numbers of epochs after which Measure runs. The last is Epochs.
+	Checkpoints []int
+	// Load gives a run's PerRun inputs by name. One that is left out is 0. It gives the same when
+	// it is called again.
+	Load func(run int) (map[string][]float64, error)
+	// Finish takes a run's result, once, and may keep it.
+	Finish func(run int, result Result) error
+	// Progress, if set, is told now and then how many more epochs of single runs are done or
+	// skipped. They add up to Epochs × len(Runs).
+	Progress func(epochs int)
+}
+
+// Set is the samples that one or more runs work on. Runs share a set by pointing to the same one.
+type Set struct {
+	Samples int
+	// Inputs gives the PerSet inputs by name. Back ends only read them.
+	Inputs map[string]*Table
+}
+
+// Run is one model's place in a job.
+type Run struct {
+	Set *Set
+	// Train lists the samples that mini-batches are drawn from. The full batch is the whole set.
+	Train []int32
+	// Seed decides the order of the mini-batches.
+	Seed uint64
+}
+
+// Result is what a run ends with.
+type Result struct {
+	// Traces holds the program's Traces for each checkpoint.
+	Traces [][]float64
+	// Outputs holds the program's Outputs.
+	Outputs [][]float64
+}
+
+// Steps gives the number of steps in an epoch of the run.
+func (p *Program) Steps(r Run) int {
+	if p.Batch == 0 {
+		return 1
+	}
+	return (len(r.Train) + p.Batch - 1) / p.Batch
+}
+
+// Shuffle rearranges order for an epoch (0, 1, …). It starts as a copy of Train, and is shuffled
+// further before each epoch, alike on every device: Fisher-Yates, driven by SplitMix64.
+func (r Run) Shuffle(order []int32, epoch int) {
+	const golden = 0x9e3779b97f4a7c15
+	state := mix(r.Seed + golden*uint64(epoch+1))
+	for i := len(order) - 1; i > 0; i-- {
+		state += golden
+		j, _ := bits.Mul64(mix(state), uint64(i+1))
+		order[i], order[j] = order[j], order[i]
+	}
+}
+
+func mix(z uint64) uint64 {
+	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
+	z = (z ^ z>>27) * 0x94d049bb133111eb
+	return z ^ z>>31
+}
