@@ -1,0 +1,106 @@
+package prep
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"sort"
+)
+
+// defaultBins is the feature count of the lung cancer spectra in Mwebaze et al. (2010).
+const defaultBins = 3696
+
+func checkCrop(args []float64) error {
+	if args[0] == fromData {
+		return errors.New("name the range to keep, or at least its start")
+	}
+	return nil
+}
+
+// buildCrop keeps a closed range of the axis or, without one, of the 1-based feature numbers.
+func buildCrop(s *Stage) error {
+	in := s.In
+	position := func(j int) float64 {
+		if in.Axis == nil {
+			return float64(j + 1)
+		}
+		return in.Axis[j]
+	}
+	first, last := position(0), position(in.Count-1)
+	if s.Args[1] == fromData {
+		s.Args[1] = min(max(last, s.Args[0]), largest)
+	}
+	// Wavenumbers are often written falling.
+	from, to := min(s.Args[0], s.Args[1]), max(s.Args[0], s.Args[1])
+	if in.Axis == nil && (from < first || to > last || from != math.Trunc(from) || to != math.Trunc(to)) {
+		return fmt.Errorf("the data has no axis, so the bounds must be feature numbers from 1 to %d", in.Count)
+	}
+	start := sort.Search(in.Count, func(j int) bool { return position(j) >= from })
+	end := sort.Search(in.Count, func(j int) bool { return position(j) > to })
+	if start == end {
+		return fmt.Errorf("no feature lies in that range; the axis runs from %g to %g", first, last)
+	}
+	s.Out = Columns{Count: end - start}
+	if in.Names != nil {
+		s.Out.Names = in.Names[start:end:end]
+	}
+	if in.Axis != nil {
+		s.Out.Axis = in.Axis[start:end:end]
+	}
+	s.kernel = func(dst, src, _ []float64) error {
+		copy(dst, src[start:end])
+		return nil
+	}
+	return nil
+}
+
+// buildBin averages runs of neighbouring features. Bins are placed by the mean of their axis
+// positions or, without an axis, named after their first and last feature.
+func buildBin(s *Stage) error {
+	in := s.In
+	if s.Args[0] == fromData {
+		s.Args[0] = float64(min(defaultBins, in.Count))
+	}
+	count := int(s.Args[0])
+	if count > in.Count {
+		return fmt.Errorf("can't make %d bins of %d features", count, in.Count)
+	}
+	s.kernel = func(dst, src, _ []float64) error {
+		bin(dst, src)
+		return nil
+	}
+	if count == in.Count {
+		return nil
+	}
+	s.Out = Columns{Count: count}
+	if in.Axis != nil {
+		s.Out.Axis = make([]float64, count)
+		bin(s.Out.Axis, in.Axis)
+		for b := 1; b < count; b++ {
+			s.Out.Axis[b] = max(s.Out.Axis[b], s.Out.Axis[b-1]) // rounding must not undo the order
+		}
+	} else if in.Names != nil {
+		for b := range count {
+			s.Out.Names = append(s.Out.Names, in.Names[b*in.Count/count]+".."+in.Names[((b+1)*in.Count-1)/count])
+		}
+	}
+	return s.Out.validate()
+}
+
+// bin gives every bin the same width, len(src)/len(dst) features. A feature on a border is shared
+// by its overlap; bins of 6 and of 7 whole features would differ in their noise.
+func bin(dst, src []float64) {
+	// In these units a feature is len(dst) wide and a bin len(src), so borders are exact.
+	feature, width := len(dst), len(src)
+	b, room, sum := 0, width, 0.0
+	for _, v := range src {
+		if room > feature {
+			sum += v * float64(feature)
+			room -= feature
+			continue
+		}
+		dst[b] = (sum + v*float64(room)) / float64(width)
+		over := feature - room
+		b, room, sum = b+1, width-over, v*float64(over)
+	}
+}

@@ -1,0 +1,86 @@
+package prep
+
+import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+func checkSavgol(args []float64) error {
+	window, order, derivative := int(args[0]), int(args[1]), int(args[2])
+	switch {
+	case window%2 == 0:
+		return fmt.Errorf("the window must be odd, such as %d", window+1)
+	case order >= window:
+		return fmt.Errorf("the order (%d) must be less than the window (%d)", order, window)
+	case derivative > order:
+		return fmt.Errorf("the derivative (%d) can't exceed the order (%d)", derivative, order)
+	}
+	return nil
+}
+
+// buildSavgol gives the Savitzky-Golay filter: the value or a derivative, per feature, of the
+// polynomial fitted to the window around each feature. Near an end it is that of the outermost
+// whole window, as in SciPy's mode "interp".
+func buildSavgol(s *Stage) error {
+	window, order, derivative := int(s.Args[0]), int(s.Args[1]), int(s.Args[2])
+	n, half := s.In.Count, window/2
+	if window > n {
+		return fmt.Errorf("the window of %d is wider than the %d features", window, n)
+	}
+	basis := gramPolynomials(window, order, 0, nil)
+	derived := basis
+	for d := 1; d <= derivative; d++ {
+		derived = gramPolynomials(window, order, d, derived)
+	}
+	taps := make([]float64, window)
+	for k := range basis {
+		floats.AddScaled(taps, derived[k][half], basis[k])
+	}
+	s.work = n
+	s.kernel = func(dst, src, x []float64) error {
+		copy(x, src)
+		clear(dst)
+		inner := dst[half : n-half]
+		for i, tap := range taps {
+			floats.AddScaled(inner, tap, x[i:i+len(inner)])
+		}
+		for k := range basis {
+			floats.AddScaled(dst[:half], floats.Dot(basis[k], x[:window]), derived[k][:half])
+			floats.AddScaled(dst[n-half:], floats.Dot(basis[k], x[n-window:]), derived[k][half+1:])
+		}
+		return nil
+	}
+	return nil
+}
+
+// gramPolynomials tabulates the d-th derivatives of the polynomials q_0 … q_order that are
+// orthonormal over a window's points, given the table for d - 1. Unlike powers of t, they stay well
+// conditioned in wide windows. It differentiates b_{k+1} q_{k+1} = t q_k - b_k q_{k-1}.
+func gramPolynomials(window, order, d int, lower [][]float64) [][]float64 {
+	w := float64(window)
+	b := func(k int) float64 {
+		kk := float64(k * k)
+		return math.Sqrt(kk * (w*w - kk) / (4 * (4*kk - 1)))
+	}
+	q := [][]float64{make([]float64, window)}
+	if d == 0 {
+		floats.AddConst(1/math.Sqrt(w), q[0])
+	}
+	for k := range order {
+		next := make([]float64, window)
+		for i := range next {
+			next[i] = float64(i-window/2) * q[k][i]
+		}
+		if d > 0 {
+			floats.AddScaled(next, float64(d), lower[k])
+		}
+		if k > 0 {
+			floats.AddScaled(next, -b(k), q[k-1])
+		}
+		floats.Scale(1/b(k+1), next)
+		q = append(q, next)
+	}
+	return q
+}
