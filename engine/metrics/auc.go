@@ -1,0 +1,68 @@
+package metrics
+
+import (
+	"math"
+	"slices"
+	"sync"
+)
+
+// ranking holds one class's scores, sorted, for its own samples and for the rest.
+type ranking struct{ positives, negatives []float64 }
+
+var rankings = sync.Pool{New: func() any { return new(ranking) }}
+
+// fill reports false if a score is NaN.
+func (r *ranking) fill(truth []int, scores []float64, classes, positive int) bool {
+	if len(scores) != len(truth)*classes {
+		panic(badLength)
+	}
+	r.positives, r.negatives = r.positives[:0], r.negatives[:0]
+	for i, class := range truth {
+		switch score := scores[i*classes : (i+1)*classes][positive]; {
+		case math.IsNaN(score):
+			return false
+		case class == positive:
+			r.positives = append(r.positives, score)
+		default:
+			r.negatives = append(r.negatives, score)
+		}
+	}
+	slices.Sort(r.positives)
+	slices.Sort(r.negatives)
+	return true
+}
+
+// AUC gives the area under the ROC curve of one class against the rest: the chance that one of its
+// samples outscores one of the others, a tie counting half. It is NaN if either side has no
+// sample, or a score is NaN.
+func AUC(truth []int, scores []float64, classes, positive int) float64 {
+	r, _ := rankings.Get().(*ranking)
+	defer rankings.Put(r)
+	if !r.fill(truth, scores, classes, positive) {
+		return math.NaN()
+	}
+	halves, below, notAbove := 0, 0, 0
+	for _, score := range r.positives {
+		for below < len(r.negatives) && r.negatives[below] < score {
+			below++
+		}
+		for notAbove < len(r.negatives) && r.negatives[notAbove] <= score {
+			notAbove++
+		}
+		halves += below + notAbove
+	}
+	return ratio(halves, 2*len(r.positives)*len(r.negatives))
+}
+
+// MacroAUC gives the mean AUC of the classes that have samples. For two classes whose scores are
+// each other's negatives, it is the AUC of either.
+func MacroAUC(truth []int, scores []float64, classes int) float64 {
+	sum, present := 0.0, 0.0
+	for class := range classes {
+		if slices.Contains(truth, class) {
+			sum += AUC(truth, scores, classes, class)
+			present++
+		}
+	}
+	return sum / present
+}

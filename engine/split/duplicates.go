@@ -1,0 +1,41 @@
+package split
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/maphash"
+	"math"
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/engine/data"
+)
+
+// Duplicates counts the rows that equal an earlier row. Missing values equal each other.
+func Duplicates(x data.Rows) int {
+	rows, cols := x.Dims()
+	values := make([]float64, cols)
+	encode := func(dst []byte, row int) []byte {
+		x.Row(values, row)
+		for j, v := range values {
+			if math.IsNaN(v) {
+				v = math.NaN()
+			} else if v == 0 {
+				v = 0 // not -0
+			}
+			binary.LittleEndian.PutUint64(dst[8*j:], math.Float64bits(v))
+		}
+		return dst
+	}
+	current, other := make([]byte, 8*cols), make([]byte, 8*cols)
+	seed, seen := maphash.MakeSeed(), make(map[uint64][]int, rows)
+	count := 0
+	for row := range rows {
+		hash := maphash.Bytes(seed, encode(current, row))
+		if slices.ContainsFunc(seen[hash], func(earlier int) bool { return bytes.Equal(current, encode(other, earlier)) }) {
+			count++
+		} else {
+			seen[hash] = append(seen[hash], row)
+		}
+	}
+	return count
+}

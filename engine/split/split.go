@@ -1,0 +1,185 @@
+// Package split parts samples into training and test rows, for validation.
+//
+// Everything works on whole groups, so that replicates never straddle a split; a row without a
+// group is a group of its own. A random result depends on the samples, the seed and its own index
+// alone, not on how many results are asked for.
+package split
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+)
+
+// Split holds row numbers, from 0 and sorted. Neither side is empty.
+type Split struct{ Train, Test []int }
+
+// TestToTrain gives the ratio of test rows to training rows over all splits, by which a paired
+// comparison corrects for their overlap.
+func TestToTrain(splits []Split) float64 {
+	var test, train int
+	for _, s := range splits {
+		test += len(s.Test)
+		train += len(s.Train)
+	}
+	return float64(test) / float64(train)
+}
+
+// Samples holds the classes and groups of the rows to split. It is safe for concurrent use.
+type Samples struct {
+	class   []int
+	groupOf []int
+	groups  []group
+	// classRows and classGroups count the rows and the groups that each class has.
+	classRows, classGroups []int
+}
+
+type group struct {
+	name string
+	rows []int
+	// shares has an entry per class in the group, the largest first.
+	shares []share
+}
+
+type share struct{ class, rows int }
+
+// New takes each row's class index and, unless groups is nil, its group ("" for none).
+func New(classes []int, groups []string) (*Samples, error) {
+	switch {
+	case len(classes) == 0:
+		return nil, errors.New("there are no samples to split")
+	case groups != nil && len(groups) != len(classes):
+		return nil, fmt.Errorf("%d groups for %d samples", len(groups), len(classes))
+	case slices.Min(classes) < 0:
+		return nil, fmt.Errorf("the class index %d is negative", slices.Min(classes))
+	}
+	count := slices.Max(classes) + 1
+	s := &Samples{
+		class: slices.Clone(classes), groupOf: make([]int, len(classes)),
+		classRows: make([]int, count), classGroups: make([]int, count),
+	}
+	index := map[string]int{}
+	for row := range classes {
+		name := ""
+		if groups != nil {
+			name = groups[row]
+		}
+		g, known := index[name]
+		if !known || name == "" {
+			g = len(s.groups)
+			index[name] = g
+			s.groups = append(s.groups, group{name: name})
+		}
+		s.join(row, g)
+	}
+	for _, g := range s.groups {
+		slices.SortFunc(g.shares, func(a, b share) int {
+			if a.rows != b.rows {
+				return b.rows - a.rows
+			}
+			return a.class - b.class
+		})
+	}
+	return s, nil
+}
+
+func (s *Samples) join(row, index int) {
+	g, class := &s.groups[index], s.class[row]
+	s.groupOf[row] = index
+	g.rows = append(g.rows, row)
+	i := slices.IndexFunc(g.shares, func(sh share) bool { return sh.class == class })
+	if i < 0 {
+		i = len(g.shares)
+		g.shares = append(g.shares, share{class: class})
+		s.classGroups[class]++
+	}
+	g.shares[i].rows++
+	s.classRows[class]++
+}
+
+// Groups counts the groups, with each row that has none.
+func (s *Samples) Groups() int { return len(s.groups) }
+
+func (s *Samples) grouped() bool { return len(s.groups) < len(s.class) }
+
+// units names what is being split, for messages.
+func (s *Samples) units() string {
+	if s.grouped() {
+		return fmt.Sprintf("%d groups", len(s.groups))
+	}
+	return fmt.Sprintf("%d samples", len(s.groups))
+}
+
+// maxEntries bounds the row numbers in one list of splits, to 8 GiB of them.
+const maxEntries = 1 << 30
+
+// admit refuses samples that can't be split, and more splits than memory is likely to hold.
+func (s *Samples) admit(splits float64) error {
+	switch {
+	case len(s.class) == 1:
+		return errors.New("a single sample can't be split into training and test rows")
+	case len(s.groups) == 1:
+		return fmt.Errorf("all samples are in the group %.60q, which can't be split into training and test rows", s.groups[0].name)
+	}
+	// A split's own slices weigh about as much as 8 rows.
+	if most := maxEntries / (len(s.class) + 8); splits > float64(most) {
+		return fmt.Errorf("%.0f splits of %d samples are too many to hold; the most is %d", splits, len(s.class), most)
+	}
+	return nil
+}
+
+// cut tests on the groups that are in the given fold, and trains on all others.
+func (s *Samples) cut(foldOf []int, fold int) Split {
+	tested := 0
+	for g, f := range foldOf {
+		if f == fold {
+			tested += len(s.groups[g].rows)
+		}
+	}
+	out := Split{Train: make([]int, 0, len(s.class)-tested), Test: make([]int, 0, tested)}
+	for row, g := range s.groupOf {
+		if foldOf[g] == fold {
+			out.Test = append(out.Test, row)
+		} else {
+			out.Train = append(out.Train, row)
+		}
+	}
+	return out
+}
+
+// cutAll gives a split for each of the folds 0 … folds-1.
+func (s *Samples) cutAll(foldOf []int, folds int) []Split {
+	splits := make([]Split, folds)
+	for f := range splits {
+		splits[f] = s.cut(foldOf, f)
+	}
+	return splits
+}
+
+// purpose keeps apart the random streams that one seed gives.
+type purpose uint64
+
+const (
+	forHoldOut purpose = iota + 1
+	forFolds
+	forInnerFolds
+	forPermutation
+)
+
+func stream(seed uint64, p purpose, index int) *rand.Rand {
+	// Scrambled, so that neighbouring seeds and indices start from unrelated states.
+	high := splitMix(splitMix(seed) + uint64(p))
+	return rand.New(rand.NewPCG(high, splitMix(high+uint64(index))))
+}
+
+func splitMix(x uint64) uint64 {
+	x += 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+func shuffle[T any](rng *rand.Rand, x []T) {
+	rng.Shuffle(len(x), func(i, j int) { x[i], x[j] = x[j], x[i] })
+}
