@@ -169,8 +169,8 @@ func (d *deal) move(g, fold int) (imbalance float64) {
 
 // refine tries random moves and swaps of groups, and keeps those that improve the deal.
 func (d *deal) refine(rng *rand.Rand) {
-	const triesPerGroup, rounding = 40, 1e-9
-	for range triesPerGroup * len(d.groups) {
+	const triesPerGroup, fewestTries, rounding = 40, 2000, 1e-9
+	for range max(fewestTries, triesPerGroup*len(d.groups)) {
 		a, b := rng.IntN(len(d.groups)), rng.IntN(len(d.groups))
 		from, to, stranded := d.foldOf[a], d.foldOf[b], d.stranded
 		if from == to {
