@@ -19,6 +19,8 @@ func accurateLog(ratio, excess Expr) Expr {
 // Pow is e to a constant power, for e > 0, or e ≥ 0 where the power is positive.
 func (e Expr) Pow(power float64) Expr {
 	switch power {
+	case 0:
+		return e.Number(1)
 	case 1:
 		return e
 	case 2:

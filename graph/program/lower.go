@@ -16,6 +16,8 @@ type Spec struct {
 	Starts, Steps []Assignment
 	// Traces are scalars that are recorded at checkpoints. Outputs are read at the end.
 	Traces, Outputs []op.Expr
+	// Tables are sampled values that depend on no run. See Program.Tables.
+	Tables []op.Expr
 	// Done is a scalar state, or the zero Expr. See Program.Done.
 	Done op.Expr
 	// Batch is the size of a mini-batch, or 0 for the full batch.
@@ -75,6 +77,10 @@ func Lower(spec Spec) *Program {
 	p.Traces, p.Outputs = keep(spec.Traces), keep(spec.Outputs)
 	if spec.Done.Valid() {
 		p.Done = l.home(l.lower(form{spec.Done, 0}))
+	}
+
+	for _, e := range spec.Tables {
+		p.Tables = append(p.Tables, l.home(l.lower(form{e, 0})))
 	}
 
 	// Later stages come first, since they tell the earlier ones what to hoist.

@@ -48,6 +48,8 @@ type Program struct {
 	Batch int
 	// Traces are scalars, and Outputs are matrices that are not Sampled. Both are PerRun.
 	Traces, Outputs []*Buffer
+	// Tables are PerSet results, for a program that only evaluates. A Job does not read them.
+	Tables []*Buffer
 	// Done, if set, is a PerRun scalar that is not 0 once further steps would change neither the
 	// Traces nor the Outputs. A back end may then skip that run's steps.
 	Done *Buffer

@@ -1,0 +1,195 @@
+// Package graph states LVQ's distances, costs and optimiser steps, each once and for one run, as
+// Gorgonia graphs. Gorgonia derives the gradients, and package program lowers the result.
+//
+// Shapes: samples x are P × N, prototypes w are M × N, and distances are M × P. Every distance is
+// written as matrix products, so that nothing of size P × M × N or N × N is ever formed.
+package graph
+
+import (
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/graph/op"
+)
+
+// Cost names a cost function.
+type Cost string
+
+// The costs.
+const (
+	GLVQ  Cost = "glvq"
+	RSLVQ Cost = "rslvq"
+	LVQ1  Cost = "lvq1"
+)
+
+// Distance names a dissimilarity.
+type Distance string
+
+// The distances.
+const (
+	Euclidean     Distance = "euclidean"
+	CauchySchwarz Distance = "cauchy-schwarz"
+	Renyi         Distance = "renyi"
+	KL            Distance = "kl"
+	GeneralizedKL Distance = "generalized-kl"
+	Gamma         Distance = "gamma"
+)
+
+// Metric names what a distance learns besides the prototypes.
+type Metric string
+
+// The metrics. The matrices go with the Euclidean distance only.
+const (
+	Plain         Metric = "plain"
+	Diagonal      Metric = "diagonal"
+	GlobalMatrix  Metric = "matrix"
+	LocalMatrices Metric = "local"
+)
+
+// Activation names the function Φ of the GLVQ cost.
+type Activation string
+
+// The activations.
+const (
+	Identity Activation = "identity"
+	Sigmoid  Activation = "sigmoid"
+	Tanh     Activation = "tanh"
+	Softplus Activation = "softplus"
+	Swish    Activation = "swish"
+)
+
+// Model is the structure of a classifier: all that its graph depends on.
+type Model struct {
+	Cost       Cost
+	Activation Activation
+	Distance   Distance
+	// Order is α of the Renyi divergence, or γ of the gamma divergence.
+	Order  float64
+	Metric Metric
+	// Features is N.
+	Features int
+	// Classes gives each prototype's class.
+	Classes []int
+	// Rank is the number of rows of a matrix.
+	Rank int
+	// MatrixOf gives each prototype's local matrix. The matrices are stacked in Omega.
+	MatrixOf []int
+	// Penalty adds -(η/2) ln det(ΩΩᵀ) to the cost.
+	Penalty bool
+	// LearnVariances gives each prototype of RSLVQ a variance of its own.
+	LearnVariances bool
+	// Centred expands divergences around the Reference, for samples that all lie close to it.
+	Centred bool
+	// Float64 tells the graph which differences are too small to mean anything.
+	Float64 bool
+}
+
+// The names of the parameters, which are a run's inputs and its outputs.
+const (
+	Prototypes   = "prototypes"    // M × N
+	Omega        = "omega"         // matrices·Rank × N
+	Relevances   = "relevances"    // 1 × N
+	LogVariances = "log-variances" // M × 1: ln(σ_j²/σ²)
+)
+
+// The names of the other inputs.
+const (
+	Samples   = "samples"   // P × N, of a set
+	Labels    = "labels"    // 1 × P, of a set
+	Reference = "reference" // 1 × N, shared: a positive spectrum that sums to 1
+	Weights   = "weights"   // 1 × P: they sum to 1 over the training samples, and are 0 elsewhere
+	HeldOut   = "held-out"  // 1 × P: the same for the test samples
+	Beta      = "beta"      // the activation's slope
+	Eta       = "eta"       // the penalty's weight
+	Variance  = "variance"  // σ² of RSLVQ; in training, 0 asks for one that suits the data
+	LogPriors = "priors"    // M × 1: ln P(j)
+	Dimension = "dimension" // of the space in which RSLVQ's Gaussians are normalised
+	share     = "share"
+)
+
+// Floor is the least entry of a divergence's prototype.
+func Floor(features int) float64 { return 1e-5 / float64(features) }
+
+// Matrices gives the number of matrices that are stacked in Omega.
+func (m Model) Matrices() int {
+	switch m.Metric {
+	case GlobalMatrix:
+		return 1
+	case LocalMatrices:
+		return slices.Max(m.MatrixOf) + 1
+	}
+	return 0
+}
+
+// Parameter is a matrix that training adapts.
+type Parameter struct {
+	Name  string
+	Shape op.Shape
+	constraint
+}
+
+// Parameters lists what the model learns.
+func (m Model) Parameters() []Parameter {
+	prototypes := Parameter{Prototypes, op.Shape{Rows: len(m.Classes), Cols: m.Features}, simplex{Floor(m.Features)}}
+	switch m.Distance {
+	case Euclidean:
+		prototypes.constraint = unconstrained{}
+	case GeneralizedKL:
+		prototypes.constraint = positive{Floor(m.Features)}
+	}
+	list := []Parameter{prototypes}
+	if m.Metric == Diagonal {
+		list = append(list, Parameter{Relevances, op.Shape{Rows: 1, Cols: m.Features}, simplex{Floor(m.Features)}})
+	}
+	if n := m.Matrices(); n > 0 {
+		list = append(list, Parameter{Omega, op.Shape{Rows: n * m.Rank, Cols: m.Features}, unitNorm{m.Rank}})
+	}
+	if m.LearnVariances {
+		list = append(list, Parameter{LogVariances, op.Shape{Rows: len(m.Classes), Cols: 1}, unconstrained{}})
+	}
+	return list
+}
+
+// builder is a model in a graph.
+type builder struct {
+	Model
+	g          *op.Graph
+	parameters []Parameter
+}
+
+func (m Model) in(g *op.Graph) builder { return builder{m, g, m.Parameters()} }
+
+func (b builder) scalar(name string) op.Expr { return b.g.Input(name, 1, 1) }
+
+func (b builder) perSample(name string) op.Expr { return b.g.Input(name, 1, op.Samples) }
+
+// point gives each parameter a value, in the order of Model.Parameters.
+type point []op.Expr
+
+// inputs is a point of inputs. The empty suffix gives those that a run is loaded with.
+func (b builder) inputs(suffix string) point {
+	return b.each(func(_ int, p Parameter) op.Expr { return b.g.Input(p.Name+suffix, p.Shape.Rows, p.Shape.Cols) })
+}
+
+func (b builder) each(value func(int, Parameter) op.Expr) point {
+	values := make(point, len(b.parameters))
+	for i, p := range b.parameters {
+		values[i] = value(i, p)
+	}
+	return values
+}
+
+// get gives the named parameter, or the zero Expr if the model has none.
+func (b builder) get(at point, name string) op.Expr {
+	if i := slices.IndexFunc(b.parameters, func(p Parameter) bool { return p.Name == name }); i >= 0 {
+		return at[i]
+	}
+	return op.Expr{}
+}
+
+// roundoff is the relative error that a long sum may carry.
+func (b builder) roundoff() float64 {
+	if b.Float64 {
+		return 1e-14
+	}
+	return 1e-6
+}
