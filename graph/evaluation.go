@@ -8,7 +8,7 @@ import (
 )
 
 // Prediction lowers the model's use on new samples. The parameters are shared inputs. Its tables
-// are the distances (M × P), and for RSLVQ then the posteriors (classes × P).
+// are the distances (M × P), and for RSLVQ then -ln p(x, j) up to a term for each sample.
 func (m Model) Prediction() *program.Program {
 	return lower([]any{"prediction", m}, func(g *op.Graph) program.Spec {
 		b := m.in(g)
@@ -19,7 +19,7 @@ func (m Model) Prediction() *program.Program {
 			Tables: []op.Expr{d.AtLeast(0)},
 		}
 		if m.Cost == RSLVQ {
-			spec.Tables = append(spec.Tables, b.posteriors(b.energies(d, at)))
+			spec.Tables = append(spec.Tables, b.energies(d, at))
 		}
 		return spec
 	})

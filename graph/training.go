@@ -18,12 +18,14 @@ const (
 	Waypoint Optimizer = "waypoint"
 	Adam     Optimizer = "adam"
 	SGD      Optimizer = "sgd"
+	// ScaledSGD is gradient descent with a rate that is relative to each parameter's natural size.
+	ScaledSGD Optimizer = "scaled-sgd"
 	// Pocket is gradient descent that keeps the position with the fewest training errors.
 	Pocket Optimizer = "pocket"
 )
 
-// Rate names the input that holds a parameter's learning rate. For SGD, 0 asks for one that suits
-// the data. For Adam and Waypoint it is a share of the parameter's natural size.
+// Rate names the input that holds a parameter's learning rate. But for SGD and Pocket it is
+// relative to the parameter's natural size. LBFGS has none.
 func Rate(parameter string) string { return "rate:" + parameter }
 
 // Training is a model with the way to fit it.
@@ -32,7 +34,7 @@ func Rate(parameter string) string { return "rate:" + parameter }
 type Training struct {
 	Model
 	Optimizer Optimizer
-	// Batch is the size of a mini-batch, or 0 for the full batch. SGD and Adam take both.
+	// Batch is the size of a mini-batch, or 0 for the full batch. Both kinds of SGD, and Adam, take either.
 	Batch int
 }
 
@@ -45,7 +47,7 @@ const (
 
 // LooksAhead reports whether a step tries the position that the step before proposed, so that
 // n moves take n + 1 steps.
-func (t Training) LooksAhead() bool { return t.Optimizer != SGD && t.Batch == 0 }
+func (t Training) LooksAhead() bool { return t.Optimizer != SGD && t.Optimizer != ScaledSGD && t.Batch == 0 }
 
 // Program lowers the training. Its outputs are the Parameters, and for RSLVQ then the Variance.
 func (t Training) Program() *program.Program {
@@ -53,7 +55,7 @@ func (t Training) Program() *program.Program {
 		tr := &trainer{builder: t.in(g), spec: program.Spec{Batch: t.Batch}}
 		tr.adaptToData()
 		result := map[Optimizer]func() point{
-			LBFGS: tr.lbfgs, Waypoint: tr.waypoint, Adam: tr.adam, SGD: tr.sgd, Pocket: tr.pocket,
+			LBFGS: tr.lbfgs, Waypoint: tr.waypoint, Adam: tr.adam, SGD: tr.sgd, ScaledSGD: tr.scaledSGD, Pocket: tr.pocket,
 		}[t.Optimizer]()
 		mistakes := tr.mistakes(result)
 		tr.spec.Traces = []op.Expr{tr.cost(result), tr.mean(mistakes, Weights), tr.mean(mistakes, HeldOut)}
@@ -109,20 +111,16 @@ func (t *trainer) adaptToData() {
 	}
 }
 
-// naturalSize is the length of a change of a parameter that makes a large change to the model:
-// for a free matrix if free is set, and else for the parameter itself.
-func (t *trainer) naturalSize(p Parameter, free bool) op.Expr {
+// naturalSize is the length of a change of a parameter's free matrix that changes the model much.
+func (t *trainer) naturalSize(p Parameter) op.Expr {
 	rootN := math.Sqrt(float64(t.Features))
-	if !free {
-		rootN = 1 / rootN // an entry on the simplex is about 1/N of its logit
-	}
 	switch {
 	case p.Name == LogVariances:
 		return t.g.Number(1).Div(t.scalar(Dimension).AtLeast(1))
 	case p.Name == Relevances:
-		return t.g.Number(rootN)
+		return t.g.Number(rootN * Knob("LUNIT", 1))
 	case p.Name == Prototypes && t.Distance != Euclidean:
-		return t.radius.Scale(rootN)
+		return t.radius.Scale(rootN * Knob("DUNIT", 1))
 	case p.Name == Prototypes:
 		return t.g.Number(Knob("WUNIT", 0.3))
 	}
@@ -133,12 +131,12 @@ func (t *trainer) naturalSize(p Parameter, free bool) op.Expr {
 func (t *trainer) freeStart() (start point, constrained func(point) point) {
 	given := t.inputs("")
 	sizes := t.each(func(_ int, p Parameter) op.Expr {
-		if size := t.naturalSize(p, true); size.Op().Kind != op.Constant {
+		if size := t.naturalSize(p); size.Op().Kind != op.Constant {
 			return t.start(t.scalar("size:"+p.Name), size)
 		}
-		return t.naturalSize(p, true)
+		return t.naturalSize(p)
 	})
-	start = t.each(func(i int, p Parameter) op.Expr { return p.toFree(given[i]).Div(t.naturalSize(p, true)) })
+	start = t.each(func(i int, p Parameter) op.Expr { return p.toFree(given[i]).Div(t.naturalSize(p)) })
 	return start, func(free point) point {
 		return t.each(func(i int, p Parameter) op.Expr { return p.fromFree(free[i].Mul(sizes[i])) })
 	}

@@ -1,0 +1,162 @@
+package cpu_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"sync/atomic"
+	"testing"
+
+	"github.com/lvqgpu/lvqgpu/cpu"
+	"github.com/lvqgpu/lvqgpu/cpu/simd"
+	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/graph/check"
+	"github.com/lvqgpu/lvqgpu/graph/program"
+)
+
+func eachLevel(t *testing.T, test func(*testing.T)) {
+	defer func(level string) { _ = simd.Use(level) }(simd.Level())
+	for _, level := range simd.Levels() {
+		if err := simd.Use(level); err != nil {
+			t.Fatal(err)
+		}
+		t.Run(level, test)
+	}
+}
+
+func run(t *testing.T, training check.Training, backend cpu.Backend) []program.Result {
+	t.Helper()
+	results, err := training.Run(t.Context(), backend)
+	if err != nil {
+		t.Fatal(training.Name, err)
+	}
+	return results
+}
+
+func TestGradientsAtOddSizes(t *testing.T) {
+	sizes := []check.Size{
+		check.Usual,
+		{Samples: 1, Features: 1, Classes: 2, PerClass: 1, Rank: 1},
+		{Samples: 7, Features: 9, Classes: 2, PerClass: 1, Rank: 1},
+		{Samples: 17, Features: 65, Classes: 7, PerClass: 1, Rank: 7},
+		{Samples: 129, Features: 15, Classes: 2, PerClass: 2, Rank: 3},
+		{Samples: 15, Features: 1025, Classes: 2, PerClass: 1, Rank: 2},
+		{Samples: 2100, Features: 4, Classes: 2, PerClass: 1, Rank: 2},
+	}
+	eachLevel(t, func(t *testing.T) {
+		for i, size := range sizes {
+			for j, p := range append(check.Problems(size, true, 1), check.Problems(size, false, 1)...) {
+				// With one feature all divergences are 0, and a metric has no effect.
+				if size.Features == 1 && (p.Model.Distance != graph.Euclidean || p.Model.Metric != graph.Plain) || i > 4 && j%3 != i%3 {
+					continue
+				}
+				if v, err := p.Check(t.Context(), cpu.Backend{}); err != nil || !v.OK {
+					t.Errorf("%+v: %+v, %v", size, v, err)
+				}
+			}
+		}
+	})
+}
+
+func TestEveryOptimizerLowersEveryCost(t *testing.T) {
+	for shift := range 7 {
+		for _, training := range check.Trainings(check.Usual, shift%2 == 0, shift) {
+			for _, r := range run(t, training, cpu.Backend{}) {
+				first, last := r.Traces[0][graph.TraceCost], r.Traces[2][graph.TraceCost]
+				if training.Cost != graph.LVQ1 && !(last < first) {
+					t.Errorf("%s: the cost went from %v to %v", training.Name, first, last)
+				}
+			}
+		}
+	}
+}
+
+func TestARunInABatchEqualsTheRunAlone(t *testing.T) {
+	eachLevel(t, func(t *testing.T) {
+		for _, training := range check.Trainings(check.Usual, true, 0) {
+			together := run(t, training, cpu.Backend{Threads: 1})
+			for _, number := range training.Runs {
+				training.Runs = []int{number}
+				if alone := run(t, training, cpu.Backend{})[0]; !reflect.DeepEqual(alone, together[number]) {
+					t.Errorf("%s, run %d: off by %g", training.Name, number, check.Difference(alone, together[number]))
+				}
+			}
+		}
+	})
+}
+
+func TestInstructionSetsAgree(t *testing.T) {
+	want := map[string][]program.Result{}
+	eachLevel(t, func(t *testing.T) {
+		for _, training := range check.Trainings(check.Usual, true, 1) {
+			got := run(t, training, cpu.Backend{})
+			for i, r := range want[training.Name] {
+				if d := check.Difference(got[i], r); !(d <= 1e-6) {
+					t.Errorf("%s: off by %g", training.Name, d)
+				}
+			}
+			want[training.Name] = got
+		}
+	})
+}
+
+// large has enough samples for a sweep to be cut into parts.
+func large(shift int) check.Training {
+	const gmlvq = 20
+	training := check.Trainings(check.Size{Samples: 2500, Features: 200, Classes: 2, PerClass: 1, Rank: 32}, false, shift)[gmlvq]
+	training.Runs, training.Epochs = []int{0}, 3
+	return training
+}
+
+func TestThreadsChangeNoBit(t *testing.T) {
+	training := large(1)
+	want := run(t, training, cpu.Backend{Threads: 1})
+	if got := run(t, training, cpu.Backend{Threads: 5}); !reflect.DeepEqual(got, want) {
+		t.Errorf("off by %g", check.Difference(got[0], want[0]))
+	}
+	p := check.Problems(check.Size{Samples: 1300, Features: 200, Classes: 2, PerClass: 1, Rank: 40}, true, 1)[20]
+	if v, err := p.Check(t.Context(), cpu.Backend{Threads: 3}); err != nil || !v.OK {
+		t.Errorf("a sweep in parts: %+v, %v", v, err)
+	}
+}
+
+func TestTheLoopAllocatesNothing(t *testing.T) {
+	for _, training := range append(check.Trainings(check.Usual, false, 0), large(2)) {
+		allocations := func(epochs int) float64 {
+			training.Epochs = epochs
+			job, _ := training.Job()
+			return testing.AllocsPerRun(2, func() { _ = cpu.Backend{Threads: 2}.Run(t.Context(), job) })
+		}
+		if len(training.Runs) > 1 {
+			training.Runs = []int{0}
+		}
+		// Starting a thread may allocate, or may not.
+		if few, many := allocations(2), allocations(22); many > few+10 {
+			t.Errorf("%s: %v allocations in 2 epochs, %v in 22", training.Name, few, many)
+		}
+	}
+}
+
+func TestProgressAndCancellation(t *testing.T) {
+	training := check.Trainings(check.Usual, false, 0)[0]
+	training.Epochs = 500
+	job, _ := training.Job()
+	var told atomic.Int64
+	job.Progress = func(epochs int) { told.Add(int64(epochs)) }
+	if err := (cpu.Backend{}).Run(t.Context(), job); err != nil || told.Load() != 2500 {
+		t.Errorf("told of %d epochs, %v", told.Load(), err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	job.Progress = func(int) { cancel() }
+	if err := (cpu.Backend{}).Run(ctx, job); !errors.Is(err, context.Canceled) {
+		t.Errorf("cancelled, it gave %v", err)
+	}
+}
+
+func ExampleBackend() {
+	results, _ := check.Trainings(check.Usual, true, 0)[0].Run(context.Background(), cpu.Backend{})
+	traces := results[0].Traces
+	fmt.Println(traces[len(traces)-1][graph.TraceCost] < traces[0][graph.TraceCost])
+	// Output: true
+}

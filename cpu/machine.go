@@ -1,0 +1,96 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/cpu/parallel"
+	"github.com/lvqgpu/lvqgpu/cpu/simd"
+	"github.com/lvqgpu/lvqgpu/graph/program"
+)
+
+// frame is what instructions work on: a tile of runs, and in a sweep a chunk of their samples.
+type frame[T simd.Float] struct {
+	views         []view[T] // by buffer
+	runs, samples int
+	// continues is set where sums over the samples have a first chunk to add to.
+	continues bool
+}
+
+// step is an instruction, bound to a frame. A step that keeps addresses has a follow method.
+type step interface{ run() }
+
+// follower is a step that must be told when its frame has moved to other samples.
+type follower interface{ follow() }
+
+// machine runs some stages of a program for a tile of runs, without allocating.
+type machine[T simd.Float] struct {
+	frame[T]
+	*plan
+	team *parallel.Team
+	// parts holds the memory of the parts of a sweep, which may run at the same time. Each has its
+	// own sampled scratch buffers, and all but the first their own sums.
+	parts [][]view[T]
+	// set holds the PerSet buffers, and setSize their number of samples.
+	set     []view[T]
+	setSize int
+	// placements counts the changes of set, for a stage to tell whether its frames are up to date.
+	placements int
+	batches    []batch[T]
+}
+
+// newMachine makes a machine around the Shared buffers.
+func newMachine[T simd.Float](p *plan, shared []view[T], runs int, team *parallel.Team) *machine[T] {
+	m := &machine[T]{frame: frame[T]{views: slices.Clone(shared), runs: runs}, plan: p, team: team}
+	m.batches = make([]batch[T], runs)
+	for range p.partsOf(p.mostSamples) {
+		m.parts = append(m.parts, make([]view[T], len(shared)))
+	}
+	return m
+}
+
+// need gives a buffer's view, which is allocated at its first use.
+func (m *machine[T]) need(b *program.Buffer) *view[T] {
+	v := &m.views[b.ID]
+	if v.data == nil && (b.Storage == program.PerRun || b.Storage == program.Scratch) {
+		*v = newView[T](b.Shape, m.runs, m.mostSamples)
+	}
+	return v
+}
+
+func (m *machine[T]) place(set []view[T], samples int) {
+	m.set, m.setSize = set, samples
+	m.placements++
+}
+
+func (m *machine[T]) bindAll(instrs []program.Instr) (steps []step) {
+	for _, instr := range instrs {
+		reads, writes := instr.Operands()
+		if _, draws := instr.(*program.Gather); !draws {
+			writes = append(writes, reads...)
+		}
+		for _, b := range writes {
+			m.need(*b)
+		}
+		s := m.bindOne(instr, &m.frame)
+		if f, ok := s.(follower); ok {
+			f.follow()
+		}
+		steps = append(steps, s)
+	}
+	return steps
+}
+
+func (m *machine[T]) bindOne(instr program.Instr, f *frame[T]) step {
+	switch in := instr.(type) {
+	case *program.Map:
+		return newLoop(in, f)
+	case *program.Product:
+		return &product[T]{in, f}
+	case *program.RowMap:
+		return newRowMap(in, f)
+	case *program.Gram:
+		return newGram(in, f)
+	}
+	return &gather[T]{instr.(*program.Gather), m}
+}
+

@@ -1,0 +1,106 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/graph/op"
+	"github.com/lvqgpu/lvqgpu/graph/program"
+)
+
+// plan says how a program's work is cut up. What decides the order of a sum, which is the chunks and
+// the parts, depends on the program and a set's size alone.
+type plan struct {
+	*program.Program
+	elementSize int
+	mostSamples int // in any set
+	// chunk is the most samples that are swept at a time.
+	chunk int
+	// leastInPart is the fewest samples that are worth a thread, and mostParts limits their memory.
+	leastInPart, mostParts int
+}
+
+const (
+	// cacheBytes is how much of a core's second cache a tile may count on.
+	cacheBytes = 384 << 10
+	// alignment is what chunks start at multiples of, in samples.
+	alignment = 16
+)
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+func newPlan(p *program.Program, elementSize, mostSamples int) *plan {
+	scratch, shared, sums := 1, 1, 1 // elements: the first two for each sample
+	for _, b := range p.Buffers {
+		switch {
+		case b.Storage == program.PerSet:
+			shared += b.Shape.With(1).Size()
+		case b.Storage == program.Scratch && b.Shape.Sampled():
+			scratch += b.Shape.With(1).Size()
+		}
+	}
+	sweep := slices.Concat(p.Setup.Sweep, p.Start.Sweep)
+	if len(p.Step.Sweep) > 0 {
+		sweep = p.Step.Sweep
+	}
+	for _, instr := range sweep {
+		if product, ok := instr.(*program.Product); ok && !product.Dst.Shape.Sampled() {
+			sums += product.Dst.Shape.Size()
+		}
+	}
+	chunk := min(cacheBytes/elementSize/scratch, 8*cacheBytes/elementSize/shared)
+	chunk = min(max(chunk/128*128, 128), 1024)
+	const worthAThread = 16e6 // operations
+	return &plan{
+		Program: p, elementSize: elementSize, mostSamples: mostSamples, chunk: chunk,
+		leastInPart: max(chunk, int(worthAThread/(1+program.Flops(sweep, 1)))),
+		mostParts:   min(max(16<<20/elementSize/sums, 2), 32),
+	}
+}
+
+func (p *plan) partsOf(samples int) int { return min(max(samples/p.leastInPart, 1), p.mostParts) }
+
+// chunksOf gives a part's range of samples, and the size of its chunks, which are about equal.
+func (p *plan) chunksOf(samples, part int) (size, first, end int) {
+	units, parts := ceilDiv(samples, alignment), p.partsOf(samples)
+	first, end = units*part/parts*alignment, min(units*(part+1)/parts*alignment, samples)
+	size = ceilDiv(end-first, ceilDiv(end-first, p.chunk))
+	return ceilDiv(size, alignment) * alignment, first, end
+}
+
+// tileSize gives the number of runs that a core takes through their epochs together: as many as stay
+// in its cache, and enough for a product with shared samples to repay reading them.
+func (p *plan) tileSize() int {
+	seen, bytes, rows := map[*program.Buffer]bool{}, 1, 0
+	for _, instr := range p.Step.Instructions() {
+		reads, writes := instr.Operands()
+		for _, b := range append(reads, writes...) {
+			if own := (*b).Storage == program.PerRun || (*b).Storage == program.Scratch; own && !seen[*b] {
+				seen[*b] = true
+				bytes += p.elementSize * (*b).Shape.With(min(p.chunk, p.mostSamples)).Size()
+			}
+		}
+		if product, ok := instr.(*program.Product); ok && product.B.Storage == program.PerSet {
+			rows = max(rows, product.Dst.Shape.Rows)
+		}
+	}
+	runs := min(max(int(knob("TILEBYTES", cacheBytes/4))/bytes, 1), 32)
+	if rows > 0 {
+		runs = max(runs, ceilDiv(int(knob("ROWS", 48)), rows))
+	}
+	if p.Done != nil {
+		runs = min(runs, 4) // a tile lasts as long as its slowest run
+	}
+	return runs
+}
+
+// flips reports whether a set should keep the transpose of a buffer too. Inner products of short
+// rows spend too long adding up their lanes.
+func (p *plan) flips(b *program.Buffer, samples int) bool {
+	if b.Shape.Rows != op.Samples || b.Shape.Cols > 400 || samples*b.Shape.Cols > 4<<20 {
+		return false
+	}
+	return slices.ContainsFunc(p.Step.Sweep, func(instr program.Instr) bool {
+		product, ok := instr.(*program.Product)
+		return ok && product.TransB && product.B == b
+	})
+}

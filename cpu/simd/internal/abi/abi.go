@@ -1,0 +1,131 @@
+// Package abi is what package simd and the generator of its assembly agree on: the routines' numbers,
+// and the structures that they read. Addresses and strides are in bytes.
+package abi
+
+// Op is an instruction of a chain. See package simd for what each does.
+type Op uint8
+
+// The instructions, in the order of how many operands they take.
+const (
+	Square Op = iota
+	Sqrt
+	Log
+	Exp
+	Expm1
+	End
+
+	Store
+	Load
+	Add
+	Sub
+	SubFrom
+	Mul
+	Div
+	DivInto
+	Max
+	Min
+	Less
+	Greater
+	AtMost
+	AtLeast
+	Equal
+
+	AddProduct
+	MulAdd
+	Choose
+	KeepIf
+	KeepUnless
+	Sum
+
+	Ops
+)
+
+// Operands gives the number of operands that the instruction takes.
+func (o Op) Operands() int {
+	switch {
+	case o <= End:
+		return 0
+	case o <= Equal:
+		return 1
+	}
+	return 2
+}
+
+// StripVectors is the number of vector registers that make up a chain's accumulator.
+const StripVectors = 8
+
+// Operand walks over a matrix.
+type Operand struct {
+	Row          uintptr // the current row
+	LaneMask     int     // all ones, or 0 for an operand that holds one strip
+	Inner, Outer int
+	Base         uintptr
+}
+
+// Instr has one routine for a row's full strips, and one for its last, which may be shorter.
+type Instr struct {
+	Full, Last uintptr
+	A, B       Operand
+}
+
+// Chain is the argument of the routine Run.
+type Chain struct {
+	Code, CodeEnd uintptr
+	Outer, Inner  int
+	FullBytes     int     // of a row, before its last strip
+	LastVectors   int     // in the last strip
+	Mask          uintptr // all ones in the last strip's valid lanes
+}
+
+// Tile is the argument of the product routines, which compute Count tiles, each Step further on.
+type Tile struct {
+	A, B, C             uintptr
+	ARow, ACol          int
+	BRow, CRow          int
+	K                   int // Outer: elements; Dots: bytes of whole vectors
+	Count               int
+	AStep, BStep, CStep int
+	Sign                uintptr // the factor of the product, 1 or -1
+	Accumulate          int
+	Mask                uintptr // of a ragged vector; for Dots 0 if there is none
+}
+
+// Limits of a tile.
+const (
+	MaxRows    = 6
+	MaxVectors = 4
+	MaxDots    = 4
+)
+
+// The routines are numbered in one table for each instruction set and precision.
+const (
+	Run       = 0
+	handlers  = Run + 1
+	outers    = handlers + int(Ops)*8
+	dots      = outers + MaxRows*(MaxVectors+1)
+	TableSize = dots + MaxRows*MaxDots
+)
+
+// Handler numbers the routine for full strips. The one for last strips follows it.
+func Handler(o Op, scalarA, scalarB bool) int {
+	n := handlers + int(o)*8
+	if scalarA {
+		n += 2
+	}
+	if scalarB {
+		n += 4
+	}
+	return n
+}
+
+// Outer numbers the routine that sums outer products. 0 vectors stands for a ragged one.
+func Outer(rows, vectors int) int { return outers + (rows-1)*(MaxVectors+1) + vectors }
+
+// Dots numbers the routine that takes inner products.
+func Dots(rows, cols int) int { return dots + (rows-1)*MaxDots + cols - 1 }
+
+// OuterVectors gives the widest tile of that many rows that fits the registers.
+func OuterVectors(registers, rows int) int { return min((registers-4)/rows, MaxVectors) }
+
+// DotRows gives the highest tile of inner products that fits the registers.
+func DotRows(registers int) int { return min((registers-4)/MaxDots, MaxRows) }

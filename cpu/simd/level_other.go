@@ -1,0 +1,9 @@
+//go:build !amd64 || purego
+
+package simd
+
+import "unsafe"
+
+func vectorLevels() []level { return nil }
+
+func call(uintptr, unsafe.Pointer) { panic("simd: this machine has no assembly routines") }

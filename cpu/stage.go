@@ -1,0 +1,147 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/cpu/simd"
+	"github.com/lvqgpu/lvqgpu/graph/program"
+)
+
+// stage is a program's stage, bound to a machine.
+type stage[T simd.Float] struct {
+	*machine[T]
+	before, after []step
+	sweeps        []sweep[T] // by part
+	// windows are the buffers that hold all samples, of which a sweep sees a chunk.
+	windows []*program.Buffer
+	// sums are the buffers that a sweep adds up over the samples.
+	sums              []*program.Buffer
+	adders            []*adder[T]
+	placed            int
+	sweepPart, addSum func(int)
+}
+
+func (m *machine[T]) bind(s program.Stage) *stage[T] {
+	bound := &stage[T]{machine: m}
+	bound.before, bound.after = m.bindAll(s.Before), m.bindAll(s.After)
+	var touched []*program.Buffer
+	for _, instr := range s.Sweep {
+		reads, writes := instr.Operands()
+		for _, b := range append(reads, writes...) {
+			if !slices.Contains(touched, *b) && (*b).Storage != program.Local {
+				touched = append(touched, *b)
+			}
+		}
+		for _, b := range writes {
+			if !(*b).Shape.Sampled() {
+				bound.sums = append(bound.sums, *b)
+			}
+		}
+	}
+	for _, b := range touched {
+		if b.Shape.Sampled() && b.Storage != program.Scratch {
+			bound.windows = append(bound.windows, b)
+		}
+	}
+	for i, part := range m.parts {
+		own := &frame[T]{views: make([]view[T], len(m.views)), runs: m.runs}
+		for _, b := range touched {
+			if b.Storage == program.Scratch && b.Shape.Sampled() || i > 0 && slices.Contains(bound.sums, b) {
+				if part[b.ID].data == nil {
+					part[b.ID] = newView[T](b.Shape, m.runs, min(m.chunk, m.mostSamples))
+				}
+				own.views[b.ID] = part[b.ID]
+			} else {
+				own.views[b.ID] = *m.need(b)
+			}
+		}
+		var steps []step
+		for _, instr := range s.Sweep {
+			steps = append(steps, m.bindOne(instr, own))
+		}
+		bound.sweeps = append(bound.sweeps, sweep[T]{own, steps})
+	}
+	bound.adders = newAdders(bound)
+	bound.sweepPart, bound.addSum = bound.sweep, func(i int) { bound.adders[i].run(bound.partsOf(m.setSize)) }
+	return bound
+}
+
+// sweep is one part's copy of the instructions that touch the samples.
+type sweep[T simd.Float] struct {
+	frame *frame[T]
+	steps []step
+}
+
+func (s *stage[T]) run() {
+	for _, step := range s.before {
+		step.run()
+	}
+	if len(s.sweeps[0].steps) > 0 {
+		if parts := s.partsOf(s.setSize); parts == 1 {
+			s.sweep(0)
+		} else {
+			s.team.Each(parts, s.sweepPart)
+			s.team.Each(len(s.adders), s.addSum)
+		}
+		s.placed = s.placements
+	}
+	for _, step := range s.after {
+		step.run()
+	}
+}
+
+// sweep takes one part's samples, a chunk at a time, forward and backward while it is in the cache.
+func (s *stage[T]) sweep(part int) {
+	f, steps := s.sweeps[part].frame, s.sweeps[part].steps
+	size, first, end := s.chunksOf(s.setSize, part)
+	for sample := first; sample < end; sample += size {
+		f.samples, f.continues = min(size, end-sample), sample > first
+		if end-first > size || s.placed != s.placements {
+			for _, b := range s.windows {
+				whole := s.views[b.ID]
+				if b.Storage == program.PerSet {
+					whole = s.set[b.ID]
+				}
+				f.views[b.ID] = whole.from(b.Shape, sample)
+			}
+			for _, step := range steps {
+				if f, ok := step.(follower); ok {
+					f.follow()
+				}
+			}
+		}
+		for _, step := range steps {
+			step.run()
+		}
+	}
+}
+
+// adder adds up a slice of one sum over the parts, in their order.
+type adder[T simd.Float] struct {
+	chains []*simd.Chain[T] // for each part but the first
+}
+
+func newAdders[T simd.Float](s *stage[T]) (adders []*adder[T]) {
+	const slice = 4096
+	for _, b := range s.sums {
+		total := s.views[b.ID].data
+		for from := 0; from < len(total) && len(s.parts) > 1; from += slice {
+			a, dst := &adder[T]{}, simd.Operand[T]{Data: total[from:]}
+			for _, part := range s.parts[1:] {
+				a.chains = append(a.chains, simd.NewChain([]simd.Instr[T]{
+					{Op: simd.Load, A: dst},
+					{Op: simd.Add, A: simd.Operand[T]{Data: part[b.ID].data[from:]}},
+					{Op: simd.Store, A: dst},
+				}, simd.Extent{Outer: 1, Inner: 1, Lanes: min(slice, len(total)-from)}))
+			}
+			adders = append(adders, a)
+		}
+	}
+	return adders
+}
+
+func (a *adder[T]) run(parts int) {
+	for _, chain := range a.chains[:parts-1] {
+		chain.Run()
+	}
+}

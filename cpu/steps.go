@@ -1,0 +1,165 @@
+package cpu
+
+import (
+	"math"
+
+	"github.com/lvqgpu/lvqgpu/cpu/dense"
+	"github.com/lvqgpu/lvqgpu/cpu/simd"
+	"github.com/lvqgpu/lvqgpu/graph/op"
+	"github.com/lvqgpu/lvqgpu/graph/program"
+)
+
+type product[T simd.Float] struct {
+	*program.Product
+	*frame[T]
+}
+
+func (p *product[T]) run() {
+	dst, a, b := &p.views[p.Dst.ID], &p.views[p.A.ID], p.views[p.B.ID]
+	sizeDst, sizeA, sizeB := p.Dst.Shape.With(p.samples), p.A.Shape.With(p.samples), p.B.Shape.With(p.samples)
+	form, mode := simd.AB, simd.Set
+	switch {
+	case p.TransA:
+		form = simd.AtB
+	case p.TransB && b.flipped != nil:
+		b, sizeB = view[T]{data: b.flipped, row: b.flippedRow}, sizeB.Flipped(true)
+	case p.TransB:
+		form = simd.ABt
+	}
+	if p.continues && !p.Dst.Shape.Sampled() {
+		mode = simd.Plus
+	}
+	if b.run == 0 && a.run > 1 && dst.run > 1 && !p.TransA {
+		simd.Product(dst.stacked(sizeDst, p.runs), a.stacked(sizeA, p.runs), b.matrix(sizeB, 0), form, mode)
+		return
+	}
+	for run := range p.runs {
+		simd.Product(dst.matrix(sizeDst, run), a.matrix(sizeA, run), b.matrix(sizeB, run), form, mode)
+	}
+}
+
+// rowMap copies or adds rows. A row of all runs is one stretch of memory.
+type rowMap[T simd.Float] struct {
+	*program.RowMap
+	*frame[T]
+	add *simd.Chain[T]
+}
+
+func newRowMap[T simd.Float](in *program.RowMap, f *frame[T]) *rowMap[T] {
+	unset := simd.Operand[T]{Data: make([]T, simd.StripLength)}
+	instrs := []simd.Instr[T]{{Op: simd.Load, A: unset}, {Op: simd.Add, A: unset}, {Op: simd.Store, A: unset}}
+	return &rowMap[T]{in, f, simd.NewChain(instrs, simd.Extent{Outer: 1, Inner: 1, Lanes: 1})}
+}
+
+func (r *rowMap[T]) run() {
+	dst, src := &r.views[r.Dst.ID], &r.views[r.Src.ID]
+	length := (r.runs-1)*dst.run + r.Dst.Shape.With(r.samples).Cols
+	if r.Kind == op.TakeRows {
+		for i, from := range r.Index {
+			copy(dst.data[i*dst.row:][:length], src.data[from*src.row:])
+		}
+		return
+	}
+	for i := range r.Dst.Shape.Rows {
+		clear(dst.data[i*dst.row:][:length])
+	}
+	// Neighbouring rows mostly go to one row, or to neighbouring ones: such a stretch is one loop.
+	for first, end := 0, 0; first < len(r.Index); first = end {
+		slope := 0
+		if end = first + 1; end < len(r.Index) && r.Index[end] == r.Index[first]+1 {
+			slope = 1
+		}
+		for end < len(r.Index) && r.Index[end] == r.Index[end-1]+slope {
+			end++
+		}
+		to := simd.Operand[T]{Data: dst.data[r.Index[first]*dst.row:], Inner: slope * dst.row}
+		r.add.Move(0, false, to)
+		r.add.Move(1, false, simd.Operand[T]{Data: src.data[first*src.row:], Inner: src.row})
+		r.add.Move(2, false, to)
+		r.add.Resize(simd.Extent{Outer: 1, Inner: end - first, Lanes: length})
+		r.add.Run()
+	}
+}
+
+type gram[T simd.Float] struct {
+	*program.Gram
+	*frame[T]
+	block, solved, factor dense.Matrix
+}
+
+func newGram[T simd.Float](in *program.Gram, f *frame[T]) *gram[T] {
+	cols := in.Src.Shape.Cols
+	return &gram[T]{in, f, dense.New(in.Block, cols), dense.New(in.Block, max(cols, in.Block)), dense.New(in.Block, in.Block)}
+}
+
+func (g *gram[T]) run() {
+	for run := range g.runs {
+		src, dst := g.views[g.Src.ID].matrix(g.Src.Shape, run), g.views[g.Dst.ID].matrix(g.Dst.Shape, run)
+		var logDet float64
+		for top := 0; top < src.Rows; top += g.Block {
+			for i := range g.Block {
+				program.Convert(g.block.Row(i), src.Row(top+i))
+			}
+			simd.Product(g.factor, g.block, g.block, simd.ABt, simd.Set)
+			dense.Cholesky(1, g.factor)
+			if g.Kind == op.LogDet {
+				for i := range g.Block {
+					logDet += 2 * math.Log(g.factor.Row(i)[i])
+				}
+				continue
+			}
+			dense.InvertSmallUpper(g.factor, g.solved)
+			half := g.solved.Block(0, 0, g.Block, src.Cols)
+			simd.Product(half, g.factor, g.block, simd.AtB, simd.Set)
+			simd.Product(g.block, g.factor, half, simd.AB, simd.Set)
+			for i := range g.Block {
+				program.Convert(dst.Row(top+i), g.block.Row(i))
+			}
+		}
+		if g.Kind == op.LogDet {
+			dst.Data[0] = T(logDet)
+		}
+	}
+}
+
+// batch is where one run draws its mini-batch from.
+type batch[T simd.Float] struct {
+	set   []view[T]
+	order []int32
+	// drawn is the part of order that the current step takes.
+	drawn []int32
+}
+
+type gather[T simd.Float] struct {
+	*program.Gather
+	*machine[T]
+}
+
+func (g *gather[T]) run() {
+	dst, size := &g.views[g.Dst.ID], g.Dst.Shape
+	for run := range g.batches {
+		b, out := &g.batches[run], dst.data[run*dst.run:]
+		last := len(b.drawn) - 1
+		if g.Src == nil {
+			clear(out[:size.Cols])
+			for position := range b.drawn {
+				out[position] = T(len(b.order)) / T(len(b.drawn))
+			}
+			continue
+		}
+		src := &b.set[g.Src.ID]
+		if g.Src.Storage == program.PerRun {
+			src = &g.views[g.Src.ID]
+		}
+		for position := range g.Batch {
+			sample := int(b.drawn[min(position, last)])
+			if g.Src.Shape.Rows == op.Samples {
+				copy(out[position*dst.row:][:size.Cols], src.data[sample*src.row:])
+				continue
+			}
+			for i := range size.Rows {
+				out[i*dst.row+position] = src.data[i*src.row+run*src.run+sample]
+			}
+		}
+	}
+}

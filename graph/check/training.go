@@ -1,0 +1,113 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/graph/program"
+)
+
+// Training is a small batch of runs, with two sets, and a seed, a rate and a split for each run.
+type Training struct {
+	Name string
+	graph.Training
+	Epochs int
+	// Runs lists the numbers of the runs to train. A run's number decides all about it.
+	Runs []int
+	sets [2]Problem
+}
+
+// Trainings gives a training for every problem of Problems. They take the optimisers in turn,
+// starting that many places further on, so that shifts 0 to 6 pair each model with each optimiser.
+func Trainings(size Size, float64s bool, shift int) (trainings []Training) {
+	methods := []graph.Training{
+		{Optimizer: graph.LBFGS}, {Optimizer: graph.SGD}, {Optimizer: graph.Waypoint}, {Optimizer: graph.SGD, Batch: 1},
+		{Optimizer: graph.Adam}, {Optimizer: graph.ScaledSGD, Batch: 5}, {Optimizer: graph.Adam, Batch: 8},
+	}
+	larger := size
+	larger.Samples += 3
+	others := Problems(larger, float64s, 1)
+	for i, p := range Problems(size, float64s, 1) {
+		t := methods[(i+shift)%len(methods)]
+		if t.Model = p.Model; t.Cost == graph.LVQ1 && t.Optimizer != graph.SGD {
+			t.Optimizer, t.Batch = graph.Pocket, 0
+		}
+		trainings = append(trainings, Training{
+			Name:     fmt.Sprintf("%s by %s, batch %d", p.Name, t.Optimizer, t.Batch),
+			Training: t, Epochs: 8, Runs: []int{0, 1, 2, 3, 4}, sets: [2]Problem{p, others[i]},
+		})
+	}
+	return trainings
+}
+
+// Run trains on a back end, and gives a result for each of the Runs.
+func (t Training) Run(ctx context.Context, backend program.Backend) ([]program.Result, error) {
+	job, results := t.Job()
+	return results, backend.Run(ctx, job)
+}
+
+// Job gives the training as a job, and the results that running it fills in.
+func (t Training) Job() (*program.Job, []program.Result) {
+	sets := [2]*program.Set{t.sets[0].set(), t.sets[1].set()}
+	results, inputs := make([]program.Result, len(t.Runs)), make([]map[string][]float64, len(t.Runs))
+	job := &program.Job{
+		Program: t.Program(), Float64: t.Float64, Shared: t.sets[0].Inputs,
+		Epochs: t.Epochs, Checkpoints: slices.Compact([]int{0, t.Epochs / 2, t.Epochs}),
+		Load: func(run int) (map[string][]float64, error) { return inputs[run], nil },
+		Finish: func(run int, r program.Result) error {
+			results[run] = r
+			return nil
+		},
+	}
+	for i, number := range t.Runs {
+		which := number % 5 / 3
+		run, in := program.Run{Set: sets[which], Seed: uint64(number)}, maps.Clone(t.sets[which].Inputs)
+		weights, heldOut := make([]float64, run.Set.Samples), make([]float64, run.Set.Samples)
+		for sample := range weights {
+			if sample == number%len(weights) {
+				heldOut[sample] = 1
+			} else {
+				weights[sample], run.Train = 1/float64(len(weights)-1), append(run.Train, int32(sample))
+			}
+		}
+		in[graph.Weights], in[graph.HeldOut], in[graph.Variance] = weights, heldOut, nil
+		for _, p := range t.Parameters() {
+			in[graph.Rate(p.Name)] = []float64{t.rate() * (1 + 0.2*float64(number%5))}
+		}
+		job.Runs, inputs[i] = append(job.Runs, run), in
+	}
+	return job, results
+}
+
+func (t Training) rate() float64 {
+	if t.Optimizer != graph.SGD {
+		return 0.01
+	}
+	// A plain step must be small beside the entries on the simplex, and their differences.
+	rate := 1e-2 / float64(t.Features*t.Features)
+	if t.Distance != graph.Euclidean {
+		rate /= 10
+	}
+	if t.Centred {
+		rate /= 1e4
+	}
+	if t.Batch > 0 {
+		rate /= 10
+	}
+	return rate
+}
+
+// Difference gives the largest relative difference between two results' outputs and costs.
+func Difference(got, want program.Result) (worst float64) {
+	for i := range want.Outputs {
+		worst = max(worst, RelativeError(got.Outputs[i], want.Outputs[i]))
+	}
+	for i := range want.Traces {
+		cost := func(r program.Result) []float64 { return []float64{r.Traces[i][graph.TraceCost], 1} }
+		worst = max(worst, RelativeError(cost(got), cost(want)))
+	}
+	return worst
+}
