@@ -3,6 +3,7 @@ package data
 import (
 	"bytes"
 	"embed"
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -27,28 +28,26 @@ func Examples() []Example {
 	}
 }
 
-func readExample(name string, o Options) (*Dataset, error) {
+func (r *reading) example(name string) error {
 	var names []string
 	for _, e := range Examples() {
-		names = append(names, e.Name)
-		if e.Name != name {
+		if names = append(names, e.Name); e.Name != name {
 			continue
 		}
 		if name == "spectra" {
+			if r.o.Group != "" || r.o.LabelsFile != "" || len(r.o.Ignore) > 0 || r.o.Label != "" && r.o.Label != "class" {
+				return errors.New("it has no columns to choose from")
+			}
 			d := Spectra(100, 3696, 2, 0)
-			d.Source = "example:spectra"
-			return d, nil
+			d.Source = r.source
+			return r.deliver(d)
 		}
 		packed, err := exampleFiles.ReadFile("examples/" + name + ".csv.gz")
 		if err != nil {
-			return nil, err
+			return err
 		}
-		d, err := readFrom(bytes.NewReader(packed), "example:"+name, o)
-		if err != nil {
-			return nil, err
-		}
-		d.Summary += "; " + e.Credit
-		return d, nil
+		r.credit = "; " + e.Credit
+		return r.content(bytes.NewReader(packed))
 	}
-	return nil, fmt.Errorf("there is no example %s; there are %s", quote(name), strings.Join(names, ", "))
+	return fmt.Errorf("there is no such example; there are %s", strings.Join(names, ", "))
 }

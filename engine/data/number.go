@@ -1,12 +1,14 @@
 package data
 
 import (
+	"errors"
 	"math"
+	"regexp"
 	"strconv"
+	"strings"
+	"sync"
+	"unicode"
 )
-
-// text is a cell, as a string or still in its block.
-type text interface{ ~string | ~[]byte }
 
 // exactPowers are the powers of ten that a float64 holds exactly.
 var exactPowers = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13,
@@ -15,7 +17,7 @@ var exactPowers = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1
 // scanNumber reads a decimal number from b[at:], and gives the index after it, or -1 if there is
 // none or float64 can't hold it. The value is correctly rounded: where digits and power of ten are
 // both exact, one operation rounds once (Clinger 1990), and strconv does the rest.
-func scanNumber[S text](b S, at int, point byte) (value float64, end int) {
+func scanNumber(b string, at int, point byte) (value float64, end int) {
 	i := at
 	negative := false
 	if i < len(b) && (b[i] == '-' || b[i] == '+') {
@@ -61,7 +63,7 @@ func scanNumber[S text](b S, at int, point byte) (value float64, end int) {
 	return value, i
 }
 
-func scanExponent[S text](b S, i int) (exponent, end int) {
+func scanExponent(b string, i int) (exponent, end int) {
 	sign := 1
 	if i < len(b) && (b[i] == '-' || b[i] == '+') {
 		if b[i] == '-' {
@@ -79,13 +81,11 @@ func scanExponent[S text](b S, i int) (exponent, end int) {
 	return sign * exponent, i
 }
 
-func slowNumber[S text](b S, pointAt int, nonzero bool, end int) (float64, int) {
-	var room [32]byte
-	digits := append(room[:0], b...)
-	if pointAt >= 0 {
-		digits[pointAt] = '.'
+func slowNumber(number string, pointAt int, nonzero bool, end int) (float64, int) {
+	if pointAt >= 0 && number[pointAt] != '.' {
+		number = number[:pointAt] + "." + number[pointAt+1:]
 	}
-	value, err := strconv.ParseFloat(string(digits), 64)
+	value, err := strconv.ParseFloat(number, 64)
 	if err != nil || value == 0 && nonzero {
 		return 0, -1
 	}
@@ -93,7 +93,7 @@ func slowNumber[S text](b S, pointAt int, nonzero bool, end int) (float64, int) 
 }
 
 // parseNumber reads a cell that is a finite decimal number and nothing else.
-func parseNumber[S text](cell S, point byte) (float64, bool) {
+func parseNumber(cell string, point byte) (float64, bool) {
 	value, end := scanNumber(cell, 0, point)
 	return value, end == len(cell)
 }
@@ -104,4 +104,79 @@ func formatNumber(v float64) string {
 		return strconv.FormatInt(int64(v), 10)
 	}
 	return strconv.FormatFloat(v, 'g', -1, 64)
+}
+
+// anyNumber reads a number with either decimal mark.
+func anyNumber(cell string) (float64, bool) {
+	if v, ok := parseNumber(cell, '.'); ok {
+		return v, true
+	}
+	v, ok := parseNumber(cell, ',')
+	return v, ok && !strings.HasSuffix(cell, ",")
+}
+
+func isNumber(cell string) bool {
+	_, ok := anyNumber(cell)
+	return ok
+}
+
+func isWhole(v float64) bool { return v == math.Trunc(v) }
+
+// cellValue reads a trimmed cell of a numeric column. A missing value is NaN.
+func cellValue(cell string, point byte) (float64, bool) {
+	if v, ok := parseNumber(cell, point); ok {
+		return v, true
+	}
+	if magnitude, typographic := strings.CutPrefix(cell, "−"); typographic {
+		return parseNumber("-"+magnitude, point)
+	}
+	return math.NaN(), isMissing(cell)
+}
+
+// isUnknown knows the spellings of a missing label.
+func isUnknown(cell string) bool {
+	switch cell {
+	case "", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NULL", "null":
+		return true
+	}
+	return false
+}
+
+// isMissing knows the spellings of a missing number, some of which would do as a label.
+func isMissing(cell string) bool {
+	switch cell {
+	case "-", "--", ".", "na", "n.a.", "None", "-nan":
+		return true
+	}
+	return isUnknown(cell)
+}
+
+// whyNotNumber explains a cell that cellValue refused.
+func whyNotNumber(cell string, point byte) string {
+	bare := strings.ToLower(strings.TrimLeft(cell, "+-"))
+	_, err := strconv.ParseFloat(cell, 64)
+	switch {
+	case bare == "inf" || bare == "infinity" || bare == "∞":
+		return quote(cell) + " is infinite"
+	case isNumber(cell) && point == '.':
+		return quote(cell) + " has a comma where the file has decimal points; remove thousands marks, or use --decimal comma"
+	case isNumber(cell):
+		return quote(cell) + " has a point where the file has decimal commas; remove thousands marks, or use --decimal point"
+	case errors.Is(err, strconv.ErrRange) || err == nil && point == '.' && !strings.ContainsAny(bare, "xn_"):
+		return quote(cell) + " is beyond the range of float64"
+	}
+	return quote(cell) + " is not a number"
+}
+
+// dressedNumber matches a number with thousands marks, a unit, a currency or an accountant's minus.
+var dressedNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[(<>~$€£-]*\s?\d+([.,'\s\x{a0}\x{202f}]\d{3})*([.,]\d+)?([)%€-]|[\s\x{a0}][^\s\d]{1,8})?$`)
+})
+
+// trim removes outer spaces, and the NULs that pad fixed-width fields.
+func trim(cell string) string {
+	if n := len(cell); n == 0 || cell[0]-'!' < 94 && cell[n-1]-'!' < 94 {
+		return cell
+	}
+	return strings.TrimFunc(cell, func(r rune) bool { return r == 0 || r == '\ufeff' || unicode.IsSpace(r) })
 }

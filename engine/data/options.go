@@ -1,6 +1,9 @@
 package data
 
-import "io"
+import (
+	"fmt"
+	"io"
+)
 
 // Options settles what a file leaves open. The zero value reads a labelled file that is not
 // ambiguous. Columns go by name or 1-based number; where samples are in columns, these are rows.
@@ -26,6 +29,12 @@ type Options struct {
 	Header string
 	// Decimal (--decimal) is "point" or "comma". By default it is detected.
 	Decimal string
+	// Encoding (--encoding) names the character set of text without a byte-order mark, such as
+	// "windows-1252". The default is UTF-8.
+	Encoding string
+	// LabelCase (--label-case) is "merge" or "keep": what to do with labels that differ only by case
+	// or the like. By default they are an error.
+	LabelCase string
 
 	// Unlabelled makes labels optional, and keeps samples that lack one.
 	Unlabelled bool
@@ -42,3 +51,20 @@ type Options struct {
 	// Stdin is what the source "-" reads. By default it is os.Stdin.
 	Stdin io.Reader
 }
+
+func (o Options) check() error {
+	for _, choice := range [][4]string{
+		{"--layout", o.Layout, "rows", "columns"},
+		{"--header", o.Header, "yes", "no"},
+		{"--decimal", o.Decimal, "point", "comma"},
+		{"--label-case", o.LabelCase, "merge", "keep"},
+	} {
+		if given := choice[1]; given != "" && given != "auto" && given != choice[2] && given != choice[3] {
+			return fmt.Errorf("%s is %s or %s, not %s", choice[0], choice[2], choice[3], quote(given))
+		}
+	}
+	return nil
+}
+
+// modelWidth is the number of features of the model that the samples are for, or 0.
+func (o Options) modelWidth() int { return max(o.Count, len(o.Features), len(o.Axis)) }
