@@ -1,17 +1,23 @@
 package kernels
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/kernels/cudac"
 )
 
 // Backend runs programs on one or more GPUs. It is safe for concurrent use.
 type Backend struct {
+	// Schedule, if set before Run, replaces the choice by size. It is for checks and measurements.
+	Schedule cudac.Schedule
+
 	gpus []*gpu
+	// builds holds a function for each buildKey, which compiles once.
+	builds sync.Map
 }
 
 var _ program.Backend = (*Backend)(nil)
@@ -67,9 +73,4 @@ func (b *Backend) Close() (err error) {
 		err = errors.Join(err, g.close())
 	}
 	return err
-}
-
-// Run implements program.Backend.
-func (b *Backend) Run(context.Context, ...*program.Job) error {
-	return errors.New("this build cannot run programs on a GPU")
 }

@@ -18,11 +18,12 @@ type gpu struct {
 	mutex   sync.Mutex
 	context driver.Context
 	stream  driver.Stream
-	modules []driver.Module
+	// modules holds what is loaded, by its source.
+	modules map[string]*module
 }
 
 func openGPU(api driver.Driver, d Device) (*gpu, error) {
-	g := &gpu{Device: d, api: api}
+	g := &gpu{Device: d, api: api, modules: map[string]*module{}}
 	if d.Problem != "" {
 		return nil, g.blame(errors.New(d.Problem))
 	}
@@ -69,7 +70,7 @@ func (g *gpu) close() error {
 	err := g.do(func() (err error) {
 		g.context = 0
 		for _, m := range g.modules {
-			err = cmp.Or(err, g.api.UnloadModule(m))
+			err = cmp.Or(err, g.api.UnloadModule(m.handle))
 		}
 		return g.blame(cmp.Or(err, g.api.DestroyStream(g.stream)))
 	})

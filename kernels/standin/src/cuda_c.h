@@ -14,7 +14,8 @@ extern dim3 threadIdx, blockIdx;
 void blockBarrier(int line);
 double warpExchange(double value, int laneMask, int line);
 #define __syncthreads() blockBarrier(__LINE__)
-#define __shfl_xor_sync(all, value, laneMask) (decltype(value))warpExchange(value, laneMask, __LINE__)
+template <class S>
+S __shfl_xor_sync(unsigned, S value, int laneMask, int line = __builtin_LINE()) { return warpExchange(value, laneMask, line); }
 
 extern "C" {
 double sqrt(double) noexcept, log(double) noexcept, exp(double) noexcept, expm1(double) noexcept;

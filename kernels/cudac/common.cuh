@@ -1,0 +1,83 @@
+// What every module shares. Before this come T, the precision; Index, which can address any one
+// matrix; and BATCH. Padding at the end of a matrix's rows may hold anything, NaN too.
+
+typedef long long i64;
+typedef unsigned long long u64;
+#define DEVICE static __device__ __forceinline__
+
+// V values make the 16 bytes that one access can move.
+constexpr int V = 16 / sizeof(T);
+constexpr int WARP = 32;
+
+template <int N> struct alignas(N * sizeof(T)) Pack { T at[N]; };
+template <int N> DEVICE Pack<N> load(const T* from) { return *(const Pack<N>*)from; }
+template <int N> DEVICE void store(T* to, const Pack<N>& values) { *(Pack<N>*)to = values; }
+
+extern __shared__ Pack<V> sharedMemory[];
+DEVICE T* onChip() { return (T*)sharedMemory; }
+
+DEVICE Index lesser(Index a, Index b) { return a < b ? a : b; }
+DEVICE T maximum(T a, T b) { return a > b || a != a ? a : b; }
+DEVICE T minimum(T a, T b) { return a < b || a != a ? a : b; }
+DEVICE T square(T a) { return a * a; }
+
+// fold sums, or takes the least of, each value over the threads whose numbers differ only in the bits
+// from LOW up to HIGH, in a fixed order. The thread with those bits clear gets the results. The whole
+// block calls it; if HIGH is within a warp, whole warps may.
+template <int THREADS, int LOW, int HIGH, bool LEAST, class S, int N>
+DEVICE void fold(S (&values)[N]) {
+#pragma unroll
+  for (int distance = LOW; distance < HIGH && distance < WARP; distance *= 2) {
+#pragma unroll
+    for (int i = 0; i < N; i++) {
+      const S other = __shfl_xor_sync(0xffffffffu, values[i], distance);
+      values[i] = LEAST ? minimum(values[i], other) : values[i] + other;
+    }
+  }
+  constexpr int STEP = LOW > WARP ? LOW : WARP;
+  if constexpr (HIGH > STEP) {
+    constexpr int SLOTS = THREADS / STEP * LOW;
+    const int thread = threadIdx.x;
+    T* const slot = onChip() + thread / STEP * LOW + thread % LOW;
+    if (thread % STEP < LOW) {
+#pragma unroll
+      for (int i = 0; i < N; i++) slot[i * SLOTS] = values[i];
+    }
+    __syncthreads();
+    if (thread % HIGH < LOW) {
+#pragma unroll 4
+      for (int next = 1; next < HIGH / STEP; next++) {
+#pragma unroll
+        for (int i = 0; i < N; i++) {
+          const S other = slot[i * SLOTS + next * LOW];
+          values[i] = LEAST ? minimum(values[i], other) : values[i] + other;
+        }
+      }
+    }
+    __syncthreads();
+  }
+}
+
+template <int THREADS, int SIZE>
+DEVICE void copyMatrix(T* to, const T* from) {
+#pragma unroll 1
+  for (int i = threadIdx.x * V; i < SIZE; i += THREADS * V) store(to + i, load<V>(from + i));
+}
+
+// Row r of dst is the sum of the rows of src that sources lists from starts[r] to starts[r + 1].
+template <int THREADS, int PARTS, int W, Index ROWS, Index COLS, Index DST_ROW, Index SRC_ROW>
+DEVICE void sumRows(int part, T* dst, const T* src, const int* starts, const int* sources) {
+  constexpr Index PACKS = (COLS + W - 1) / W;
+#pragma unroll 1
+  for (Index i = part * THREADS + threadIdx.x; i < ROWS * PACKS; i += PARTS * THREADS) {
+    const Index row = i / PACKS, col = i % PACKS * W;
+    Pack<W> sum = {};
+#pragma unroll 1
+    for (int s = starts[row]; s < starts[row + 1]; s++) {
+      const Pack<W> term = load<W>(src + sources[s] * SRC_ROW + col);
+#pragma unroll
+      for (int e = 0; e < W; e++) sum.at[e] += term.at[e];
+    }
+    store(dst + row * DST_ROW + col, sum);
+  }
+}

@@ -1,0 +1,141 @@
+package cudac
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// step writes the step in the module's schedule.
+func (g *generator) step() []*Kernel {
+	instrs := g.program.Step.Instructions()
+	if g.Schedule == Resident {
+		s := &stage{generator: g, title: "resident", copies: overRuns}
+		return []*Kernel{s.add(instrs, residentThreads).resident()}
+	}
+	s := g.stage("step", overRuns, instrs)
+	if g.program.Batch == 0 {
+		return s.wide()
+	}
+	next := s.emit(&Kernel{Threads: warp, parts: 1}, `if (threadIdx.x != 0) return;
+Run run = runs[blockIdx.x];
+if (advance(run)) shuffle(run, orders);
+runs[blockIdx.x] = run;
+`)
+	return append([]*Kernel{next}, s.wide()...)
+}
+
+func (g *generator) record() []*Kernel {
+	s := &stage{generator: g, title: "record", copies: overRuns, threads: warp}
+	for i, b := range g.program.Traces {
+		m := g.Matrices[b]
+		s.routines = append(s.routines, &routine{parts: 1, reads: []*Matrix{m}, code: fmt.Sprintf(
+			"if (threadIdx.x == 0) traces[(checkpoint * runCount + copy) * %d + %d] = *%s;\n", len(g.program.Traces), i, m.name)})
+	}
+	return s.wide()
+}
+
+// wide gives a kernel to each routine of several parts, and one to each series of the others.
+func (s *stage) wide() (kernels []*Kernel) {
+	s.reserve(touched(s.routines))
+	whole := func(r *routine) bool { return r.parts == 1 && r.tiled == nil }
+	for rest := s.routines; len(rest) > 0; {
+		n := 1
+		for whole(rest[0]) && n < len(rest) && whole(rest[n]) {
+			n++
+		}
+		kernels, rest = append(kernels, s.wideKernel(rest[:n])), rest[n:]
+	}
+	return kernels
+}
+
+func (s *stage) wideKernel(routines []*routine) *Kernel {
+	code, work := chain(routines)
+	k := &Kernel{Threads: s.threads, SharedBytes: work * s.ValueBytes, parts: routines[0].parts}
+	head := fmt.Sprintf("const i64 copy = blockIdx.x / %d;\nconst int part = blockIdx.x %% %[1]d;\n", k.parts)
+	if t := routines[0].tiled; t != nil {
+		k.Threads = t.threads
+		if t.span > 0 {
+			k.span, k.tileRows = t.span, t.rows
+			head = fmt.Sprintf(`const int tilesDown = (runsPerSet * %d + %d) / %d, parts = tilesDown * %d, part = blockIdx.x %% parts;
+const i64 copy = firstRuns[blockIdx.x / parts];
+const int stacked = firstRuns[blockIdx.x / parts + 1] - copy;
+`, t.span, t.rows-1, t.rows, k.parts)
+		}
+	}
+	head += s.locate()
+	for _, m := range touched(routines) {
+		head += declare(m, s.address(m))
+	}
+	return s.emit(k, head+code)
+}
+
+// resident joins the step's routines in a loop over the steps.
+func (s *stage) resident() *Kernel {
+	var done []*Matrix
+	going := "steps > 0 && (run.epochs < epochs || run.step + 1 < run.steps)"
+	if s.program.Done != nil {
+		done = append(done, s.Matrices[s.program.Done])
+		going += fmt.Sprintf(" && *%s == 0", done[0].name)
+	}
+	code, work := chain(s.routines, done...)
+	matrices := touched(append(slices.Clone(s.routines), &routine{reads: done}))
+	offsets, used := s.fitOnChip(matrices, roundUp(work, s.pack()))
+	s.reserve(slices.DeleteFunc(slices.Clone(matrices), func(m *Matrix) bool { _, ok := offsets[m]; return ok }))
+
+	var head, tail strings.Builder
+	head.WriteString("const i64 copy = blockIdx.x;\nconstexpr int part = 0;\n" + s.locate())
+	for _, m := range matrices {
+		offset, ok := offsets[m]
+		if !ok {
+			head.WriteString(declare(m, s.address(m)))
+			continue
+		}
+		head.WriteString(declare(m, fmt.Sprint("onChip() + ", offset)))
+		if m.Region == StateRegion {
+			constants := []any{s.threads, s.packed(m)}
+			head.WriteString(call("copyMatrix", constants, m.name, s.address(m)))
+			if slices.ContainsFunc(s.routines, func(r *routine) bool { return overlap(r.writes, m) }) {
+				tail.WriteString(call("copyMatrix", constants, s.address(m), m.name))
+			}
+		}
+	}
+	body := fmt.Sprintf(`%s__syncthreads();
+for (; %s; steps--) {
+if (advance(run) && BATCH > 0) {
+if (threadIdx.x == 0) shuffle(run, orders);
+__syncthreads();
+}
+%s__syncthreads();
+}
+%sif (threadIdx.x == 0) runs[copy] = run;
+`, &head, going, code, &tail)
+	return s.emit(&Kernel{Threads: s.threads, SharedBytes: used * s.ValueBytes, parts: 1}, body)
+}
+
+// packed is a matrix's size in shared memory.
+func (s *stage) packed(m *Matrix) int { return roundUp(m.Rows*m.Stride, s.pack()) }
+
+// fitOnChip fills shared memory with a run's own matrices, those first that are used most for their
+// size. What runs share is left to the L1 cache, where one copy serves all blocks.
+func (s *stage) fitOnChip(matrices []*Matrix, used int) (offsets map[*Matrix]int, total int) {
+	uses := map[*Matrix]int{}
+	for _, r := range s.routines {
+		for _, m := range slices.Concat(r.reads, r.writes) {
+			uses[m]++
+		}
+	}
+	ranked := slices.SortedStableFunc(slices.Values(matrices), func(a, b *Matrix) int {
+		return cmp.Compare(uses[b]*s.packed(a), uses[a]*s.packed(b))
+	})
+	offsets = map[*Matrix]int{}
+	for _, m := range ranked {
+		own := m.Region == StateRegion || m.Region == ScratchRegion
+		if own && !m.gathered && (used+s.packed(m))*s.ValueBytes <= s.SharedBytes {
+			offsets[m] = used
+			used += s.packed(m)
+		}
+	}
+	return offsets, used
+}

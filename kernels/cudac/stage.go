@@ -1,0 +1,224 @@
+package cudac
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lvqgpu/lvqgpu/graph/op"
+	"github.com/lvqgpu/lvqgpu/graph/program"
+)
+
+// copies says what a stage is repeated for.
+type copies uint8
+
+const (
+	overOne copies = iota
+	overSets
+	overRuns
+)
+
+// stage holds the routines of a list of instructions.
+type stage struct {
+	*generator
+	title   string
+	copies  copies
+	threads int
+	// spread allows a routine more parts than one.
+	spread   bool
+	scratch  map[*program.Buffer]*Matrix
+	routines []*routine
+	// used is what a copy takes of the scratch so far.
+	used int
+}
+
+// routine is the code with which a block does one of the parts of some work on one copy. It names
+// its matrices, and the number of its part as part.
+type routine struct {
+	code          string
+	parts         int
+	reads, writes []*Matrix
+	// work is the number of values that it needs at the start of shared memory.
+	work int
+	// tiled is set for a tiled product, which brings its own kind of grid.
+	tiled *tiling
+}
+
+const (
+	warp            = 32
+	wideThreads     = 256
+	residentThreads = 512
+)
+
+func (g *generator) stage(title string, over copies, instrs []program.Instr) *stage {
+	return (&stage{generator: g, title: title, copies: over, spread: true}).add(instrs, wideThreads)
+}
+
+// add sizes the block by the work, from a warp for tiny runs up to the limit, and writes the routines.
+func (s *stage) add(instrs []program.Instr, limit int) *stage {
+	s.scratch = map[*program.Buffer]*Matrix{}
+	wanted := int(min(program.Flops(instrs, s.Samples)/1024, float64(limit)))
+	for _, instr := range instrs {
+		if m, ok := instr.(*program.Map); ok {
+			wanted = max(wanted, m.Domain.With(s.Samples).Size()/8)
+		}
+	}
+	s.threads = clamp(powerAbove(wanted), warp, limit)
+	for _, instr := range instrs {
+		switch in := instr.(type) {
+		case *program.Map:
+			s.loop(in)
+		case *program.Product:
+			s.product(in)
+		case *program.RowMap:
+			s.rowMap(in)
+		case *program.Gram:
+			s.gram(in)
+		case *program.Gather:
+			s.gather(in)
+		default:
+			panic(fmt.Sprintf("cudac: unknown instruction %T", instr))
+		}
+	}
+	return s
+}
+
+// matrix gives the place of a buffer that is not Local.
+func (s *stage) matrix(b *program.Buffer) *Matrix {
+	if m := s.Matrices[b]; m != nil {
+		return m
+	}
+	if s.scratch[b] == nil {
+		s.scratch[b] = s.newMatrix(b, ScratchRegion)
+	}
+	return s.scratch[b]
+}
+
+// temporary gives a buffer for what passes between the routines of one instruction.
+func temporary(rows, cols int) *program.Buffer {
+	return &program.Buffer{Shape: op.Shape{Rows: rows, Cols: cols}, Storage: program.Scratch}
+}
+
+// parts gives the number of blocks for a loop that one block would go round that many times. A short
+// one stays whole, to share a kernel with its neighbours.
+func (s *stage) parts(rounds int) int {
+	const short, mostParts = 8, 1 << 14
+	if !s.spread || rounds <= short {
+		return 1
+	}
+	return min(ceilDiv(rounds, 2), mostParts)
+}
+
+// call writes a call of a template of the device code.
+func call(function string, constants []any, args ...string) string {
+	texts := make([]string, len(constants))
+	for i, c := range constants {
+		texts[i] = fmt.Sprint(c)
+	}
+	return fmt.Sprintf("%s<%s>(%s);\n", function, strings.Join(texts, ", "), strings.Join(args, ", "))
+}
+
+// foldWork is the shared memory that fold takes for each value.
+func foldWork(threads, low, high int) int {
+	step := max(low, warp)
+	if high <= step {
+		return 0
+	}
+	return threads / step * low
+}
+
+// touched lists each matrix of the routines once, in the order of their first use.
+func touched(routines []*routine) (matrices []*Matrix) {
+	for _, r := range routines {
+		for _, m := range slices.Concat(r.reads, r.writes) {
+			if !overlap(matrices, m) {
+				matrices = append(matrices, m.whole())
+			}
+		}
+	}
+	return matrices
+}
+
+func overlap(matrices []*Matrix, others ...*Matrix) bool {
+	return slices.ContainsFunc(matrices, func(m *Matrix) bool {
+		return slices.ContainsFunc(others, func(o *Matrix) bool { return o.whole() == m.whole() })
+	})
+}
+
+// chain joins routines of one part, with a barrier wherever one depends on another since the last.
+// It starts from the matrices that the block has read before.
+func chain(routines []*routine, reads ...*Matrix) (code string, work int) {
+	var out strings.Builder
+	var writes []*Matrix
+	for _, r := range routines {
+		if overlap(writes, slices.Concat(r.reads, r.writes)...) || overlap(reads, r.writes...) {
+			out.WriteString("__syncthreads();\n")
+			reads, writes = nil, nil
+		}
+		out.WriteString(r.code)
+		reads, writes, work = append(reads, r.reads...), append(writes, r.writes...), max(work, r.work)
+	}
+	return out.String(), work
+}
+
+// reserve gives scratch matrices their room in global memory.
+func (s *stage) reserve(matrices []*Matrix) {
+	for _, m := range matrices {
+		if m.Region == ScratchRegion {
+			place(m, &s.used)
+		}
+	}
+	if s.copies == overRuns {
+		s.sizes[ScratchRegion] = max(s.sizes[ScratchRegion], s.used)
+	} else {
+		s.setupScratch = max(s.setupScratch, s.used)
+	}
+}
+
+// address gives the pointer to a copy's matrix in global memory.
+func (s *stage) address(m *Matrix) string {
+	count := [...]string{overOne: "1", overSets: "setCount", overRuns: "runCount"}[s.copies]
+	switch m.Region {
+	case SharedRegion:
+		return fmt.Sprintf("shared + %d", m.before)
+	case SetRegion:
+		return fmt.Sprintf("sets + %d * setCount + %d * set", m.before, m.Size)
+	case StateRegion:
+		return fmt.Sprintf("states + %d * runCount + %d * copy", m.before, m.Size)
+	}
+	return fmt.Sprintf("scratch + %d * %s + %d * copy", m.before, count, m.Size)
+}
+
+func declare(m *Matrix, address string) string {
+	if m.doubles {
+		return fmt.Sprintf("double* const %s = (double*)(%s);\n", m.name, address)
+	}
+	return fmt.Sprintf("T* const %s = %s;\n", m.name, address)
+}
+
+// locate declares the set and the run, once copy is known.
+func (s *stage) locate() string {
+	if s.copies == overRuns {
+		return "Run run = runs[copy];\nconst i64 set = run.set;\n"
+	}
+	return "const i64 set = copy;\n"
+}
+
+// emit adds a kernel to the source, indented by its braces. Its bounds leave the compiler as many
+// registers as one block can have.
+func (s *stage) emit(k *Kernel, body string) *Kernel {
+	k.Name = s.name(s.title)
+	fmt.Fprintf(&s.kernels, "extern \"C\" __global__ void __launch_bounds__(%d, 1) %s(\n    %s) {\n", k.Threads, k.Name, parameters)
+	depth := 1
+	for line := range strings.Lines(body) {
+		if strings.HasPrefix(line, "}") {
+			depth--
+		}
+		s.kernels.WriteString(strings.Repeat("  ", depth) + line)
+		if strings.HasSuffix(line, "{\n") {
+			depth++
+		}
+	}
+	s.kernels.WriteString("}\n\n")
+	return k
+}

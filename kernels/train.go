@@ -1,0 +1,166 @@
+package kernels
+
+import (
+	"context"
+	"time"
+
+	"github.com/lvqgpu/lvqgpu/kernels/cudac"
+	"github.com/lvqgpu/lvqgpu/kernels/driver"
+)
+
+// train takes the batch from its inputs to its results.
+func (b *batch) train(ctx context.Context) error {
+	if err := b.loadInputs(ctx); err != nil {
+		return err
+	}
+	if err := b.launch(b.code.Shared, 1); err != nil {
+		return err
+	}
+	if err := b.launch(b.code.Sets, len(b.sets)); err != nil {
+		return err
+	}
+	if err := b.launch(b.code.Start, len(b.runs)); err != nil {
+		return err
+	}
+	t := &trainer{batch: b, ctx: ctx, window: 1}
+	if err := t.allEpochs(); err != nil {
+		return err
+	}
+	return b.finish(ctx)
+}
+
+func (b *batch) launch(kernels []*cudac.Kernel, copies int) error {
+	for _, k := range kernels {
+		err := b.api.Launch(b.stream, driver.Launch{
+			Function: b.module.functions[k.Name], Blocks: k.Blocks(copies, b.args),
+			Threads: k.Threads, SharedBytes: k.SharedBytes, Args: b.args.Words(),
+		})
+		if err != nil {
+			return b.blame(err)
+		}
+	}
+	return nil
+}
+
+// repeatable gives a function that launches a stage's kernels: as a graph, if that is done often.
+func (b *batch) repeatable(kernels []*cudac.Kernel, times int) (func() error, error) {
+	enqueue := func() error { return b.launch(kernels, len(b.runs)) }
+	if times < 4 || len(kernels) < 2 {
+		return enqueue, nil
+	}
+	graph, err := b.api.Capture(b.stream, enqueue)
+	if graph != 0 {
+		b.owned = append(b.owned, func() error { return b.api.DestroyGraph(graph) })
+	}
+	return func() error { return b.blame(b.api.Replay(b.stream, graph)) }, b.blame(err)
+}
+
+// trainer feeds the stream a window of steps at a time, and between windows sees to progress,
+// cancellation and early stopping. Where the windows fall has no effect on a result.
+type trainer struct {
+	*batch
+	ctx           context.Context
+	step, measure func() error
+	// perEpoch is the most steps that a run has in an epoch. A run with fewer idles at each checkpoint.
+	perEpoch, taken int
+	// queued counts the steps and checkpoints since the stream was last waited for, at began.
+	window, queued int
+	began          time.Time
+	// reported is the number of epochs that Progress has been told of.
+	reported int
+	allDone  bool
+}
+
+func (t *trainer) allEpochs() (err error) {
+	for _, run := range t.runs {
+		t.perEpoch = max(t.perEpoch, t.Program.Steps(t.Runs[run]))
+	}
+	if t.step, err = t.repeatable(t.code.Step, t.Epochs*t.perEpoch); err != nil {
+		return err
+	}
+	if t.measure, err = t.repeatable(t.code.Measure, len(t.Checkpoints)); err != nil {
+		return err
+	}
+	t.began = time.Now()
+	for i, epochs := range t.Checkpoints {
+		t.args.Checkpoint, t.args.Epochs = uint64(i), uint64(epochs)
+		for t.taken < epochs*t.perEpoch && !t.allDone {
+			if err := t.steps(min(t.window-t.queued, epochs*t.perEpoch-t.taken)); err != nil {
+				return err
+			}
+		}
+		if err := t.checkpoint(); err != nil {
+			return err
+		}
+	}
+	t.taken = t.Epochs * t.perEpoch
+	return t.wait()
+}
+
+func (t *trainer) steps(count int) error {
+	launches := count
+	if t.code.Schedule == cudac.Resident {
+		t.args.Steps, launches = uint64(count), 1
+	}
+	for range launches {
+		if err := t.step(); err != nil {
+			return err
+		}
+	}
+	t.taken += count
+	return t.pace(count)
+}
+
+func (t *trainer) checkpoint() error {
+	if err := t.measure(); err != nil {
+		return err
+	}
+	if err := t.launch(t.code.Record, len(t.runs)); err != nil {
+		return err
+	}
+	return t.pace(1)
+}
+
+// pace waits at the end of a window, and sizes the next to last long enough that waiting costs
+// little, yet far less than a display's watchdog allows or a user notices.
+func (t *trainer) pace(queued int) error {
+	if t.queued += queued; t.queued < t.window {
+		return nil
+	}
+	if err := t.wait(); err != nil {
+		return err
+	}
+	const shortest, longest = 10 * time.Millisecond, 100 * time.Millisecond
+	switch elapsed := time.Since(t.began); {
+	case elapsed < shortest:
+		t.window *= 4
+	case elapsed > longest:
+		t.window = max(t.window/2, 1)
+	}
+	t.queued, t.began = 0, time.Now()
+	return t.pollDone()
+}
+
+func (t *trainer) wait() error {
+	if err := t.api.Synchronize(t.stream); err != nil {
+		return t.blame(err)
+	}
+	if epochs := t.taken / t.perEpoch; epochs > t.reported && t.Progress != nil {
+		t.Progress((epochs - t.reported) * len(t.runs))
+		t.reported = epochs
+	}
+	return t.ctx.Err()
+}
+
+func (t *trainer) pollDone() error {
+	if t.Program.Done == nil || t.allDone {
+		return nil
+	}
+	m := t.code.Matrices[t.Program.Done]
+	flags, err := t.download(m, t.address(m, 0), len(t.runs))
+	t.allDone = true
+	for i := range t.runs {
+		t.allDone = t.allDone && flags.get(i)[0] != 0
+	}
+	return err
+}
