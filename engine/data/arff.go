@@ -80,7 +80,7 @@ func readARFF(in io.Reader, o Options) (*table, error) {
 			err = a.attribute(line[len("@attribute"):])
 		case strings.HasPrefix(strings.ToLower(line), "@data") && a.columns != nil:
 			a.watch(o)
-			rows = a.plan(dialect{point: '.'}).newBatch()
+			rows = a.plan(dialect{notation: notation{point: '.'}}).newBatch()
 		}
 		if err != nil {
 			return fmt.Errorf("line %d: %w", number, err)

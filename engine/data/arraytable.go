@@ -20,6 +20,11 @@ func readArraySheet(in *input) ([][]string, error) {
 		length = max(length, a.length())
 	}
 	if length == 0 {
+		for _, a := range all {
+			if a.unread != "" {
+				return nil, fmt.Errorf("the array %s can't be read: %s", quote(a.name), a.unread)
+			}
+		}
 		return nil, errors.New("there is no vector of labels")
 	}
 	all = slices.DeleteFunc(all, func(a *array) bool { return a.length() != length })

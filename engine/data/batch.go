@@ -89,7 +89,7 @@ func (b *batch) addRegular(line string, place int) bool {
 			at++
 		}
 		if f.number >= 0 {
-			v, ok := cellValue(cell, point)
+			v, ok := b.value(cell)
 			if !ok {
 				return false
 			}
@@ -122,7 +122,7 @@ func (b *batch) addRecord(r record) error {
 	values, cells := b.room()
 	for j, f := range b.fields {
 		if f.number >= 0 {
-			v, ok := cellValue(r.cells[j], b.point)
+			v, ok := b.value(r.cells[j])
 			if _, earlier := b.faults[j]; !ok && !earlier {
 				b.faults[j] = fault{r.line, whyNotNumber(r.cells[j], b.point)}
 			}

@@ -7,7 +7,10 @@ import (
 
 // dialect is how a delimited text is written. The separator ' ' stands for any run of spaces and tabs,
 // and 0 for a format that has its own rules for cells.
-type dialect struct{ sep, point byte }
+type dialect struct {
+	sep byte
+	notation
+}
 
 // record is a row of trimmed cells.
 type record struct {
@@ -138,19 +141,23 @@ func sniffSeparator(head string) byte {
 			return sep
 		}
 	}
+	if best == ' ' && fits[','].headed && !fits[' '].headed {
+		return ','
+	}
 	return best
 }
 
 type separatorFit struct {
-	score  int
-	ragged bool
+	score int
+	// ragged is set if the rows with numbers differ in width, and headed if a row of words fits them.
+	ragged, headed bool
 }
 
 func fitSeparator(lines []string, sep byte) separatorFit {
 	// Bytes in numbers weigh most, and cells decide where there are no numbers.
 	const numberWeight = 1000
-	byWidth, withNumbers := map[int]int{}, map[int]bool{}
-	var fit separatorFit
+	byWidth, withNumbers, withWords := map[int]int{}, map[int]bool{}, map[int]bool{}
+	usual := 0
 	for _, line := range lines {
 		cells := dialect{sep: sep}.split(line)
 		if len(cells) < 2 {
@@ -166,50 +173,59 @@ func fitSeparator(lines []string, sep byte) separatorFit {
 				withNumbers[len(cells)] = true
 			}
 		}
-		byWidth[len(cells)] += score
-		fit.score = max(fit.score, byWidth[len(cells)])
+		withWords[len(cells)] = withWords[len(cells)] || score < numberWeight
+		if byWidth[len(cells)] += score; byWidth[len(cells)] > byWidth[usual] {
+			usual = len(cells)
+		}
 	}
-	fit.ragged = len(withNumbers) > 1
-	return fit
+	return separatorFit{byWidth[usual], len(withNumbers) > 1, withWords[usual] && withNumbers[usual]}
 }
 
-// decimalMark finds the decimal mark of a grid, whose separator is 0 in a workbook.
-func (g *grid) decimalMark(sep byte, o Options) (byte, error) {
+// notation finds how a grid writes numbers. Its separator is 0 in a workbook.
+func (g *grid) notation(sep byte, o Options) (notation, error) {
 	switch o.Decimal {
 	case "point":
-		return '.', nil
+		return notation{'.', true}, nil
 	case "comma":
-		return ',', nil
+		return notation{',', true}, nil
 	}
-	var points, commas, clearCommas, line int
-	var example string
+	// A cell votes for the marks under which it is a number. One such as 1,234 is in doubt.
+	var votes, doubts, grouped [2]int
+	var doubtful error
 	rows := g.records[g.start:]
 	for k, r := range rows {
 		if k == 0 && len(rows) > 1 && commaFree(r.cells) {
 			continue // positions in a header are text to a spreadsheet, and keep their points
 		}
-		for _, cell := range r.cells {
-			comma := strings.IndexByte(cell, ',')
-			switch {
-			case comma < 0 && strings.IndexByte(cell, '.') < 0 || !isNumber(cell):
-			case comma < 0:
-				points++
-			default:
-				commas++
-				example, line = cell, r.line
-				if whole := strings.TrimLeft(cell[:comma], "+-"); len(cell)-comma != 4 || len(whole) > 3 || whole == "" || whole[0] == '0' {
-					clearCommas++
+		for j, cell := range r.cells[:min(len(r.cells), g.width)] {
+			for m, point := range []byte(".,") {
+				if !g.numeric[j] || strings.IndexByte(cell, point) < 0 {
+					continue
+				}
+				plain, sure := ungroup(cell, point)
+				if _, ok := parseNumber(plain, point); !ok {
+					continue
+				}
+				votes[m]++
+				if sure && strings.IndexByte(cell, ",."[m]) >= 0 {
+					grouped[m]++
+				}
+				if other, _ := ungroup(cell, ",."[m]); other != cell {
+					if doubts[m]++; point == ',' && doubtful == nil {
+						doubtful = fmt.Errorf("%s %d, column %d: %s", g.unit, r.line, j+1, whyNotNumber(cell, '.'))
+					}
 				}
 			}
 		}
 	}
+	clearPoints, clearCommas := votes[0]-doubts[0], votes[1]-doubts[1]
 	switch {
-	case commas <= points || clearCommas == 0 && points > 0:
-		return '.', nil
-	case clearCommas == 0 && sep != ';':
-		return 0, fmt.Errorf("%s in %s %d may have a decimal comma or a thousands mark; use --decimal comma, or save the numbers without thousands marks", quote(example), g.unit, line)
+	case clearCommas > clearPoints, votes[0] == 0 && votes[1] > 0 && sep == ';':
+		return notation{',', grouped[1] > 0}, nil
+	case votes[0] == 0 && doubtful != nil:
+		return notation{}, doubtful
 	}
-	return ',', nil
+	return notation{'.', grouped[0] > 0}, nil
 }
 
 func commaFree(cells []string) bool {

@@ -166,7 +166,7 @@ func (f *spectrumFile) read(file io.Reader, o Options) error {
 	if !g.isSpectrum() {
 		return errors.New("it isn't two columns of numbers")
 	}
-	s, err := g.spectrum(text.eachRecord, text.point)
+	s, err := g.spectrum(text.eachRecord, text.notation)
 	f.spectra = []*spectrum{s}
 	return err
 }

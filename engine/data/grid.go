@@ -64,7 +64,7 @@ func (g *grid) classify(rows []record) {
 	numbers, words := make([]int, g.width), make([]int, g.width)
 	for _, r := range rows {
 		for j, cell := range r.cells[:min(len(r.cells), g.width)] {
-			if isNumber(strings.TrimPrefix(cell, "−")) {
+			if looksNumeric(cell) {
 				numbers[j]++
 			} else if !isMissing(cell) {
 				words[j]++
@@ -101,7 +101,7 @@ func (g *grid) tally(cells []string) (numbers, words int) {
 	for j, cell := range cells[:min(len(cells), g.width)] {
 		switch {
 		case !g.numeric[j] || isMissing(cell):
-		case isNumber(strings.TrimPrefix(cell, "−")):
+		case looksNumeric(cell):
 			numbers++
 		default:
 			words++
@@ -162,8 +162,8 @@ func (g *grid) header(o Options) (names []string, body int, err error) {
 	// Rows without a number below the names hold units or types.
 	for body = at + 1; body < len(g.records) && body <= at+3; body++ {
 		cells := g.records[body].cells
-		numbers, words := g.tally(cells)
-		if numbers > 0 || !g.fits(cells) || words == 0 && slices.ContainsFunc(cells, func(cell string) bool { return g.recurs(cell, body) }) {
+		numbers, _ := g.tally(cells)
+		if numbers > 0 || !g.fits(cells) || slices.ContainsFunc(cells, func(cell string) bool { return g.recurs(cell, body) && !areUnits([]string{cell}) }) {
 			break
 		}
 	}
@@ -203,7 +203,14 @@ func (g *grid) wordyHeader() int {
 		numbers, words := g.tally(cells)
 		// A row that is a name short may be a title, so it must do better than a full one.
 		score := 2*distinct(cells) + min(len(cells)-g.width, 0)
-		if 2*(numbers+words) > columns && words > 0 && (score > most || score == most && g.records[best].line+1 < g.records[k].line) {
+		if cells[0] == "" {
+			score += 2 // pandas and R leave the row names without a name
+		}
+		// A row of data with words such as <LOD in it must not displace the header above it.
+		values, _ := g.numbersOf(cells)
+		faulty := best >= 0 && numbers > 0 && (numbers < 3 || turns(values) > 0)
+		setOff := k > 0 && g.records[k-1].line+1 < g.records[k].line
+		if 2*(numbers+words) > columns && words > 0 && !faulty && (score > most || score == most && setOff) {
 			best, most = k, score
 		}
 	}

@@ -53,9 +53,21 @@ func (r *roles) markIDs() error {
 	return r.markNumericID()
 }
 
+// counts reports whether a column numbers the rows from 0 or 1.
 func (r *roles) counts(c *column) bool {
-	next := r.value(0, c)
-	return (next == 0 || next == 1) && r.all(c, func(v float64) bool { next++; return v == next-1 })
+	for first := range 2 {
+		next, gaps := float64(first), 0
+		if r.all(c, func(v float64) bool {
+			if next++; math.IsNaN(v) {
+				gaps++
+				return 10*gaps <= len(r.places)
+			}
+			return v == next-1
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *roles) mostlyDistinct(c *column) bool {
@@ -72,13 +84,18 @@ func (r *roles) markNumericID() error {
 		return nil
 	}
 	c := numeric[0]
-	if isMetadataName(c.name) || !r.all(c, func(v float64) bool { return v >= 0 && isWhole(v) }) || !r.mostlyDistinct(c) {
+	if isMetadataName(c.name) || !r.all(c, func(v float64) bool { return math.IsNaN(v) || v >= 0 && isWhole(v) }) || !r.mostlyDistinct(c) {
 		return nil
 	}
-	rows := min(len(r.places), maxHead)
-	values := make([]float64, rows)
-	for i := range values {
-		values[i] = r.value(i, c)
+	var values []float64
+	for i := range min(len(r.places), maxHead) {
+		if v := r.value(i, c); !math.IsNaN(v) {
+			values = append(values, v)
+		}
+	}
+	rows := len(values)
+	if rows == 0 {
+		return nil
 	}
 	rising := turns(values) == 0 && values[0] < values[rows-1] && rows >= 5
 	slices.Sort(values)

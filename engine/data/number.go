@@ -4,10 +4,12 @@ import (
 	"errors"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 )
 
 // exactPowers are the powers of ten that a float64 holds exactly.
@@ -122,15 +124,56 @@ func isNumber(cell string) bool {
 
 func isWhole(v float64) bool { return v == math.Trunc(v) }
 
-// cellValue reads a trimmed cell of a numeric column. A missing value is NaN.
-func cellValue(cell string, point byte) (float64, bool) {
-	if v, ok := parseNumber(cell, point); ok {
+// notation is how a file writes numbers.
+type notation struct {
+	point byte
+	// grouped is set where the file is known to have thousands marks, so that 1,234 is no fraction.
+	grouped bool
+}
+
+// value reads a trimmed cell of a numeric column. A missing value is NaN.
+func (n notation) value(cell string) (float64, bool) {
+	if v, ok := parseNumber(cell, n.point); ok {
 		return v, true
 	}
-	if magnitude, typographic := strings.CutPrefix(cell, "−"); typographic {
-		return parseNumber("-"+magnitude, point)
+	if isMissing(cell) {
+		return math.NaN(), true
 	}
-	return math.NaN(), isMissing(cell)
+	if magnitude, typographic := strings.CutPrefix(cell, "−"); typographic {
+		cell = "-" + magnitude
+	}
+	if plain, sure := ungroup(cell, n.point); sure || n.grouped {
+		cell = plain
+	}
+	if v, ok := parseNumber(cell, n.point); ok {
+		return v, true
+	}
+	return math.NaN(), false
+}
+
+// ungroup removes well-placed thousands marks. It is sure unless the one mark could be a decimal one.
+func ungroup(cell string, point byte) (plain string, sure bool) {
+	whole, _, fraction := strings.Cut(strings.TrimPrefix(cell, "-"), string(rune(point)))
+	lead := len(whole) - len(strings.TrimLeft(whole, "0123456789"))
+	mark, size := utf8.DecodeRuneInString(whole[lead:])
+	if lead == 0 || lead > 3 || whole[0] == '0' || !strings.ContainsRune(",.'’\u00a0\u202f", mark) {
+		return cell, false
+	}
+	groups := strings.Split(whole[lead+size:], string(mark))
+	if slices.ContainsFunc(groups, func(group string) bool { return len(group) != 3 || strings.Trim(group, "0123456789") != "" }) {
+		return cell, false
+	}
+	return strings.Replace(cell, string(mark), "", len(groups)), fraction || len(groups) > 1 || mark != ',' && mark != '.'
+}
+
+// looksNumeric reports whether a cell is a number in any notation.
+func looksNumeric(cell string) bool {
+	if isNumber(cell) {
+		return true
+	}
+	a, _ := notation{point: '.'}.value(cell)
+	b, _ := notation{point: ','}.value(cell)
+	return !math.IsNaN(a) || !math.IsNaN(b)
 }
 
 // isUnknown knows the spellings of a missing label.
@@ -151,7 +194,7 @@ func isMissing(cell string) bool {
 	return isUnknown(cell)
 }
 
-// whyNotNumber explains a cell that cellValue refused.
+// whyNotNumber explains a cell that notation.value refused.
 func whyNotNumber(cell string, point byte) string {
 	bare := strings.ToLower(strings.TrimLeft(cell, "+-"))
 	_, err := strconv.ParseFloat(cell, 64)
@@ -159,9 +202,9 @@ func whyNotNumber(cell string, point byte) string {
 	case bare == "inf" || bare == "infinity" || bare == "∞":
 		return quote(cell) + " is infinite"
 	case isNumber(cell) && point == '.':
-		return quote(cell) + " has a comma where the file has decimal points; remove thousands marks, or use --decimal comma"
+		return quote(cell) + " has a comma that may be a thousands mark (--decimal point) or a decimal one (--decimal comma)"
 	case isNumber(cell):
-		return quote(cell) + " has a point where the file has decimal commas; remove thousands marks, or use --decimal point"
+		return quote(cell) + " has a point that may be a thousands mark (--decimal comma) or a decimal one (--decimal point)"
 	case errors.Is(err, strconv.ErrRange) || err == nil && point == '.' && !strings.ContainsAny(bare, "xn_"):
 		return quote(cell) + " is beyond the range of float64"
 	}

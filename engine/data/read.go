@@ -230,7 +230,7 @@ func (r *reading) text(in io.Reader) error {
 	if err != nil {
 		return err
 	}
-	return r.grid(g, text.point, text.String(), text.eachRecord, func(t *table, first record) error {
+	return r.grid(g, text.notation, text.String(), text.eachRecord, func(t *table, first record) error {
 		text.skipTo(first)
 		g.records = nil
 		return text.eachBatch(t.plan(text.dialect), func(b *batch) error {
@@ -260,18 +260,18 @@ func openText(in io.Reader, o Options) (*textReader, *grid, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	text.point, err = g.decimalMark(text.sep, o)
+	text.notation, err = g.notation(text.sep, o)
 	return text, g, err
 }
 
 // grid reads a text or a sheet in its layout. If samples are rows, fill adds them from the first on.
-func (r *reading) grid(g *grid, point byte, format string, all records, fill func(t *table, first record) error) error {
+func (r *reading) grid(g *grid, n notation, format string, all records, fill func(t *table, first record) error) error {
 	sideways, err := g.samplesInColumns(r.o)
 	if err != nil {
 		return err
 	}
 	if sideways && g.isSpectrum() {
-		s, err := g.spectrum(all, point)
+		s, err := g.spectrum(all, n)
 		if err != nil {
 			return err
 		}
@@ -280,7 +280,7 @@ func (r *reading) grid(g *grid, point byte, format string, all records, fill fun
 	}
 	var t *table
 	if sideways {
-		if t, err = g.sideways(all, point, r.o); err != nil {
+		if t, err = g.sideways(all, n, r.o); err != nil {
 			return err
 		}
 		t.format = format

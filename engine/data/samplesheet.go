@@ -61,21 +61,30 @@ func readTextSheet(in io.Reader, o Options, add func(record) error) error {
 	if err != nil {
 		return err
 	}
-	// Spaces separate columns only if they do so in every line, and under names; else they are in labels.
+	// Spaces are part of the labels, unless they stand between quotes or names, or in the only line.
 	if text.sep == ' ' || text.sep == ',' && len(head[0].cells) == 1 {
 		text.sep = ' '
-		lines := strings.SplitN(strings.TrimSpace(view(text.pending)), "\n", minHead)
-		first := text.split(lines[0])
-		quoted := strings.Contains(lines[0], `" "`)
-		if len(lines) > 1 && !quoted && !(len(first) > 1 && (slices.ContainsFunc(first[1:], o.namesLabel) || isFileName(first[0]))) {
+		lines := strings.SplitN(strings.TrimSpace(view(text.pending)), "\n", 3)
+		if len(lines) > 1 && !strings.Contains(lines[1], `" `) && !slices.ContainsFunc(text.split(lines[0])[1:], o.namesLabel) {
 			text.sep = '\t'
 		}
 	}
 	return text.eachRecord(add)
 }
 
-func isFileName(name string) bool {
-	return strings.Contains(name, ".") && mayHoldSpectrum(name) && !strings.HasSuffix(name, ".")
+// splitAtSpace reads a list as ids and labels, if most of its lines start with a sample's name.
+func (s *sampleSheet) splitAtSpace(samples int, names func(i int) []string) {
+	split := &sampleSheet{}
+	for _, row := range s.rows {
+		id, label, ok := strings.Cut(row[0], " ")
+		if !ok {
+			return
+		}
+		split.rows = append(split.rows, []string{id, trim(label)})
+	}
+	if key, rows, _ := split.match(samples, names); key == 0 && 2*countFunc(rows, func(k int) bool { return k >= 0 }) > samples {
+		s.rows = split.rows
+	}
 }
 
 // square gives all rows one width, drops titles, and stands a single row upright.
@@ -146,13 +155,17 @@ func (s *sampleSheet) join(d *Dataset, aliases func(i int) []string, o Options) 
 	samples := max(len(d.places), len(d.paths))
 	key, rows := -1, []int(nil)
 	var err error
+	names := func(i int) []string {
+		if aliases == nil {
+			return d.IDs[i : i+1]
+		}
+		return append([]string{d.IDs[i]}, aliases(i)...)
+	}
+	if d.IDs != nil && len(s.rows[0]) == 1 {
+		s.splitAtSpace(samples, names)
+	}
 	if d.IDs != nil && len(s.rows[0]) > 1 {
-		key, rows, err = s.match(samples, func(i int) []string {
-			if aliases == nil {
-				return d.IDs[i : i+1]
-			}
-			return append([]string{d.IDs[i]}, aliases(i)...)
-		})
+		key, rows, err = s.match(samples, names)
 	}
 	if err != nil {
 		return nil, err
@@ -235,41 +248,44 @@ func (s *sampleSheet) checkCount(d *Dataset, rows []int, inFolder bool) error {
 		return nil
 	}
 	for j, name := range s.rows[0] {
-		if isIDName(name) {
+		cells := s.column(j)[rows[0]:]
+		if isIDName(name) || distinct(cells) == len(cells) && !countsUp(cells) && len(cells) > 3 {
 			return fmt.Errorf("its ids, such as %s, match none of the samples', such as %s", quote(s.rows[rows[0]][j]), quote(d.IDs[0]))
 		}
 	}
 	return nil
 }
 
+func (s *sampleSheet) column(j int) []string {
+	cells := make([]string, len(s.rows))
+	for k, row := range s.rows {
+		cells[k] = row[j]
+	}
+	return cells
+}
+
 func countsUp(cells []string) bool {
 	values := make([]float64, len(cells))
 	for i, cell := range cells {
-		values[i], _ = cellValue(cell, '.')
+		values[i], _ = notation{point: '.'}.value(cell)
 	}
 	return isCounter(values)
 }
 
 // roles finds the label and the group among the sheet's columns.
 func (s *sampleSheet) roles(header bool, key int, d *Dataset, o Options) (*roles, error) {
-	body := s.rows
-	if header {
-		body = body[1:]
-	}
-	t := &table{across: "column", unit: "row", places: indices(len(body))}
+	t := &table{across: "column", unit: "row"}
 	for j, name := range s.rows[0] {
-		c := &column{number: j + 1, slot: -1, asText: true}
+		c := &column{number: j + 1, slot: -1, asText: true, texts: s.column(j)}
 		if header {
-			c.name = name
-		}
-		for _, row := range body {
-			c.texts = append(c.texts, row[j])
+			c.name, c.texts = name, c.texts[1:]
 		}
 		if j == key || len(s.rows[0]) > 1 && (isIDName(c.name) || isRunName(c.name) || distinct(c.texts) == 0 || countsUp(c.texts) && key < 0) {
 			c.role = taken
 		}
 		t.columns = append(t.columns, c)
 	}
+	t.places = indices(len(t.columns[0].texts))
 	r := &roles{table: t, o: Options{Label: o.Label, Group: o.Group}}
 	if d.Groups != nil && d.paths == nil {
 		r.o.Group = ""

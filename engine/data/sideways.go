@@ -213,7 +213,7 @@ func (g *grid) sampleColumns(key int, t *table) ([]int, error) {
 }
 
 // sideways reads a grid whose samples are columns: each record becomes a column of the table.
-func (g *grid) sideways(each records, point byte, o Options) (*table, error) {
+func (g *grid) sideways(each records, n notation, o Options) (*table, error) {
 	t := &table{unit: "column", across: g.unit, named: true, values: store{exact: o.Float64}}
 	t.note("samples in columns")
 	key := g.keyColumn()
@@ -247,9 +247,9 @@ func (g *grid) sideways(each records, point byte, o Options) (*table, error) {
 		words := 0
 		for i, cell := range cells {
 			var ok bool
-			if values[i], ok = cellValue(cell, point); !ok {
+			if values[i], ok = n.value(cell); !ok {
 				if words++; words == 1 {
-					c.fault = &fault{t.places[i], whyNotNumber(cell, point)}
+					c.fault = &fault{t.places[i], whyNotNumber(cell, n.point)}
 				}
 			}
 		}
@@ -263,7 +263,7 @@ func (g *grid) sideways(each records, point byte, o Options) (*table, error) {
 			}
 		}
 		if !top && g.numeric[key] && !isNumber(c.name) && c.numeric() && !isMetadataName(c.name) && !isTotalName(c.name) {
-			return fmt.Errorf("%s %d, column %d: the position %s", g.unit, r.line, key+1, whyNotNumber(c.name, point))
+			return fmt.Errorf("%s %d, column %d: the position %s", g.unit, r.line, key+1, whyNotNumber(c.name, n.point))
 		}
 		if !c.numeric() {
 			return nil

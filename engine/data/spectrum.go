@@ -35,7 +35,7 @@ func (g *grid) isSpectrum() bool {
 }
 
 // spectrum reads the run of rows that start with a number. Instruments write text above and below it.
-func (g *grid) spectrum(all records, point byte) (*spectrum, error) {
+func (g *grid) spectrum(all records, n notation) (*spectrum, error) {
 	s, key, first := &spectrum{}, g.keyColumn(), g.records[g.start].line
 	valueAt := min(key+1, g.width-1)
 	var broken error // by the first row after the run, which is a fault if the run resumes
@@ -43,20 +43,20 @@ func (g *grid) spectrum(all records, point byte) (*spectrum, error) {
 		if r.line < first || isComment(r.cells, g.width) && !slices.ContainsFunc(r.cells[:1], isUnknown) {
 			return nil
 		}
-		x, ok := cellValue(r.cells[min(key, len(r.cells)-1)], point)
+		x, ok := n.value(r.cells[min(key, len(r.cells)-1)])
 		if !ok || math.IsNaN(x) && valueAt > key {
-			broken = cmp.Or(broken, fmt.Errorf("%s %d: %s", g.unit, r.line, whyNotNumber(r.cells[min(key, len(r.cells)-1)], point)))
+			broken = cmp.Or(broken, fmt.Errorf("%s %d: %s", g.unit, r.line, whyNotNumber(r.cells[min(key, len(r.cells)-1)], n.point)))
 			return nil
 		}
 		if len(r.cells) <= valueAt {
 			return cmp.Or(broken, fmt.Errorf("%s %d is cut short: it ends in column %d of %d", g.unit, r.line, len(r.cells), valueAt+1))
 		}
-		y, ok := cellValue(r.cells[valueAt], point)
+		y, ok := n.value(r.cells[valueAt])
 		switch {
 		case broken != nil:
 			return broken
 		case !ok:
-			return fmt.Errorf("%s %d, column %d: %s", g.unit, r.line, valueAt+1, whyNotNumber(r.cells[valueAt], point))
+			return fmt.Errorf("%s %d, column %d: %s", g.unit, r.line, valueAt+1, whyNotNumber(r.cells[valueAt], n.point))
 		case len(filled(r.cells)) > g.width:
 			return fmt.Errorf("%s %d runs on to column %d, but the table has %d", g.unit, r.line, len(filled(r.cells)), g.width)
 		case len(s.y) == maxColumns:

@@ -18,7 +18,7 @@ func Spectra(samples, features, classes int, seed uint64) *Dataset {
 	d := &Dataset{
 		Axis: make([]float64, features), Labels: make([]string, samples), LabelName: "class",
 		Source:  "synthetic spectra",
-		Summary: fmt.Sprintf("%d × %d synthetic mass spectra of %d classes, seed %d: not measured data", samples, features, classes, seed),
+		Summary: fmt.Sprintf("%d × %d mass spectra of %d classes, seed %d; synthetic, not measured data", samples, features, classes, seed),
 	}
 	for j := range d.Axis {
 		d.Axis[j] = math.Round((1000+9000*s.position(j))*1e4) / 1e4

@@ -175,12 +175,12 @@ func (r *reading) workbook(in *input) error {
 	if err != nil {
 		return err
 	}
-	point, err := g.decimalMark(0, r.o)
+	n, err := g.notation(0, r.o)
 	if err != nil {
 		return err
 	}
-	return r.grid(g, point, format, recordsOf(all), func(t *table, first record) error {
-		rows := t.plan(dialect{point: point}).newBatch()
+	return r.grid(g, n, format, recordsOf(all), func(t *table, first record) error {
+		rows := t.plan(dialect{notation: n}).newBatch()
 		for _, row := range all {
 			if row.line >= first.line {
 				if err := t.addRecord(rows, row); err != nil {
