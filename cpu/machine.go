@@ -93,4 +93,3 @@ func (m *machine[T]) bindOne(instr program.Instr, f *frame[T]) step {
 	}
 	return &gather[T]{instr.(*program.Gather), m}
 }
-

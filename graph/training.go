@@ -47,7 +47,9 @@ const (
 
 // LooksAhead reports whether a step tries the position that the step before proposed, so that
 // n moves take n + 1 steps.
-func (t Training) LooksAhead() bool { return t.Optimizer != SGD && t.Optimizer != ScaledSGD && t.Batch == 0 }
+func (t Training) LooksAhead() bool {
+	return t.Optimizer != SGD && t.Optimizer != ScaledSGD && t.Batch == 0
+}
 
 // Program lowers the training. Its outputs are the Parameters, and for RSLVQ then the Variance.
 func (t Training) Program() *program.Program {

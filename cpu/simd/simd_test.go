@@ -166,7 +166,9 @@ func testChain[T Float](t *testing.T) {
 	}
 }
 
-func TestFunctionsAreAccurate(t *testing.T) { eachLevel(t, testFunctions[float32], testFunctions[float64]) }
+func TestFunctionsAreAccurate(t *testing.T) {
+	eachLevel(t, testFunctions[float32], testFunctions[float64])
+}
 
 func testFunctions[T Float](t *testing.T) {
 	apply := func(op Op, values ...T) []T {

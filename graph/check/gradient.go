@@ -16,12 +16,12 @@ import (
 // Verdict gives how far a back end's cost and gradients are from each oracle's: the worst error of a
 // parameter's gradient, relative to its norm.
 type Verdict struct {
-	Name        string  `json:"model"`
-	Precision   string  `json:"precision"`
-	Formula     float64 `json:"formula"`
-	Differences float64 `json:"finite_differences"`
-	Tape        float64 `json:"tape_machine"`
-	OK          bool    `json:"ok"`
+	Name        string
+	Precision   string
+	Formula     float64
+	Differences float64
+	Tape        float64
+	OK          bool
 }
 
 // CostAndGradients gives the cost, and then the gradient by each parameter, from a back end.

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/graph/program"
 )
@@ -34,6 +36,11 @@ func Trainings(size Size, float64s bool, shift int) (trainings []Training) {
 		t := methods[(i+shift)%len(methods)]
 		if t.Model = p.Model; t.Cost == graph.LVQ1 && t.Optimizer != graph.SGD {
 			t.Optimizer, t.Batch = graph.Pocket, 0
+		}
+		for _, start := range []Problem{p, others[i]} {
+			for omega := range slices.Chunk(start.Inputs[graph.Omega], max(t.Rank*t.Features, 1)) {
+				floats.Scale(1/floats.Norm(omega, 2), omega)
+			}
 		}
 		trainings = append(trainings, Training{
 			Name:     fmt.Sprintf("%s by %s, batch %d", p.Name, t.Optimizer, t.Batch),

@@ -53,6 +53,8 @@ func (p *Product) String() string {
 	return fmt.Sprintf("product %v: %v = %v%s·%v%s", p.Dst.Shape, p.Dst, p.A, mark[p.TransA], p.B, mark[p.TransB])
 }
 
-func (r *RowMap) String() string { return fmt.Sprintf("%v %v: %v = %v", r.Kind, r.Dst.Shape, r.Dst, r.Src) }
+func (r *RowMap) String() string {
+	return fmt.Sprintf("%v %v: %v = %v", r.Kind, r.Dst.Shape, r.Dst, r.Src)
+}
 func (g *Gram) String() string   { return fmt.Sprintf("%v: %v = %v", g.Kind, g.Dst, g.Src) }
 func (g *Gather) String() string { return fmt.Sprintf("gather %v: %v = %v", g.Dst.Shape, g.Dst, g.Src) }

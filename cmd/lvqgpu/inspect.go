@@ -1,0 +1,156 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/metrics"
+)
+
+func inspectCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "inspect DATA|MODEL",
+		Short: "Say how a file is read, or what a model holds",
+		Example: `  lvqgpu inspect example:wbc
+  lvqgpu inspect model.lvq --json`,
+		Args: arguments("DATA|MODEL"),
+	}
+	reading, asJSON := dataFlags(c), jsonFlag(c)
+	c.RunE = func(c *cobra.Command, args []string) error {
+		if engine.IsModel(args[0]) || strings.HasSuffix(args[0], ".lvq") {
+			model, err := engine.Load(args[0])
+			if err != nil {
+				return err
+			}
+			if *asJSON {
+				return printJSON(c, modelFacts(model))
+			}
+			printModel(c, model)
+			return nil
+		}
+		reading.Unlabelled = true
+		options, err := readOptions(c, *reading)
+		if err != nil {
+			return err
+		}
+		d, err := data.Read(args[0], options)
+		if err != nil {
+			return err
+		}
+		return printDataset(c, d, *asJSON)
+	}
+	return c
+}
+
+func printDataset(c *cobra.Command, d *data.Dataset, asJSON bool) error {
+	samples, features := d.X.Dims()
+	names, classOf := d.Classes()
+	counts := map[string]int{}
+	for _, class := range classOf {
+		if class >= 0 {
+			counts[names[class]]++
+		}
+	}
+	if asJSON {
+		notice(c.ErrOrStderr(), d.Summary)
+		return printJSON(c, map[string]any{
+			"samples": samples, "features": features, "classes": counts, "label": d.LabelName, "summary": d.Summary,
+			"feature_names": d.Features, "axis": d.Axis,
+		})
+	}
+	say(c, "%s", d.Summary)
+	table := [][]string{{"samples", strconv.Itoa(samples)}, {"features", strconv.Itoa(features)}}
+	if d.Axis != nil {
+		table = append(table, []string{"axis", fmt.Sprintf("%g to %g", d.Axis[0], d.Axis[features-1])})
+	}
+	for _, name := range names {
+		table = append(table, []string{"class " + name, strconv.Itoa(counts[name])})
+	}
+	printTable(c, table)
+	return nil
+}
+
+func modelFacts(m *engine.Model) any {
+	type prototype struct {
+		Class  string    `json:"class"`
+		Values []float64 `json:"values"`
+	}
+	facts := struct {
+		Params       map[string]any `json:"params"`
+		Features     int            `json:"features"`
+		FeatureNames []string       `json:"feature_names,omitempty"`
+		Axis         []float64      `json:"axis,omitempty"`
+		Classes      map[string]int `json:"classes"`
+		Positive     string         `json:"positive"`
+		Cost         metrics.Float  `json:"cost"`
+		Rank         int            `json:"rank,omitempty"`
+		Sigma2       float64        `json:"sigma2,omitempty"`
+		Prototypes   []prototype    `json:"prototypes"`
+		Relevances   []float64      `json:"relevances,omitempty"`
+		Importance   []float64      `json:"importance,omitempty"`
+		Eigenvalues  []float64      `json:"eigenvalues,omitempty"`
+	}{
+		m.Config.Params(), m.Columns.Count, m.Columns.Names, m.Columns.Axis, map[string]int{}, m.Classes[m.Positive],
+		metrics.Float(m.Cost), m.Rank(), m.Variance, nil, m.Relevances(), m.Importance, m.Eigenvalues(),
+	}
+	for class, name := range m.Classes {
+		facts.Classes[name] = m.Counts[class]
+	}
+	for j, class := range m.PrototypeClasses {
+		facts.Prototypes = append(facts.Prototypes, prototype{m.Classes[class], m.Prototypes.Row(j)})
+	}
+	return facts
+}
+
+func printModel(c *cobra.Command, m *engine.Model) {
+	const mostFeatures, mostPrototypes, mostEigenvalues = 20, 8, 8
+	say(c, "%s", m.Describe())
+	var classes, eigenvalues []string
+	for class, name := range m.Classes {
+		classes = append(classes, fmt.Sprintf("%s (%d)", name, m.Counts[class]))
+	}
+	summary := [][]string{{"settings", m.Config.String()}, {"classes", strings.Join(classes, ", ")}, {"cost", figure("%.4g", m.Cost)}}
+	if all := m.Eigenvalues(); all != nil {
+		for _, v := range all[:min(len(all), mostEigenvalues)] {
+			eigenvalues = append(eigenvalues, fmt.Sprintf("%.3g", v))
+		}
+		summary = append(summary, []string{"eigenvalues", strings.Join(eigenvalues, " ")})
+	}
+	printTable(c, summary)
+
+	type column struct {
+		name   string
+		values []float64
+	}
+	columns := []column{{"importance", m.Importance}, {"relevance", m.Relevances()}}
+	for j, class := range m.PrototypeClasses[:min(len(m.PrototypeClasses), mostPrototypes)] {
+		columns = append(columns, column{m.Classes[class], m.Prototypes.Row(j)})
+	}
+	features, which := m.TopFeatures(mostFeatures), "The most important features"
+	if len(features) == 0 {
+		which = "The first features"
+		for j := range min(m.Columns.Count, mostFeatures) {
+			features = append(features, j)
+		}
+	}
+	say(c, "\n%s, with the prototypes' values (--json gives all):", which)
+	table := [][]string{{"feature"}}
+	for _, j := range features {
+		table = append(table, []string{m.FeatureName(j)})
+	}
+	for _, col := range columns {
+		if col.values == nil {
+			continue
+		}
+		table[0] = append(table[0], col.name)
+		for i, j := range features {
+			table[i+1] = append(table[i+1], fmt.Sprintf("%.4g", col.values[j]))
+		}
+	}
+	printTable(c, table)
+}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"encoding/csv"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/data"
+)
+
+func predictCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "predict MODEL DATA",
+		Short: "Classify samples, as CSV on standard output",
+		Long: `Classify samples, as CSV on standard output: the id if there is one, the prediction, the margin, a
+score for each class, and for the RSLVQ models a probability for each class. A score is a
+difference of distances, and above 0 for the predicted class. Labels are optional.`,
+		Example: `  lvqgpu predict model.lvq new.csv > predictions.csv
+  lvqgpu predict model.lvq new.csv --reject 0.1`,
+		Args: arguments("MODEL", "DATA"),
+	}
+	decision, reading := decisionFlags(c), dataFlags(c)
+	c.RunE = func(c *cobra.Command, args []string) error {
+		model, err := engine.Load(args[0])
+		if err != nil {
+			return err
+		}
+		reading.Unlabelled = true
+		options, err := readOptions(c, model.ReadOptions(*reading))
+		if err != nil {
+			return err
+		}
+		out, first, unknown := csv.NewWriter(c.OutOrStdout()), true, map[string]bool{"": true}
+		return data.Stream(args[1], options, func(d *data.Dataset) error {
+			p, err := model.Predict(c.Context(), d, *decision)
+			if err != nil {
+				return err
+			}
+			if first {
+				noticeAlignment(c, model, d)
+				first, _ = false, out.Write(predictionHeader(model, d, p))
+			}
+			for i, class := range model.ClassOf(d.Labels) {
+				if class < 0 && !unknown[d.Labels[i]] && len(unknown) <= 10 {
+					unknown[d.Labels[i]] = true
+					notice(c.ErrOrStderr(), d.Place(i)+": the model doesn't know the class "+strconv.Quote(d.Labels[i]))
+				}
+			}
+			for i := range p.Classes {
+				_ = out.Write(predictionRow(model, d, p, i))
+			}
+			out.Flush()
+			return out.Error()
+		})
+	}
+	return c
+}
+
+// noticeAlignment says how the file was read, and how its columns were matched to the model's.
+func noticeAlignment(c *cobra.Command, m *engine.Model, d *data.Dataset) {
+	if aligned, err := d.Align(m.Input.Names, m.Input.Axis, m.Input.Count); err == nil {
+		d = aligned
+	}
+	notice(c.ErrOrStderr(), d.Summary)
+}
+
+func predictionHeader(m *engine.Model, d *data.Dataset, p *engine.Predictions) (header []string) {
+	if d.IDs != nil {
+		header = append(header, "id")
+	}
+	header = append(header, "prediction", "margin")
+	for _, class := range m.Classes {
+		header = append(header, "score_"+class)
+	}
+	for _, class := range m.Classes[:p.Probabilities.Cols] {
+		header = append(header, "probability_"+class)
+	}
+	return header
+}
+
+func predictionRow(m *engine.Model, d *data.Dataset, p *engine.Predictions, i int) (row []string) {
+	if d.IDs != nil {
+		row = append(row, data.Cell(d.IDs[i]))
+	}
+	class := ""
+	if p.Classes[i] != engine.Rejected {
+		class = data.Cell(m.Classes[p.Classes[i]])
+	}
+	row = append(row, class)
+	for _, numbers := range [][]float64{p.Margins[i : i+1], p.Scores.Row(i), p.Probabilities.Row(i)} {
+		for _, v := range numbers {
+			row = append(row, strconv.FormatFloat(v, 'g', 10, 64))
+		}
+	}
+	return row
+}

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/metrics"
+	"github.com/lvqgpu/lvqgpu/engine/output"
+)
+
+func trainCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "train DATA [-o MODEL]",
+		Short: "Fit one model",
+		Example: `  lvqgpu train example:wbc -o wbc.lvq
+  lvqgpu train spectra.csv --distance cauchy-schwarz --prototypes 2 -o model.lvq`,
+		Args: arguments("DATA"),
+	}
+	path := c.Flags().StringP("output", "o", "", "`file` to save the model in")
+	grid, compute, reading, asJSON := settingFlags(c), computeFlags(c), dataFlags(c), jsonFlag(c)
+	positiveFlag(c)
+	c.RunE = func(c *cobra.Command, args []string) (err error) {
+		config, err := oneConfig(grid())
+		if err != nil {
+			return err
+		}
+		options, err := compute()
+		if err != nil {
+			return err
+		}
+		reading.Float64 = options.Precision == "float64"
+		d, err := read(c, args[0], *reading)
+		if err == nil && *path != "" {
+			err = output.Check(*path, d.Files...)
+		}
+		if err != nil {
+			return err
+		}
+		trainer, err := engine.NewTrainer(d, options)
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, trainer.Close()) }()
+		model, err := trainer.FitAll(c.Context(), config)
+		if err != nil {
+			return err
+		}
+		if *path == "" {
+			options.Notice("the model is not saved: -o names a file for it")
+		} else if err := model.Save(*path); err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(c, map[string]any{
+				"device": trainer.Device(), "train_seconds": trainer.Seconds, "cost": metrics.Float(model.Cost), "params": model.Config.Params(),
+			})
+		}
+		say(c, "%s\ncost %s, trained in %.3g s on %s", model.Describe(), figure("%.4g", model.Cost), trainer.Seconds, trainer.Device())
+		return nil
+	}
+	return c
+}
+
+func oneConfig(grid engine.Grid) (engine.Config, error) {
+	for _, s := range engine.Settings() {
+		if len(grid[s.Name]) > 1 {
+			return engine.Config{}, engine.Usagef("--%s has several values: train fits one model, and study compares several", s.Name)
+		}
+	}
+	configs, err := grid.Configs()
+	if err != nil {
+		return engine.Config{}, err
+	}
+	return configs[0], nil
+}
