@@ -93,15 +93,25 @@ type predictor struct {
 const predictedAtATime = 48
 
 func (m *Model) newPredictor() {
-	structure := m.structure()
-	n := structure.Features
-	m.predictor = &predictor{geometry: geometryOf(structure), mean: m.Mean, scale: m.Scale, whitening: m.Whitening}
-	prototypes := m.predictor.toMetric(dense.Of(dense.Flat(m.Prototypes, m.Prototypes.Rows, n), n))
-	m.predictor.Evaluator, m.broken = cpu.NewEvaluator(structure.Prediction(), map[string][]float64{
+	m.predictor = m.metric()
+	p, inputs := m.Distances()
+	m.predictor.Evaluator, m.broken = cpu.NewEvaluator(p, inputs, predictedAtATime)
+}
+
+func (m *Model) metric() *predictor {
+	return &predictor{geometry: geometryOf(m.structure()), mean: m.Mean, scale: m.Scale, whitening: m.Whitening}
+}
+
+// Distances gives the program that Predict runs, with its shared inputs. Its samples are rows of the
+// Columns: standardised and whitened, or for any divergence but generalized-kl scaled to sum to 1.
+func (m *Model) Distances() (*program.Program, map[string][]float64) {
+	n := m.Columns.Count
+	prototypes := m.metric().toMetric(dense.Of(dense.Flat(m.Prototypes, m.Prototypes.Rows, n), n))
+	return m.structure().Prediction(), map[string][]float64{
 		graph.Prototypes: dense.Flat(prototypes, prototypes.Rows, n), graph.Omega: dense.Flat(m.Omega, m.Omega.Rows, n),
 		graph.Relevances: m.Lambda, graph.LogVariances: m.LogVariances, graph.LogPriors: m.LogPriors,
 		graph.Variance: {m.Variance}, graph.Dimension: {m.Dimension},
-	}, predictedAtATime)
+	}
 }
 
 // toMetric standardises and whitens rows, reusing their memory where it can.

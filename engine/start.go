@@ -157,25 +157,16 @@ func (t *task) startOmega(threads parallel.Threads, members [][]int) dense.Matri
 	}
 	if classes-1 > t.rank {
 		between := directions.Block(0, 0, classes, directions.Cols)
-		for i, row := 0, principalDirections(between, t.rank); i < classes; i++ {
-			if clear(between.Row(i)); i < row.Rows {
-				copy(between.Row(i), row.Row(i))
+		// By way of the Gram matrix, which has the same eigenvectors, signs included, in any coordinates.
+		leading, _ := principalAxes(dense.Gram(1, between), t.rank)
+		leading = dense.Product(1, leading, between, simd.AB)
+		for i := range classes {
+			if clear(between.Row(i)); i < leading.Rows {
+				copy(between.Row(i), leading.Row(i))
 			}
 		}
 	}
 	return dense.Orthonormal(directions, t.rank)
-}
-
-// principalDirections gives the n directions along which the rows of m reach farthest.
-func principalDirections(m dense.Matrix, n int) dense.Matrix {
-	_, vectors := eigen(dense.Gram(1, m), true)
-	for i := range n {
-		// An eigenvector's sign is the factorisation's whim.
-		if row := vectors.Row(i); floats.Max(row) < -floats.Min(row) {
-			floats.Scale(-1, row)
-		}
-	}
-	return dense.Product(1, vectors.Block(0, 0, n, vectors.Cols), m, simd.AB)
 }
 
 // eigen gives a symmetric matrix's eigenvalues, the largest first, and if asked its eigenvectors as rows.
