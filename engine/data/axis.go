@@ -48,6 +48,10 @@ func findAxis(numeric []*column, expected bool) ([]*column, []float64) {
 	if len(family) < 3 || 2*len(family) <= len(numeric) && len(family) < 20 {
 		return nil, nil
 	}
+	// np.savetxt has only numbers, so a 0 fills the corner above the labels.
+	if first := pick(values, family[:3]); first[0] == 0 && first[1] > 10*math.Abs(first[2]-first[1]) {
+		family = family[1:]
+	}
 	if !arePositions(pick(values, family), commonest.prefix, commonest.suffix, expected) {
 		return nil, nil
 	}

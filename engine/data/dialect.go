@@ -2,6 +2,7 @@ package data
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -193,6 +194,9 @@ func (g *grid) notation(sep byte, o Options) (notation, error) {
 	var votes, doubts, grouped [2]int
 	var doubtful error
 	rows := g.records[g.start:]
+	if !slices.ContainsFunc(rows, func(r record) bool { return !commaFree(r.cells) }) {
+		return notation{point: '.'}, nil
+	}
 	for k, r := range rows {
 		if k == 0 && len(rows) > 1 && commaFree(r.cells) {
 			continue // positions in a header are text to a spreadsheet, and keep their points

@@ -117,27 +117,33 @@ func (r *roles) codeColumns() []*column {
 	}
 	var codes []*column
 	var sizes []int
-	for _, c := range numeric {
-		if n := r.codeCount(c); n > 1 {
-			codes, sizes = append(codes, c), append(sizes, n)
+	var even []bool
+	for k, c := range numeric {
+		counts := r.codeCounts(c)
+		rare := countFunc(counts, func(n int) bool { return n == 1 })
+		// A tail of rare values marks a count of something, except where labels usually stand.
+		tailed := rare > 0 && (len(counts) > 10 || rare > 1 && k > 0) && k < len(numeric)-1
+		if len(counts) > 1 && !tailed {
+			codes, sizes = append(codes, c), append(sizes, len(counts))
+			even = append(even, 2*slices.Min(counts) > slices.Max(counts))
 		}
 	}
 	if 2*len(codes) <= len(numeric) || len(codes) < 3 || r.axis != nil {
 		return codes
 	}
-	// Among scores on a common scale, only a column with far fewer values stands out.
+	// Among scores on a common scale, only far fewer values stand out, or equal shares at the end.
 	usual := slices.Sorted(slices.Values(sizes))[len(sizes)/2]
 	var few []*column
 	for k, c := range codes {
-		if 2*sizes[k] <= usual {
+		if 2*sizes[k] <= usual || c == numeric[len(numeric)-1] && slices.Index(even, true) == k {
 			few = append(few, c)
 		}
 	}
 	return few
 }
 
-// codeCount gives the number of classes that a column's numbers could stand for, or 0.
-func (r *roles) codeCount(c *column) int {
+// codeCounts gives the sizes of the classes that a column's numbers could stand for, or nil.
+func (r *roles) codeCounts(c *column) []int {
 	const lowest, highest = -1, 200
 	var counts [highest - lowest + 1]int
 	if !r.all(c, func(v float64) bool {
@@ -147,12 +153,12 @@ func (r *roles) codeCount(c *column) int {
 		}
 		return math.IsNaN(v)
 	}) {
-		return 0
+		return nil
 	}
 	used := slices.DeleteFunc(indices(len(counts)), func(k int) bool { return counts[k] == 0 })
 	n, rows := len(used), len(r.places)
 	if n == 0 || used[n-1]-used[0] > 2*n || used[0]+lowest > 3 || 2*n > rows || 4*n > rows && rows > 12 || 50*slices.Max(counts[:]) > 49*rows {
-		return 0
+		return nil
 	}
-	return n
+	return pick(counts[:], used)
 }

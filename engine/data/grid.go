@@ -280,6 +280,9 @@ func (g *grid) holdsPositions(values []float64, columns []int, below []record, o
 			}
 		}
 	}
+	if values[0] == 0 && apart >= 3 {
+		apart++ // a 0 may fill the corner above the labels
+	}
 	return 10*apart >= 9*len(values) && (len(below) >= 3 || len(values) >= 10)
 }
 

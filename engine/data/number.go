@@ -3,6 +3,7 @@ package data
 import (
 	"errors"
 	"math"
+	"math/bits"
 	"regexp"
 	"slices"
 	"strconv"
@@ -34,7 +35,13 @@ func scanNumber(b string, at int, point byte) (value float64, end int) {
 	digits, power, pointAt := i-first, 0, -1
 	if i < len(b) && b[i] == point {
 		pointAt = i
-		for i++; i < len(b) && b[i]-'0' <= 9; i++ {
+		count := 8
+		for i++; count == 8 && i+8 <= len(b); i += count {
+			var value uint64
+			value, count = leadingDigits(b[i : i+8])
+			mantissa = mantissa*wholePowers[count] + value
+		}
+		for ; count == 8 && i < len(b) && b[i]-'0' <= 9; i++ {
 			mantissa = mantissa*10 + uint64(b[i]-'0')
 		}
 		power = pointAt + 1 - i
@@ -50,20 +57,53 @@ func scanNumber(b string, at int, point byte) (value float64, end int) {
 		}
 		power += exponent
 	}
-	if digits > 19 || mantissa >= 1<<53 || power < -22 || power > 22 {
-		return slowNumber(b[at:i], pointAt-at, mantissa != 0, i)
+	for k := first; digits > 19 && (b[k] == '0' || k == pointAt); k++ {
+		if k != pointAt {
+			digits-- // a leading zero takes no room in the mantissa
+		}
 	}
-	value = float64(int64(mantissa))
-	if power < 0 {
-		value /= exactPowers[-power]
-	} else {
-		value *= exactPowers[power]
+	switch {
+	case digits > 19 || power < -22 || power > 22 || power > 0 && mantissa >= 1<<53:
+		return slowNumber(b[at:i], pointAt-at, mantissa != 0 || digits > 19, i)
+	case mantissa >= 1<<53:
+		value = divideExactly(mantissa, -power)
+	case power < 0:
+		value = float64(int64(mantissa)) / exactPowers[-power]
+	default:
+		value = float64(int64(mantissa)) * exactPowers[power]
 	}
 	if negative {
 		value = -value
 	}
 	return value, i
 }
+
+var wholePowers = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+// leadingDigits reads the digits that start eight bytes, all at once: the varying length of a
+// fraction would make a loop's last branch unpredictable.
+func leadingDigits(b string) (value uint64, count int) {
+	_ = b[7]
+	w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 | uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+	w ^= 0x3030303030303030
+	count = bits.TrailingZeros64(((w+0x7676767676767676)|w)&0x8080808080808080) / 8 // the first byte above 9
+	w <<= 64 - 8*uint(count)
+	w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
+	w = (w*100 + w>>16) & 0x0000ffff0000ffff
+	return (w*10000 + w>>32) & 0xffffffff, count
+}
+
+// divideExactly gives mantissa / 10^power for the 17 digits that pandas writes. The quotient by
+// 5^power is taken to over 60 bits, the last of which marks a remainder, and so is rounded once.
+func divideExactly(mantissa uint64, power int) float64 {
+	divisor := uint64(int64(exactPowers[power] * powerOfTwo(-power)))
+	up, down := bits.LeadingZeros64(mantissa), bits.LeadingZeros64(divisor)
+	mantissa <<= up
+	quotient, remainder := bits.Div64(mantissa>>2, mantissa<<62, divisor<<down)
+	return float64(int64(quotient|min(remainder, 1))) * powerOfTwo(down-up-62-power)
+}
+
+func powerOfTwo(n int) float64 { return math.Float64frombits(uint64(1023+n) << 52) }
 
 func scanExponent(b string, i int) (exponent, end int) {
 	sign := 1

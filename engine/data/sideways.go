@@ -107,7 +107,7 @@ func (g *grid) hasLabelRow(key int, o Options) bool {
 		name, rest := cells[key], filled(cells[key+1:])
 		named := o.namesLabel(name) || isGroupName(name)
 		// Without such a name, repeated words might be units above a numeric first feature.
-		wordy := k < g.start+4 && !slices.ContainsFunc(rest, isNumber) && !slices.Contains(rest, "") &&
+		wordy := (k < g.start+4 || k == len(g.records)-1) && !slices.ContainsFunc(rest, isNumber) && !slices.Contains(rest, "") &&
 			(g.textual[key] || turns(down(g.records[g.start:], key)) == 0 && !isCounter(down(g.records[g.start:], key)))
 		if !named && !wordy {
 			continue
@@ -233,7 +233,7 @@ func (g *grid) sideways(each records, n notation, o Options) (*table, error) {
 			cells = g.aligned(cells)
 		}
 		switch {
-		case r.line < firstLine && (!g.fits(cells) || len(filled(cells)) <= key+1), isComment(cells, g.width) && !(top && g.fits(cells)):
+		case r.line < firstLine && (!g.fits(cells) || len(filled(cells)) <= key+1), isComment(cells, g.width) && (!top || !g.fits(cells)):
 			t.comments++
 			return nil
 		case len(cells) < g.width || len(filled(cells)) > g.width:

@@ -152,9 +152,12 @@ func TestNumbersAreCorrectlyRounded(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 200000 {
 		cell := strconv.FormatFloat(rng.NormFloat64()*math.Pow10(rng.IntN(60)-30), "efg"[rng.IntN(3)], rng.IntN(22)-1, 64)
+		if rng.IntN(4) == 0 { // halfway between two floats, or next to that
+			cell = fmt.Sprintf("%d.%s", 1<<52+rng.Uint64N(1<<52), []string{"5", "500", "499", "501"}[rng.IntN(4)])
+		}
 		want := must(strconv.ParseFloat(cell, 64))
-		got, ok := parseNumber(strings.ReplaceAll(cell, ".", ","), ',')
-		if !ok || math.Float64bits(got) != math.Float64bits(want) {
+		got, end := scanNumber(strings.ReplaceAll(cell, ".", ",")+";12345678"[:rng.IntN(10)], 0, ',')
+		if end != len(cell) || math.Float64bits(got) != math.Float64bits(want) {
 			t.Fatalf("%s: got %v", cell, got)
 		}
 	}
