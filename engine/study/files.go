@@ -1,0 +1,97 @@
+package study
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/lvqgpu/lvqgpu/engine/output"
+)
+
+// The folder is described in docs/studies.md. Every version must stay readable.
+const (
+	folderFormat  = "lvqgpu study"
+	folderVersion = 1
+
+	manifestFile   = "study.json"
+	resultsFile    = "results.json"
+	invocationFile = "invocation.json"
+	journalFolder  = "journal"
+	// ModelFile is the refitted model's name within a study's folder.
+	ModelFile = "model.lvq"
+	// ReportFile is the name that a study's folder keeps for its report.
+	ReportFile = "report.html"
+)
+
+// manifest says what study a folder holds. It is all that a merge needs beside the journal.
+type manifest struct {
+	Format        string `json:"format"`
+	FormatVersion int    `json:"format_version"`
+	Command       string `json:"command"`
+	// SplitsPerUnit is how many splits share a file of the journal.
+	SplitsPerUnit int `json:"splits_per_unit"`
+	Design
+}
+
+var errNoStudy = errors.New("it holds no study")
+
+func readManifest(dir string) (*manifest, error) {
+	text, err := os.ReadFile(filepath.Join(dir, manifestFile))
+	if _, statErr := os.Stat(dir); statErr == nil && errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w", dir, errNoStudy)
+	} else if err != nil {
+		return nil, err
+	}
+	m := &manifest{}
+	err = json.Unmarshal(text, m) // reads what it can of a later version
+	switch {
+	case m.Format != folderFormat:
+		return nil, fmt.Errorf("%s: its %s is damaged, or not lvqgpu's", dir, manifestFile)
+	case m.FormatVersion > folderVersion:
+		return nil, fmt.Errorf("%s has format version %d, and this lvqgpu reads up to %d: it needs a newer lvqgpu", dir, m.FormatVersion, folderVersion)
+	case err != nil || m.SplitsPerUnit < 1 || !m.sound():
+		return nil, fmt.Errorf("%s is damaged", filepath.Join(dir, manifestFile))
+	}
+	return m, nil
+}
+
+// Load reads the results of a finished study from its folder.
+func Load(dir string) (*Result, error) {
+	if _, err := readManifest(dir); err != nil {
+		return nil, err
+	}
+	r := &Result{}
+	err := errors.Join(readJSON(dir, resultsFile, r), readJSON(dir, invocationFile, &r.Invocation))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("the study in %s is not finished: run its command again, or merge its shards", dir)
+	case err != nil:
+		return nil, err
+	case !r.sound():
+		return nil, fmt.Errorf("%s is damaged: merge %s writes it again", filepath.Join(dir, resultsFile), dir)
+	}
+	return r, nil
+}
+
+func readJSON(dir, name string, v any) error {
+	text, err := os.ReadFile(filepath.Join(dir, name))
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(text, v); err != nil {
+		return fmt.Errorf("%s is damaged: %w", filepath.Join(dir, name), err)
+	}
+	return nil
+}
+
+func writeJSON(dir, name string, v any) error {
+	return output.Write(filepath.Join(dir, name), func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(v)
+	})
+}

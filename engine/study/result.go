@@ -1,0 +1,312 @@
+package study
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/metrics"
+)
+
+// Result is what a study found. Shares are fractions, and an undefined figure is NaN.
+type Result struct {
+	Invocation
+	Design
+	// Configs is the table: an entry for each of the Design's Settings.
+	Configs []Cell `json:"configs"`
+	// Best is the position in Configs of the highest Score. In a grid its figures are optimistic.
+	Best int `json:"best"`
+	// Pairs compares all cells of a small grid, and in a large one each with the best.
+	Pairs []Pair `json:"pairs,omitempty"`
+	// Nested is nil for a single setting, and under Spec.NoNested.
+	Nested *Nested `json:"nested,omitempty"`
+	// Permutation is nil unless Spec.Permutations asked for the test.
+	Permutation *PermutationTest `json:"permutation,omitempty"`
+	// Model is nil without a folder, and for a grid without nested selection.
+	Model *Refit `json:"model,omitempty"`
+	// Shard is set for a part of a study, which has no figures until it is merged.
+	Shard *Shard `json:"shard,omitempty"`
+}
+
+// Invocation holds what may differ between two studies with the same results.
+type Invocation struct {
+	// Command is the command line that began the study, quoted for a shell.
+	Command string `json:"command"`
+	// Device is cpu, cuda, or cpu+cuda if parts ran on either.
+	Device string `json:"device"`
+	// TrainSeconds is that of this process; after a merge, that of all shards together.
+	TrainSeconds float64 `json:"train_seconds"`
+	// TrainedRuns counts the models trained now, and ResumedRuns those found in the folder. Both
+	// include inner folds, permutations and the refit.
+	TrainedRuns int `json:"trained_runs"`
+	ResumedRuns int `json:"resumed_runs"`
+}
+
+// Design is all that decides a study's results.
+type Design struct {
+	// Version is that of lvqgpu.
+	Version string `json:"version"`
+	Seed    uint64 `json:"seed"`
+	// Precision is float32, float64, or auto where the engine chose.
+	Precision string `json:"precision"`
+	Data      Data   `json:"data"`
+	Splits    Splits `json:"splits"`
+	// Settings are the grid's cells, resolved.
+	Settings []engine.Config `json:"settings,omitempty"`
+	// SelectBy is the test figure by which settings are ranked: accuracy, balanced-accuracy or auc.
+	SelectBy string `json:"select_by"`
+	// InnerFolds is 0 without nested selection.
+	InnerFolds   int `json:"inner_folds"`
+	Permutations int `json:"permutations"`
+	// Columns are the features that Relevances refer to, after each distinct preprocessing.
+	Columns []Columns `json:"columns,omitempty"`
+}
+
+// Data describes the samples.
+type Data struct {
+	Source string `json:"source"`
+	// Summary says how the source was read, and whether it is synthetic.
+	Summary string `json:"summary"`
+	// SHA256 is a hash of the values, labels, groups and names as they were read.
+	SHA256   string `json:"sha256"`
+	Samples  int    `json:"samples"`
+	Features int    `json:"features"`
+	// Groups equals Samples where there are no replicates.
+	Groups int `json:"groups"`
+	// Duplicates counts the rows that equal an earlier row.
+	Duplicates int `json:"duplicates"`
+	// Classes are the class names, and Positive is the position of the positive one.
+	Classes  []string `json:"classes"`
+	Positive int      `json:"positive"`
+	// ClassOf has an entry for each sample. So has IDs, if the samples have names.
+	ClassOf []int    `json:"class_of,omitempty"`
+	IDs     []string `json:"ids,omitempty"`
+}
+
+// SampleName gives a sample's id, or its number from 1.
+func (d Data) SampleName(i int) string {
+	if d.IDs != nil && d.IDs[i] != "" {
+		return d.IDs[i]
+	}
+	return strconv.Itoa(i + 1)
+}
+
+// Splits describes how the samples were parted.
+type Splits struct {
+	// Description is a phrase such as "10 × 10-fold stratified cross-validation".
+	Description string `json:"description"`
+	Count       int    `json:"count"`
+	// SHA256 is a hash of the rows of all splits.
+	SHA256 string `json:"sha256"`
+	// TestToTrain is the ratio of test rows to training rows.
+	TestToTrain float64 `json:"test_to_train"`
+	// Pool is set where most splits test a single class, as in leave-one-out. Balanced accuracy,
+	// sensitivity, specificity and AUC are then to be read from Outcome.Pooled.
+	Pool bool `json:"pool"`
+}
+
+// Columns names features. Names and Axis may each be nil.
+type Columns struct {
+	Count int       `json:"count"`
+	Names []string  `json:"names,omitempty"`
+	Axis  []float64 `json:"axis,omitempty"`
+}
+
+// Name gives a feature by its name, its place on the axis, or its number from 1.
+func (c Columns) Name(j int) string {
+	m := engine.Model{}
+	m.Columns.Names, m.Columns.Axis = c.Names, c.Axis
+	return m.FeatureName(j)
+}
+
+// Cell is a row of the table.
+type Cell struct {
+	// Name gives the settings in which the cells differ, such as "distance=renyi lr=1e-05".
+	Name string `json:"name"`
+	// Params gives every setting that has an effect, by its flag's name.
+	Params map[string]any `json:"params"`
+	Outcome
+}
+
+// Figures holds one value, or one spread, of each measure. Those without "train" in their name are
+// of the test rows. With more than two classes, AUC is the mean of each class against the rest, and
+// sensitivity and specificity are those of the positive class.
+type Figures[T any] struct {
+	Cost             T `json:"cost"`
+	TrainAccuracy    T `json:"train_accuracy"`
+	TestAccuracy     T `json:"test_accuracy"`
+	TrainAUC         T `json:"train_auc"`
+	TestAUC          T `json:"test_auc"`
+	BalancedAccuracy T `json:"test_balanced_accuracy"`
+	Sensitivity      T `json:"test_sensitivity"`
+	Specificity      T `json:"test_specificity"`
+}
+
+// figureNames goes with Figures.fields.
+var figureNames = []string{
+	"cost", "train_accuracy", "test_accuracy", "train_auc", "test_auc", "test_balanced_accuracy", "test_sensitivity", "test_specificity",
+}
+
+func (f *Figures[T]) fields() []*T {
+	return []*T{&f.Cost, &f.TrainAccuracy, &f.TestAccuracy, &f.TrainAUC, &f.TestAUC, &f.BalancedAccuracy, &f.Sensitivity, &f.Specificity}
+}
+
+// Outcome sums up a run on each split.
+type Outcome struct {
+	// Runs counts the splits, those that Failed among them. Failure is the first one's reason.
+	Runs    int    `json:"runs"`
+	Failed  int    `json:"failed"`
+	Failure string `json:"failure,omitempty"`
+	// The Figures are over the runs that did not fail.
+	Figures[metrics.Spread]
+	// Score is the mean of the figure that Design.SelectBy names, in which a failed run counts as 0.
+	Score metrics.Float `json:"score"`
+	// Pooled scores the test predictions of all splits as one set.
+	Pooled Pooled `json:"pooled"`
+	// Confusion adds up the test rows of all splits. In a large grid only the leading cells have it.
+	Confusion metrics.Confusion `json:"confusion,omitempty"`
+	// PerSplit has an entry for each split.
+	PerSplit []SplitFigures `json:"per_split,omitempty"`
+	Details
+}
+
+// Pooled holds figures of predictions from several models. AUC is only there under Splits.Pool.
+type Pooled struct {
+	Accuracy         metrics.Float `json:"accuracy"`
+	BalancedAccuracy metrics.Float `json:"balanced_accuracy"`
+	Sensitivity      metrics.Float `json:"sensitivity"`
+	Specificity      metrics.Float `json:"specificity"`
+	AUC              metrics.Float `json:"auc"`
+}
+
+// SplitFigures is one run. The figures of a failed one are NaN.
+type SplitFigures struct {
+	Failure string `json:"failure,omitempty"`
+	Figures[metrics.Float]
+}
+
+// Details are there with a folder, or under Spec.Details. Any of them may be missing: in a large grid
+// only the leading cells have them, and a model without a metric has no relevances.
+type Details struct {
+	// ROC has the positive class's curve first. With 3 to 16 classes, the others' follow.
+	ROC []ClassROC `json:"roc,omitempty"`
+	// Curve is the learning curve. Nested selection has none, since its runs differ in length.
+	Curve      []CurvePoint `json:"curve,omitempty"`
+	Relevances *Relevances  `json:"relevances,omitempty"`
+	// Tested and Wrong count, for each sample, how often it was a test row and was then misclassified.
+	Tested []int `json:"tested,omitempty"`
+	Wrong  []int `json:"wrong,omitempty"`
+}
+
+// ClassROC is one class's test ROC against the rest, averaged over the splits at each bias θ.
+type ClassROC struct {
+	Class  int                    `json:"class"`
+	Points []metrics.AveragePoint `json:"points"`
+}
+
+// CurvePoint is how the runs stood after some epochs.
+type CurvePoint struct {
+	Epoch      int            `json:"epoch"`
+	Cost       metrics.Spread `json:"cost"`
+	TrainError metrics.Spread `json:"train_error"`
+	TestError  metrics.Spread `json:"test_error"`
+}
+
+// Relevances holds the mean and the standard deviation over some runs, for each feature.
+type Relevances struct {
+	// Columns is a position in Design.Columns.
+	Columns int       `json:"columns"`
+	Runs    int       `json:"runs"`
+	Mean    []float64 `json:"mean"`
+	// SD is nil for a single run.
+	SD []float64 `json:"sd,omitempty"`
+}
+
+// Pair is the figure that Design.SelectBy names, of cell First less cell Second, on the splits where
+// neither failed. First has the higher Score.
+type Pair struct {
+	First  int `json:"first"`
+	Second int `json:"second"`
+	metrics.Difference
+}
+
+// Nested is the outcome of choosing a setting on inner folds of each split's training rows.
+type Nested struct {
+	Outcome
+	// Choices gives the cell that each split chose, whose run in the table is the one that counts here.
+	Choices []int `json:"choices"`
+	// Chosen is the cell that the same procedure chooses on all samples.
+	Chosen int `json:"chosen"`
+	// InnerRuns and InnerFailed count the runs on inner folds.
+	InnerRuns   int `json:"inner_runs"`
+	InnerFailed int `json:"inner_failed"`
+}
+
+// PermutationTest holds the headline's Score, and what the whole study gives on shuffled labels.
+type PermutationTest struct {
+	Observed metrics.Float   `json:"observed"`
+	Null     []metrics.Float `json:"null"`
+	// P is (1 + the permutations that reach Observed) / (1 + all permutations).
+	P metrics.Float `json:"p"`
+}
+
+// Refit is a cell trained on all samples.
+type Refit struct {
+	Cell int `json:"cell"`
+	// File is the model's name within the folder. It is empty if there is a Failure.
+	File    string `json:"file,omitempty"`
+	SHA256  string `json:"sha256,omitempty"`
+	Failure string `json:"failure,omitempty"`
+}
+
+// Headline gives the outcome to report: that of nested selection, or else of the best cell.
+func (r *Result) Headline() *Outcome {
+	if r.Nested != nil {
+		return &r.Nested.Outcome
+	}
+	return &r.Configs[r.Best].Outcome
+}
+
+// Brief gives a copy without what grows with the samples, the features or the splits.
+func (r *Result) Brief() *Result {
+	brief := *r
+	brief.Data.ClassOf, brief.Data.IDs, brief.Columns, brief.Settings = nil, nil, nil, nil
+	brief.Configs = append([]Cell{}, r.Configs...)
+	for i := range brief.Configs {
+		brief.Configs[i].PerSplit, brief.Configs[i].Details = nil, Details{}
+	}
+	if r.Nested != nil {
+		nested := *r.Nested
+		nested.PerSplit, nested.Details, brief.Nested = nil, Details{}, &nested
+	}
+	return &brief
+}
+
+// Varied lists the settings in which the cells differ.
+func (d Design) Varied() []engine.Setting {
+	return slices.DeleteFunc(engine.Settings(), func(s engine.Setting) bool {
+		// One that merely has no effect in some cells is not what sets them apart.
+		values := map[any]bool{}
+		for _, c := range d.Settings {
+			if v := s.Get(c); v != nil || s.Name == "rank" && c.OmegaInit != "" {
+				values[v] = true
+			}
+		}
+		return len(values) < 2
+	})
+}
+
+func cellName(c engine.Config, varied []engine.Setting) string {
+	var words []string
+	for _, s := range varied {
+		if v := s.Get(c); v != nil {
+			words = append(words, fmt.Sprintf("%s=%v", s.Name, v))
+		}
+	}
+	if words == nil {
+		return c.Model + " " + c.Distance
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,117 @@
+package study
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/split"
+)
+
+// Spec says what to study. The zero value cross-validates the default setting.
+type Spec struct {
+	// Settings are the cells of the grid, such as engine.Grid.Configs gives.
+	Settings []engine.Config
+
+	// Splits and TestFraction ask for stratified random splits. Either has a default: 100, and 0.1.
+	Splits       int
+	TestFraction float64
+	// Folds and Repeats ask for stratified cross-validation. Either has a default: 10, and 1.
+	Folds, Repeats int
+	// LeaveOneOut tests each sample, or each group, in turn.
+	LeaveOneOut bool
+	// FoldsFrom names a file with a fold number per sample, one a line.
+	FoldsFrom string
+	// Given lists splits to use as they are. Their rows must be in rising order.
+	Given []split.Split
+
+	// NoNested gives a grid's table alone.
+	NoNested bool
+	// InnerFolds is the number of folds on which nested selection chooses, by default 5.
+	InnerFolds int
+	// SelectBy ranks the settings: accuracy (the default), balanced-accuracy or auc.
+	SelectBy string
+	// Permutations is how often to repeat the study on shuffled labels, for a p-value.
+	Permutations int
+
+	// Details asks for what a folder would get: ROC and learning curves, relevances, errors by sample.
+	Details bool
+	// Dir is a folder for the journal, the results and the model. A study found there is resumed.
+	Dir string
+	// Shard, if set, does only a part of the work, into Dir.
+	Shard Shard
+	// Command is recorded with the results.
+	Command string
+}
+
+// Shard is the part numbered Index, from 1, of Count parts.
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
+}
+
+// ParseShard reads the form i/n.
+func ParseShard(text string) (Shard, error) {
+	before, after, _ := strings.Cut(text, "/")
+	index, _ := strconv.Atoi(before)
+	count, _ := strconv.Atoi(after)
+	if s := (Shard{index, count}); s.valid() {
+		return s, nil
+	}
+	return Shard{}, engine.Usagef("--shard: expected i/n with i from 1 to n, such as 1/4, got %q", text)
+}
+
+func (s Shard) valid() bool        { return s.Index >= 1 && s.Index <= s.Count }
+func (s Shard) owns(unit int) bool { return s.Count == 0 || unit%s.Count == s.Index-1 }
+
+// String gives the form i/n.
+func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
+
+// mostSplits stops a slip of the hand from filling the memory.
+const mostSplits = 1_000_000
+
+var criteria = []string{"accuracy", "balanced-accuracy", "auc"}
+
+// Criteria lists the values of Spec.SelectBy, the default first.
+func Criteria() []string { return append([]string(nil), criteria...) }
+
+func (s Spec) nested() bool { return len(s.Settings) > 1 && !s.NoNested }
+
+// Check finds the mistakes that can be found without the data.
+func (s Spec) Check() error {
+	for _, count := range []struct {
+		flag         string
+		value, least int
+	}{{"splits", s.Splits, 1}, {"folds", s.Folds, 2}, {"repeats", s.Repeats, 1}, {"inner-folds", s.InnerFolds, 2}, {"permutations", s.Permutations, 1}} {
+		if count.value != 0 && (count.value < count.least || count.value >= mostSplits) {
+			return engine.Usagef("--%s: expected a number from %d to %d, got %d", count.flag, count.least, mostSplits-1, count.value)
+		}
+	}
+	var ways []string
+	for i, chosen := range []bool{s.Splits != 0 || s.TestFraction != 0, s.Folds != 0 || s.Repeats != 0, s.LeaveOneOut, s.FoldsFrom != "", s.Given != nil} {
+		if chosen {
+			ways = append(ways, []string{"--splits or --test-fraction", "--folds or --repeats", "--leave-one-out", "--folds-from", "given splits"}[i])
+		}
+	}
+	switch {
+	case len(ways) > 1:
+		return engine.Usagef("a study splits in one way: %s can't go with %s", ways[0], ways[1])
+	case !(s.TestFraction >= 0 && s.TestFraction < 1):
+		return engine.Usagef("--test-fraction: expected a share between 0 and 1, such as 0.1, got %v", s.TestFraction)
+	case cmp.Or(s.Folds, defaultFolds)*s.Repeats >= mostSplits:
+		return engine.Usagef("--folds and --repeats make %d splits or more", mostSplits)
+	case s.InnerFolds != 0 && !s.nested():
+		return engine.Usagef("--inner-folds would have no effect: it is for nested selection among several settings")
+	case s.SelectBy != "" && len(s.Settings) < 2 && s.Permutations == 0:
+		return engine.Usagef("--select-by would have no effect: it is for several settings, or for --permutations")
+	case s.Shard != Shard{} && !s.Shard.valid():
+		return engine.Usagef("--shard: expected i/n with i from 1 to n, got %v", s.Shard)
+	case s.Shard != Shard{} && s.Dir == "":
+		return engine.Usagef("--shard needs -o, a folder for its part of the work")
+	}
+	return engine.OneOf("select-by", cmp.Or(s.SelectBy, criteria[0]), criteria...)
+}
+
+const defaultFolds = 10
