@@ -59,6 +59,10 @@ func (b *batch) commit(place int) {
 
 // addLine adds a line of text. All but a regular row of data is left to addRecord.
 func (b *batch) addLine(line string, place int) error {
+	if strings.HasPrefix(line, "# ") { // even a row of data, if it was commented out
+		b.comments++
+		return nil
+	}
 	if b.addRegular(b.strip(line), place) {
 		return nil
 	}

@@ -63,14 +63,14 @@ func TestARFF(t *testing.T) {
 
 func TestWorkbook(t *testing.T) {
 	table := sheet{"Data", [][]any{{"Study"}, {}, {nil, "id", "measured", "a", "b", "ill"}}}
-	for i := range 30 {
+	for i := range 40 {
 		table.rows = append(table.rows, []any{nil, i + 500, time.Date(2024, 1, 1+i, 0, 0, 0, 0, time.UTC), noise(i, 0), noise(i, 1), i%2 == 0})
 	}
 	table.rows[5][4] = nil
 	notes := sheet{"Notes", [][]any{{"version", 2}}}
 	d := must(readText(workbookOf(notes, table), Options{}))
-	same(t, d.Summary, []any{shape(d), d.Labels[29], valuesOf(d)[2], d.Place(2)},
-		[]any{"30x2 label=TRUE id=500", "FALSE", fmt.Sprint("[", noise(2, 0), " NaN]"), "standard input, row 6 (id 502)"})
+	same(t, d.Summary, []any{shape(d), d.Labels[39], valuesOf(d)[2], d.Place(2)},
+		[]any{"40x2 label=TRUE id=500", "FALSE", fmt.Sprint("[", noise(2, 0), " NaN]"), "standard input, row 6 (id 502)"})
 	two := writeFile(t, workbookOf(table, sheet{"Test", table.rows[:8]}))
 	expect(t, two, Options{}, `!"Data", "Test"|--sheet`)
 	expect(t, two, Options{Sheet: "test"}, "5x2 label=TRUE id=500")
@@ -91,6 +91,8 @@ func TestMzML(t *testing.T) {
 	same(t, "the model's bins", valuesOf(must(readText(peaks, Options{Unlabelled: true, Axis: []float64{99.9, 100, 100.1}}))), "[[0 3 0]]")
 	expect(t, writeFile(t, strings.Replace(peaks, `Length="3"`, `Length="2"`, 1)), Options{}, "!2 values declared")
 	expect(t, writeFile(t, strings.Replace(peaks, "MS:1000574", "MS:1002312", 1)), Options{}, "!Numpress")
+	far := mzSpectrumXML("far", 1, true, []float64{1, 2e5}, []float32{1, 1})
+	expect(t, writeFile(t, mzMLOf(strings.Repeat(far, 500))), Options{Unlabelled: true}, "!nearly empty")
 	expect(t, writeFile(t, profiles[:len(profiles)-40]), Options{}, "!EOF")
 }
 

@@ -2,6 +2,7 @@ package data
 
 import (
 	"archive/zip"
+	"errors"
 	"fmt"
 	"io"
 )
@@ -59,7 +60,7 @@ func (u unpacker) Read(p []byte) (int, error) {
 	if unpacksTooFar(u.packed.count, u.unpacked.count) {
 		return 0, errUnpacked
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = fmt.Errorf("the compressed data is cut short or damaged: %w", err)
 	}
 	return n, err

@@ -77,7 +77,7 @@ func readMzML(in io.Reader) ([]*spectrum, []string, error) {
 	groups, byLevel := map[string]mzParams{}, map[string][]*spectrum{}
 	for {
 		token, err := decoder.Token()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return nil, nil, err
@@ -181,7 +181,7 @@ func (a mzArray) decode(length int, has func(string) bool) ([]float64, error) {
 	}
 	values, err := e.read(r, length, nil)
 	if err == nil {
-		if _, err = io.ReadFull(r, make([]byte, 1)); err == io.EOF {
+		if _, err = io.ReadFull(r, make([]byte, 1)); errors.Is(err, io.EOF) {
 			return values, nil
 		}
 	}

@@ -19,7 +19,8 @@ var exactPowers = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1
 
 // scanNumber reads a decimal number from b[at:], and gives the index after it, or -1 if there is
 // none or float64 can't hold it. The value is correctly rounded: where digits and power of ten are
-// both exact, one operation rounds once (Clinger 1990), and strconv does the rest.
+// both exact, one operation rounds once (Clinger 1990), longer digits are divided
+// as integers, and strconv does the rest.
 func scanNumber(b string, at int, point byte) (value float64, end int) {
 	i := at
 	negative := false
@@ -35,13 +36,7 @@ func scanNumber(b string, at int, point byte) (value float64, end int) {
 	digits, power, pointAt := i-first, 0, -1
 	if i < len(b) && b[i] == point {
 		pointAt = i
-		count := 8
-		for i++; count == 8 && i+8 <= len(b); i += count {
-			var value uint64
-			value, count = leadingDigits(b[i : i+8])
-			mantissa = mantissa*wholePowers[count] + value
-		}
-		for ; count == 8 && i < len(b) && b[i]-'0' <= 9; i++ {
+		for i++; i < len(b) && b[i]-'0' <= 9; i++ {
 			mantissa = mantissa*10 + uint64(b[i]-'0')
 		}
 		power = pointAt + 1 - i
@@ -76,21 +71,6 @@ func scanNumber(b string, at int, point byte) (value float64, end int) {
 		value = -value
 	}
 	return value, i
-}
-
-var wholePowers = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
-
-// leadingDigits reads the digits that start eight bytes, all at once: the varying length of a
-// fraction would make a loop's last branch unpredictable.
-func leadingDigits(b string) (value uint64, count int) {
-	_ = b[7]
-	w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 | uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-	w ^= 0x3030303030303030
-	count = bits.TrailingZeros64(((w+0x7676767676767676)|w)&0x8080808080808080) / 8 // the first byte above 9
-	w <<= 64 - 8*uint(count)
-	w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
-	w = (w*100 + w>>16) & 0x0000ffff0000ffff
-	return (w*10000 + w>>32) & 0xffffffff, count
 }
 
 // divideExactly gives mantissa / 10^power for the 17 digits that pandas writes. The quotient by

@@ -126,7 +126,7 @@ func identify(file io.Reader) (*input, error) {
 		r = bufio.NewReaderSize(file, peek)
 		start, err = r.Peek(peek)
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	in := &input{Reader: r}

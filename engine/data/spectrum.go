@@ -168,8 +168,12 @@ func ontoOneAxis(all []*spectrum, model []float64, t *table, place func(int) str
 	if err != nil {
 		return nil, err
 	}
-	if int64(len(axis))*int64(len(all)) > maxValues {
-		return nil, errManyValues
+	points := 0
+	for _, s := range all {
+		points += len(s.y)
+	}
+	if cells := len(axis) * len(all); unpacksTooFar(uint64(64*points), uint64(4*cells)) {
+		return nil, fmt.Errorf("on one axis, %s would make a nearly empty table of %d values", counted(points, "point"), cells)
 	}
 	row := make([]float64, len(axis))
 	for i, s := range all {

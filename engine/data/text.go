@@ -216,11 +216,15 @@ func (t *textReader) eachBatch(plan *rowPlan, collect func(*batch) error) error 
 		return j, collect(j.batch)
 	}
 	for depth := min(runtime.GOMAXPROCS(0), 16) + 2; ; {
-		j, line, err := job{batch: plan.newBatch(), done: make(chan error, 1)}, 0, error(nil)
-		if len(running) == depth {
-			if j, err = finishOldest(); err != nil {
-				return err
-			}
+		var (
+			j    job
+			line int
+			err  error
+		)
+		if len(running) < depth {
+			j = job{batch: plan.newBatch(), done: make(chan error, 1)}
+		} else if j, err = finishOldest(); err != nil {
+			return err
 		}
 		if j.block, line, err = t.next(j.block); err != nil {
 			return err

@@ -53,7 +53,7 @@ func TestFormsOfOneTable(t *testing.T) {
 		"trailing, body only":   header + "\n" + strings.ReplaceAll(body, "\n", ",\n"),
 		"empty first column":    "," + strings.ReplaceAll(clean, "\n", "\n,"),
 		"titles":                "Report 2024,,,,\nDate,5,,,\n,,,,\nby the lab, room 12\n" + clean,
-		"comments":              "# one, 1\n" + replace("\ns7,", "\n\n# two\ns7,") + "% end\n",
+		"comments":              "# one, 1\n" + replace("\ns7,", "\n\n# two\n# s99,1,2,3,élevé\ns7,") + "% end\n",
 		"NumPy's header":        "# " + clean,
 		"units":                 header + "\n,mg,mg,-,\n" + body,
 		"two header rows":       "Details,Values,,,\n" + clean,

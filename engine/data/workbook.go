@@ -70,30 +70,27 @@ func readSheet(book *excelize.File, sheet string) ([]record, error) {
 	if err != nil {
 		return nil, err
 	}
-	shown, err := sheetRows(book, sheet, min(sampledRows/10, len(all)), false)
-	if err != nil {
-		return nil, err
-	}
-	converted := map[int]int{}
-	for i, r := range shown {
-		for j, cell := range r.cells[:min(len(r.cells), len(all[i].cells))] {
-			if stored := all[i].cells[j]; r.line == all[i].line && cell != stored && isNumber(stored) && showsNoNumber(cell) {
-				all[i].cells[j] = cell
-				converted[j]++
-			}
-		}
-	}
-	for j, count := range converted {
-		for i := len(shown); i < len(all) && 2*count > len(shown); i++ {
-			if isNumber(all[i].cells[j]) {
-				name, _ := excelize.CoordinatesToCellName(j+1, all[i].line)
-				if all[i].cells[j], err = book.GetCellValue(sheet, name); err != nil {
-					return nil, err
-				}
-			}
+	// Formatting is slow, so the rest is looked at only if the top has such cells.
+	for _, limit := range []int{minHead, len(all)} {
+		shown, err := sheetRows(book, sheet, limit, false)
+		if err != nil || !takeShown(all, shown) {
+			return all, err
 		}
 	}
 	return all, nil
+}
+
+// takeShown replaces the stored numbers that aren't shown as numbers, and reports whether there were any.
+func takeShown(stored, shown []record) (changed bool) {
+	for _, r := range shown {
+		i, found := slices.BinarySearchFunc(stored, r.line, func(s record, line int) int { return s.line - line })
+		for j := 0; found && j < min(len(r.cells), len(stored[i].cells)); j++ {
+			if cell := &stored[i].cells[j]; *cell != r.cells[j] && isNumber(*cell) && showsNoNumber(r.cells[j]) {
+				*cell, changed = r.cells[j], true
+			}
+		}
+	}
+	return changed
 }
 
 // showsNoNumber tells dates, times and truth values from numbers with a unit or thousands marks.
@@ -101,10 +98,11 @@ func showsNoNumber(shown string) bool {
 	if shown == "TRUE" || shown == "FALSE" {
 		return true
 	}
-	if isNumber(shown) || dressedNumber().MatchString(shown) || len(shown) < 4 {
+	// An accountant's format shows 0 as a dash.
+	if isNumber(shown) || dressedNumber().MatchString(shown) || len(shown) < 4 || !strings.ContainsAny(shown, "0123456789") {
 		return false
 	}
-	return strings.ContainsAny(shown[1:len(shown)-1], "-/:") || isDate(shown) || strings.Count(shown, " ") >= 2
+	return strings.ContainsAny(shown[1:len(shown)-1], "-/:") || isDate(shown) || strings.Count(shown, " ") == 2 && !strings.Contains(shown, "  ")
 }
 
 // chooseSheet finds the sheet with the samples, and the others that hold anything.
