@@ -37,6 +37,8 @@ func (r *roles) markIDs() error {
 		case among(" name ", c.name) && r.hasFewClasses(c):
 		case isIDName(c.name) && (whole() || among(" id sampleid ", c.name)):
 			r.offerID(c, namedID)
+		case isNumberName(c.name) && whole() && len(r.places) >= 10 && 10*distinct(r.texts(c)) >= 9*len(r.places):
+			r.offerID(c, uniqueText)
 		case isRowName(c.name) && whole() && r.mostlyDistinct(c):
 			r.offerID(c, rowNumber)
 		case isRunName(c.name) && (whole() || among(" date timestamp ", c.name)):
@@ -84,7 +86,7 @@ func (r *roles) markNumericID() error {
 		return nil
 	}
 	c := numeric[0]
-	if isMetadataName(c.name) || !r.all(c, func(v float64) bool { return math.IsNaN(v) || v >= 0 && isWhole(v) }) || !r.mostlyDistinct(c) {
+	if isLabelName(c.name) || !r.all(c, func(v float64) bool { return math.IsNaN(v) || v >= 0 && isWhole(v) }) || !r.mostlyDistinct(c) {
 		return nil
 	}
 	var values []float64
@@ -116,7 +118,7 @@ func (r *roles) markNumericID() error {
 	case alike && !huge:
 	case dense || !r.named && (huge || rising):
 		r.offerID(c, uniqueText)
-	case rows >= 20 && (rising || huge && unique) || unique && !r.named:
+	case unique:
 		return fmt.Errorf("%s has a different whole number in each %s, as an id would; use --id %s if it is one, or --keep %[3]s if it is a feature", r.title(c), r.unit, c.spec())
 	}
 	return nil

@@ -72,6 +72,12 @@ func isRowName(name string) bool {
 	return name == "#" || name == "...1" || among(" rownames rowname row rowid idx index level0 unnamed0 unnamed:0 no nr num number obs sno ", name)
 }
 
+// isNumberName knows names such as "Lab no.", which a count of something could have too.
+func isNumberName(name string) bool {
+	at := strings.LastIndexAny(strings.TrimRight(name, ".:"), " _.")
+	return at > 0 && among(" no nr number code ", name[at+1:])
+}
+
 func isIDName(name string) bool {
 	lower := strings.ToLower(name)
 	for _, joint := range []string{" ", "_", ".", "-"} {
@@ -119,7 +125,7 @@ func isAxisName(name string) bool {
 
 // isMetadataName reports whether a name suggests anything but a feature.
 func isMetadataName(name string) bool {
-	return isLabelName(name) || isGroupName(name) || isIDName(name) || isRowName(name) || isRunName(name)
+	return isLabelName(name) || isGroupName(name) || isIDName(name) || isRowName(name) || isNumberName(name) || isRunName(name)
 }
 
 // cleanName is a feature's name as a model keeps it.

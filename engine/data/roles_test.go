@@ -41,7 +41,7 @@ func cellOf(kind rune, i, j int) string {
 	return fmt.Sprint(map[rune]any{
 		'f': noise(i, j), 'n': i + 1, 'u': 1000003 + i*7919%1009*31, 'k': 1 + i/15, 'w': []string{"a", "b"}[i/15%2],
 		's': []string{"m", "f"}[i%2], 'b': i % 2, 't': fmt.Sprintf("s%d", i), 'g': i / 3, 'o': 1 + int(noise(i, j)),
-		'r': float64(i*i)/7 + 0.3, 'd': fmt.Sprintf("2024-01-0%d", 1+i%2), 'p': 100 + i*7%30, 'e': "", 'c': int(100 * noise(i, j)),
+		'r': float64(i*i)/7 + 0.3, 'd': fmt.Sprintf("2024-01-0%d", 1+i%2), 'p': 100 + i*7%30, 'e': "", 'q': i * 17 % 83, 'c': int(100 * noise(i, j)),
 	}[kind])
 }
 
@@ -96,6 +96,9 @@ func TestColumnRoles(t *testing.T) {
 		{"batch,a,b,empty,class", "bffew", Options{}, "30x2 label=a"},
 		{"serial,a,b,class", "uffw", Options{}, "!--id serial|--keep serial"},
 		{"serial,a,b,class", "uffw", Options{ID: "serial"}, "30x2 label=a id=1000003"},
+		{"Lab no.,a,b,class", "uffw", Options{}, "30x2 label=a id=1000003"},
+		{"Probe,a,b,class", "qffw", Options{}, "!--id Probe"},
+		{"atom number,a,b,class", "offw", Options{}, "30x3 label=a"},
 		{"sorted,a,b,class", "rffw", Options{}, "30x3 label=a"},
 		{"", "rffk", Options{}, "30x3 label=1"},
 		{"", "rfff", Options{Unlabelled: true}, "!--layout"},
@@ -162,6 +165,7 @@ func TestSamplesInColumns(t *testing.T) {
 		"unnamed label row": {curves(",p,q,r,s\ntissue,a,a,b,b", 20, 4, named), Options{}, "4x20 label=a id=p"},
 		"model's names":     {curves(",p,q", 3, 2, named), Options{Unlabelled: true, Features: []string{"geneA", "geneB", "geneC"}}, "2x3 id=p"},
 		"by flag":           {curves(",p,q", 20, 2, named), Options{Unlabelled: true, Layout: "columns"}, "2x20 id=p"},
+		"settings below":    {curves("nm,p,q,r", 40, 3, nanometres) + "\nScan rate,600\nDone\n", free, "3x40 axis=350 id=p"},
 		"faulty cell":       {curves("nm,a,a,b,b", 40, 4, nanometres) + "390,1,2,x,4\n", Options{}, "!column 4, line 42|\"x\""},
 		"faulty position":   {curves("nm,a,a,b,b", 40, 4, nanometres) + "39O,1,2,3,4\n", Options{}, "!line 42|39O"},
 		"cut row":           {curves("nm,a,a,b,b", 40, 4, nanometres) + "390,1,2", Options{}, "!line 42"},

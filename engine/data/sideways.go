@@ -232,8 +232,10 @@ func (g *grid) sideways(each records, n notation, o Options) (*table, error) {
 		if top && g.fits(cells) {
 			cells = g.aligned(cells)
 		}
+		// Instruments write their settings below the last point.
+		setting := g.numeric[key] && len(cells) < g.width && len(filled(cells)) <= key+2 && !slices.ContainsFunc(cells[:min(key+1, len(cells))], isNumber) && !isMetadataName(cells[0])
 		switch {
-		case r.line < firstLine && (!g.fits(cells) || len(filled(cells)) <= key+1), isComment(cells, g.width) && (!top || !g.fits(cells)):
+		case setting && !top, r.line < firstLine && (!g.fits(cells) || len(filled(cells)) <= key+1), isComment(cells, g.width) && (!top || !g.fits(cells)):
 			t.comments++
 			return nil
 		case len(cells) < g.width || len(filled(cells)) > g.width:
