@@ -43,6 +43,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		predictCommand(),
 		evalCommand(),
 		inspectCommand(),
+		reportCommand(),
+		exportCommand(),
 		gradcheckCommand(),
 		devicesCommand(),
 		versionCommand(),

@@ -1,0 +1,178 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lvqgpu/lvqgpu/engine/prep"
+	"github.com/lvqgpu/lvqgpu/engine/report/figure"
+)
+
+const (
+	// mostBars is how many features a figure can name.
+	mostBars = 40
+	// mostCells is how many bins of features a heat map has, where it has few rows.
+	mostCells = 500
+	// spectralAxis is the title of an axis whose unit a model does not hold.
+	spectralAxis = "Spectral axis"
+)
+
+// features lays a model's columns out in figures: along a line where their order means something,
+// and otherwise as named bars.
+type features struct {
+	prep.Columns
+	// positions are the columns' places along the line, or nil for bars.
+	positions figure.Numbers
+	// shown are the columns that get a bar.
+	shown []int
+}
+
+// newFeatures takes weights that choose the bars if there are too many columns.
+func newFeatures(columns prep.Columns, weights []float64) features {
+	f := features{Columns: columns, positions: columns.Axis}
+	switch {
+	case f.positions != nil:
+	case f.Count > mostBars && numbered(f.Names):
+		f.positions = figure.Steps(1, f.Count)
+	case f.Count > mostBars:
+		f.shown = falling(weights)[:mostBars]
+	default:
+		for j := range f.Count {
+			f.shown = append(f.shown, j)
+		}
+	}
+	return f
+}
+
+// numbered says whether names are no more than one word and a number, as V1, V2 and V3 are.
+func numbered(names []string) bool {
+	stem := func(name string) string { return strings.TrimRight(name, "0123456789.") }
+	last := math.Inf(-1)
+	for _, name := range names {
+		number, err := strconv.ParseFloat(strings.TrimPrefix(name[len(stem(name)):], "."), 64)
+		if err != nil || stem(name) != stem(names[0]) || number <= last {
+			return false
+		}
+		last = number
+	}
+	return true
+}
+
+// falling gives the places of values from the greatest on, and NaN last.
+func falling(values []float64) []int {
+	order := make([]int, len(values))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[b], values[a]) })
+	return order
+}
+
+func (f features) alongLine() bool { return f.positions != nil }
+
+func (f features) name(j int) string {
+	switch {
+	case f.Axis != nil:
+		return strconv.FormatFloat(f.Axis[j], 'g', 7, 64)
+	case f.Names != nil:
+		return f.Names[j]
+	}
+	return strconv.Itoa(j + 1)
+}
+
+func (f features) axis() figure.Axis {
+	switch {
+	case f.Axis != nil:
+		return figure.Axis{Title: spectralAxis}
+	case f.alongLine():
+		return figure.Axis{Title: "Feature number", Whole: true}
+	}
+	names := make([]string, len(f.shown))
+	for i, j := range f.shown {
+		names[i] = f.name(j)
+	}
+	return figure.Axis{Names: short(names...)}
+}
+
+// selection is the sentence that a figure needs if it leaves features out.
+func (f features) selection() string {
+	if f.alongLine() || len(f.shown) == f.Count {
+		return ""
+	}
+	return " These are the " + strconv.Itoa(len(f.shown)) + " of " + strconv.Itoa(f.Count) + " features that set the classes apart most."
+}
+
+// profiles draws series whose Y, and Low and High if any, have a number for each column.
+func (f features) profiles(name string, value figure.Axis, series ...figure.Series) figure.Figure {
+	fig := figure.Figure{Name: name, Width: figure.Wide, Height: 170, X: f.axis(), Y: value}
+	inLegend := 0
+	for _, s := range series {
+		if s.InLegend {
+			inLegend++
+		}
+	}
+	if f.alongLine() {
+		for _, s := range series {
+			s.Kind, s.X, s.Size = figure.Line, f.positions, 0.9
+			if f.Count*len(series) > 2000 && f.Count > 1000 || len(series) > figure.Colours {
+				s.Size = 0.55
+			}
+			fig.Series = append(fig.Series, s)
+		}
+		fig.Height += float64(10 * ((inLegend + 7) / 8))
+		return fig
+	}
+	width := 0.76 / float64(len(series))
+	for i, s := range series {
+		s.Kind, s.Size, s.X = figure.Bars, width, figure.Pick(s.Y, f.shown)
+		s.Low, s.High = figure.Pick(s.Low, f.shown), figure.Pick(s.High, f.shown)
+		s.Y = figure.Steps((float64(i)+0.5)*width-0.38, len(f.shown))
+		fig.Series = append(fig.Series, s)
+	}
+	fig.X, fig.Y, fig.Width = value, fig.X, figure.Narrow
+	fig.Height = max(heightOfRows(len(f.shown), max(11, 4.5*float64(len(series)))), 160) + float64(10*((inLegend+2)/3))
+	return fig
+}
+
+// heightOfRows gives a figure's height that leaves each row its own, as far as a page allows.
+func heightOfRows(rows int, each float64) float64 { return min(55+each*float64(rows), 680) }
+
+// heatMap draws named rows of a number for each column. Where columns share a cell, it shows the
+// value that is farthest from 0.
+func (f features) heatMap(name string, names []string, rows []figure.Numbers, signed bool, title string) figure.Figure {
+	fig := figure.Figure{Name: name, Width: figure.Wide, X: f.axis(), Y: figure.Axis{Names: short(names...)}}
+	if !f.alongLine() {
+		// Features go down the page, where their names can be read.
+		cells := make([]figure.Numbers, len(f.shown))
+		for i, j := range f.shown {
+			for _, row := range rows {
+				cells[i] = append(cells[i], row[j])
+			}
+		}
+		fig.X, fig.Y, fig.Height = fig.Y, fig.X, heightOfRows(len(cells), 11)+20
+		fig.Grid = figure.NewGrid(figure.Steps(-0.5, len(rows)+1), figure.Steps(-0.5, len(cells)+1), cells, signed, title)
+		return fig
+	}
+	bins := figure.Bins(f.Count, max(min(mostCells, 20_000/len(rows)), 20))
+	cells := make([]figure.Numbers, len(rows))
+	for i, row := range rows {
+		for b, end := range bins[1:] {
+			cells[i] = append(cells[i], slices.MaxFunc(row[bins[b]:end], func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) }))
+		}
+	}
+	fig.Height = max(heightOfRows(len(rows), 8.5), 130)
+	fig.Grid = figure.NewGrid(f.edges(bins), figure.Steps(-0.5, len(rows)+1), cells, signed, title)
+	return fig
+}
+
+// edges gives the places on the line where bins of columns meet.
+func (f features) edges(bins []int) figure.Numbers {
+	edges := make(figure.Numbers, len(bins))
+	for i, j := range bins {
+		edges[i] = (f.positions[max(j-1, 0)] + f.positions[min(j, f.Count-1)]) / 2
+	}
+	return edges
+}

@@ -1,0 +1,202 @@
+// Package figure describes a figure once, as data, and draws it from that as SVG or PDF. In JSON the
+// same description is what a report's page draws. The package knows nothing of LVQ.
+package figure
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// The widths of a figure in points: two columns of a journal, and one.
+const (
+	Wide   = 504
+	Narrow = 252
+)
+
+// Figure is one panel. All of its text is plain, never markup.
+type Figure struct {
+	// Name is the stem of its files, and its anchor in the page.
+	Name string `json:"name"`
+	// Title and Caption stand beside the drawing, not in it.
+	Title   string `json:"-"`
+	Caption string `json:"-"`
+	// Width and Height are in points.
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+
+	X      Axis     `json:"x"`
+	Y      Axis     `json:"y"`
+	Series []Series `json:"series,omitempty"`
+	Grid   *Grid    `json:"grid,omitempty"`
+	Notes  []Note   `json:"notes,omitempty"`
+}
+
+// Axis is a scale of numbers, or a list of categories.
+type Axis struct {
+	Title string `json:"title,omitempty"`
+	// Names are the categories at 0, 1, 2 and so on, from the left or from the top.
+	Names []string `json:"names,omitempty"`
+	// Range is its two ends. By default they follow the data.
+	Range []float64 `json:"range,omitempty"`
+	// Whole keeps the ticks on whole numbers, and Zero draws a line across the figure at 0.
+	Whole bool `json:"whole,omitempty"`
+	Zero  bool `json:"zero,omitempty"`
+}
+
+// Kind is how a Series is drawn.
+type Kind string
+
+// Bars stand on 0, and lie on their sides where the Y axis has Names.
+const (
+	Line   Kind = "line"
+	Bars   Kind = "bars"
+	Points Kind = "points"
+)
+
+// Series is a set of points that are drawn alike. NaN leaves one out.
+type Series struct {
+	Kind Kind `json:"kind"`
+	// Name shows under the pointer, and in the legend if InLegend is set.
+	Name     string `json:"name,omitempty"`
+	InLegend bool   `json:"inLegend,omitempty"`
+	Style
+	// Size is a line's width or a point's diameter in points, or a bar's width in the axis's units.
+	Size float64 `json:"size"`
+	// Outlined points are opaque, with a black edge.
+	Outlined bool `json:"outlined,omitempty"`
+
+	X Numbers `json:"x"`
+	Y Numbers `json:"y"`
+	// Low and High bound each value: a band around a line, and otherwise whiskers.
+	Low  Numbers `json:"low,omitempty"`
+	High Numbers `json:"high,omitempty"`
+	// Labels names each point under the pointer.
+	Labels []string `json:"labels,omitempty"`
+}
+
+// Grid is a table of coloured cells.
+type Grid struct {
+	// X and Y are the cells' edges.
+	X Numbers `json:"x"`
+	Y Numbers `json:"y"`
+	// Rows has the values from Y[0] on. NaN leaves a cell blank.
+	Rows []Numbers `json:"rows"`
+	// Colours are spread evenly from Low to High, and Title says what they measure.
+	Colours []string `json:"colours"`
+	Low     float64  `json:"low"`
+	High    float64  `json:"high"`
+	Title   string   `json:"title"`
+}
+
+// Note is a word that stands above a point, or in the middle of a Grid's cell.
+type Note struct {
+	X    float64 `json:"x"`
+	Y    float64 `json:"y"`
+	Text string  `json:"text"`
+	// Light is for a dark ground.
+	Light bool `json:"light,omitempty"`
+}
+
+// Steps gives n numbers that rise by 1 from the first.
+func Steps(first float64, n int) Numbers {
+	steps := make(Numbers, n)
+	for i := range steps {
+		steps[i] = first + float64(i)
+	}
+	return steps
+}
+
+// Short makes a user's name fit on one line of a figure. It keeps both ends, where names tend to differ.
+func Short(name string, most int) string {
+	letters := []rune(strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) {
+			return ' '
+		}
+		return r
+	}, name))
+	if len(letters) > most {
+		letters = slices.Concat(letters[:most/2], []rune("…"), letters[len(letters)-(most-1)/2:])
+	}
+	return string(letters)
+}
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+// Extent gives the least and the greatest finite number, or two zeros if there is none.
+func Extent(lists ...Numbers) (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, list := range lists {
+		for _, v := range list {
+			if finite(v) {
+				low, high = min(low, v), max(high, v)
+			}
+		}
+	}
+	if low > high {
+		return 0, 0
+	}
+	return low, high
+}
+
+func (f *Figure) sideways() bool { return f.Y.Names != nil }
+
+// Framed gives the figure with a Range on both axes, so that every drawing of it has the same.
+func (f Figure) Framed() Figure {
+	var along, values []Numbers
+	padAlong, headroom := 0.0, 0.04
+	onZero := false
+	for _, s := range f.Series {
+		a, v := s.X, s.Y
+		if f.sideways() {
+			a, v = v, a
+		}
+		along, values = append(along, a), append(values, v, s.Low, s.High)
+		switch s.Kind {
+		case Bars:
+			low, high := Extent(a)
+			along, values, onZero = append(along, Numbers{low - s.Size, high + s.Size}), append(values, Numbers{0}), true
+		case Points:
+			padAlong = 0.05
+		}
+	}
+	if f.Notes != nil {
+		headroom = 0.12
+	}
+	x, y := padded(along, padAlong, padAlong), padded(values, 0.04, headroom)
+	if low, high := Extent(values...); onZero && low == 0 && high > 0 {
+		y[0] = 0
+	}
+	if f.sideways() {
+		x, y = y, x
+	}
+	if f.Grid != nil {
+		x, y = padded([]Numbers{f.Grid.X}, 0, 0), padded([]Numbers{f.Grid.Y}, 0, 0)
+	}
+	if n := len(f.X.Names); n > 0 {
+		x = []float64{-0.5, float64(n) - 0.5}
+	}
+	if n := len(f.Y.Names); n > 0 {
+		y = []float64{float64(n) - 0.5, -0.5}
+	}
+	if f.X.Range == nil {
+		f.X.Range = x
+	}
+	if f.Y.Range == nil {
+		f.Y.Range = y
+	}
+	return f
+}
+
+func padded(lists []Numbers, below, above float64) []float64 {
+	low, high := Extent(lists...)
+	if span := high - low; span > 1e-9*math.Abs(high) {
+		return []float64{low - below*span, high + above*span}
+	}
+	pad := 0.1 * math.Abs(high)
+	if pad == 0 {
+		pad = 1
+	}
+	return []float64{low - pad, high + pad}
+}

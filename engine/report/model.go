@@ -1,0 +1,123 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/report/figure"
+)
+
+// modelView holds what several figures of a model share.
+type modelView struct {
+	*engine.Model
+	features features
+	// names and differences have an entry for each prototype: what it is called, and how far it lies
+	// from the mean of the classes.
+	names       []string
+	differences []figure.Numbers
+	relevances  []float64
+}
+
+// OfModel describes a model. The samples of d, which may be nil and needs no labels, are drawn on its map.
+func OfModel(ctx context.Context, m *engine.Model, d *data.Dataset) (*Report, error) {
+	samples := 0
+	for _, count := range m.Counts {
+		samples += count
+	}
+	r := &Report{
+		Title: strings.ToUpper(m.Config.Model) + " model", Summary: m.Describe() + ".",
+		Facts: []Fact{{"Training samples", strconv.Itoa(samples)}, {"Features", strconv.Itoa(m.Columns.Count)}, {"Classes", strconv.Itoa(len(m.Classes))}},
+	}
+	var err error
+	if r.Sections, err = newModelView(m).sections(ctx, d); err != nil {
+		return nil, err
+	}
+	r.add(Section{
+		Title: "Settings", Text: "The model was trained with these flags, the defaults written out.",
+		Command: fmt.Sprintf("%s --seed %d", m.Config, m.Seed),
+	})
+	return r, nil
+}
+
+func (v *modelView) sections(ctx context.Context, d *data.Dataset) ([]Section, error) {
+	sections := []Section{{Title: "Prototypes", Figures: v.prototypeFigures()}, v.weightSection()}
+	if v.Omega.Rows > 0 {
+		sections = append(sections, Section{Title: "The learnt matrix", Figures: v.matrixFigures()})
+	}
+	if d == nil {
+		return sections, nil
+	}
+	samples, err := v.mapSection(ctx, d)
+	return append(sections, samples), err
+}
+
+func newModelView(m *engine.Model) *modelView {
+	v := &modelView{Model: m, relevances: m.Relevances()}
+	inClass, seen := make([]int, len(m.Classes)), make([]int, len(m.Classes))
+	for _, class := range m.PrototypeClasses {
+		inClass[class]++
+	}
+	centre := make([]float64, m.Columns.Count)
+	for k, class := range m.PrototypeClasses {
+		floats.AddScaled(centre, 1/float64(len(m.Classes)*inClass[class]), m.Prototypes.Row(k))
+		name := m.Classes[class]
+		if seen[class]++; inClass[class] > 1 {
+			name += fmt.Sprintf(" #%d", seen[class])
+		}
+		v.names = append(v.names, name)
+	}
+	apart := make([]float64, m.Columns.Count)
+	for k := range m.PrototypeClasses {
+		v.differences = append(v.differences, floats.SubTo(make([]float64, len(centre)), m.Prototypes.Row(k), centre))
+		for j, difference := range v.standardised(v.differences[k]) {
+			apart[j] += difference * difference
+		}
+	}
+	if weights := v.weights(); weights != nil {
+		apart = weights
+	}
+	v.features = newFeatures(m.Columns, apart)
+	return v
+}
+
+// weights ranks the features, and is nil for a model that weighs them all alike.
+func (v *modelView) weights() []float64 {
+	if v.Importance != nil {
+		return v.Importance
+	}
+	return v.relevances
+}
+
+// deviation gives a column's standard deviation, or NaN if the model doesn't hold it.
+func (v *modelView) deviation(j int) float64 {
+	switch {
+	case v.Deviations != nil:
+		return v.Deviations[j]
+	case v.Scale == nil:
+		return math.NaN()
+	case v.Scale[j] > 0:
+		return 1 / v.Scale[j]
+	}
+	return 0
+}
+
+// standardised gives differences in standard deviations, where the model holds those.
+func (v *modelView) standardised(differences figure.Numbers) figure.Numbers {
+	scaled := slices.Clone(differences)
+	for j := range scaled {
+		if deviation := v.deviation(j); deviation > 0 {
+			scaled[j] /= deviation
+		} else if deviation == 0 {
+			scaled[j] = 0
+		}
+	}
+	return scaled
+}

@@ -1,0 +1,93 @@
+package report
+
+import (
+	"compress/gzip"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/json"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/report/figure"
+)
+
+//go:embed page
+var pageFiles embed.FS
+
+// mostFigureBytes leaves room under 5 MB for the plotting library and the tables.
+const mostFigureBytes = 3_000_000
+
+// WriteHTML writes the report as one page that needs no other file and no network.
+func (r *Report) WriteHTML(w io.Writer) error {
+	page, err := template.New("page.html").Funcs(template.FuncMap{"isWide": func(f figure.Figure) bool { return f.Width > figure.Narrow }}).
+		ParseFS(pageFiles, "page/page.html", "page/page.css")
+	if err != nil {
+		return err
+	}
+	script, err := pageScript()
+	if err != nil {
+		return err
+	}
+	figures, thinned, err := encodeFigures(r.Figures())
+	if err != nil {
+		return err
+	}
+	hash := sha256.Sum256([]byte(script))
+	return page.Execute(w, map[string]any{
+		"Report": r, "Version": engine.Version(), "Thinned": thinned,
+		// encoding/json has escaped <, > and &.
+		"Figures": template.JS(figures), "Script": template.JS(script), "ScriptHash": base64.StdEncoding.EncodeToString(hash[:]),
+	})
+}
+
+// pageScript gives the plotting library under its licence, and then what calls it.
+func pageScript() (string, error) {
+	licence, _ := pageFiles.ReadFile("page/plotly-LICENSE.txt")
+	own, _ := pageFiles.ReadFile("page/page.js")
+	packed, _ := pageFiles.Open("page/plotly-cartesian.min.js.gz")
+	unpacked, err := gzip.NewReader(packed)
+	if err != nil {
+		return "", err
+	}
+	library, err := io.ReadAll(unpacked)
+	script := "/* plotly.js\n" + string(licence) + "*/\n" + string(library) + ";\n" + string(own)
+	// Git may check files out with CRLF, and a browser hashes a script with LF.
+	return strings.ReplaceAll(script, "\r\n", "\n"), err
+}
+
+// encodeFigures gives the figures as JSON, with the lines of the largest thinned until all of them fit.
+func encodeFigures(figures []figure.Figure) (_ []byte, thinned map[string]bool, err error) {
+	const fewestPoints = 64
+	thinned = map[string]bool{}
+	encoded, sizes, points := make([]json.RawMessage, len(figures)), make([]int, len(figures)), make([]int, len(figures))
+	total := 0
+	encode := func(i int) {
+		f, lost := figures[i].Framed().Thinned(points[i])
+		total -= len(encoded[i])
+		encoded[i], err = json.Marshal(f)
+		thinned[f.Name], sizes[i], total = lost, len(encoded[i]), total+len(encoded[i])
+		if points[i] <= fewestPoints {
+			sizes[i] = 0 // It can't get any smaller.
+		}
+	}
+	for i := 0; i < len(figures) && err == nil; i++ {
+		for _, s := range figures[i].Series {
+			points[i] = max(points[i], min(len(s.X), mostFigureBytes/8/len(figures[i].Series)))
+		}
+		encode(i)
+	}
+	for err == nil && total > mostFigureBytes && slices.Max(sizes) > 0 {
+		largest := slices.Index(sizes, slices.Max(sizes))
+		points[largest] = points[largest] * 3 / 4
+		encode(largest)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	all, err := json.Marshal(encoded)
+	return all, thinned, err
+}

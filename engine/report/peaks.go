@@ -1,0 +1,68 @@
+package report
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/lvqgpu/lvqgpu/engine/report/figure"
+)
+
+const mostPeaks = 10
+
+// peak is a column, and the run of columns around it that have at least half its weight.
+type peak struct{ top, first, last int }
+
+// peaks gives the highest peaks of the weights along a line, or else the weightiest columns. A top
+// is a peak of its own only if a dip to half its height, and a few columns, part it from higher ones.
+func (f features) peaks(weights []float64) (peaks []peak) {
+	near := len(weights) / 500
+	for _, j := range falling(weights) {
+		if len(peaks) == mostPeaks || !(weights[j] > 0) {
+			break
+		}
+		p := peak{j, j, j}
+		if f.alongLine() {
+			for p.first > 0 && weights[p.first-1] >= weights[j]/2 && weights[p.first-1] < weights[j] {
+				p.first--
+			}
+			for p.last+1 < len(weights) && weights[p.last+1] >= weights[j]/2 && weights[p.last+1] <= weights[j] {
+				p.last++
+			}
+			from, to := max(min(p.first-1, j-near), 0), min(max(p.last+1, j+near)+1, len(weights))
+			if from+floats.MaxIdx(weights[from:to]) != j {
+				continue
+			}
+		}
+		peaks = append(peaks, p)
+	}
+	return peaks
+}
+
+// markPeaks writes each peak's position above it, unless that of a higher one is in the way.
+func (f features) markPeaks(fig *figure.Figure, weights []float64) {
+	if !f.alongLine() {
+		return
+	}
+	var notes []figure.Note
+	for _, p := range f.peaks(weights) {
+		if note := (figure.Note{X: f.positions[p.top], Y: weights[p.top], Text: figure.Short(f.name(p.top), 10)}); note.Y > 0.05*floats.Max(weights) {
+			notes = append(notes, note)
+		}
+	}
+	fig.Notes = apart(notes, 0.07*(f.positions[f.Count-1]-f.positions[0]), math.Inf(1))
+}
+
+// apart keeps the notes that have no earlier one within the given distances.
+func apart(notes []figure.Note, dx, dy float64) (kept []figure.Note) {
+next:
+	for _, note := range notes {
+		for _, other := range kept {
+			if math.Abs(note.X-other.X) < dx && math.Abs(note.Y-other.Y) < dy {
+				continue next
+			}
+		}
+		kept = append(kept, note)
+	}
+	return kept
+}

@@ -1,0 +1,119 @@
+package report
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/lvqgpu/lvqgpu/engine/report/figure"
+)
+
+const (
+	// mostInLegend is how many classes a legend lists.
+	mostInLegend = 24
+	// mostLines keeps a page of many classes with many prototypes small.
+	mostLines = 300
+)
+
+func (v *modelView) prototypeFigures() []figure.Figure {
+	units := "in the data's own units"
+	if len(v.Steps) > 0 || v.Mean == nil {
+		units = "after preprocessing (" + v.Config.Preprocess + ")"
+	}
+	// Features of a table have units of their own, so only their standard deviations compare.
+	differences, unit := v.differences, ""
+	if !v.features.alongLine() && !math.IsNaN(v.deviation(0)) {
+		differences, unit = nil, " (SD)"
+		for _, difference := range v.differences {
+			differences = append(differences, v.standardised(difference))
+		}
+	}
+	fewBars := len(v.names) <= 4
+	if !v.features.alongLine() && (!fewBars || !v.alikeInScale()) {
+		figures := []figure.Figure{v.prototypeTable(differences, unit, units)}
+		if fewBars {
+			figures = append(figures, v.differenceFigure(differences, unit))
+		}
+		return figures
+	}
+	var rows []figure.Numbers
+	for k := range v.names {
+		rows = append(rows, v.Prototypes.Row(k))
+	}
+	f := v.features.profiles("prototypes", figure.Axis{Title: "Prototype value"}, v.byClass(rows)...)
+	f.Title, f.Caption = "Prototypes", "What the model takes as typical of each class, "+units+"."+v.features.selection()
+	if len(rows) > mostLines {
+		f.Caption += " Only some of the prototypes are drawn."
+	}
+	return []figure.Figure{f, v.differenceFigure(differences, unit)}
+}
+
+// alikeInScale says whether one axis can show all features of the prototypes.
+func (v *modelView) alikeInScale() bool {
+	sizes := make([]float64, len(v.features.shown))
+	for i, j := range v.features.shown {
+		for k := range v.names {
+			sizes[i] = max(sizes[i], math.Abs(v.Prototypes.Row(k)[j]))
+		}
+	}
+	return slices.Max(sizes) <= 20*slices.Min(sizes)
+}
+
+// byClass gives a series for each prototype's row, in the style of its class.
+func (v *modelView) byClass(rows []figure.Numbers) (series []figure.Series) {
+	bins := figure.Bins(len(rows), mostLines)
+	for _, k := range bins[:len(bins)-1] {
+		class := v.PrototypeClasses[k]
+		series = append(series, figure.Series{
+			Name: short(v.Classes[class])[0], Style: figure.Nth(class), Y: rows[k],
+			InLegend: len(v.Classes) <= 2*figure.Colours && slices.Index(v.PrototypeClasses, class) == k,
+		})
+	}
+	return series
+}
+
+func (v *modelView) differenceFigure(differences []figure.Numbers, unit string) (f figure.Figure) {
+	const name = "differences"
+	value := figure.Axis{Title: "Difference" + unit, Zero: true}
+	caption := "Each prototype less the mean of the classes' prototypes"
+	switch {
+	case len(differences) == 2:
+		positive := slices.Index(v.PrototypeClasses, v.Positive)
+		between := floats.SubTo(make([]float64, v.Columns.Count), differences[positive], differences[1-positive])
+		names := short(v.names[positive], v.names[1-positive])
+		f = v.features.profiles(name, value, figure.Series{Name: names[0] + " − " + names[1], InLegend: true, Style: figure.Style{Colour: "#444444"}, Y: between})
+		caption = "The prototype of " + v.names[positive] + " less that of " + v.names[1-positive]
+	case len(v.Classes) <= figure.Colours && len(differences) <= 2*figure.Colours:
+		f = v.features.profiles(name, value, v.byClass(differences)...)
+	default:
+		f = v.features.heatMap(name, v.names, differences, true, value.Title)
+		if len(f.Grid.X) <= v.Columns.Count {
+			caption += ", a cell showing the largest difference among its features"
+		}
+	}
+	if unit != "" {
+		caption += ", in standard deviations of each feature"
+	}
+	f.Title, f.Caption = "Differences", caption+"."+v.features.selection()
+	return f
+}
+
+// prototypeTable shows features of unlike units: colours compare them, and numbers give their values.
+func (v *modelView) prototypeTable(differences []figure.Numbers, unit, units string) figure.Figure {
+	f := v.features.heatMap("prototypes", v.names, differences, true, "Difference from the mean"+unit)
+	f.Title, f.Caption = "Prototypes", "Colours give each prototype less the mean of the classes' prototypes."
+	if len(v.names) <= 2 {
+		f.Width = figure.Narrow
+	}
+	if len(v.names) <= 12 {
+		f.Caption += " Numbers give its value, " + units + "."
+		for i, j := range v.features.shown {
+			for k := range v.names {
+				f.Notes = append(f.Notes, f.Grid.Note(i, k, rounded(v.Prototypes.Row(k)[j])))
+			}
+		}
+	}
+	f.Caption += v.features.selection()
+	return f
+}

@@ -1,0 +1,137 @@
+// Package report draws a model or a study: as one HTML page that works offline, and as SVG and PDF
+// figures for a paper.
+package report
+
+import (
+	"context"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/output"
+	"github.com/lvqgpu/lvqgpu/engine/report/figure"
+)
+
+// Report is what a page shows. All of its text is plain, never markup.
+type Report struct {
+	Title, Summary string
+	// Facts are the few numbers at the top.
+	Facts    []Fact
+	Sections []Section
+}
+
+// Fact is a value and what it is.
+type Fact struct{ Name, Value string }
+
+// Section is a heading and what stands under it, in this order.
+type Section struct {
+	Title, Text, Command string
+	Figures              []figure.Figure
+	Tables               []Table
+}
+
+// Table has rows as long as its Header.
+type Table struct {
+	Title, Caption string
+	Header         []string
+	Rows           [][]string
+}
+
+// Model writes the page of a model. The samples of d, which may be nil, are drawn on its map.
+func Model(ctx context.Context, w io.Writer, m *engine.Model, d *data.Dataset) error {
+	r, err := OfModel(ctx, m, d)
+	if err != nil {
+		return err
+	}
+	return r.WriteHTML(w)
+}
+
+// Figures gives those of all sections.
+func (r *Report) Figures() (figures []figure.Figure) {
+	for _, s := range r.Sections {
+		figures = append(figures, s.Figures...)
+	}
+	return figures
+}
+
+// NameAxis gives the spectral axis a title, such as "m/z", in every figure that has it.
+func (r *Report) NameAxis(title string) {
+	for _, s := range r.Sections {
+		for i := range s.Figures {
+			for _, axis := range []*figure.Axis{&s.Figures[i].X, &s.Figures[i].Y} {
+				if axis.Title == spectralAxis {
+					axis.Title = figure.Short(title, 60)
+				}
+			}
+		}
+	}
+}
+
+// SaveFigures writes NAME.svg and NAME.pdf of each figure into a folder, which it makes if need be. It
+// writes none if one would replace a file that is to be kept.
+func (r *Report) SaveFigures(dir string, keep ...string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	files := map[string]func(io.Writer) error{}
+	for _, f := range r.Figures() {
+		stem := filepath.Join(dir, f.Name)
+		files[stem+".svg"], files[stem+".pdf"] = f.WriteSVG, f.WritePDF
+	}
+	for path := range files {
+		if err := output.Check(path, keep...); err != nil {
+			return err
+		}
+	}
+	for path, write := range files {
+		if err := output.Write(path, write); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// add appends a section, unless it is empty.
+func (r *Report) add(s Section) {
+	if s.Text != "" || len(s.Figures)+len(s.Tables) > 0 {
+		r.Sections = append(r.Sections, s)
+	}
+}
+
+// undefined stands for a number that is NaN.
+const undefined = "–"
+
+func decimals[F ~float64](v F, places int) string {
+	if math.IsNaN(float64(v)) {
+		return undefined
+	}
+	return strconv.FormatFloat(float64(v), 'f', places, 64)
+}
+
+func percent[F ~float64](share F) string {
+	if math.IsNaN(float64(share)) {
+		return undefined
+	}
+	return decimals(100*share, 1) + "%"
+}
+
+// rounded gives three significant digits, and all of a whole part that is not too long.
+func rounded(v float64) string {
+	if size := math.Abs(v); size >= 100 && size < 1e6 {
+		return decimals(v, 0)
+	}
+	return strconv.FormatFloat(v, 'g', 3, 64)
+}
+
+// short makes names fit an axis or a legend.
+func short(names ...string) []string {
+	fitted := make([]string, len(names))
+	for i, name := range names {
+		fitted[i] = figure.Short(name, 28)
+	}
+	return fitted
+}
