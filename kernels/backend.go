@@ -15,7 +15,9 @@ type Backend struct {
 	// Schedule, if set before Run, replaces the choice by size. It is for checks and measurements.
 	Schedule cudac.Schedule
 
-	gpus []*gpu
+	// longIndex gives small programs the indices of huge ones, for tests.
+	longIndex bool
+	gpus      []*gpu
 	// builds holds a function for each buildKey, which compiles once.
 	builds sync.Map
 }

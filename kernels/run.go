@@ -77,7 +77,7 @@ func (b *Backend) cut(job *program.Job) (tasks []task) {
 		all[i] = i
 	}
 	for _, alike := range groupBy(all, func(run int) int { return job.Runs[run].Set.Samples }) {
-		o := cudac.Options{Samples: job.Runs[alike[0]].Set.Samples, Float64: job.Float64}
+		o := cudac.Options{Samples: job.Runs[alike[0]].Set.Samples, Float64: job.Float64, LongIndex: b.longIndex}
 		o.Schedule = cmp.Or(b.Schedule, cudac.Choose(job.Program, o.Samples))
 		sets := groupBy(alike, func(run int) *program.Set { return job.Runs[run].Set })
 		o.RunsPerSet = (len(alike) + len(sets) - 1) / len(sets)

@@ -42,7 +42,7 @@ DEVICE void gather(int part, T* dst, const T* src, const Run& run, const int* or
   constexpr Index PACKS = (COLS + W - 1) / W;
   const int* const samples = orders + run.order + run.step * BATCH;
 #pragma unroll 2
-  for (Index i = part * THREADS + threadIdx.x; i < ROWS * PACKS; i += PARTS * THREADS) {
+  for (Index i = part * THREADS + threadNumber(); i < ROWS * PACKS; i += PARTS * THREADS) {
     const Index row = i / PACKS, col = i % PACKS * W;
     const Index sample = samples[lesser(BY_ROW ? row : col, drawn(run) - 1)];
     store(dst + row * DST_ROW + col, load<W>(src + (BY_ROW ? sample * SRC_ROW + col : row * SRC_ROW + sample)));
@@ -53,5 +53,5 @@ template <int THREADS>
 DEVICE void shares(T* dst, const Run& run) {
   const int count = drawn(run);
 #pragma unroll 1
-  for (int i = threadIdx.x; i < BATCH; i += THREADS) dst[i] = i < count ? T(run.train) / T(count) : T(0);
+  for (int i = threadNumber(); i < BATCH; i += THREADS) dst[i] = i < count ? T(run.train) / T(count) : T(0);
 }

@@ -16,6 +16,16 @@ template <int N> DEVICE void store(T* to, const Pack<N>& values) { *(Pack<N>*)to
 extern __shared__ Pack<V> sharedMemory[];
 DEVICE T* onChip() { return (T*)sharedMemory; }
 
+// threadNumber hides threadIdx.x from the optimiser, which would else compute every address of a
+// resident step ahead of the loop, and run out of registers.
+DEVICE int threadNumber() {
+  unsigned number = threadIdx.x;
+#ifdef __CUDA_ARCH__
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(number));
+#endif
+  return number & 1023;
+}
+
 DEVICE Index lesser(Index a, Index b) { return a < b ? a : b; }
 DEVICE T maximum(T a, T b) { return a > b || a != a ? a : b; }
 DEVICE T minimum(T a, T b) { return a < b || a != a ? a : b; }
@@ -37,7 +47,7 @@ DEVICE void fold(S (&values)[N]) {
   constexpr int STEP = LOW > WARP ? LOW : WARP;
   if constexpr (HIGH > STEP) {
     constexpr int SLOTS = THREADS / STEP * LOW;
-    const int thread = threadIdx.x;
+    const int thread = threadNumber();
     T* const slot = onChip() + thread / STEP * LOW + thread % LOW;
     if (thread % STEP < LOW) {
 #pragma unroll
@@ -61,7 +71,7 @@ DEVICE void fold(S (&values)[N]) {
 template <int THREADS, int SIZE>
 DEVICE void copyMatrix(T* to, const T* from) {
 #pragma unroll 1
-  for (int i = threadIdx.x * V; i < SIZE; i += THREADS * V) store(to + i, load<V>(from + i));
+  for (int i = threadNumber() * V; i < SIZE; i += THREADS * V) store(to + i, load<V>(from + i));
 }
 
 // Row r of dst is the sum of the rows of src that sources lists from starts[r] to starts[r + 1].
@@ -69,7 +79,7 @@ template <int THREADS, int PARTS, int W, Index ROWS, Index COLS, Index DST_ROW, 
 DEVICE void sumRows(int part, T* dst, const T* src, const int* starts, const int* sources) {
   constexpr Index PACKS = (COLS + W - 1) / W;
 #pragma unroll 1
-  for (Index i = part * THREADS + threadIdx.x; i < ROWS * PACKS; i += PARTS * THREADS) {
+  for (Index i = part * THREADS + threadNumber(); i < ROWS * PACKS; i += PARTS * THREADS) {
     const Index row = i / PACKS, col = i % PACKS * W;
     Pack<W> sum = {};
 #pragma unroll 1

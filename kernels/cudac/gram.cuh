@@ -4,29 +4,31 @@
 // gramProducts gives each entry to a warp.
 template <int THREADS, int PARTS, Index ROWS, Index COLS, Index B, Index SRC_ROW>
 DEVICE void gramProducts(int part, double* gram, const T* src) {
+  const int thread = threadNumber();
   constexpr int WARPS = THREADS / WARP;
 #pragma unroll 1
-  for (Index entry = part * WARPS + threadIdx.x / WARP; entry < ROWS * B; entry += PARTS * WARPS) {
+  for (Index entry = part * WARPS + thread / WARP; entry < ROWS * B; entry += PARTS * WARPS) {
     const Index row = entry / B, other = row - row % B + entry % B;
     if (other > row) continue;
     double sum[1] = {};
 #pragma unroll 4
-    for (Index k = threadIdx.x % WARP; k < COLS; k += WARP)
+    for (Index k = thread % WARP; k < COLS; k += WARP)
       sum[0] = fma(double(src[row * SRC_ROW + k]), double(src[other * SRC_ROW + k]), sum[0]);
     fold<THREADS, 1, WARP, false>(sum);
-    if (threadIdx.x % WARP == 0) gram[entry] = sum[0];
+    if (thread % WARP == 0) gram[entry] = sum[0];
   }
 }
 
 template <int THREADS, int PARTS, Index ROWS, Index B>
 DEVICE void gramFactor(int part, double* gram) {
+  const int thread = threadNumber();
 #pragma unroll 1
   for (Index block = part; block < ROWS / B; block += PARTS) {
     double* const l = gram + block * B * B;
 #pragma unroll 1
     for (Index j = 0; j < B; j++) {
 #pragma unroll 1
-      for (Index i = j + threadIdx.x; i < B; i += THREADS) {
+      for (Index i = j + thread; i < B; i += THREADS) {
         double rest = l[i * B + j];
 #pragma unroll 4
         for (Index k = 0; k < j; k++) rest = fma(-l[i * B + k], l[j * B + k], rest);
@@ -34,7 +36,7 @@ DEVICE void gramFactor(int part, double* gram) {
       }
       __syncthreads();
 #pragma unroll 1
-      for (Index i = j + 1 + threadIdx.x; i < B; i += THREADS) l[i * B + j] /= l[j * B + j];
+      for (Index i = j + 1 + thread; i < B; i += THREADS) l[i * B + j] /= l[j * B + j];
       __syncthreads();
     }
   }
@@ -42,19 +44,21 @@ DEVICE void gramFactor(int part, double* gram) {
 
 template <int THREADS, Index ROWS, Index B>
 DEVICE void gramLogDet(T* dst, const double* factors) {
-  if (threadIdx.x >= WARP) return;
+  const int thread = threadNumber();
+  if (thread >= WARP) return;
   double sum[1] = {};
 #pragma unroll 1
-  for (Index row = threadIdx.x; row < ROWS; row += WARP) sum[0] += 2 * log(factors[row * B + row % B]);
+  for (Index row = thread; row < ROWS; row += WARP) sum[0] += 2 * log(factors[row * B + row % B]);
   fold<THREADS, 1, WARP, false>(sum);
-  if (threadIdx.x == 0) *dst = sum[0];
+  if (thread == 0) *dst = sum[0];
 }
 
 // gramSolve gives each column of each block to a thread, which works in its column of ROWS × COLS.
 template <int THREADS, int PARTS, Index ROWS, Index COLS, Index B, Index DST_ROW, Index SRC_ROW>
 DEVICE void gramSolve(int part, T* dst, double* work, const T* src, const double* factors) {
+  const int thread = threadNumber();
 #pragma unroll 1
-  for (Index column = part * THREADS + threadIdx.x; column < ROWS / B * COLS; column += PARTS * THREADS) {
+  for (Index column = part * THREADS + thread; column < ROWS / B * COLS; column += PARTS * THREADS) {
     const Index top = column / COLS * B, col = column % COLS;
     const double* const l = factors + top * B;
     double* const y = work + top * COLS + col;

@@ -74,7 +74,7 @@ func (s *stage) loop(m *program.Map) {
 		return
 	}
 	l := &loop{stage: s, domain: domain, byColumn: has(keepsColumns)}
-	l.arrange(has(keepsRows))
+	l.arrange(has(keepsRows), packsHeld(m))
 	statements, finishes := l.divert(m.Statements)
 	l.write(statements)
 	s.routines = append(s.routines, &l.routine)
@@ -102,16 +102,32 @@ func reducing(st *program.Statement, src *program.Buffer) *program.Statement {
 	return &program.Statement{Dst: st.Dst, Reduction: st.Reduction, Value: &program.Term{Kind: op.Input, Buffer: src}}
 }
 
+// packsHeld counts the packs that a thread would load and store at once.
+func packsHeld(m *program.Map) (count int) {
+	reads, writes := m.Operands()
+	for _, operands := range [][]**program.Buffer{reads, writes} {
+		held := map[*program.Buffer]bool{}
+		for _, b := range operands {
+			if (*b).Storage != program.Local && (*b).Shape.Cols != 1 {
+				held[*b] = true
+			}
+		}
+		count += len(held)
+	}
+	return count
+}
+
 // arrange lays the threads and parts over the domain.
-func (l *loop) arrange(byRow bool) {
+func (l *loop) arrange(byRow bool, held int) {
 	// A thread does better to go down a short column alone than to fold it with others.
 	alone := l.byColumn && l.domain.Rows <= 16
 	entries := l.domain.Size()
 	if alone {
 		entries = l.domain.Cols
 	}
+	const mostHeld = 16 // four registers each, of 128 that a thread of the largest block has
 	l.width = 1
-	if l.domain.Cols >= l.pack() && entries >= l.threads*l.pack() {
+	if l.domain.Cols >= l.pack() && entries >= l.threads*l.pack() && held <= mostHeld {
 		l.width = l.pack()
 	}
 	packs := ceilDiv(l.domain.Cols, l.width)
@@ -122,8 +138,8 @@ func (l *loop) arrange(byRow bool) {
 	case !l.byColumn:
 		across = min(across, max(warp, l.threads/powerAbove(l.domain.Rows)))
 	}
-	l.outer = axis{"row", fmt.Sprint("threadIdx.x / ", across), l.domain.Rows, l.threads / across, 1}
-	l.inner = axis{"pack", fmt.Sprint("threadIdx.x % ", across), packs, across, 1}
+	l.outer = axis{"row", fmt.Sprint("thread / ", across), l.domain.Rows, l.threads / across, 1}
+	l.inner = axis{"pack", fmt.Sprint("thread % ", across), packs, across, 1}
 	if l.byColumn {
 		l.outer, l.inner = l.inner, l.outer
 	}
@@ -190,7 +206,7 @@ func (l *loop) write(statements []*program.Statement) {
 	}
 	o, i := l.outer, l.inner
 	var out strings.Builder
-	fmt.Fprintf(&out, "{\n%s#pragma unroll 1\n", open[0])
+	fmt.Fprintf(&out, "{\nconst int thread = threadNumber();\n%s#pragma unroll 1\n", open[0])
 	fmt.Fprintf(&out, "for (Index first = part / %d * %d; first < %d; first += %d) {\n", i.parts, o.lanes, o.length, o.parts*o.lanes)
 	fmt.Fprintf(&out, "const Index %s = first + %s;\n%s#pragma unroll 1\n", o.variable, o.lane, open[1])
 	fmt.Fprintf(&out, "for (Index %s = part %% %d * %d + %s; %s < %d && %[1]s < %[7]d; %[1]s += %[8]d) {\n",
@@ -209,7 +225,7 @@ func (l *loop) tallyCode(t *tally) (start, finish string) {
 	case keepsColumns:
 		size, low = l.width, l.outer.lanes
 	default:
-		leader = "threadIdx.x == 0"
+		leader = "thread == 0"
 	}
 	l.work = max(l.work, size*foldWork(l.threads, low, high))
 

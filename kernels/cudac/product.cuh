@@ -9,7 +9,7 @@ template <int THREADS, int PARTS, bool ALONG_K, int W, int TM, int TN, int LANES
 DEVICE void multiply(int part, T* d, const T* a, const T* b) {
   constexpr Index ACROSS = (N + TN - 1) / TN, TILES = (M + TM - 1) / TM * ACROSS;
   constexpr int GROUPS = THREADS / LANES;
-  const int thread = threadIdx.x;
+  const int thread = threadNumber();
   const int lane = ALONG_K ? thread % LANES : thread / GROUPS, group = ALONG_K ? thread / LANES : thread % GROUPS;
 #pragma unroll 1
   for (Index first = part * GROUPS; first < TILES; first += PARTS * GROUPS) {

@@ -81,8 +81,12 @@ type tiling struct {
 }
 
 // chunkLength cuts a long sum with few results into pieces for separate blocks.
-func chunkLength(terms, results int) int {
-	const shortest, mostPartials, mostChunks, depth = 512, 1 << 23, 256, 16
+func chunkLength(terms, results int, stacks bool) int {
+	const fewResults, mostPartials, mostChunks, depth = 1 << 12, 1 << 23, 256, 16
+	shortest := 512
+	if results <= fewResults && !stacks {
+		shortest = 128 // there is only a tile or two to give the GPU
+	}
 	chunks := clamp(min(terms/shortest, mostPartials/results), 1, mostChunks)
 	return roundUp(ceilDiv(terms, chunks), depth)
 }
@@ -93,7 +97,7 @@ func (s *stage) tiledProduct(result *program.Buffer, a, b factor, stacks bool) {
 	if stacks && a.common() {
 		a, b, down, across = b, a, across, down
 	}
-	chunk := chunkLength(a.inner, dst.Shape.Size())
+	chunk := chunkLength(a.inner, dst.Shape.Size(), stacks)
 	chunks := ceilDiv(a.inner, chunk)
 	out, flat := dst, op.Shape{Rows: 1, Cols: dst.Rows * dst.Stride}
 	partials := temporary(chunks, flat.Cols)

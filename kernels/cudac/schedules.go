@@ -11,8 +11,15 @@ import (
 func (g *generator) step() []*Kernel {
 	instrs := g.program.Step.Instructions()
 	if g.Schedule == Resident {
+		// The assembler keeps something of each instruction in registers all through the loop, so a
+		// long step needs the 255 that a thread of the smaller block may have.
+		const long = 40
+		limit := 2 * usualThreads
+		if len(instrs) > long {
+			limit = usualThreads
+		}
 		s := &stage{generator: g, title: "resident", copies: overRuns}
-		return []*Kernel{s.add(instrs, residentThreads).resident()}
+		return []*Kernel{s.add(instrs, limit).resident()}
 	}
 	s := g.stage("step", overRuns, instrs)
 	if g.program.Batch == 0 {

@@ -45,13 +45,12 @@ type routine struct {
 }
 
 const (
-	warp            = 32
-	wideThreads     = 256
-	residentThreads = 512
+	warp         = 32
+	usualThreads = 256
 )
 
 func (g *generator) stage(title string, over copies, instrs []program.Instr) *stage {
-	return (&stage{generator: g, title: title, copies: over, spread: true}).add(instrs, wideThreads)
+	return (&stage{generator: g, title: title, copies: over, spread: true}).add(instrs, usualThreads)
 }
 
 // add sizes the block by the work, from a warp for tiny runs up to the limit, and writes the routines.

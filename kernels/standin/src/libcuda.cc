@@ -131,6 +131,8 @@ uint64_t argumentsOf(const std::string& source, const std::string& name) {
 
 extern "C" {
 
+long standinCalls(const char* function), standinHandles();
+
 long standinCalls(const char* function) {
   std::lock_guard<std::mutex> guard(lock);
   return calls[function];
