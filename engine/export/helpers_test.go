@@ -1,0 +1,114 @@
+package export
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"codeberg.org/sbinet/npyio/npy"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/data"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func needPython(t *testing.T) {
+	if os.Getenv("LVQGPU_PYTHON") == "" {
+		t.Skip("LVQGPU_PYTHON names no Python with numpy, onnx and onnxruntime")
+	}
+}
+
+// opened is an array as Python saw it.
+type opened struct {
+	Shape  []int
+	Values []string
+}
+
+func openInPython(t *testing.T, paths ...string) (files []map[string]opened) {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), os.Getenv("LVQGPU_PYTHON"), append([]string{"../../testdata/export/open.py"}, paths...)...)
+	var complaints bytes.Buffer
+	command.Stderr = &complaints
+	printed, err := command.Output()
+	if err != nil {
+		t.Fatal(err, complaints.String())
+	}
+	must(t, json.Unmarshal(printed, &files))
+	return files
+}
+
+func numbers(t *testing.T, texts []string) []float64 {
+	t.Helper()
+	values := make([]float64, len(texts))
+	for i, text := range texts {
+		var err error
+		values[i], err = strconv.ParseFloat(text, 64)
+		must(t, err)
+	}
+	return values
+}
+
+func save(t *testing.T, path string, write func(io.Writer) error) string {
+	t.Helper()
+	var contents bytes.Buffer
+	must(t, write(&contents))
+	must(t, os.WriteFile(path, contents.Bytes(), 0o600))
+	return path
+}
+
+// saveONNX writes a graph, and beside it the samples to run it on.
+func saveONNX(t *testing.T, x *mat.Dense, write func(io.Writer) error) string {
+	t.Helper()
+	stem := filepath.Join(t.TempDir(), "model")
+	save(t, stem+".npy", func(w io.Writer) error { return npy.Write(w, x) })
+	return save(t, stem+".onnx", write)
+}
+
+func matrixOf(d *data.Dataset) *mat.Dense {
+	rows, cols := d.X.Dims()
+	x := mat.NewDense(rows, cols, nil)
+	for i := range rows {
+		d.X.Row(x.RawRowView(i), i)
+	}
+	return x
+}
+
+// spectra gives positive samples on an uneven axis, of three classes with awkward names.
+func spectra(samples, features int) *data.Dataset {
+	drawn := data.Spectra(samples, features, 3, 1)
+	x := matrixOf(drawn)
+	x.Apply(func(_, _ int, v float64) float64 { return math.Abs(v) + 1e-3 }, x)
+	_, classOf := drawn.Classes()
+	labels := make([]string, samples)
+	for i, class := range classOf {
+		labels[i] = []string{"=1+1", "crème, \"brûlée\"", "癌😀"}[class]
+	}
+	d := data.FromMatrix(x, labels)
+	for j := range features {
+		d.Axis = append(d.Axis, 100+float64(j)+float64(j*j)/64)
+	}
+	return d
+}
+
+func fit(t *testing.T, d *data.Dataset, c engine.Config) *engine.Model {
+	t.Helper()
+	c.Epochs = 5
+	m, err := engine.Fit(t.Context(), d, c, engine.Options{Device: "cpu"})
+	if err != nil {
+		t.Fatalf("%+v: %v", c, err)
+	}
+	return m
+}

@@ -1,0 +1,183 @@
+package export
+
+import (
+	"io"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/prep"
+)
+
+// trial is a model with the samples to try it on, of which the first good ones must be classified.
+type trial struct {
+	model *engine.Model
+	x     *mat.Dense
+	good  int
+}
+
+// newTrial adds rows to the samples: new ones, and ones that some models refuse.
+func newTrial(m *engine.Model, d *data.Dataset) trial {
+	x, rng := matrixOf(d), rand.New(rand.NewPCG(1, 2))
+	rows, n := x.Dims()
+	values := x.RawMatrix().Data
+	for i := range 5 * n {
+		values = append(values, values[i]*(1+0.01*rng.Float64()))
+	}
+	for _, v := range []float64{0, 1, -1, math.NaN(), 1e200} {
+		values = append(values, slices.Repeat([]float64{v}, n)...)
+	}
+	for _, v := range []float64{0, -0.5, math.NaN(), math.Inf(1), math.Inf(-1)} {
+		for _, j := range []int{0, n / 2} {
+			values = append(values, values[:n]...)
+			values[len(values)-n+j] = v
+		}
+	}
+	return trial{m, mat.NewDense(len(values)/n, n, values), rows + 5}
+}
+
+func agree(t *testing.T, trials []trial) {
+	var paths []string
+	for _, trial := range trials {
+		paths = append(paths, saveONNX(t, trial.x, func(w io.Writer) error { return ONNX(w, trial.model) }))
+	}
+	for i, outputs := range openInPython(t, paths...) {
+		t.Run(trials[i].model.Config.String(), func(t *testing.T) { trials[i].check(t, outputs) })
+	}
+}
+
+func (trial trial) check(t *testing.T, outputs map[string]opened) {
+	m, classes := trial.model, len(trial.model.Classes)
+	rows, n := trial.x.Dims()
+	scores, probabilities := numbers(t, outputs["scores"].Values), numbers(t, outputs["probabilities"].Values)
+	if !slices.Equal(outputs["scores"].Shape, []int{rows, classes}) || !slices.Equal(outputs["class"].Shape, []int{rows}) ||
+		len(probabilities) > 0 != strings.HasSuffix(m.Config.Model, "rslvq") {
+		t.Fatalf("scores of shape %v, classes of shape %v, %d probabilities", outputs["scores"].Shape, outputs["class"].Shape, len(probabilities))
+	}
+	worst := 0.0
+	for i := range rows {
+		name, index, got := outputs["class"].Values[i], outputs["class_index"].Values[i], scores[i*classes:][:classes]
+		p, err := m.Predict(t.Context(), data.FromMatrix(trial.x.Slice(i, i+1, 0, n), nil), engine.PredictOptions{})
+		if err != nil {
+			if i < trial.good || name != "" || index != "-1" || !math.IsNaN(got[0]) {
+				t.Errorf("row %d is %q, %s, %v, but Predict says: %v", i, name, index, got, err)
+			}
+			continue
+		}
+		want := p.Scores.Row(0)
+		off := floats.Distance(got, want, 1) / max(floats.Norm(want, 1), math.SmallestNonzeroFloat64)
+		if !(off <= 1e-8) || name != m.Classes[p.Classes[0]] || index != strconv.Itoa(p.Classes[0]) {
+			t.Errorf("row %d is %q, %s, %v; want class %d, %v", i, name, index, got, p.Classes[0], want)
+		}
+		if len(probabilities) > 0 && !floats.EqualApprox(probabilities[i*classes:][:classes], p.Probabilities.Row(0), 1e-9) {
+			t.Errorf("row %d has probabilities %v, want %v", i, probabilities[i*classes:][:classes], p.Probabilities.Row(0))
+		}
+		worst = max(worst, off)
+	}
+	t.Logf("scores differ by at most %.1e", worst)
+}
+
+// everyModel follows the engine's own lists, so that a new model or distance is tried.
+func everyModel() []engine.Config {
+	configs := []engine.Config{
+		{Model: "gmlvq", Rank: 2, Preprocess: "none"}, {Model: "glvq", Prototypes: 2, Preprocess: "none"},
+		{Model: "lgmlvq", Prototypes: 2, Matrices: "class", Rank: 3}, {Model: "rslvq", Prototypes: 3, Variances: "learnt"},
+		{Distance: "renyi", Alpha: 0.5}, {Distance: "renyi", Alpha: 3}, {Distance: "gamma", Gamma: 0.3}, {Distance: "kl", Preprocess: "none"},
+	}
+	for _, s := range engine.Settings() {
+		for _, v := range s.Values {
+			switch s.Name {
+			case "model":
+				configs = append(configs, engine.Config{Model: v})
+			case "distance":
+				configs = append(configs, engine.Config{Distance: v, Prototypes: 2}, engine.Config{Model: "grlvq", Distance: v, Prototypes: 2})
+			}
+		}
+	}
+	return configs
+}
+
+func TestONNXPredictsAsEveryModelDoes(t *testing.T) {
+	needPython(t)
+	var trials []trial
+	// With fewer samples than features, whitening goes by way of their span.
+	for _, d := range []*data.Dataset{spectra(24, 40), spectra(45, 12)} {
+		for _, c := range everyModel() {
+			trials = append(trials, newTrial(fit(t, d, c), d))
+		}
+	}
+	agree(t, trials)
+}
+
+func TestONNXPreprocessesAsEveryStepDoes(t *testing.T) {
+	needPython(t)
+	whole, gappy := spectra(24, 70), spectra(24, 70)
+	x := matrixOf(gappy)
+	for i := range 24 {
+		x.Set(i, 3*i, math.NaN())
+	}
+	gappy = data.FromMatrix(x, gappy.Labels)
+	var trials []trial
+	for _, steps := range []string{
+		"tic", "area", "snv", "msc", "sqrt", "log", "log:0", "clip", "impute", "crop:110:180", "bin:9", "bin:69", "bin:1", "savgol",
+		"savgol:15:3:2", "savgol:69:4:1", "snip", "snip:3", "crop:105+sqrt+snip+savgol+bin:30+clip+tic+zscore+whiten",
+	} {
+		c := engine.Config{Model: "glvq", Preprocess: steps}
+		trials = append(trials, newTrial(fit(t, whole, c), whole))
+	}
+	for _, c := range []engine.Config{{}, {Preprocess: "area+zscore"}, {Distance: "cauchy-schwarz"}} {
+		trials = append(trials, newTrial(fit(t, gappy, c), gappy))
+	}
+	agree(t, trials)
+}
+
+func TestONNXOnNearlyParallelSpectra(t *testing.T) {
+	needPython(t)
+	shared := os.Getenv("LVQGPU_SHARED")
+	if shared == "" {
+		t.Skip("LVQGPU_SHARED names no folder of data")
+	}
+	d, err := data.Read(filepath.Join(shared, "data", "mayonnaise_nir.csv"), data.Options{})
+	must(t, err)
+	var trials []trial
+	for _, c := range append(everyModel(), engine.Config{Preprocess: "msc+savgol:15:2:1+zscore+whiten"}) {
+		trials = append(trials, newTrial(fit(t, d, c), d))
+	}
+	agree(t, trials)
+}
+
+func TestONNXNamesTheStepThatItRefuses(t *testing.T) {
+	err := ONNX(io.Discard, fit(t, spectra(12, 20), engine.Config{Preprocess: "sqrt+als+zscore"}))
+	if err == nil || !strings.Contains(err.Error(), "step als") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestMeasuredMatricesAreNarrow(t *testing.T) {
+	for _, c := range []struct {
+		step  prep.Step
+		width int
+	}{
+		{prep.Step{Name: "crop", Args: []float64{777, 30001}}, 1},
+		{prep.Step{Name: "bin", Args: []float64{3696}}, 12},
+		{prep.Step{Name: "savgol", Args: []float64{21, 3, 1}}, 21},
+	} {
+		p, err := prep.New([]prep.Step{c.step}, prep.Columns{Count: 40000})
+		must(t, err)
+		taps, err := measure(p.Stages()[0])
+		must(t, err)
+		if widest := slices.MaxFunc(taps, func(a, b []tap) int { return len(a) - len(b) }); len(widest) != c.width {
+			t.Errorf("%v: %d taps, want %d", c.step, len(widest), c.width)
+		}
+	}
+}

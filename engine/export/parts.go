@@ -1,0 +1,153 @@
+package export
+
+import (
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/lvqgpu/lvqgpu/cpu/dense"
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/data"
+)
+
+// part is something to export, both as arrays and as a table whose rows are text followed by numbers.
+type part struct {
+	arrays []array
+	header []string
+	rows   int
+	row    func(i int) ([]string, []float64)
+}
+
+type array struct {
+	name   string
+	values any
+}
+
+func featureNames(m *engine.Model) []string {
+	names := make([]string, m.Columns.Count)
+	for j := range names {
+		names[j] = m.FeatureName(j)
+	}
+	return names
+}
+
+func int64s(values []int) []int64 {
+	wide := make([]int64, len(values))
+	for i, v := range values {
+		wide[i] = int64(v)
+	}
+	return wide
+}
+
+// legend gives the arrays that say what the rows and columns of the others are.
+func legend(m *engine.Model) []array {
+	arrays := []array{{"classes", m.Classes}, {"features", featureNames(m)}, {"prototype_classes", int64s(m.PrototypeClasses)}}
+	if m.Columns.Axis != nil {
+		arrays = append(arrays, array{"axis", m.Columns.Axis})
+	}
+	if m.MatrixOf != nil {
+		arrays = append(arrays, array{"matrix_of", int64s(m.MatrixOf)})
+	}
+	return arrays
+}
+
+func prototypes(m *engine.Model) part {
+	return part{
+		arrays: []array{{"prototypes", engine.Dense(m.Prototypes)}},
+		header: append([]string{"class"}, featureNames(m)...),
+		rows:   m.Prototypes.Rows,
+		row: func(i int) ([]string, []float64) {
+			return []string{m.Classes[m.PrototypeClasses[i]]}, m.Prototypes.Row(i)
+		},
+	}
+}
+
+func relevances(m *engine.Model, weights []float64) part {
+	p := part{arrays: []array{{"relevances", weights}}, header: []string{"feature", "relevance"}, rows: len(weights)}
+	if m.Importance != nil {
+		p.arrays, p.header = append(p.arrays, array{"importance", m.Importance}), append(p.header, "importance")
+	}
+	p.row = func(j int) ([]string, []float64) {
+		numbers := []float64{weights[j]}
+		if m.Importance != nil {
+			numbers = append(numbers, m.Importance[j])
+		}
+		return []string{m.FeatureName(j)}, numbers
+	}
+	return p
+}
+
+func eigenvalues(m *engine.Model) part {
+	values := m.Eigenvalues()
+	return part{
+		arrays: []array{{"eigenvalues", values}},
+		header: []string{"number", "eigenvalue"},
+		rows:   len(values),
+		row:    func(i int) ([]string, []float64) { return []string{strconv.Itoa(i + 1)}, values[i : i+1] },
+	}
+}
+
+// rawOmega gives Ω as it acts on the prototypes' units.
+func rawOmega(m *engine.Model) engine.Matrix {
+	omega := dense.Of(dense.Flat(m.Omega, m.Omega.Rows, m.Omega.Cols), m.Omega.Cols)
+	for i := 0; i < omega.Rows && m.Scale != nil; i++ {
+		floats.Mul(omega.Row(i), m.Scale)
+	}
+	return omega
+}
+
+// matrices gives Ω, or the stack of local ones. In a table a local one's rows name its number and class.
+func matrices(m *engine.Model, name string, omega engine.Matrix) part {
+	p := part{arrays: []array{{name, engine.Dense(omega)}}, header: featureNames(m), rows: omega.Rows}
+	if m.MatrixOf != nil {
+		p.header = append([]string{"matrix", "class"}, p.header...)
+	}
+	rank := m.Rank()
+	p.row = func(i int) ([]string, []float64) {
+		if m.MatrixOf == nil {
+			return nil, omega.Row(i)
+		}
+		class := ""
+		if owner := slices.Index(m.MatrixOf, i/rank); owner >= 0 {
+			class = m.Classes[m.PrototypeClasses[owner]]
+		}
+		return []string{strconv.Itoa(i/rank + 1), class}, omega.Row(i)
+	}
+	return p
+}
+
+func projection(m *engine.Model, d *data.Dataset, mapped *engine.Projection) part {
+	samples := mapped.Samples.Rows
+	p := part{
+		arrays: []array{
+			{"projection", engine.Dense(mapped.Samples)}, {"projected_prototypes", engine.Dense(mapped.Prototypes)},
+			{"projection_shares", mapped.Shares},
+		},
+		header: []string{"kind", "id", "class"},
+		rows:   samples + mapped.Prototypes.Rows,
+	}
+	if d.IDs != nil {
+		p.arrays = append(p.arrays, array{"ids", d.IDs})
+	}
+	if d.Labels != nil {
+		p.arrays = append(p.arrays, array{"labels", d.Labels})
+	}
+	for k := range mapped.Shares {
+		p.header = append(p.header, "axis_"+strconv.Itoa(k+1))
+	}
+	p.row = func(i int) ([]string, []float64) {
+		if j := i - samples; j >= 0 {
+			return []string{"prototype", strconv.Itoa(j + 1), m.Classes[m.PrototypeClasses[j]]}, mapped.Prototypes.Row(j)
+		}
+		id, class := strconv.Itoa(i+1), ""
+		if d.IDs != nil {
+			id = d.IDs[i]
+		}
+		if d.Labels != nil {
+			class = d.Labels[i]
+		}
+		return []string{"sample", id, class}, mapped.Samples.Row(i)
+	}
+	return p
+}

@@ -1,0 +1,122 @@
+package export
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/export/internal/onnx"
+	"github.com/lvqgpu/lvqgpu/engine/prep"
+)
+
+// negligible is the share of a row's magnitude below which package prep refuses a divisor.
+const negligible = 1e-12
+
+// rows is the samples on their way through the preprocessing. An ONNX graph can't fail, so valid
+// is a column that says which rows Predict would take.
+type rows struct{ x, valid onnx.Value }
+
+func newRows(x onnx.Value, features int) *rows {
+	r := &rows{x, x.Apply("Abs").Is(math.Inf(1)).Count().Sum(1).Is(0)}
+	if features > 1 {
+		r.require(present(x).Count().Sum(1).Above(x.Number(0)))
+	}
+	return r
+}
+
+// present tests that a value is not NaN.
+func present(x onnx.Value) onnx.Value { return x.Apply("Equal", x) }
+
+func (r *rows) require(test onnx.Value) { r.valid = r.valid.Apply("And", test) }
+
+func (r *rows) requireFinite(v onnx.Value) { r.require(v.Sub(v).Sum(1).Is(0)) }
+
+func (r *rows) requireNotNegative() { r.require(r.x.Least(1).Apply("GreaterOrEqual", r.x.Number(0))) }
+
+func (r *rows) preprocess(m *engine.Model) error {
+	pipeline, err := prep.New(m.Steps, m.Input)
+	if err != nil {
+		return err
+	}
+	for _, s := range pipeline.Stages() {
+		// Missing values pass through these two alone.
+		if s.Name != prep.Impute && s.Name != "crop" {
+			r.requireFinite(r.x)
+		}
+		if r.x, err = r.step(s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *rows) step(s prep.Stage) (onnx.Value, error) {
+	x := r.x
+	switch s.Name {
+	case prep.Impute:
+		return present(x).Choose(x, x.Doubles(s.Fitted)), nil
+	case "clip":
+		return x.Apply("Max", x.Number(0)), nil
+	case "sqrt":
+		return x.Apply("Sqrt"), nil
+	case "log":
+		r.requireNotNegative()
+		return x.Add(x.Number(s.Args[0])).Apply("Log"), nil
+	case "tic":
+		sum := x.Sum(1)
+		r.require(sum.Above(x.Apply("Abs").Sum(1).Scale(negligible)))
+		return x.Div(sum), nil
+	case "area":
+		return r.area(s.In), nil
+	case "snv":
+		centred, _, length := r.centre(x, s.In.Count)
+		return centred.Div(length).Scale(math.Sqrt(float64(s.In.Count - 1))), nil
+	case "msc":
+		centred, _, length := r.centre(x, s.In.Count)
+		reference, level, referenceLength := r.centre(x.Doubles(s.Fitted, 1, s.In.Count), s.In.Count)
+		along := centred.Times(reference.Div(referenceLength), false, true)
+		r.require(along.Apply("Abs").Above(length.Scale(negligible)))
+		return centred.Mul(referenceLength.Div(along)).Add(level), nil
+	case "snip":
+		return x.Sub(snipBaseline(x, s.In.Count, int(s.Args[0]))), nil
+	}
+	if s.Linear {
+		return linear(x, s)
+	}
+	return x, fmt.Errorf("the preprocessing step %s can't be exported to ONNX: train without it (snip also removes a baseline, and can be)", s.Name)
+}
+
+func (r *rows) area(in prep.Columns) onnx.Value {
+	weights := make([]float64, in.Count)
+	for j := 1; j < in.Count; j++ {
+		half := 0.5
+		if in.Axis != nil {
+			half *= in.Axis[j] - in.Axis[j-1]
+		}
+		weights[j-1] += half
+		weights[j] += half
+	}
+	area := r.x.Apply("Abs").Mul(r.x.Doubles(weights)).Sum(1)
+	r.requireFinite(area)
+	return r.x.Div(area)
+}
+
+// centre gives each row less its mean, that mean, and the centred row's length. It refuses a flat row.
+func (r *rows) centre(x onnx.Value, features int) (centred, mean, length onnx.Value) {
+	n, first := float64(features), x.Columns(0, 1)
+	fromFirst := x.Sub(first)
+	shift := fromFirst.Sum(1).Div(x.Number(n))
+	centred, mean = fromFirst.Sub(shift), first.Add(shift)
+	length = centred.Mul(centred).Sum(1).Apply("Sqrt")
+	r.requireFinite(length)
+	r.require(length.Above(mean.Apply("Abs").Scale(negligible * math.Sqrt(n))))
+	return centred, mean, length
+}
+
+func snipBaseline(x onnx.Value, n, iterations int) onnx.Value {
+	for reach := min(iterations, (n-1)/2); reach > 0; reach-- {
+		between := x.Columns(0, n-2*reach).Add(x.Columns(2*reach, n)).Scale(0.5)
+		x = x.Columns(0, reach).Join(1, x.Columns(reach, n-reach).Apply("Min", between), x.Columns(n-reach, n))
+	}
+	return x
+}
