@@ -25,12 +25,12 @@ func (v *modelView) mapSection(ctx context.Context, d *data.Dataset) (Section, e
 	if !p.Discriminative {
 		f.Title, f.Caption = "Map", "The samples on their first two principal components under the model's distance"
 	}
-	f.Caption += ", with each axis's share of the variance. Large symbols are prototypes."
-	f.X.Title = "Axis 1 (" + percent(p.Shares[0]) + ")"
+	f.Caption += ", with each axis's share of the variance; the axes differ in scale. Large symbols are prototypes, and may hide samples."
+	f.X.Title = axisTitle(p, 0)
 	place := func(x engine.Matrix, row, _ int) (float64, float64) { return x.Row(row)[0], x.Row(row)[1] }
 	classes := append(slices.Clone(v.Classes), "other or unlabelled")
 	if len(p.Shares) > 1 {
-		f.Y.Title = "Axis 2 (" + percent(p.Shares[1]) + ")"
+		f.Y.Title = axisTitle(p, 1)
 	} else {
 		f.Caption = "The samples on the metric's only axis, a row for each class. Large symbols are prototypes."
 		place = func(x engine.Matrix, row, class int) (float64, float64) { return x.Row(row)[0], float64(class) }
@@ -70,8 +70,8 @@ func (v *modelView) mapSection(ctx context.Context, d *data.Dataset) (Section, e
 		f.Notes = append(f.Notes, figure.Note{X: x, Y: y, Text: figure.Short(v.Classes[class], 14)})
 	}
 	f.Series = slices.DeleteFunc(series, func(s figure.Series) bool { return s.X == nil })
-	if frame := f.Framed(); len(v.Classes) > mostInLegend && f.Y.Names == nil {
-		f.Notes = apart(f.Notes, 0.12*(frame.X.Range[1]-frame.X.Range[0]), 0.05*(frame.Y.Range[1]-frame.Y.Range[0]))
+	if frame := f.Framed(); len(v.Classes) > figure.Colours && f.Y.Names == nil {
+		f.Notes = apart(f.Notes, 0.08*(frame.X.Range[1]-frame.X.Range[0]), 0.04*(frame.Y.Range[1]-frame.Y.Range[0]))
 	} else {
 		f.Notes = nil
 	}
@@ -84,6 +84,14 @@ func (v *modelView) mapSection(ctx context.Context, d *data.Dataset) (Section, e
 		s.Title += " of " + filepath.Base(d.Source)
 	}
 	return s, nil
+}
+
+func axisTitle(p *engine.Projection, axis int) string {
+	share := percent(p.Shares[axis])
+	if p.Shares[axis] < 0.001 {
+		share = "< 0.1%"
+	}
+	return fmt.Sprintf("Axis %d (%s)", axis+1, share)
 }
 
 // mapped gives the samples to draw: every so many of each class, so that a rare one is not lost.

@@ -24,12 +24,12 @@ func (v *modelView) weightSection() Section {
 		return s
 	}
 	if v.Importance != nil {
-		f := v.features.profiles("importance", figure.Axis{Title: "Importance"}, figure.Series{Style: figure.Nth(0), Y: v.Importance})
+		f := v.features.profiles("importance", figure.Axis{Title: "Importance", Zero: true}, figure.Series{Style: figure.Nth(0), Y: v.Importance})
 		f.Title, f.Caption = "Importance", importanceMeans+v.features.selection()
 		v.features.markPeaks(&f, v.Importance)
 		s.Figures = append(s.Figures, f)
 	}
-	f := v.features.profiles("relevances", figure.Axis{Title: "Relevance"}, figure.Series{Style: figure.Nth(2), Y: v.relevances})
+	f := v.features.profiles("relevances", figure.Axis{Title: "Relevance", Zero: true}, figure.Series{Style: figure.Nth(2), Y: v.relevances})
 	f.Title, f.Caption = "Relevances", relevanceMeans
 	if v.Importance == nil {
 		f.Caption = "The weight λ of each feature inside the divergence."
@@ -80,7 +80,7 @@ func (v *modelView) peakTable() Table {
 		Header: []string{"Feature", "Share of all " + weight, "Highest in", "Lowest in"},
 	}
 	if v.features.alongLine() {
-		t.Title, t.Caption = "Top peaks", "By the height of the "+weight+". A band is where it is at least half that of the peak."
+		t.Title, t.Caption = "Top peaks", "By the height of the "+weight+". A band is where it is at least two thirds of that of the peak."
 		t.Header = slices.Concat([]string{"Peak", "Band", "Band's share of all " + weight}, t.Header[2:])
 	}
 	for _, p := range v.features.peaks(weights) {
@@ -126,7 +126,7 @@ func (v *modelView) matrixFigures() []figure.Figure {
 func (v *modelView) offDiagonal() figure.Figure {
 	const mostBins = 100
 	f := figure.Figure{
-		Name: "off-diagonal", Title: "Off-diagonal of Λ", Width: figure.Narrow, Height: 205, X: v.features.axis(), Y: v.features.axis(),
+		Name: "off-diagonal", Title: "Off-diagonal of Λ", Width: figure.Narrow, Height: 190, X: v.features.axis(), Y: v.features.axis(),
 		Caption: "How pairs of standardised features act together: red ones add up, and blue ones count by their difference." + v.features.selection(),
 	}
 	var groups [][2]int
@@ -145,6 +145,9 @@ func (v *modelView) offDiagonal() figure.Figure {
 			groups = append(groups, [2]int{j, j + 1})
 		}
 		edges, f.Height = figure.Steps(-0.5, len(groups)+1), 220
+		if len(groups) > 12 {
+			f.Height = 235
+		}
 		if len(groups) > 20 {
 			f.Width, f.Height = figure.Wide, 450
 		}
@@ -170,6 +173,6 @@ func (v *modelView) offDiagonal() figure.Figure {
 			cells[g] = append(cells[g], sum/float64(pairs))
 		}
 	}
-	f.Grid = figure.NewGrid(edges, edges, cells, true, "Λ")
+	f.Grid = figure.NewGrid(edges, edges, cells, true, "Entry of Λ")
 	return f
 }

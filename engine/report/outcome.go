@@ -200,7 +200,7 @@ func (v *studyView) relevanceFigures() []figure.Figure {
 	s := shares("", figure.Nth(2), spreads)
 	s.InLegend = false
 	features := newFeatures(prep.Columns(v.Columns[relevances.Columns]), relevances.Mean)
-	f := features.profiles("relevance-spread", figure.Axis{Title: "Relevance"}, s)
+	f := features.profiles("relevance-spread", figure.Axis{Title: "Relevance", Zero: true}, s)
 	f.Title = "Relevances"
 	f.Caption = fmt.Sprintf("The mean over %d runs, with one standard deviation. A weight that is large in every run can be relied on; "+
 		"among correlated features, though, it may only cancel noise.", relevances.Runs) + whose + features.selection()

@@ -3,10 +3,13 @@ package report
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/engine/report/figure"
+	"github.com/lvqgpu/lvqgpu/graph"
 )
 
 const (
@@ -17,10 +20,7 @@ const (
 )
 
 func (v *modelView) prototypeFigures() []figure.Figure {
-	units := "in the data's own units"
-	if len(v.Steps) > 0 || v.Mean == nil {
-		units = "after preprocessing (" + v.Config.Preprocess + ")"
-	}
+	units := v.units()
 	// Features of a table have units of their own, so only their standard deviations compare.
 	differences, unit := v.differences, ""
 	if !v.features.alongLine() && !math.IsNaN(v.deviation(0)) {
@@ -43,10 +43,30 @@ func (v *modelView) prototypeFigures() []figure.Figure {
 	}
 	f := v.features.profiles("prototypes", figure.Axis{Title: "Prototype value"}, v.byClass(rows)...)
 	f.Title, f.Caption = "Prototypes", "What the model takes as typical of each class, "+units+"."+v.features.selection()
+	if len(v.Classes) > 2*figure.Colours {
+		f.Caption += " A line is a prototype, and the differences give each a row of its own."
+	}
 	if len(rows) > mostLines {
 		f.Caption += " Only some of the prototypes are drawn."
 	}
 	return []figure.Figure{f, v.differenceFigure(differences, unit)}
+}
+
+// units says what the prototypes' values are. Standardising and whitening have been undone in them.
+func (v *modelView) units() string {
+	var steps []string
+	for _, step := range v.Steps {
+		if step.Name != prep.Impute {
+			steps = append(steps, step.String())
+		}
+	}
+	switch {
+	case steps != nil:
+		return "in the data's units after " + strings.Join(steps, "+")
+	case v.Mean == nil && v.Distance != string(graph.GeneralizedKL):
+		return "scaled to sum to 1"
+	}
+	return "in the data's own units"
 }
 
 // alikeInScale says whether one axis can show all features of the prototypes.

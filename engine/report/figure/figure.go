@@ -40,7 +40,7 @@ type Axis struct {
 	Names []string `json:"names,omitempty"`
 	// Range is its two ends. By default they follow the data.
 	Range []float64 `json:"range,omitempty"`
-	// Whole keeps the ticks on whole numbers, and Zero draws a line across the figure at 0.
+	// Whole keeps the ticks on whole numbers, and Zero puts 0 among the values, with a line there.
 	Whole bool `json:"whole,omitempty"`
 	Zero  bool `json:"zero,omitempty"`
 }
@@ -163,6 +163,9 @@ func (f Figure) Framed() Figure {
 	}
 	if f.Notes != nil {
 		headroom = 0.12
+	}
+	if f.X.Zero || f.Y.Zero {
+		values, onZero = append(values, Numbers{0}), true
 	}
 	x, y := padded(along, padAlong, padAlong), padded(values, 0.04, headroom)
 	if low, high := Extent(values...); onZero && low == 0 && high > 0 {

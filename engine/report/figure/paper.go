@@ -51,7 +51,7 @@ func lettering(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style 
 }
 
 func (f Figure) draw(c draw.Canvas) {
-	// Six points in a pixel at 150 dpi are as many as print can show.
+	// Print can show no more points than these.
 	f, _ = f.Framed().Thinned(max(min(6000, 100_000/max(len(f.Series), 1)), 200))
 	c.SetColor(color.White)
 	c.Fill(c.Path())
@@ -105,6 +105,10 @@ func slant(x *plot.Axis, names []string, length vg.Length) {
 	for _, name := range names {
 		if label := &x.Tick.Label; label.Width(name)+2 > length/vg.Length(len(names)) {
 			label.Rotation, label.XAlign, label.YAlign = math.Pi/2, text.XRight, text.YCenter
+			ticks, _ := x.Tick.Marker.(plot.ConstantTicks)
+			for i := range ticks {
+				ticks[i].Label += " " // or it would touch its tick
+			}
 			return
 		}
 	}

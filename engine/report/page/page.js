@@ -44,6 +44,10 @@
     } else {
       const marker = { color: s.colour, symbol: s.symbol, size, opacity: s.outlined ? 1 : 0.7, line: { color: "#000", width: s.outlined ? 1.5 : 0 } };
       Object.assign(trace, { mode: "markers", marker, cliponaxis: true });
+      if (s.outlined) {
+        const halo = { ...marker, line: { color: "#fff", width: 4 } };
+        return [{ ...trace, marker: halo, hoverinfo: "skip", showlegend: false }, trace];
+      }
     }
     if (low) {
       const values = sideways ? x : y;
@@ -73,11 +77,16 @@
     const holder = document.getElementById(f.name), height = f.height * pixelsPerPoint;
     holder.style.height = height + "px";
     const annotations = (f.notes ?? []).map((n) => ({
-      x: n.x, y: n.y, text: plain(n.text), showarrow: false, yshift: f.grid ? 0 : 13, font: { size: 12, color: n.light ? "#fff" : ink },
+      x: n.x, y: n.y, text: plain(n.text), showarrow: false, yshift: f.grid ? 0 : 15,
+      xanchor: !f.grid && n.x - f.x.range[0] < 0.02 * (f.x.range[1] - f.x.range[0]) ? "left" : "center", font: { size: 12, color: n.light ? "#fff" : ink },
     }));
+    const across = holder.clientWidth - 200, xaxis = axis(f.x, across);
+    if (f.x.names) {
+      xaxis.tickangle = f.x.names.some((name) => 6.5 * name.length > across / f.x.names.length) ? -90 : 0;
+    }
     const data = f.grid ? [heatmap(f, height)] : (f.series ?? []).flatMap((s) => traces(f, s));
     return Plotly.newPlot(holder, data, {
-      xaxis: axis(f.x, holder.clientWidth - 180), yaxis: axis(f.y, height - 70), annotations, barmode: "overlay", hovermode: "closest",
+      xaxis, yaxis: axis(f.y, height - (xaxis.tickangle ? 160 : 70)), separators: ".", annotations, barmode: "overlay", hovermode: "closest",
       font: { family: getComputedStyle(holder).fontFamily, size: 13, color: ink }, margin: { l: 56, r: 20, t: 28, b: 44 },
       showlegend: data.some((trace) => trace.showlegend), hoverlabel: { namelength: -1 },
       legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", traceorder: "normal", maxheight: 0.4 },

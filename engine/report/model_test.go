@@ -1,0 +1,191 @@
+package report
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/prep"
+	"github.com/lvqgpu/lvqgpu/engine/report/figure"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+var onCPU = engine.Options{Device: "cpu"}
+
+func example(name string) *data.Dataset { return must(data.Read("example:"+name, data.Options{})) }
+
+func trained(t *testing.T, d *data.Dataset, c engine.Config) (*engine.Model, *Report) {
+	c.Epochs = 3
+	m := must(engine.Fit(t.Context(), d, c, onCPU))
+	return m, must(OfModel(t.Context(), m, d))
+}
+
+func named(t *testing.T, r *Report, name string) figure.Figure {
+	t.Helper()
+	i := slices.IndexFunc(r.Figures(), func(f figure.Figure) bool { return f.Name == name })
+	if i < 0 {
+		t.Fatalf("there is no figure %s", name)
+	}
+	return r.Figures()[i]
+}
+
+// drawAll draws a report in every form, and gives the names of its figures.
+func drawAll(t *testing.T, r *Report) string {
+	t.Helper()
+	var names []string
+	for _, f := range r.Figures() {
+		var svg strings.Builder
+		if err := errors.Join(f.WriteSVG(&svg), f.WritePDF(io.Discard)); err != nil || strings.Contains(svg.String()+f.Caption, "NaN") {
+			t.Errorf("%s: an error (%v) or a NaN", f.Name, err)
+		}
+		names = append(names, f.Name)
+	}
+	if _, _, err := encodeFigures(r.Figures()); err != nil {
+		t.Error(err)
+	}
+	return strings.Join(names, " ")
+}
+
+func TestEveryFamilyHasItsFigures(t *testing.T) {
+	const (
+		plain  = "prototypes differences map"
+		matrix = "prototypes differences importance relevances eigenvalues off-diagonal map"
+		local  = "prototypes differences importance relevances local-relevances eigenvalues off-diagonal map"
+	)
+	for _, d := range []*data.Dataset{example("wbc"), data.Spectra(24, 45, 3, 1)} {
+		for c, want := range map[engine.Config]string{
+			{}: matrix, {Rank: 1}: matrix, {Model: "mrslvq"}: matrix, {Model: "glvq", Prototypes: 2}: plain, {Model: "lvq1"}: plain,
+			{Model: "rslvq", Preprocess: "none"}: plain, {Distance: "renyi"}: plain, {Model: "lmrslvq"}: local,
+			{Model: "lgmlvq", Prototypes: 2, Matrices: "class"}: local,
+			{Model: "grlvq"}:                 "prototypes differences importance relevances map",
+			{Model: "grlvq", Distance: "kl"}: "prototypes differences relevances map",
+		} {
+			if _, r := trained(t, d, c); drawAll(t, r) != want {
+				t.Errorf("%s, %v: got %s, want %s", d.Source, c, drawAll(t, r), want)
+			}
+		}
+	}
+}
+
+func TestFiguresHoldTheModelsNumbers(t *testing.T) {
+	d := example("wbc")
+	m, r := trained(t, d, engine.Config{})
+	bars := named(t, r, "prototypes")
+	if s := bars.Series[1]; s.Kind != figure.Bars || s.Name != m.Classes[1] || !slices.Equal(s.X, m.Prototypes.Row(1)) || !slices.Equal(bars.Y.Names, d.Features) {
+		t.Errorf("a table's prototypes are not bars with names: %+v", bars)
+	}
+	if !strings.Contains(bars.Caption, "own units") {
+		t.Errorf("wrong units: %s", bars.Caption)
+	}
+	want := (m.Prototypes.Row(m.Positive)[0] - m.Prototypes.Row(1 - m.Positive)[0]) / m.Deviations[0]
+	if got := named(t, r, "differences").Series[0].X[0]; math.Abs(got-want) > 1e-12 {
+		t.Errorf("the difference is %v, want %v", got, want)
+	}
+	p, first := must(m.Project(t.Context(), d, 2)), slices.Index(d.Labels, m.Classes[1])
+	if s := named(t, r, "map").Series[1]; s.Labels[0] != d.IDs[first] || s.X[0] != p.Samples.Row(first)[0] || s.Y[0] != p.Samples.Row(first)[1] {
+		t.Errorf("sample %s is drawn as %s at %v, %v", d.IDs[first], s.Labels[0], s.X[0], s.Y[0])
+	}
+}
+
+func TestOffDiagonalIsTheMeanOfItsBlock(t *testing.T) {
+	for _, features := range []int{30, 250} {
+		m, r := trained(t, data.Spectra(20, features, 2, 1), engine.Config{})
+		omega, lambda := engine.Dense(m.StandardOmega()), &mat.Dense{}
+		lambda.Mul(omega.T(), omega)
+		cells := named(t, r, "off-diagonal").Grid.Rows
+		bins := figure.Bins(features, len(cells))
+		for g, row := range cells {
+			for h, got := range row {
+				sum, pairs := 0.0, 0.0
+				for i := bins[g]; i < bins[g+1]; i++ {
+					for j := bins[h]; j < bins[h+1]; j++ {
+						if i != j {
+							sum, pairs = sum+lambda.At(i, j), pairs+1
+						}
+					}
+				}
+				if want := sum / pairs; math.IsNaN(got) != math.IsNaN(want) || math.Abs(got-want) > 1e-12 {
+					t.Fatalf("%d features, cell %d, %d: got %v, want %v", features, g, h, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestAPeakIsListedOnce(t *testing.T) {
+	weights := make([]float64, 1000)
+	for j := range weights {
+		bump := func(at, width float64) float64 { return math.Exp(-math.Pow((float64(j)-at)/width, 2)) }
+		weights[j] = (3*bump(200, 40) + bump(700, 3) + 2*bump(998, 10)) * (1 + 0.1*float64(1-j%2))
+	}
+	var tops []int
+	for _, p := range newFeatures(prep.Columns{Count: len(weights)}, nil).peaks(weights) {
+		tops = append(tops, p.top)
+	}
+	if !slices.Equal(tops, []int{200, 998, 700}) {
+		t.Errorf("got the peaks %v", tops)
+	}
+}
+
+func TestOnlyOrderedFeaturesAreJoinedByALine(t *testing.T) {
+	for format, want := range map[string]bool{"V%d": true, "bin.%d": true, "gene %d b": false} {
+		columns, weights := prep.Columns{Count: 60}, figure.Steps(0, 60)
+		for j := range columns.Count {
+			columns.Names = append(columns.Names, fmt.Sprintf(format, j))
+		}
+		if f := newFeatures(columns, weights); f.alongLine() != want || !want && f.shown[0] != 59 {
+			t.Errorf("%s: along a line is %v, and the bars are %v", format, f.alongLine(), f.shown)
+		}
+	}
+}
+
+func TestMapKeepsARareClass(t *testing.T) {
+	classOf := make([]int, 100_000)
+	classOf[777] = 1
+	if rows := mapped(len(classOf), classOf); !slices.Contains(rows, 777) || len(rows) < mostPoints || len(rows) > mostPoints+2 {
+		t.Errorf("%d rows, the rare one among them: %v", len(rows), slices.Contains(rows, 777))
+	}
+}
+
+func TestLargeModelsStayUnder5MB(t *testing.T) {
+	for _, size := range []struct{ features, classes int }{{40000, 2}, {40000, 8}, {40000, 99}, {64, 99}} {
+		d := data.Spectra(2*size.classes+4, size.features, size.classes, 1)
+		m := must(engine.Fit(t.Context(), d, engine.Config{Rank: 2, Epochs: engine.NoEpochs, Preprocess: "zscore"}, onCPU))
+		var page bytes.Buffer
+		if err := Model(t.Context(), &page, m, d); err != nil || page.Len() >= 5e6 {
+			t.Errorf("%v: %d bytes, %v", size, page.Len(), err)
+		}
+		if says := strings.Contains(page.String(), "To keep this file small"); says != (size.features > 64 && size.classes > 2) {
+			t.Errorf("%v: the page says that its lines are thinned: %v", size, says)
+		}
+	}
+}
+
+func TestFiguresReplaceNoInput(t *testing.T) {
+	_, r := trained(t, example("wbc"), engine.Config{})
+	dir := t.TempDir()
+	input := filepath.Join(dir, "map.svg")
+	if err := os.WriteFile(input, []byte("data"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := r.SaveFigures(dir, input); err == nil || len(must(os.ReadDir(dir))) != 1 || string(must(os.ReadFile(input))) != "data" {
+		t.Errorf("got %v, and %d files", err, len(must(os.ReadDir(dir))))
+	}
+}
