@@ -42,6 +42,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		trainCommand(),
 		predictCommand(),
 		evalCommand(),
+		studyCommand(),
+		mergeCommand(),
 		inspectCommand(),
 		reportCommand(),
 		exportCommand(),

@@ -14,6 +14,13 @@ import (
 type Result struct {
 	Invocation
 	Design
+	Findings
+	// Shard is set for a part of a study, which has no Findings until it is merged.
+	Shard *Shard `json:"shard,omitempty"`
+}
+
+// Findings are a study's figures.
+type Findings struct {
 	// Configs is the table: an entry for each of the Design's Settings.
 	Configs []Cell `json:"configs"`
 	// Best is the position in Configs of the highest Score. In a grid its figures are optimistic.
@@ -26,8 +33,6 @@ type Result struct {
 	Permutation *PermutationTest `json:"permutation,omitempty"`
 	// Model is nil without a folder, and for a grid without nested selection.
 	Model *Refit `json:"model,omitempty"`
-	// Shard is set for a part of a study, which has no figures until it is merged.
-	Shard *Shard `json:"shard,omitempty"`
 }
 
 // Invocation holds what may differ between two studies with the same results.

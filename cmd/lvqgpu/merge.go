@@ -1,0 +1,32 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/study"
+)
+
+func mergeCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "merge DIR... [-o DIR]",
+		Short: "Complete a study from its shards, or name those that are missing",
+		Example: `  lvqgpu merge results
+  lvqgpu merge part1 part2 part3 -o results`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	dir, asJSON := c.Flags().StringP("output", "o", "", "`folder` for the results (default: the shards' own, if they share one)"), jsonFlag(c)
+	c.RunE = func(c *cobra.Command, args []string) error {
+		if *dir == "" && len(args) > 1 {
+			return engine.Usagef("shards in several folders need -o, a folder for the results")
+		} else if *dir == "" {
+			*dir = args[0]
+		}
+		r, err := study.Merge(c.Context(), *dir, args...)
+		if err != nil {
+			return err
+		}
+		return presentStudy(c, r, *dir, *asJSON)
+	}
+	return c
+}

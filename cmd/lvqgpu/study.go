@@ -1,0 +1,146 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/docker/go-units"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/study"
+)
+
+func studyCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "study DATA [-o DIR]",
+		Short: "Validate a grid of settings over many splits",
+		Long: `Validate a grid of settings over many splits.
+
+A comma list in any setting makes a grid. Its headline figure is that of nested selection, since the
+best cell of a table is optimistic. Without a flag for the splits, up to 1000 samples get 10 × 10-fold
+cross-validation, and more get 5-fold. With -o, the same command resumes a study that was stopped.`,
+		Example: `  lvqgpu study example:spectra --splits 100
+  lvqgpu study data.csv --distance euclidean,cauchy-schwarz --prototypes 1,2 -o results
+  lvqgpu study data.csv --rank 2,8 --permutations 999 -o results --shard 1/4`,
+		Args: arguments("DATA"),
+	}
+	specify, compute, reading, asJSON := specFlags(c), computeFlags(c), dataFlags(c), jsonFlag(c)
+	memory := c.Flags().String("memory", "", "most host memory for runs, as a `size` such as 4G (default: 3/4 of the machine's)")
+	positiveFlag(c)
+	c.RunE = func(c *cobra.Command, args []string) error {
+		spec, err := specify()
+		if err != nil {
+			return err
+		}
+		options, err := compute()
+		if err != nil {
+			return err
+		}
+		if c.Flags().Changed("memory") {
+			if options.Memory, err = units.RAMInBytes(*memory); err != nil || options.Memory <= 0 {
+				return engine.Usagef("--memory: expected a size such as 500M or 4G, got %q", *memory)
+			}
+		}
+		reading.Float64 = options.Precision == "float64"
+		d, err := read(c, args[0], *reading)
+		if err != nil {
+			return err
+		}
+		spec.Command = commandLine(c, args)
+		r, err := study.Run(c.Context(), d, spec, options)
+		if err != nil {
+			return err
+		}
+		return presentStudy(c, r, spec.Dir, *asJSON)
+	}
+	return c
+}
+
+// specFlags adds the flags of a study.Spec. Its result gives that, checked.
+func specFlags(c *cobra.Command) func() (study.Spec, error) {
+	s, f, grid := study.Spec{}, c.Flags(), settingFlags(c)
+	f.StringVarP(&s.Dir, "output", "o", "", "`folder` for the tables, the report, the model and the journal")
+	f.IntVar(&s.Splits, "splits", 0, "number of stratified random splits (default with --test-fraction: 100)")
+	f.Float64Var(&s.TestFraction, "test-fraction", 0, "`share` of the samples that a random split tests (default 0.1)")
+	f.IntVar(&s.Folds, "folds", 0, "folds of stratified cross-validation (default with --repeats: 10)")
+	f.IntVar(&s.Repeats, "repeats", 0, "repeats of the cross-validation (default with --folds: 1)")
+	f.BoolVar(&s.LeaveOneOut, "leave-one-out", false, "test each sample, or each group, in turn")
+	f.StringVar(&s.FoldsFrom, "folds-from", "", "`file` with a fold number per sample, one a line")
+	f.BoolVar(&s.NoNested, "no-nested", false, "give a grid's table alone, without nested selection")
+	f.IntVar(&s.InnerFolds, "inner-folds", 0, "folds on which nested selection chooses (default 5)")
+	f.StringVar(&s.SelectBy, "select-by", "", "`figure` that ranks settings: accuracy (default), balanced-accuracy, auc")
+	f.IntVar(&s.Permutations, "permutations", 0, "repeat the study on this many shufflings of the labels, for a p-value")
+	shard := f.String("shard", "", "do only part `i/n` of the study, for merge to complete")
+	choices(c, "select-by", study.Criteria()...)
+	return func() (_ study.Spec, err error) {
+		if err := refuseZero(c, "output", "splits", "test-fraction", "folds", "repeats", "folds-from", "inner-folds", "select-by"); err != nil {
+			return s, err
+		}
+		if f.Changed("shard") {
+			if s.Shard, err = study.ParseShard(*shard); err != nil {
+				return s, err
+			}
+		}
+		if s.Settings, err = grid().Configs(); err != nil {
+			return s, err
+		}
+		return s, s.Check()
+	}
+}
+
+// refuseZero refuses a value that the engine would take for "not given", such as a shell's unset variable.
+func refuseZero(c *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := c.Flags().Lookup(name); flag.Changed && flag.Value.String() == flag.DefValue {
+			return engine.Usagef("--%s can't be %q", name, flag.DefValue)
+		}
+	}
+	return nil
+}
+
+// commandLine gives the command that does the whole study, whichever shard this is.
+func commandLine(c *cobra.Command, args []string) string {
+	words := append(strings.Fields(c.CommandPath()), args...)
+	c.Flags().Visit(func(f *pflag.Flag) {
+		value := f.Value.String()
+		if list, ok := f.Value.(pflag.SliceValue); ok {
+			value = strings.Join(list.GetSlice(), ",")
+		}
+		switch {
+		case f.Name == "shard":
+		case f.NoOptDefVal == "":
+			words = append(words, "--"+f.Name, value)
+		case value == f.NoOptDefVal:
+			words = append(words, "--"+f.Name)
+		}
+	})
+	return shellescape.QuoteCommand(words)
+}
+
+// presentStudy prints a result. One without a single trained run fails the command.
+func presentStudy(c *cobra.Command, r *study.Result, dir string, asJSON bool) (err error) {
+	if asJSON {
+		err = printJSON(c, r.Brief())
+	} else {
+		printStudy(c, r, dir)
+	}
+	if err != nil || r.Shard != nil {
+		return err
+	}
+	trained := false
+	for _, cell := range r.Configs {
+		if trained = trained || cell.Failed < cell.Runs; cell.Failed > 0 {
+			notice(c.ErrOrStderr(), failures(cell))
+		}
+	}
+	if r.Model != nil && r.Model.Failure != "" {
+		notice(c.ErrOrStderr(), "no model is saved: on all samples, "+r.Model.Failure)
+	}
+	if !trained {
+		return errors.New("every run failed")
+	}
+	return nil
+}

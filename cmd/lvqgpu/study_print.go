@@ -1,0 +1,172 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lvqgpu/lvqgpu/engine/metrics"
+	"github.com/lvqgpu/lvqgpu/engine/study"
+)
+
+func printStudy(c *cobra.Command, r *study.Result, dir string) {
+	if r.Shard != nil {
+		say(c, "shard %v is done: %s\nonce all shards are, lvqgpu merge gives the results", r.Shard, effort(r))
+		return
+	}
+	say(c, "%s: %d samples, %d features, %d classes (positive: %s)\n%s, seed %d; %s\n",
+		r.Data.Source, r.Data.Samples, r.Data.Features, len(r.Data.Classes), r.Data.Classes[r.Data.Positive], r.Splits.Description, r.Seed, effort(r))
+	printCells(c, r)
+	if len(r.Configs) > 1 {
+		printDifferences(c, r)
+	}
+	printConfusion(c, r)
+	say(c, "")
+	printHeadline(c, r)
+	if p := r.Permutation; p != nil {
+		null := make([]float64, len(p.Null))
+		for i, score := range p.Null {
+			null[i] = float64(score)
+		}
+		say(c, "p = %.3g by %d permutations of the labels, whose %s is %s", p.P, len(null), r.SelectBy, spreadOf(r.SelectBy, metrics.SpreadOf(null)))
+	}
+	if dir != "" {
+		say(c, "results are in %s", dir)
+	}
+	if r.Model != nil && r.Model.File != "" {
+		say(c, "the model, refitted on all samples, is %s", filepath.Join(dir, r.Model.File))
+	}
+}
+
+func effort(r *study.Result) string {
+	if r.ResumedRuns == 0 {
+		return fmt.Sprintf("%d runs trained in %.3g s on %s", r.TrainedRuns, r.TrainSeconds, r.Device)
+	}
+	return fmt.Sprintf("%d runs found done, and %d trained now", r.ResumedRuns, r.TrainedRuns)
+}
+
+// withSD formats a mean, and its standard deviation where it has one.
+func withSD(format string, factor float64, s metrics.Spread) string {
+	if math.IsNaN(s.SD) {
+		return figure(format, factor*s.Mean)
+	}
+	return fmt.Sprintf(format+" ± "+format, factor*s.Mean, factor*s.SD)
+}
+
+func percentSpread(s metrics.Spread) string { return withSD("%.1f", 100, s) }
+func aucSpread(s metrics.Spread) string     { return withSD("%.3f", 1, s) }
+
+// spreadOf formats the figure that a value of --select-by names.
+func spreadOf(criterion string, s metrics.Spread) string {
+	if criterion == "auc" {
+		return aucSpread(s)
+	}
+	return percentSpread(s) + "%"
+}
+
+// reported gives the test figures that mean something: the pooled ones where splits test one class.
+func reported(r *study.Result, o *study.Outcome) study.Figures[metrics.Spread] {
+	f := o.Figures
+	if r.Splits.Pool {
+		alone := func(v metrics.Float) metrics.Spread { return metrics.Spread{Mean: float64(v), SD: math.NaN()} }
+		f.TestAccuracy, f.BalancedAccuracy, f.TestAUC = alone(o.Pooled.Accuracy), alone(o.Pooled.BalancedAccuracy), alone(o.Pooled.AUC)
+		f.Sensitivity, f.Specificity = alone(o.Pooled.Sensitivity), alone(o.Pooled.Specificity)
+	}
+	return f
+}
+
+func printCells(c *cobra.Command, r *study.Result) {
+	table := [][]string{{"setting", "train acc. %", "test acc. %", "balanced %", "sensitivity %", "specificity %", "test AUC", "failed"}}
+	add := func(name string, o *study.Outcome) {
+		f := reported(r, o)
+		table = append(table, []string{
+			name, percentSpread(f.TrainAccuracy), percentSpread(f.TestAccuracy), percentSpread(f.BalancedAccuracy),
+			percentSpread(f.Sensitivity), percentSpread(f.Specificity), aucSpread(f.TestAUC), strconv.Itoa(o.Failed),
+		})
+	}
+	for i, cell := range r.Configs {
+		if len(r.Configs) > 1 && i == r.Best {
+			cell.Name += " (best)"
+		}
+		add(cell.Name, &cell.Outcome)
+	}
+	if r.Nested != nil {
+		add("nested selection", &r.Nested.Outcome)
+	}
+	if printTable(c, table); r.Splits.Pool {
+		say(c, "test figures are of all splits' predictions together, since most splits test a single class")
+	} else if r.Splits.Count > 1 {
+		say(c, "mean ± standard deviation over the splits")
+	}
+}
+
+func printDifferences(c *cobra.Command, r *study.Result) {
+	const most = 8
+	format, factor, unit := "%+.1f", metrics.Float(100), " in points"
+	if r.SelectBy == "auc" {
+		format, factor, unit = "%+.3f", 1, ""
+	}
+	table := [][]string{{"the best less", r.SelectBy + unit, "95% interval", "p", "wins/ties/losses"}}
+	for _, p := range r.Pairs {
+		if p.First == r.Best && p.Pairs > 0 && len(table) <= most {
+			table = append(table, []string{
+				r.Configs[p.Second].Name, figure(format, factor*p.Mean), figure(format, factor*p.Low) + " to " + figure(format, factor*p.High),
+				figure("%.2g", p.P), fmt.Sprintf("%d/%d/%d", p.Wins, p.Ties, p.Losses),
+			})
+		}
+	}
+	if len(table) > 1 {
+		say(c, "")
+		printTable(c, table)
+	}
+}
+
+func printConfusion(c *cobra.Command, r *study.Result) {
+	const mostClasses = 8
+	o := r.Headline()
+	if len(r.Data.Classes) > mostClasses || o.Failed == o.Runs {
+		return
+	}
+	table := [][]string{{"tested"}}
+	for class, name := range r.Data.Classes {
+		row := []string{name}
+		for _, count := range o.Confusion[class] {
+			row = append(row, strconv.Itoa(count))
+		}
+		table[0] = append(table[0], "as "+name)
+		table = append(table, row)
+	}
+	say(c, "")
+	printTable(c, table)
+}
+
+func printHeadline(c *cobra.Command, r *study.Result) {
+	o := r.Headline()
+	text := "test accuracy " + spreadOf("accuracy", reported(r, o).TestAccuracy)
+	if o.Failed == o.Runs {
+		text = "no test accuracy"
+	} else if o.Failed > 0 {
+		text += fmt.Sprintf(" without the %d failed runs; with them as 0, %s is %.3f", o.Failed, r.SelectBy, o.Score)
+	}
+	switch n := r.Nested; {
+	case n != nil:
+		others := slices.DeleteFunc(slices.Clone(n.Choices), func(cell int) bool { return cell == n.Chosen })
+		say(c, "nested selection on %d inner folds: %s\non all samples it chooses %s, as did %d of %d splits",
+			r.InnerFolds, text, r.Configs[n.Chosen].Name, len(n.Choices)-len(others), len(n.Choices))
+		if n.InnerFailed > 0 {
+			say(c, "%d of %d inner runs failed, and counted against their settings", n.InnerFailed, n.InnerRuns)
+		}
+	case len(r.Configs) > 1:
+		say(c, "best cell, %s: %s (optimistic, since it was chosen on these test rows)", r.Configs[r.Best].Name, text)
+	default:
+		say(c, "%s", text)
+	}
+}
+
+func failures(cell study.Cell) string {
+	return fmt.Sprintf("%s: %d of %d runs failed; the first: %s", cell.Name, cell.Failed, cell.Runs, cell.Failure)
+}
