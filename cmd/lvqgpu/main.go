@@ -44,10 +44,12 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		evalCommand(),
 		studyCommand(),
 		mergeCommand(),
+		reproduceCommand(),
 		inspectCommand(),
 		reportCommand(),
 		exportCommand(),
 		gradcheckCommand(),
+		benchCommand(),
 		devicesCommand(),
 		versionCommand(),
 	)

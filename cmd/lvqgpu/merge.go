@@ -26,7 +26,7 @@ func mergeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return presentStudy(c, r, *dir, *asJSON)
+		return presentStudy(c, r, nil, *dir, *asJSON)
 	}
 	return c
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"path/filepath"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -10,6 +11,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/output"
+	"github.com/lvqgpu/lvqgpu/engine/report"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 )
 
@@ -54,7 +58,7 @@ cross-validation, and more get 5-fold. With -o, the same command resumes a study
 		if err != nil {
 			return err
 		}
-		return presentStudy(c, r, spec.Dir, *asJSON)
+		return presentStudy(c, r, d, spec.Dir, *asJSON)
 	}
 	return c
 }
@@ -120,8 +124,22 @@ func commandLine(c *cobra.Command, args []string) string {
 	return shellescape.QuoteCommand(words)
 }
 
-// presentStudy prints a result. One without a single trained run fails the command.
-func presentStudy(c *cobra.Command, r *study.Result, dir string, asJSON bool) (err error) {
+// writeStudyReport draws the samples of d too, unless it is nil.
+func writeStudyReport(c *cobra.Command, r *study.Result, d *data.Dataset, dir string) error {
+	model, err := report.SavedModel(dir, r)
+	if err != nil {
+		return err
+	}
+	page, err := report.OfStudy(c.Context(), r, model, d)
+	if err != nil {
+		return err
+	}
+	return output.Write(filepath.Join(dir, study.ReportFile), page.WriteHTML)
+}
+
+// presentStudy prints a result, and puts its report in the folder, if there is one. A study without
+// a single trained run fails the command.
+func presentStudy(c *cobra.Command, r *study.Result, d *data.Dataset, dir string, asJSON bool) (err error) {
 	if asJSON {
 		err = printJSON(c, r.Brief())
 	} else {
@@ -141,6 +159,8 @@ func presentStudy(c *cobra.Command, r *study.Result, dir string, asJSON bool) (e
 	}
 	if !trained {
 		return errors.New("every run failed")
+	} else if dir == "" {
+		return nil
 	}
-	return nil
+	return writeStudyReport(c, r, d, dir)
 }

@@ -35,7 +35,7 @@ func printStudy(c *cobra.Command, r *study.Result, dir string) {
 		say(c, "p = %.3g by %d permutations of the labels, whose %s is %s", p.P, len(null), r.SelectBy, spreadOf(r.SelectBy, metrics.SpreadOf(null)))
 	}
 	if dir != "" {
-		say(c, "results are in %s", dir)
+		say(c, "the tables and %s are in %s", study.ReportFile, dir)
 	}
 	if r.Model != nil && r.Model.File != "" {
 		say(c, "the model, refitted on all samples, is %s", filepath.Join(dir, r.Model.File))

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -289,29 +290,27 @@ func (r *Result) Brief() *Result {
 	return &brief
 }
 
-// Varied lists the settings in which the cells differ.
-func (d Design) Varied() []engine.Setting {
-	return slices.DeleteFunc(engine.Settings(), func(s engine.Setting) bool {
-		// One that merely has no effect in some cells is not what sets them apart.
-		values := map[any]bool{}
-		for _, c := range d.Settings {
-			if v := s.Get(c); v != nil || s.Name == "rank" && c.OmegaInit != "" {
-				values[v] = true
+// cellNames names each cell by the settings that tell the cells apart. One that only follows from
+// earlier ones, as the default preprocessing does from the distance, is left out.
+func cellNames(cells []engine.Config) []string {
+	if len(cells) == 1 {
+		return []string{cells[0].Model + " " + cells[0].Distance}
+	}
+	distinct := func(names []string) int { return len(slices.Compact(slices.Sorted(slices.Values(names)))) }
+	names := make([]string, len(cells))
+	for _, s := range engine.Settings() {
+		longer := slices.Clone(names)
+		for i, c := range cells {
+			if v := s.Get(c); v != nil {
+				longer[i] = strings.TrimSpace(fmt.Sprintf("%s %s=%v", names[i], s.Name, v))
 			}
 		}
-		return len(values) < 2
-	})
-}
-
-func cellName(c engine.Config, varied []engine.Setting) string {
-	var words []string
-	for _, s := range varied {
-		if v := s.Get(c); v != nil {
-			words = append(words, fmt.Sprintf("%s=%v", s.Name, v))
+		if distinct(longer) > distinct(names) {
+			names = longer
 		}
 	}
-	if words == nil {
-		return c.Model + " " + c.Distance
+	for i := range names {
+		names[i] = cmp.Or(names[i], "default")
 	}
-	return strings.Join(words, " ")
+	return names
 }

@@ -74,9 +74,9 @@ func (t *tally) run(slot, split int) *runRecord {
 func (t *tally) result(details bool) *Result {
 	r := &Result{Design: t.Design, Invocation: Invocation{Command: t.Command, Device: t.device(), TrainSeconds: t.seconds, ResumedRuns: t.runs}}
 	r.Model = t.final.Model
-	varied, scores := t.Varied(), make([]float64, len(t.Settings))
+	names, scores := cellNames(t.Settings), make([]float64, len(t.Settings))
 	for cell, c := range t.Settings {
-		r.Configs = append(r.Configs, Cell{Name: cellName(c, varied), Params: c.Params(), Outcome: t.outcome(cell)})
+		r.Configs = append(r.Configs, Cell{Name: names[cell], Params: c.Params(), Outcome: t.outcome(cell)})
 		scores[cell] = float64(r.Configs[cell].Score)
 	}
 	r.Best = best(scores)
