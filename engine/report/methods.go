@@ -28,7 +28,7 @@ func (v *studyView) methods() string {
 	switch {
 	case v.Nested != nil:
 		say("In each split the setting was chosen by its %s in %d-fold cross-validation of the training samples; on all samples, this chose %s.",
-			v.SelectBy, v.InnerFolds, v.Configs[v.Nested.Chosen].Name)
+			v.SelectBy, v.InnerFolds, v.names[v.Nested.Chosen])
 	case len(v.Configs) > 1:
 		say("The setting with the best test %s (%s) is reported without nested selection, so its figures are optimistic.", v.SelectBy, v.headline())
 	}

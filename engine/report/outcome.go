@@ -45,11 +45,16 @@ func (v *studyView) rocFigures() []figure.Figure {
 		if !v.Splits.Pool {
 			f.Caption += " The band is one standard deviation of the true positive rate."
 		}
+		if len(v.Data.Classes) > 2 {
+			f.Y.Title += " of " + short(positive)[0]
+			f.Caption += " Of so many classes only the positive one has a curve; the confusion matrix shows them all."
+		}
 	} else {
 		f.Caption = "Test samples of each class against the rest. " + averaged
 		for _, curve := range slices.SortedFunc(slices.Values(curves), func(a, b study.ClassROC) int { return a.Class - b.Class }) {
 			addROC(&f, short(v.Data.Classes[curve.Class])[0], figure.Nth(curve.Class), curve, false)
 		}
+		fitROCs(&f)
 	}
 	f.Caption += v.whose()
 	if len(v.compared) < 2 {
@@ -58,8 +63,9 @@ func (v *studyView) rocFigures() []figure.Figure {
 	bySetting := rocFigure("roc-settings", "ROC of the leading settings")
 	bySetting.Caption = fmt.Sprintf("Test samples of %s against the rest, averaged likewise.", positive)
 	for n, i := range v.compared {
-		addROC(&bySetting, figure.Short(v.Configs[i].Name, 48), figure.Nth(n), v.Configs[i].ROC[0], false)
+		addROC(&bySetting, figure.Short(v.names[i], 48), figure.Nth(n), v.Configs[i].ROC[0], false)
 	}
+	fitROCs(&bySetting)
 	return []figure.Figure{f, bySetting}
 }
 
@@ -68,6 +74,25 @@ func rocFigure(name, title string) figure.Figure {
 		Name: name, Title: title, Width: figure.Narrow, Height: 245,
 		X: figure.Axis{Title: "False positive rate", Range: []float64{-0.02, 1.02}}, Y: figure.Axis{Title: "True positive rate", Range: []float64{-0.02, 1.02}},
 		Series: []figure.Series{{Kind: figure.Line, Style: figure.Style{Colour: figure.Grey, Dashed: true}, Size: 0.5, X: figure.Numbers{0, 1}, Y: figure.Numbers{0, 1}}},
+	}
+}
+
+// fitROCs makes room for the legend of several curves, and enlarges the corner if all were trained into it.
+func fitROCs(f *figure.Figure) {
+	const corner = 0.3
+	letters, crowded := 0, true
+	for _, s := range f.Series {
+		if s.InLegend {
+			letters += len(s.Name) + 7
+		}
+		if s.Kind == figure.Points && s.X != nil {
+			crowded = crowded && s.X[0] < 0.7*corner && s.Y[0] > 1-0.7*corner
+		}
+	}
+	f.Height += float64(10 * (letters / 45))
+	if crowded {
+		f.X.Range, f.Y.Range = []float64{-0.02 * corner, corner}, []float64{1 - corner, 1 + 0.02*corner}
+		f.Caption += " Only the upper left corner is shown."
 	}
 }
 
@@ -202,6 +227,12 @@ func (v *studyView) relevanceFigures() []figure.Figure {
 	features := newFeatures(prep.Columns(v.Columns[relevances.Columns]), relevances.Mean)
 	f := features.profiles("relevance-spread", figure.Axis{Title: "Relevance", Zero: true}, s)
 	f.Title = "Relevances"
+	if features.alongLine() {
+		// A thin dark line leaves the band to be seen.
+		line := f.Series[0]
+		line.Colour, line.Size, line.Low, line.High = "#00402e", line.Size/1.5, nil, nil
+		f.Series[0].Size, f.Series = 0, append(f.Series, line)
+	}
 	f.Caption = fmt.Sprintf("The mean over %d runs, with one standard deviation. A weight that is large in every run can be relied on; "+
 		"among correlated features, though, it may only cancel noise.", relevances.Runs) + whose + features.selection()
 	return []figure.Figure{f}
@@ -223,8 +254,12 @@ func (v *studyView) wrongTables() []Table {
 	slices.SortStableFunc(wrong, func(a, b int) int { return cmp.Or(cmp.Compare(share(b), share(a)), h.Wrong[b]-h.Wrong[a]) })
 	t := Table{
 		Title: "Samples most often wrong", Header: []string{"Sample", "Class", "Times tested", "Times wrong", "Share wrong"},
-		Caption: fmt.Sprintf("%d of the %d samples that were wrong at least once. One that is always wrong may have a wrong label or a bad measurement.",
-			min(len(wrong), mostSamples), len(wrong)) + v.whose(),
+		Caption: fmt.Sprintf("%d of the %d samples were wrong at least once. ", len(wrong), v.Data.Samples),
+	}
+	if slices.Max(h.Tested) > 1 {
+		t.Caption += "One that is always wrong may have a wrong label or a bad measurement." + v.whose()
+	} else {
+		t.Caption += "None was tested twice, so they stand in the file's order; repeated splits would rank them." + v.whose()
 	}
 	for _, i := range wrong[:min(len(wrong), mostSamples)] {
 		t.Rows = append(t.Rows, []string{v.Data.SampleName(i), v.Data.Classes[v.Data.ClassOf[i]], strconv.Itoa(h.Tested[i]), strconv.Itoa(h.Wrong[i]), percent(share(i))})

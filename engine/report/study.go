@@ -3,12 +3,14 @@ package report
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
@@ -47,13 +49,15 @@ type studyView struct {
 	*study.Result
 	// ranked lists the cells from the best on, and compared those few whose ROC curves are drawn.
 	ranked, compared []int
+	// names has one for each cell.
+	names []string
 }
 
 // OfStudy describes a study and, unless m is nil, the model that it saved. The samples of d, which may
 // be nil, are drawn on that model's map.
 func OfStudy(ctx context.Context, r *study.Result, m *engine.Model, d *data.Dataset) (*Report, error) {
 	if r.Shard != nil || len(r.Configs) == 0 {
-		return nil, fmt.Errorf("a part of a study has no report: merge its shards first")
+		return nil, errors.New("a part of a study has no report: merge its shards first")
 	}
 	v := newStudyView(r)
 	page := &Report{Title: "Study", Summary: v.summary(), Facts: v.facts()}
@@ -84,6 +88,7 @@ func newStudyView(r *study.Result) *studyView {
 		scores[i] = float64(cell.Score)
 	}
 	v := &studyView{Result: r, ranked: slices.Insert(slices.DeleteFunc(falling(scores), func(i int) bool { return i == r.Best }), 0, r.Best)}
+	v.names = briefNames(r.Configs)
 	for _, i := range v.ranked {
 		if len(r.Configs[i].ROC) > 0 && len(v.compared) < 6 {
 			v.compared = append(v.compared, i)
@@ -92,12 +97,30 @@ func newStudyView(r *study.Result) *studyView {
 	return v
 }
 
+// briefNames gives the cells' names without the settings that merely follow from earlier ones, as a
+// model's default preprocessing does.
+func briefNames(cells []study.Cell) (names []string) {
+	for _, cell := range cells {
+		names = append(names, cell.Name)
+	}
+	for _, setting := range slices.Backward(engine.Settings()) {
+		shorter := make([]string, len(names))
+		for i, name := range names {
+			shorter[i] = strings.Join(slices.DeleteFunc(strings.Fields(name), func(word string) bool { return strings.HasPrefix(word, setting.Name+"=") }), " ")
+		}
+		if distinct := slices.Compact(slices.Sorted(slices.Values(shorter))); len(distinct) == len(names) && distinct[0] != "" {
+			names = shorter
+		}
+	}
+	return names
+}
+
 // headline says whose figures Result.Headline gives.
 func (v *studyView) headline() string {
 	if v.Nested != nil {
 		return "nested selection"
 	}
-	return v.Configs[v.Best].Name
+	return v.names[v.Best]
 }
 
 // whose is the end of a caption about the headline, where there is a choice.
@@ -113,7 +136,7 @@ func (v *studyView) whoseCell() string {
 	if len(v.Configs) == 1 {
 		return ""
 	}
-	return " This is for the best setting, " + v.Configs[v.Best].Name + "."
+	return " This is for the best setting, " + v.names[v.Best] + "."
 }
 
 func (v *studyView) summary() string {
@@ -183,7 +206,7 @@ func (v *studyView) settingsSection() Section {
 		return []string{name, percentSpread(o.TrainAccuracy), figures[0], figures[1], figures[4], strconv.Itoa(o.Failed)}
 	}
 	for _, i := range v.ranked[:min(len(v.ranked), mostRows)] {
-		t.Rows = append(t.Rows, row(v.Configs[i].Name, &v.Configs[i].Outcome))
+		t.Rows = append(t.Rows, row(v.names[i], &v.Configs[i].Outcome))
 	}
 	if len(v.Configs) == 1 {
 		return Section{Title: "The setting", Tables: []Table{t}}
@@ -217,7 +240,7 @@ func (v *studyView) comparison() figure.Figure {
 		names, outcomes = []string{v.headline()}, []*study.Outcome{&v.Nested.Outcome}
 	}
 	for _, i := range v.ranked[:min(len(v.ranked), mostSettings)] {
-		names, outcomes = append(names, figure.Short(v.Configs[i].Name, 64)), append(outcomes, &v.Configs[i].Outcome)
+		names, outcomes = append(names, figure.Short(v.names[i], 64)), append(outcomes, &v.Configs[i].Outcome)
 	}
 	f := figure.Figure{
 		Name: "settings", Title: "Settings", Width: figure.Wide, Height: heightOfRows(len(names), 15) + 10, Y: figure.Axis{Names: names},

@@ -107,7 +107,7 @@ func (s Series) draw(c draw.Canvas, at func(along, value float64) vg.Point) {
 	for i := range below {
 		above = append(above, below[len(below)-1-i])
 	}
-	c.FillPolygon(parseColour(s.Colour, 0.22), c.ClipPolygonXY(above))
+	c.FillPolygon(parseColour(s.Colour, 0.3), c.ClipPolygonXY(above))
 	c.StrokeLines(s.stroke(s.Size), c.ClipLinesXY(line)...)
 }
 

@@ -37,7 +37,7 @@
     if (s.kind === "line") {
       Object.assign(trace, { mode: "lines", line: { color: s.colour, width: size, dash: s.dashed ? "6px,4px" : "solid" } });
       const edge = { type: "scatter", x, mode: "lines", line: { width: 0 }, hoverinfo: "skip", showlegend: false, legendgroup: s.name };
-      return low ? [{ ...edge, y: low }, { ...edge, y: high, fill: "tonexty", fillcolor: translucent(s.colour, 0.22) }, trace] : [trace];
+      return low ? [{ ...edge, y: low }, { ...edge, y: high, fill: "tonexty", fillcolor: translucent(s.colour, 0.3) }, trace] : [trace];
     }
     if (s.kind === "bars") {
       Object.assign(trace, { type: "bar", orientation: sideways ? "h" : "v", width: s.size, marker: { color: s.colour } });
@@ -82,7 +82,7 @@
     }));
     const across = holder.clientWidth - 200, xaxis = axis(f.x, across);
     if (f.x.names) {
-      xaxis.tickangle = f.x.names.some((name) => 6.5 * name.length > across / f.x.names.length) ? -90 : 0;
+      xaxis.tickangle = f.x.names.some((name) => 7.5 * name.length > across / f.x.names.length) ? -90 : 0;
     }
     const data = f.grid ? [heatmap(f, height)] : (f.series ?? []).flatMap((s) => traces(f, s));
     return Plotly.newPlot(holder, data, {

@@ -1,0 +1,180 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/output"
+	"github.com/lvqgpu/lvqgpu/engine/study"
+)
+
+// Names that are markup to HTML, or to plotly.js.
+const (
+	className   = `<script>hit=1</script>`
+	featureName = `<script><a href="a">&lt;</a>`
+	sampleID    = `<script></script><img src=a><b>%{x}</b>`
+)
+
+func startBrowser(t *testing.T) context.Context {
+	path, err := exec.LookPath("chromium")
+	if err != nil && os.Getenv("CI") == "true" {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip("chromium is not on PATH")
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1100, 900),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	ctx, stop := context.WithTimeout(context.Background(), 4*time.Minute)
+	t.Cleanup(stop)
+	ctx, stop = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(stop)
+	ctx, stop = chromedp.NewContext(ctx)
+	t.Cleanup(stop)
+	if err := chromedp.Do(ctx); err != nil {
+		t.Fatal(err)
+	}
+	return ctx
+}
+
+// tab is a report in the browser.
+type tab struct {
+	*testing.T
+	ctx context.Context
+}
+
+// open shows a report. When the test ends, it must have logged nothing and asked for no other file.
+func open(browser context.Context, t *testing.T, r *Report) tab {
+	path := filepath.Join(t.TempDir(), "report.html")
+	if err := output.Write(path, r.WriteHTML); err != nil {
+		t.Fatal(err)
+	}
+	var lock sync.Mutex
+	var requests, messages []string
+	ctx, stop := context.WithCancel(browser)
+	err := chromedp.Listen(ctx, func(event any) {
+		lock.Lock()
+		defer lock.Unlock()
+		switch e := event.(type) {
+		case *network.EventRequestWillBeSent:
+			if !strings.HasPrefix(e.Request.URL, "data:") {
+				requests = append(requests, e.Request.URL)
+			}
+		case *runtime.EventConsoleAPICalled:
+			messages = append(messages, fmt.Sprintf("console.%s(%s)", e.Type, e.Args[0].Value))
+		case *runtime.EventExceptionThrown:
+			messages = append(messages, e.ExceptionDetails.Exception.Description)
+		case *log.EventEntryAdded:
+			messages = append(messages, e.Entry.Text)
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	address := (&url.URL{Scheme: "file", Path: path}).String()
+	t.Cleanup(func() {
+		stop()
+		lock.Lock()
+		defer lock.Unlock()
+		if messages != nil || !slices.Equal(requests, []string{address}) {
+			t.Errorf("the console has %q, and the requests were %q", messages, requests)
+		}
+	})
+	page := tab{t, browser}
+	page.do(chromedp.Navigate(address), chromedp.WaitReady(chromedp.CSS("body.drawn")))
+	return page
+}
+
+func (p tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	p.Helper()
+	if err := chromedp.Do(p.ctx, steps...); err != nil {
+		p.Fatal(err)
+	}
+}
+
+// await gives the value of a JavaScript expression, once it is truthy.
+func await[T any](p tab, expression string, args ...any) T {
+	p.Helper()
+	value, err := chromedp.Run(p.ctx, chromedp.Poll[T](fmt.Sprintf(expression, args...), chromedp.WithPollingInterval(50*time.Millisecond)))
+	if err != nil {
+		p.Fatalf("%s: %v", fmt.Sprintf(expression, args...), err)
+	}
+	return value
+}
+
+// centre scrolls to an element, and gives its place in the window.
+func (p tab) centre(selector string) (x, y float64) {
+	place := await[[2]float64](p, `(e => { e.scrollIntoView({block: "center"}); const r = e.getBoundingClientRect();
+		return [r.x + r.width / 2, r.y + r.height / 2] })(document.querySelector(%q))`, selector)
+	return place[0], place[1]
+}
+
+func (p tab) shows(selector, text string) {
+	p.Helper()
+	got := await[[]string](p, `(all => all.length && all.map(e => e.textContent))([...document.querySelectorAll(%q)])`, selector)
+	if !slices.ContainsFunc(got, func(s string) bool { return strings.Contains(s, text) }) {
+		p.Errorf("%s has %q, want %q", selector, got, text)
+	}
+}
+
+func TestInBrowser(t *testing.T) {
+	browser := startBrowser(t)
+	pima := example("pima")
+	pima.Features[1], pima.Source, pima.IDs = featureName, "<script>.csv", slices.Repeat([]string{sampleID}, len(pima.Labels))
+	first := pima.Labels[0]
+	for i, label := range pima.Labels {
+		if label == first {
+			pima.Labels[i] = className
+		}
+	}
+	keepsText := func(p tab, r *Report) {
+		p.shows("#prototypes .xtick text", className)
+		p.shows("#map .legendtext", className)
+		p.shows("#importance .ytick text", featureName)
+		p.shows("td", featureName)
+		x, y := p.centre("#map .scatterlayer .point")
+		p.do(chromedp.MouseEvent("mouseMoved", x, y))
+		p.shows("#map .hovertext", sampleID)
+		got := await[string](p, `[document.querySelectorAll(".plot .cartesianlayer > .xy").length, document.scripts.length,
+			document.querySelectorAll("img, a").length, typeof hit].join()`)
+		if want := fmt.Sprintf("%d,2,0,undefined", len(r.Figures())); got != want {
+			p.Errorf("figures, scripts, images or links, and what a name's script sets: got %s, want %s", got, want)
+		}
+	}
+	t.Run("model", func(t *testing.T) {
+		_, r := trained(t, pima, engine.Config{})
+		keepsText(open(browser, t, r), r)
+	})
+	t.Run("study", func(t *testing.T) {
+		_, r := studied(t, pima, engine.Grid{"rank": {"2", "3"}, "epochs": {"3"}}, study.Spec{Folds: 2, InnerFolds: 2, Permutations: 1, Command: className})
+		p := open(browser, t, r)
+		keepsText(p, r)
+		p.shows("h1", pima.Source)
+		p.shows("#confusion .ytick text", className)
+		p.shows("td", sampleID)
+		p.shows("pre", className)
+	})
+	t.Run("zoom", func(t *testing.T) {
+		d := data.Spectra(12, 300, 2, 1)
+		_, r := trained(t, d, engine.Config{Model: "glvq"})
+		p := open(browser, t, r)
+		x, y := p.centre("#prototypes .nsewdrag")
+		p.do(chromedp.DragAndDropXY(x-50, y, x+50, y, 5))
+		await[bool](p, `(([from, to]) => to - from < %v)(document.getElementById("prototypes").layout.xaxis.range)`, (d.Axis[299]-d.Axis[0])/4)
+	})
+}

@@ -1,0 +1,108 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/study"
+)
+
+// studied runs a study into a folder, and describes what it reads back.
+func studied(t *testing.T, d *data.Dataset, grid engine.Grid, spec study.Spec) (*study.Result, *Report) {
+	spec.Settings, spec.Dir = must(grid.Configs()), t.TempDir()
+	must(study.Run(t.Context(), d, spec, onCPU))
+	result := must(study.Load(spec.Dir))
+	return result, must(OfStudy(t.Context(), result, must(SavedModel(spec.Dir, result)), d))
+}
+
+func TestEveryKindOfStudyHasItsFigures(t *testing.T) {
+	const model = " prototypes differences map"
+	d := data.Spectra(18, 20, 3, 1)
+	for _, c := range []struct {
+		grid          engine.Grid
+		spec          study.Spec
+		figures, says string
+	}{
+		{
+			engine.Grid{"model": {"glvq"}}, study.Spec{Splits: 1, TestFraction: 0.3, Permutations: 2},
+			"roc confusion learning-error learning-cost permutations" + model, "2 permutations",
+		},
+		{engine.Grid{"model": {"glvq"}}, study.Spec{LeaveOneOut: true}, "roc confusion learning-error learning-cost" + model, "predictions together"},
+		{engine.Grid{"model": {"lvq1"}}, study.Spec{Folds: 2}, "roc confusion learning-error" + model, "model lvq1"},
+		{
+			engine.Grid{"distance": {"kl", "gamma"}}, study.Spec{Folds: 2, InnerFolds: 2, SelectBy: "balanced-accuracy"},
+			"settings roc roc-settings confusion learning-error learning-cost" + model, "balanced-accuracy in 2-fold",
+		},
+		{
+			engine.Grid{"rank": {"1", "2"}}, study.Spec{Folds: 2, NoNested: true},
+			"settings roc roc-settings confusion learning-error learning-cost relevance-spread", "optimistic",
+		},
+	} {
+		c.grid["epochs"], c.spec.Command = []string{"3"}, "lvqgpu study 'a b.csv'"
+		_, r := studied(t, d, c.grid, c.spec)
+		if got := drawAll(t, r); got != c.figures {
+			t.Errorf("%v: got %s, want %s", c.grid, got, c.figures)
+		}
+		if methods := r.Sections[len(r.Sections)-1]; !strings.Contains(methods.Text, c.says) || strings.Contains(methods.Text, "NaN") || methods.Command != c.spec.Command {
+			t.Errorf("%v: want %q and the command in %+v", c.grid, c.says, methods)
+		}
+	}
+}
+
+func TestStudyFiguresHoldItsNumbers(t *testing.T) {
+	result, r := studied(t, example("pima"), engine.Grid{"model": {"glvq", "grlvq"}, "epochs": {"3"}}, study.Spec{Folds: 3, Repeats: 2, InnerFolds: 2})
+	nested, best := result.Nested, result.Configs[result.Best]
+	if want := fmt.Sprintf("%.1f\u00a0±\u00a0%.1f%%", 100*nested.TestAccuracy.Mean, 100*nested.TestAccuracy.SD); r.Facts[0].Value != want {
+		t.Errorf("the headline is %s, want nested selection's %s", r.Facts[0].Value, want)
+	}
+	settings := named(t, r, "settings")
+	if settings.Y.Names[1] != fmt.Sprint("model=", best.Params["model"]) || settings.Series[0].X[1] != best.TestAccuracy.Mean || settings.Series[1].X[1] != best.TrainAccuracy.Mean {
+		t.Errorf("the best setting, %s, is drawn as %s", best.Name, settings.Y.Names[1])
+	}
+	counts := nested.Confusion[0]
+	if f := named(t, r, "confusion"); f.Notes[1].Text != fmt.Sprint(counts[1]) || f.Notes[1].X != 1 || f.Notes[1].Y != 0 {
+		t.Errorf("the first class's predictions %v are drawn as %v", counts, f.Notes[:2])
+	}
+	always := result.Data.SampleName(slices.Index(nested.Wrong, 2))
+	if first := r.Sections[1].Tables[0].Rows[0]; first[0] != always || first[4] != "100.0%" {
+		t.Errorf("the sample most often wrong is %v, want %s", first, always)
+	}
+}
+
+func TestAStudyWhoseRunsFailSaysSo(t *testing.T) {
+	spec := study.Spec{Settings: []engine.Config{{Model: "glvq", LR: 1e30, Epochs: 3}}, Folds: 2, Details: true}
+	result, err := study.Run(t.Context(), example("wbc"), spec, onCPU)
+	if result == nil {
+		t.Fatal(err)
+	}
+	r := must(OfStudy(t.Context(), result, nil, nil))
+	if drawAll(t, r); !strings.Contains(r.Summary, "2 of the 2 runs failed") || r.Facts[0].Value != undefined {
+		t.Errorf("got %s %v", r.Summary, r.Facts)
+	}
+}
+
+func TestLargeStudyStaysUnder5MB(t *testing.T) {
+	_, r := studied(t, data.Spectra(16, 40000, 4, 1), engine.Grid{"rank": {"2"}, "epochs": {"1"}}, study.Spec{Folds: 2})
+	var page bytes.Buffer
+	if err := r.WriteHTML(&page); err != nil || page.Len() >= 5e6 {
+		t.Errorf("%d bytes, %v", page.Len(), err)
+	}
+}
+
+func TestAnotherModelIsNotTakenForTheStudys(t *testing.T) {
+	dir := t.TempDir()
+	result := must(study.Run(t.Context(), example("wbc"), study.Spec{Folds: 2, Dir: dir}, onCPU))
+	if err := os.WriteFile(filepath.Join(dir, study.ModelFile), []byte("another"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := SavedModel(dir, result); err == nil || !strings.Contains(err.Error(), "not the model that the study saved") {
+		t.Errorf("got %v", err)
+	}
+}
