@@ -2,15 +2,18 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
 
+	"github.com/lvqgpu/lvqgpu/cpu"
 	"github.com/lvqgpu/lvqgpu/cpu/parallel"
 	"github.com/lvqgpu/lvqgpu/engine/space"
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/kernels"
 )
 
 // batch is the tasks that are in memory together, those of a site next to each other.
@@ -38,7 +41,13 @@ func (b batch) train(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return b.device.Run(ctx, b.jobs()...)
+	err = b.device.Run(ctx, b.jobs()...)
+	if _, tooLarge := errors.AsType[*kernels.MemoryError](err); tooLarge && b.options.automatic() {
+		b.options.notice("device: cpu from here on: %v", err)
+		b.device.Backend = cpu.Backend{Threads: threads}
+		err = b.device.Run(ctx, b.jobs()...)
+	}
+	return err
 }
 
 func (s *site) build(threads parallel.Threads, samples int) (err error) {

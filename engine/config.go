@@ -37,7 +37,8 @@ type Config struct {
 	Priors string `json:"priors,omitempty"`
 	// Activation is sigmoid (the default), identity, tanh, softplus or swish.
 	Activation string `json:"activation,omitempty"`
-	// Beta is the activation's slope, by default 5.
+	// Beta is the activation's slope, by default 5. Without a matrix that is raised where all
+	// distances are alike.
 	Beta float64 `json:"beta,omitempty"`
 	// Optimizer is lbfgs (the default; sgd if LR or BatchSize is set), waypoint, adam or sgd.
 	Optimizer string `json:"optimizer,omitempty"`
@@ -107,9 +108,9 @@ func (c Config) withDefaults() Config {
 			or(field, s.Values[0])
 		}
 	}
-	c.Alpha, c.Gamma, c.Beta = cmp.Or(c.Alpha, 2), cmp.Or(c.Gamma, 0.5), cmp.Or(c.Beta, graph.Knob("BETA", 5))
+	c.Alpha, c.Gamma = cmp.Or(c.Alpha, 2), cmp.Or(c.Gamma, 0.5)
 	c.Prototypes = cmp.Or(c.Prototypes, 1)
-	c.Epochs = cmp.Or(c.Epochs, map[string]int{"lbfgs": int(graph.Knob("EPOCHS", 50)), "waypoint": 100, "adam": 200, "sgd": 100}[c.Optimizer])
+	c.Epochs = cmp.Or(c.Epochs, map[string]int{"lbfgs": 50, "waypoint": 100, "adam": 200, "sgd": 100}[c.Optimizer])
 	or(&c.ClassWeights, "none")
 	if c.Preprocess == "" || c.Preprocess == "auto" {
 		switch {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +17,9 @@ import (
 	"github.com/lvqgpu/lvqgpu/graph"
 )
 
-// ErrFailedRun marks a run that is not finite, or whose cost ends clearly above where it began.
+// ErrFailedRun marks a run that is not finite, or whose cost ends clearly above where it began. Too
+// high a rate can also fling the prototypes to where the cost is low but the classes are lost, so
+// gradient descent fails too if its training error rises by a quarter of the samples.
 var ErrFailedRun = errors.New("training failed")
 
 // Fitted is the result of a Run.
@@ -25,6 +28,8 @@ type Fitted struct {
 	Failure error
 	// Curve starts at epoch 0, and ends at the last.
 	Curve []CurvePoint
+	// Rank is the rows of each of the model's matrices.
+	Rank int
 
 	model    *Model
 	data     *data.Dataset
@@ -71,7 +76,7 @@ func (t *task) failure(first, last CurvePoint) error {
 		return fmt.Errorf("%w: the model is no longer finite; %s", ErrFailedRun, advice)
 	case last.Cost > first.Cost+0.002+0.02*math.Abs(first.Cost):
 		return fmt.Errorf("%w: the cost rose from %.4g to %.4g; %s", ErrFailedRun, first.Cost, last.Cost, advice)
-	case !hasCost && last.TrainError > first.TrainError+0.1:
+	case t.Config.Optimizer == "sgd" && last.TrainError > first.TrainError+0.25:
 		return fmt.Errorf("%w: the training error rose from %.3g to %.3g; %s", ErrFailedRun, first.TrainError, last.TrainError, advice)
 	}
 	return nil
@@ -79,7 +84,7 @@ func (t *task) failure(first, last CurvePoint) error {
 
 // newFitted maps a task's result back to the features.
 func (tr *Trainer) newFitted(t *task, threads parallel.Threads) *Fitted {
-	f := &Fitted{Curve: t.curve(), data: tr.data, features: t.site.features, train: t.Train, threads: threads}
+	f := &Fitted{Curve: t.curve(), Rank: t.rank, data: tr.data, features: t.site.features, train: t.Train, threads: threads}
 	last := f.Curve[len(f.Curve)-1]
 	if f.Failure = t.failure(f.Curve[0], last); f.Failure != nil {
 		return f
@@ -111,9 +116,10 @@ func (tr *Trainer) newFitted(t *task, threads parallel.Threads) *Fitted {
 	if s.Whiten && structure.Matrices() == 0 {
 		m.Whitening = s.Whitening()
 	}
-	if structure.Cost == graph.RSLVQ {
-		m.Variance = t.result.Outputs[len(t.result.Outputs)-1][0] / t.distanceGain()
-		m.LogPriors, m.Dimension = t.logPriors(), t.dimension()
+	if softness := t.result.Outputs[len(t.result.Outputs)-1][0]; structure.Cost == graph.RSLVQ {
+		m.Variance, m.LogPriors, m.Dimension = softness/t.distanceGain(), t.logPriors(), t.dimension()
+	} else if structure.Activation != graph.Identity {
+		m.Config.Beta = cmp.Or(m.Config.Beta, softness)
 	}
 	f.model = m
 	return f

@@ -23,7 +23,7 @@ func GradCheck(ctx context.Context, d *data.Dataset, o Options, each func(Verdic
 	if err := o.Check(); err != nil {
 		return err
 	}
-	device, err := o.open(0)
+	device, err := o.open(0, 0)
 	if err != nil {
 		return err
 	}
@@ -56,6 +56,7 @@ func problemsOf(d *data.Dataset, o Options) (problems []check.Problem, err error
 	if err != nil {
 		return nil, err
 	}
+	const mostSamples = 60 // the formulas are slow
 	grids := []Grid{
 		{"model": {"glvq", "gmlvq", "lgmlvq", "rslvq", "mrslvq", "lmrslvq", "lvq1"}, "preprocess": {"none", "auto"}, "rank": {"4"}},
 		{"model": {"grlvq"}},
@@ -68,7 +69,7 @@ func problemsOf(d *data.Dataset, o Options) (problems []check.Problem, err error
 			return nil, err
 		}
 		for _, c := range configs {
-			tasks, err := t.plan([]Run{{Config: c, Train: space.Evenly(everyRow(len(t.ClassOf)), 200), Seed: o.Seed}})
+			tasks, err := t.plan([]Run{{Config: c, Train: space.Evenly(everyRow(len(t.ClassOf)), mostSamples), Seed: o.Seed}})
 			if err == nil {
 				err = tasks[0].site.build(o.threads(), len(t.ClassOf))
 			}

@@ -72,22 +72,24 @@ type device struct {
 	close func() error
 }
 
-// gpuStart is the time that a job must take on the CPU for a GPU to be worth starting: the driver's
-// context and the kernels' compilation come first. It is an estimate, not a measurement.
-const gpuStart = 2.0 // seconds
+// Before a GPU gains anything, its context must be made, and each program compiled. These seconds are
+// estimates, not measurements.
+const gpuStart, gpuCompile = 1.0, 2.0
 
-// open chooses the device for a job of that many operations, and says which and why.
-func (o Options) open(operations float64) (device, error) {
+func (o Options) automatic() bool { return o.Device == "" || o.Device == "auto" }
+
+// open chooses the device for a job of that many operations and programs, and says which and why.
+func (o Options) open(operations float64, programs int) (device, error) {
 	onCPU := func(why string) (device, error) {
 		o.notice("device: cpu (%s, %d threads)%s", simd.Level(), o.threads().Count(), why)
 		return device{cpu.Backend{Threads: o.threads()}, func() error { return nil }}, nil
 	}
-	auto := o.Device == "" || o.Device == "auto"
+	auto := o.automatic()
 	perSecond := 6e9 * float64(simd.Lanes[float32]()*o.threads().Count())
 	switch {
 	case o.Device == "cpu":
 		return onCPU("")
-	case auto && operations/perSecond < gpuStart:
+	case auto && operations/perSecond < gpuStart+gpuCompile*float64(programs):
 		return onCPU(": the job is too small to gain from a GPU")
 	}
 	ordinals, err := o.ordinals()

@@ -83,7 +83,7 @@ var settings = []Setting{
 		applies: func(c Config) bool { return c.family().cost == graph.GLVQ }, scope: "glvq, grlvq, gmlvq and lgmlvq",
 	},
 	{
-		Name: "beta", Help: "slope of the activation (default 5)", field: func(c *Config) any { return &c.Beta }, most: 1e6,
+		Name: "beta", Help: "slope of the activation (default 5; without a matrix, more where distances are alike)", field: func(c *Config) any { return &c.Beta }, most: 1e6,
 		applies: func(c Config) bool { return c.family().cost == graph.GLVQ && c.Activation != "identity" },
 		scope:   "the GLVQ models with an activation other than identity",
 	},

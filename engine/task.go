@@ -189,7 +189,7 @@ func (t *task) rankFor(dataRank int) int {
 	}
 	matrices := t.training.Matrices()
 	if matrices > 1 {
-		return min(dataRank, max(int(graph.Knob("LOCALRANK", 512))/matrices, 4), 32)
+		return min(dataRank, max(512/matrices, 4), 32)
 	}
 	const affordable = 1 << 28 // multiplications in a product with Ω
 	if len(t.Train)*dataRank*dataRank <= affordable {
@@ -261,13 +261,13 @@ func (t *task) rate(parameter string) float64 {
 	gain, lr := t.site.space.Gain, t.Config.LR
 	switch {
 	case t.training.Cost == graph.LVQ1:
-		return cmp.Or(lr, graph.Knob("LVQ1", 0.05)*float64(len(t.training.Classes))*share)
+		return cmp.Or(lr, 0.05*float64(len(t.training.Classes))*share)
 	case t.training.Optimizer == graph.ScaledSGD:
-		return graph.Knob("SGD", 0.3) * share
+		return 0.1 * share
 	case t.training.Optimizer == graph.Adam:
-		return cmp.Or(lr, graph.Knob("ADAM", 0.02)*math.Sqrt(share))
+		return cmp.Or(lr, 0.02*math.Sqrt(share))
 	case t.training.Optimizer == graph.Waypoint:
-		return cmp.Or(lr, graph.Knob("WAY", 0.1))
+		return cmp.Or(lr, 0.1)
 	case parameter == graph.Prototypes:
 		return lr * gain * gain
 	}

@@ -202,12 +202,16 @@ func (t *Trainer) Expect(runs []Run) error {
 func (t *Trainer) expect(tasks []*task) (err error) {
 	var operations float64
 	t.done, t.total = 0, 0
+	programs := map[Config]bool{}
 	for _, task := range tasks {
+		structure := task.Config
+		structure.LR, structure.Beta, structure.Sigma2, structure.Epochs = 0, 0, 0, 0
+		programs[structure] = true
 		operations += task.operations()
 		t.total += int64(task.epochs())
 	}
 	if t.device.Backend == nil {
-		t.device, err = t.options.open(operations)
+		t.device, err = t.options.open(operations, len(programs))
 	}
 	return err
 }

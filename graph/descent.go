@@ -13,13 +13,13 @@ func (t *trainer) sgd() point {
 }
 
 // scaledSGD is gradient descent in the free coordinates, where one rate suits all data. No step is
-// longer than that of a gradient of length 3.
+// longer than that of a gradient of length 1.
 func (t *trainer) scaledSGD() point {
 	start, constrained := t.freeStart()
 	at := t.startAt(":free", start)
 	gradients := t.g.Gradients(t.cost(constrained(at)), at...)
 	t.moveTo(at, t.each(func(i int, p Parameter) op.Expr {
-		excess := gradients[i].Square().Sum().Sqrt().Scale(1.0 / 3).AtLeast(1)
+		excess := gradients[i].Square().Sum().Sqrt().AtLeast(1)
 		return at[i].Add(gradients[i].Mul(t.scalar(Rate(p.Name)).Scale(-1).Div(excess)))
 	}))
 	return constrained(at)

@@ -17,8 +17,7 @@ type secant struct {
 // In place of a line search, each step tries one position. If that is no better, the next try is
 // shorter, and has learnt from the curvature that this one met.
 func (t *trainer) lbfgs() point {
-	const firstStep, longestStep = 0.1, 1
-	memory := int(Knob("MEM", 6))
+	const memory, firstStep, longestStep = 6, 0.1, 1
 	zero, one := t.g.Number(0), t.g.Number(1)
 	start, constrained := t.freeStart()
 	trial := t.startAt(":trial", start)
@@ -51,7 +50,20 @@ func (t *trainer) lbfgs() point {
 	length = t.next(length, accepted.Select(one, length.Scale(0.5)))
 	step := length.Div(direction.dot(direction).Sqrt().Scale(1.0 / longestStep).AtLeast(1))
 	t.moveTo(trial, choose(accepted, trial, best).plus(step.Scale(-1), direction))
-	return constrained(best)
+	if t.Cost == GLVQ && t.Activation == Identity {
+		return constrained(best)
+	}
+	return constrained(t.keepUnlessWorse(start, trial, accepted, t.mean(t.mistakes(constrained(trial)), Weights)))
+}
+
+// keepUnlessWorse follows the accepted positions, but passes over those with clearly more training
+// errors than the first. A cost that stands for the errors can fall while they rise.
+func (t *trainer) keepUnlessWorse(start, at point, accepted, errors op.Expr) point {
+	const slack = 0.005
+	kept, most := t.startAt(":kept", start), t.scalar("most errors")
+	most = t.next(most, most.Select(most, errors.Shift(slack)))
+	t.moveTo(kept, choose(accepted.Mul(errors.AtMost(most)), at, kept))
+	return kept
 }
 
 // twoLoop multiplies the gradient by the inverse Hessian that the history, newest first, implies.

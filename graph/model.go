@@ -98,9 +98,9 @@ const (
 	Reference = "reference" // 1 × N, shared: a positive spectrum that sums to 1
 	Weights   = "weights"   // 1 × P: they sum to 1 over the training samples, and are 0 elsewhere
 	HeldOut   = "held-out"  // 1 × P: the same for the test samples
-	Beta      = "beta"      // the activation's slope
+	Beta      = "beta"      // the activation's slope; in training, 0 asks for one that suits the data
 	Eta       = "eta"       // the penalty's weight
-	Variance  = "variance"  // σ² of RSLVQ; in training, 0 asks for one that suits the data
+	Variance  = "variance"  // σ² of RSLVQ; likewise
 	LogPriors = "priors"    // M × 1: ln P(j)
 	Dimension = "dimension" // of the space in which RSLVQ's Gaussians are normalised
 	share     = "share"

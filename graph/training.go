@@ -51,7 +51,8 @@ func (t Training) LooksAhead() bool {
 	return t.Optimizer != SGD && t.Optimizer != ScaledSGD && t.Batch == 0
 }
 
-// Program lowers the training. Its outputs are the Parameters, and for RSLVQ then the Variance.
+// Program lowers the training. Its outputs are the Parameters, and then Beta, or for RSLVQ the
+// Variance.
 func (t Training) Program() *program.Program {
 	return lower(t, func(g *op.Graph) program.Spec {
 		tr := &trainer{builder: t.in(g), spec: program.Spec{Batch: t.Batch}}
@@ -61,10 +62,11 @@ func (t Training) Program() *program.Program {
 		}[t.Optimizer]()
 		mistakes := tr.mistakes(result)
 		tr.spec.Traces = []op.Expr{tr.cost(result), tr.mean(mistakes, Weights), tr.mean(mistakes, HeldOut)}
-		tr.spec.Outputs = result
+		softness := Beta
 		if t.Cost == RSLVQ {
-			tr.spec.Outputs = append(tr.spec.Outputs, tr.scalar(Variance))
+			softness = Variance
 		}
+		tr.spec.Outputs = append(result, tr.scalar(softness))
 		return tr.spec
 	})
 }
@@ -101,16 +103,32 @@ func (t *trainer) moveTo(states, values point) point {
 
 // adaptToData takes the scales that defaults need from the distances at the start.
 func (t *trainer) adaptToData() {
-	d, _ := t.distances(t.inputs(""))
+	d, size := t.distances(t.inputs(""))
 	dJ, dK := t.winners(d, t.Classes)
 	spread := t.mean(dJ.AtLeast(0), Weights)
 	gap := t.mean(dJ.Sub(dK).Max(dK.Sub(dJ)), Weights)
 	t.radius = spread.Max(gap.Scale(0.01)).AtLeast(t.roundoff() * t.roundoff()).Sqrt()
 	if t.Cost == RSLVQ {
-		// With this σ² the average sample starts with odds of e² for its nearer class.
-		given := t.scalar(Variance)
-		t.start(given, given.Select(given, gap.Scale(0.25).Max(t.radius.Square().Scale(1e-3))))
+		// The average sample starts with odds of e² for its nearer class. A matrix will widen the
+		// gaps as it learns, so with one the odds start at √e.
+		if t.Matrices() == 0 {
+			gap = gap.Scale(0.25)
+		}
+		t.startUnlessGiven(Variance, gap.Max(t.radius.Square().Scale(1e-3)))
+		return
 	}
+	// Among many features all distances are alike, μ is tiny, and a slope of 5 is no better than the
+	// identity, which gives up a small class to gain on a large one. A matrix widens μ by itself.
+	slope := t.g.Number(5)
+	if t.Matrices() == 0 {
+		mu := t.relativeDistance(d, size)
+		slope = slope.Max(t.g.Number(4).Div(t.mean(mu.Max(mu.Scale(-1)), Weights).AtLeast(1e-4)))
+	}
+	t.startUnlessGiven(Beta, slope)
+}
+
+func (t *trainer) startUnlessGiven(name string, value op.Expr) {
+	t.start(t.scalar(name), t.scalar(name).Select(t.scalar(name), value))
 }
 
 // naturalSize is the length of a change of a parameter's free matrix that changes the model much.
@@ -120,11 +138,11 @@ func (t *trainer) naturalSize(p Parameter) op.Expr {
 	case p.Name == LogVariances:
 		return t.g.Number(1).Div(t.scalar(Dimension).AtLeast(1))
 	case p.Name == Relevances:
-		return t.g.Number(rootN * Knob("LUNIT", 1))
+		return t.g.Number(0.3 * rootN)
 	case p.Name == Prototypes && t.Distance != Euclidean:
-		return t.radius.Scale(rootN * Knob("DUNIT", 1))
+		return t.radius.Scale(rootN)
 	case p.Name == Prototypes:
-		return t.g.Number(Knob("WUNIT", 0.3))
+		return t.g.Number(0.3)
 	}
 	return t.g.Number(1)
 }

@@ -38,8 +38,9 @@ func dataFlags(c *cobra.Command) *data.Options {
 	f.StringSliceVar(&o.Keep, "keep", nil, "`columns` that are features although they look like an id or metadata")
 	f.StringVar(&o.LabelsFile, "labels", "", "`file` of the labels, where they stand apart")
 	f.StringVar(&o.Sheet, "sheet", "", "`name` of a workbook's sheet, or of the array of samples")
+	f.StringVar(&o.Encoding, "encoding", "", "`name` of the text's encoding, where it is not UTF-8 or marked")
 	for _, layout := range layoutFlags(o) {
-		f.StringVar(layout.field, layout.name, "", layout.help+": "+strings.Join(layout.values, " or ")+" (default: detected)")
+		f.StringVar(layout.field, layout.name, "", layout.help+": "+strings.Join(layout.values, " or "))
 		choices(c, layout.name, layout.values...)
 	}
 	return o
@@ -53,9 +54,10 @@ type layoutFlag struct {
 
 func layoutFlags(o *data.Options) []layoutFlag {
 	return []layoutFlag{
-		{&o.Layout, "layout", "where the samples are", []string{"rows", "columns"}},
-		{&o.Header, "header", "whether the columns have names", []string{"yes", "no"}},
-		{&o.Decimal, "decimal", "the decimal mark", []string{"point", "comma"}},
+		{&o.Layout, "layout", "where the samples are, if that is not clear", []string{"rows", "columns"}},
+		{&o.Header, "header", "whether the columns have names, if that is not clear", []string{"yes", "no"}},
+		{&o.Decimal, "decimal", "the decimal mark, if that is not clear", []string{"point", "comma"}},
+		{&o.LabelCase, "label-case", "what to do with labels that differ only by case", []string{"merge", "keep"}},
 	}
 }
 

@@ -32,16 +32,17 @@ difference of distances, and above 0 for the predicted class. Labels are optiona
 		if err != nil {
 			return err
 		}
-		out, first, unknown := csv.NewWriter(c.OutOrStdout()), true, map[string]bool{"": true}
-		return data.Stream(args[1], options, func(d *data.Dataset) error {
+		out, unknown := csv.NewWriter(c.OutOrStdout()), map[string]bool{"": true}
+		var last *data.Dataset // its summary counts all chunks
+		err = data.Stream(args[1], options, func(d *data.Dataset) error {
 			p, err := model.Predict(c.Context(), d, *decision)
 			if err != nil {
 				return err
 			}
-			if first {
-				noticeAlignment(c, model, d)
-				first, _ = false, out.Write(predictionHeader(model, d, p))
+			if last == nil {
+				_ = out.Write(predictionHeader(model, d, p))
 			}
+			last = d
 			for i, class := range model.ClassOf(d.Labels) {
 				if class < 0 && !unknown[d.Labels[i]] && len(unknown) <= 10 {
 					unknown[d.Labels[i]] = true
@@ -54,6 +55,10 @@ difference of distances, and above 0 for the predicted class. Labels are optiona
 			out.Flush()
 			return out.Error()
 		})
+		if err == nil {
+			noticeAlignment(c, model, last)
+		}
+		return err
 	}
 	return c
 }

@@ -12,7 +12,7 @@ import (
 const negligible = 1e-12
 
 var (
-	errAllZero = errors.New("all values are 0, so the row can't be normalised")
+	errAllZero = errors.New("all values are zero, so the row can't be normalised")
 	errFlat    = errors.New("all values are equal, so the row has no spread to divide by")
 )
 

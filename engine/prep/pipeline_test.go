@@ -211,8 +211,8 @@ func TestRowsThatCannotBeProcessed(t *testing.T) {
 		row  []float64
 		want string
 	}{
-		{"tic", []float64{0, 0, 0}, "tic: all values are 0"},
-		{"area", []float64{0, 0, 0}, "area: all values are 0"},
+		{"tic", []float64{0, 0, 0}, "tic: all values are zero"},
+		{"area", []float64{0, 0, 0}, "area: all values are zero"},
 		{"tic", []float64{1, -3, 1}, "sum to 0 or less"},
 		{"snv+tic", []float64{0.1, 0.7, 0.3}, "sum to 0 or less"},
 		{"tic", []float64{1e308, 1e308, 1}, "too large"},

@@ -104,7 +104,7 @@ func (s *Space) covariance(samples []int) (dense.Matrix, error) {
 // fitWhitening turns the covariance, whose trace is variance, into A. That divides each principal
 // direction by √(s² + 0.3·mean s²), up to a rotation. It gives the whitened variance.
 func (s *Space) fitWhitening(covariance dense.Matrix, variance float64) float64 {
-	ridge := Knob("RIDGE", 0.3) * variance / float64(s.Rank)
+	ridge := 0.3 * variance / float64(s.Rank)
 	for i := range covariance.Rows {
 		covariance.Row(i)[i] += ridge
 	}

@@ -107,8 +107,7 @@ func differenceError(m graph.Model, in formula.Values, name string, gradient []f
 		cost := func(step float64) float64 {
 			moved := maps.Clone(in)
 			moved[name] = floats.AddScaledTo(make([]float64, len(at)), at, step, direction)
-			cost, _ := formula.CostAndGradient(m, moved)
-			return cost
+			return formula.Cost(m, moved)
 		}
 		// A long step may cross to another winner, and a short one drowns in rounding.
 		least := math.Inf(1)

@@ -18,6 +18,16 @@ func row(values []float64, i, cols int) []float64 { return values[i*cols : (i+1)
 
 // CostAndGradient gives the model's cost, and its gradient by each parameter.
 func CostAndGradient(m graph.Model, in Values) (cost float64, gradient Values) {
+	return evaluate(m, in, true)
+}
+
+// Cost gives the model's cost.
+func Cost(m graph.Model, in Values) float64 {
+	cost, _ := evaluate(m, in, false)
+	return cost
+}
+
+func evaluate(m graph.Model, in Values, withGradient bool) (cost float64, gradient Values) {
 	gradient = Values{}
 	for _, p := range m.Parameters() {
 		gradient[p.Name] = make([]float64, p.Shape.Size())
@@ -42,7 +52,9 @@ func CostAndGradient(m graph.Model, in Values) (cost float64, gradient Values) {
 		}
 		cost += weight * loss
 		for j, slope := range byDistance {
-			addGradient[j](weight * slope)
+			if withGradient && slope != 0 {
+				addGradient[j](weight * slope)
+			}
 		}
 	}
 	if m.Penalty {

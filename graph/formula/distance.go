@@ -70,9 +70,26 @@ func sum(n int, term entries) float64 {
 
 // shares gives the sum of p^a·q^b, and each term's share in it.
 func shares(p, q []float64, a, b float64) (total float64, share entries) {
-	term := func(i int) float64 { return math.Pow(p[i], a) * math.Pow(q[i], b) }
+	term := func(i int) float64 { return power(p[i], a) * power(q[i], b) }
 	total = sum(len(p), term)
 	return total, func(i int) float64 { return term(i) / total }
+}
+
+// power spares the usual exponents the time that math.Pow takes.
+func power(x, exponent float64) float64 {
+	switch exponent {
+	case 0:
+		return 1
+	case 1:
+		return x
+	case 2:
+		return x * x
+	case -1:
+		return 1 / x
+	case 1.5:
+		return x * math.Sqrt(x)
+	}
+	return math.Pow(x, exponent)
 }
 
 func xLogRatio(x, y float64) float64 {
