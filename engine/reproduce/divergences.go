@@ -105,7 +105,7 @@ func (e *experiment) spectra(ctx context.Context) (*Comparison, error) {
 	}
 	c.Notes = []string{
 		fmt.Sprintf("The paper's lung cancer spectra are not public. Its figures are of those, and the measured ones are of %s: only the protocol is the same.", measuredOn),
-		fmt.Sprintf("The published η = %g doesn't transfer. Each η is the power of ten from there to %g with the best training accuracy on the first %d splits.",
+		fmt.Sprintf("The published η = %g doesn't transfer. Of the rates from there to %g, in steps of ten, each distance takes that with the best training accuracy on the first %d splits.",
 			etas[0], etas[len(etas)-1], search.Splits.Count),
 	}
 	return c, nil
