@@ -164,7 +164,7 @@ func TestLoopsAndReductions(t *testing.T) {
 		compare(t, b, seed, 1, func(e *exercise) {
 			shapes := [][2]int{{1, 1}, {1, 37}, {37, 1}, {2, 1027}, {17, 31}, {3, 20001}, {20001, 1}, {5003, 5}, {70, 513}, {16, 4100}}
 			for i := range 5 {
-				s := shapes[(2*i+int(seed/2))%len(shapes)]
+				s := shapes[(2*i+int(seed/2+seed/4))%len(shapes)]
 				x := e.input(program.PerRun, s[0], s[1])
 				y := x.Mul(e.input(program.PerRun, s[0], 1)).Max(e.input(program.Shared, 1, s[1]))
 				for j, value := range []op.Expr{y, y.Square().Sum(), y.RowSums(), x.Square().RowSums(), y.ColumnSums(), x.ColumnMin()} {

@@ -13,7 +13,7 @@ func (g *generator) step() []*Kernel {
 	if g.Schedule == Resident {
 		// The assembler keeps something of each instruction in registers all through the loop, so a
 		// long step needs the 255 that a thread of the smaller block may have.
-		const long = 40
+		const long = 30
 		limit := 2 * usualThreads
 		if len(instrs) > long {
 			limit = usualThreads

@@ -4,10 +4,10 @@
 package main
 
 import (
-	"errors"
 	"log"
 	"os"
-	"os/exec"
+	"slices"
+	"syscall"
 
 	"github.com/lvqgpu/lvqgpu/kernels/standin"
 )
@@ -21,14 +21,6 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	command := exec.Command(os.Args[1], os.Args[2:]...)
-	command.Env = append(os.Environ(), environment...)
-	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
-	err = command.Run()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		os.Exit(exit.ExitCode())
-	}
-	if err != nil {
-		log.Fatal(err)
-	}
+	// The command replaces this process, so that signals and the exit status are its own.
+	log.Fatal(syscall.Exec("/usr/bin/env", slices.Concat([]string{"env"}, environment, os.Args[1:]), os.Environ()))
 }
