@@ -100,8 +100,10 @@ func (w *worker) work(ctx context.Context, units []int, shortRounds bool) error 
 	}
 	size := mostRunsInRound
 	if shortRounds {
-		// The device is chosen for as much of the study as a long round holds.
-		err := w.inRounds(units, &size, func(r *round) error { return cmp.Or(w.trainer.Expect(r.runs()), errSeenEnough) })
+		// The device is chosen for as much of the study as a long round holds, and for a refit.
+		err := w.inRounds(units, &size, func(r *round) error {
+			return cmp.Or(w.trainer.Expect(append(r.runs(), engine.Run{Config: w.Settings[0]})), errSeenEnough)
+		})
 		if err != nil && !errors.Is(err, errSeenEnough) {
 			return err
 		}
