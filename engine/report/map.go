@@ -67,11 +67,12 @@ func (v *modelView) mapSection(ctx context.Context, d *data.Dataset) (Section, e
 		s.InLegend = s.InLegend && s.X == nil && slices.Index(v.PrototypeClasses, class) == k
 		s.X, s.Y, s.Labels, s.Size, s.Outlined = figure.Numbers{x}, figure.Numbers{y}, []string{"prototype of " + short(v.names[k])[0]}, 8.5, true
 		series = append(series, s)
-		f.Notes = append(f.Notes, figure.Note{X: x, Y: y, Text: figure.Short(v.Classes[class], 14)})
+		f.Notes = append(f.Notes, figure.Note{X: x, Y: y, Text: figure.Short(v.Classes[class], 20)})
 	}
 	f.Series = slices.DeleteFunc(series, func(s figure.Series) bool { return s.X == nil })
 	if frame := f.Framed(); len(v.Classes) > figure.Colours && f.Y.Names == nil {
-		f.Notes = apart(f.Notes, 0.08*(frame.X.Range[1]-frame.X.Range[0]), 0.04*(frame.Y.Range[1]-frame.Y.Range[0]))
+		longest := slices.MaxFunc(f.Notes, func(a, b figure.Note) int { return len(a.Text) - len(b.Text) })
+		f.Notes = unhidden(f.Notes, (0.015+0.007*float64(len(longest.Text)))*(frame.X.Range[1]-frame.X.Range[0]), 0.055*(frame.Y.Range[1]-frame.Y.Range[0]))
 	} else {
 		f.Notes = nil
 	}
@@ -79,6 +80,9 @@ func (v *modelView) mapSection(ctx context.Context, d *data.Dataset) (Section, e
 		f.Caption += fmt.Sprintf(" About %d of the %d samples are drawn, evenly from each class.", mostPoints, p.Samples.Rows)
 	}
 	f.Caption += " Samples that the model was trained on look better parted than new ones will."
+	if p.Discriminative && v.Columns.Count > v.trainingSamples() {
+		f.Caption += " With more features than samples, as here, they may all fall on their prototypes."
+	}
 	s := Section{Title: "The samples", Figures: []figure.Figure{f}}
 	if d.Source != "" {
 		s.Title += " of " + filepath.Base(d.Source)

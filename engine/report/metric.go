@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -66,6 +67,13 @@ func (v *modelView) localRelevances() figure.Figure {
 		floats.Scale(1/floats.Sum(rows[k]), rows[k])
 	}
 	f := v.features.heatMap("local-relevances", names, rows, false, "Relevance")
+	if len(rows) <= fewSeries {
+		series := make([]figure.Series, len(rows))
+		for k, name := range short(names...) {
+			series[k] = figure.Series{Name: name, InLegend: true, Style: figure.Nth(k), Y: rows[k]}
+		}
+		f = v.features.profiles(f.Name, figure.Axis{Title: "Relevance", Zero: true}, series...)
+	}
 	f.Title, f.Caption = "Local relevances", "The diagonal of each local matrix, scaled to sum to 1."+v.features.selection()
 	return f
 }
@@ -80,13 +88,13 @@ func (v *modelView) peakTable() Table {
 		Header: []string{"Feature", "Share of all " + weight, "Highest in", "Lowest in"},
 	}
 	if v.features.alongLine() {
-		t.Title, t.Caption = "Top peaks", "By the height of the "+weight+". A band is where it is at least two thirds of that of the peak."
+		t.Title, t.Caption = "Top peaks", "By the height of the "+weight+". A band is where it stays above two thirds of the peak."
 		t.Header = slices.Concat([]string{"Peak", "Band", "Band's share of all " + weight}, t.Header[2:])
 	}
 	for _, p := range v.features.peaks(weights) {
 		row, values := []string{v.features.name(p.top)}, make([]float64, len(v.names))
 		if v.features.alongLine() {
-			row = append(row, v.features.name(p.first)+" to "+v.features.name(p.last))
+			row = append(row, strings.Join(slices.Compact([]string{v.features.name(p.first), v.features.name(p.last)}), " to "))
 		}
 		for k := range values {
 			values[k] = v.Prototypes.Row(k)[p.top]
@@ -105,7 +113,7 @@ func (v *modelView) matrixFigures() []figure.Figure {
 		Name: "eigenvalues", Title: "Eigenvalues of Λ", Width: figure.Narrow, Height: 220,
 		Caption: fmt.Sprintf("They sum to 1, and the first two hold %s of that. A few large ones mean that the classes part in a few directions.",
 			percent(floats.Sum(all[:min(len(all), 2)]))),
-		X: figure.Axis{Title: "Eigenvalue number", Whole: true, Range: []float64{0.4, float64(len(shown)) + 0.6}}, Y: figure.Axis{Title: "Eigenvalue"},
+		X: figure.Axis{Title: "Eigenvalue number", Whole: true, Range: []float64{0.4, float64(max(len(shown), min(v.Columns.Count, 5))) + 0.6}}, Y: figure.Axis{Title: "Eigenvalue"},
 		Series: []figure.Series{{Kind: figure.Bars, Style: figure.Nth(0), Size: 0.76, X: figure.Steps(1, len(shown)), Y: shown}},
 	}
 	if len(shown) < len(all) {

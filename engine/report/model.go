@@ -28,16 +28,13 @@ type modelView struct {
 
 // OfModel describes a model. The samples of d, which may be nil and needs no labels, are drawn on its map.
 func OfModel(ctx context.Context, m *engine.Model, d *data.Dataset) (*Report, error) {
-	samples := 0
-	for _, count := range m.Counts {
-		samples += count
-	}
+	v := newModelView(m)
 	r := &Report{
 		Title: strings.ToUpper(m.Config.Model) + " model", Summary: m.Describe() + ".",
-		Facts: []Fact{{"Training samples", strconv.Itoa(samples)}, {"Features", strconv.Itoa(m.Columns.Count)}, {"Classes", strconv.Itoa(len(m.Classes))}},
+		Facts: []Fact{{"Training samples", strconv.Itoa(v.trainingSamples())}, {"Features", strconv.Itoa(m.Columns.Count)}, {"Classes", strconv.Itoa(len(m.Classes))}},
 	}
 	var err error
-	if r.Sections, err = newModelView(m).sections(ctx, d); err != nil {
+	if r.Sections, err = v.sections(ctx, d); err != nil {
 		return nil, err
 	}
 	r.add(Section{
@@ -86,6 +83,13 @@ func newModelView(m *engine.Model) *modelView {
 	}
 	v.features = newFeatures(m.Columns, apart)
 	return v
+}
+
+func (v *modelView) trainingSamples() (samples int) {
+	for _, count := range v.Counts {
+		samples += count
+	}
+	return samples
 }
 
 // weights ranks the features, and is nil for a model that weighs them all alike.

@@ -129,17 +129,18 @@ func TestOffDiagonalIsTheMeanOfItsBlock(t *testing.T) {
 	}
 }
 
-func TestAPeakIsListedOnce(t *testing.T) {
-	weights := make([]float64, 1000)
+func TestPeaksAreListedOnceAndAheadOfSpikes(t *testing.T) {
+	weights := make([]float64, 10000)
 	for j := range weights {
 		bump := func(at, width float64) float64 { return math.Exp(-math.Pow((float64(j)-at)/width, 2)) }
-		weights[j] = (3*bump(200, 40) + bump(700, 3) + 2*bump(998, 10)) * (1 + 0.1*float64(1-j%2))
+		weights[j] = (3*bump(2000, 400) + bump(7000, 30) + 2*bump(9998, 100)) * (1 + 0.1*float64(1-j%2))
 	}
+	weights[5000] = 2.5 // a spike of noise
 	var tops []int
 	for _, p := range newFeatures(prep.Columns{Count: len(weights)}, nil).peaks(weights) {
 		tops = append(tops, p.top)
 	}
-	if !slices.Equal(tops, []int{200, 998, 700}) {
+	if !slices.Equal(tops, []int{2000, 9998, 7000, 5000}) {
 		t.Errorf("got the peaks %v", tops)
 	}
 }

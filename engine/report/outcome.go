@@ -140,7 +140,7 @@ func (v *studyView) confusionFigures() []figure.Figure {
 		f.Height = 220
 	}
 	if n > 7 {
-		f.Width, f.Height = figure.Wide, min(200+11*float64(n), 490)
+		f.Width, f.Height = figure.Wide, min(200+11*float64(n), 520)
 	}
 	if n <= mostCounted {
 		f.Caption += ", and numbers count the predictions"

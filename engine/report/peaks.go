@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -10,60 +11,78 @@ import (
 
 const mostPeaks = 10
 
-// peak is a column, and the run of columns around it that have at least two thirds of its weight.
+// peak is a column, and the band of columns around it that have at least two thirds of its weight.
 type peak struct{ top, first, last int }
 
-// peaks gives the highest peaks of the weights along a line, or else the weightiest columns. A top
-// is a peak of its own only if a dip by a third, and a few columns, part it from higher ones.
-func (f features) peaks(weights []float64) (peaks []peak) {
-	near, least := len(weights)/500, 0.0
-	if f.alongLine() {
-		least = 0.02 * floats.Max(weights)
-	}
-	for _, j := range falling(weights) {
-		if len(peaks) == mostPeaks || !(weights[j] > least) {
-			break
-		}
-		p := peak{j, j, j}
+// peaks gives the highest peaks along a line, or else the weightiest columns. Among thousands of
+// columns a height is the mean over a few, so that a spike of noise ranks low.
+func (f features) peaks(weights []float64) []peak {
+	var peaks []peak
+	var heights []float64
+	least := 0.02 * floats.Max(weights)
+	for j, weight := range weights {
+		p, stands, near := peak{j, j, j}, weight > 0, weights[j:j+1]
 		if f.alongLine() {
-			for p.first > 0 && weights[p.first-1] >= weights[j]*2/3 && weights[p.first-1] < weights[j] {
-				p.first--
-			}
-			for p.last+1 < len(weights) && weights[p.last+1] >= weights[j]*2/3 && weights[p.last+1] <= weights[j] {
-				p.last++
-			}
-			from, to := max(min(p.first-1, j-near), 0), min(max(p.last+1, j+near)+1, len(weights))
-			if from+floats.MaxIdx(weights[from:to]) != j {
-				continue
-			}
+			p, stands = peakAt(weights, j)
+			stands, near = stands && weight > least, around(weights, j, len(weights)/2000)
 		}
-		peaks = append(peaks, p)
+		if stands {
+			peaks, heights = append(peaks, p), append(heights, floats.Sum(near)/float64(len(near)))
+		}
 	}
-	return peaks
+	return figure.Pick(peaks, falling(heights)[:min(len(heights), mostPeaks)])
 }
 
-// markPeaks writes each peak's position above it, unless that of a higher one is in the way.
+func around(weights []float64, j, reach int) []float64 {
+	return weights[max(j-reach, 0):min(j+reach+1, len(weights))]
+}
+
+// peakAt says whether a dip by a third parts a column from all higher ones. Of equal ones the first stands.
+func peakAt(weights []float64, j int) (p peak, stands bool) {
+	p = peak{j, j, j}
+	// Both sides grow in step, so that a column on a slope is refused at once.
+	for grew := true; grew; {
+		left := p.first > 0 && weights[p.first-1] >= weights[j]*2/3
+		right := p.last+1 < len(weights) && weights[p.last+1] >= weights[j]*2/3
+		if left && weights[p.first-1] >= weights[j] || right && weights[p.last+1] > weights[j] {
+			return p, false
+		}
+		if left {
+			p.first--
+		}
+		if right {
+			p.last++
+		}
+		grew = left || right
+	}
+	return p, true
+}
+
+// markPeaks writes each peak's position above it, unless the line or a higher label is in the way.
 func (f features) markPeaks(fig *figure.Figure, weights []float64) {
 	if !f.alongLine() {
 		return
 	}
+	span := f.positions[f.Count-1] - f.positions[0]
 	var notes []figure.Note
 	for _, p := range f.peaks(weights) {
-		notes = append(notes, figure.Note{X: f.positions[p.top], Y: weights[p.top], Text: figure.Short(f.name(p.top), 10)})
+		if floats.Max(around(weights, p.top, len(weights)/60)) > weights[p.top]+0.05*floats.Max(weights) {
+			continue
+		}
+		note := figure.Note{X: f.positions[p.top], Y: weights[p.top]}
+		if note.Text = decimals(note.X, 0); f.Axis != nil && span > 0 {
+			note.Text = decimals(note.X, max(3-int(math.Floor(math.Log10(span))), 0))
+		}
+		notes = append(notes, note)
 	}
-	fig.Notes = apart(notes, 0.06*(f.positions[f.Count-1]-f.positions[0]), math.Inf(1))
+	fig.Notes = unhidden(notes, 0.04*span, math.Inf(1))
 }
 
-// apart keeps the notes that have no earlier one within the given distances.
-func apart(notes []figure.Note, dx, dy float64) (kept []figure.Note) {
-next:
-	for _, note := range notes {
-		for _, other := range kept {
-			if math.Abs(note.X-other.X) < dx && math.Abs(note.Y-other.Y) < dy {
-				continue next
-			}
-		}
-		kept = append(kept, note)
-	}
-	return kept
+// unhidden keeps the notes that have no other's point above them within the given distances.
+func unhidden(notes []figure.Note, dx, dy float64) []figure.Note {
+	return slices.DeleteFunc(slices.Clone(notes), func(note figure.Note) bool {
+		return slices.ContainsFunc(notes, func(other figure.Note) bool {
+			return other != note && math.Abs(other.X-note.X) < dx && other.Y >= note.Y && other.Y-note.Y < dy
+		})
+	})
 }

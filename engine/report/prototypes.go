@@ -15,6 +15,8 @@ import (
 const (
 	// mostInLegend is how many classes a legend lists.
 	mostInLegend = 24
+	// fewSeries is how many bars can stand side by side.
+	fewSeries = 4
 	// mostLines keeps a page of many classes with many prototypes small.
 	mostLines = 300
 )
@@ -29,7 +31,7 @@ func (v *modelView) prototypeFigures() []figure.Figure {
 			differences = append(differences, v.standardised(difference))
 		}
 	}
-	fewBars := len(v.names) <= 4
+	fewBars := len(v.names) <= fewSeries
 	if !v.features.alongLine() && (!fewBars || !v.alikeInScale()) {
 		figures := []figure.Figure{v.prototypeTable(differences, unit, units)}
 		if fewBars {

@@ -45,7 +45,7 @@ func (m marks) Plot(c draw.Canvas, p *plot.Plot) {
 		}
 		if m.Grid == nil {
 			half := style.Width(note.Text)/2 + 1
-			where.X, where.Y = min(max(where.X, c.Min.X+half), c.Max.X-half), where.Y+7
+			where.X, where.Y = min(max(where.X, c.Min.X+half), c.Max.X-half), where.Y+8.5
 		}
 		c.FillText(style, where, note.Text)
 	}

@@ -132,7 +132,7 @@ func roundTicks(low, high, about float64, whole bool) (ticks plot.ConstantTicks)
 	}
 	for i := math.Ceil(low/step - 1e-9); i <= high/step+1e-9; i++ {
 		label := strconv.FormatFloat(i*step, 'f', int(max(-power, 0)), 64)
-		if largest := max(-low, high); largest < 1e-3 || largest >= 1e7 {
+		if largest := max(-low, high); largest < 1e-4 || largest >= 1e7 {
 			label = strings.NewReplacer("e-0", "e-", "e+0", "e", "e+", "e").Replace(strconv.FormatFloat(i*step, 'g', 6, 64))
 		}
 		if i == 0 {
