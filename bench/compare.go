@@ -50,9 +50,17 @@ func (c Contest) Compare(ctx context.Context, w Workload) (rows []Comparison, er
 	if frameworks == nil {
 		frameworks = Frameworks
 	}
-	for range max(c.Repeats, 1) {
+	cuda := strings.HasPrefix(c.Device, "cuda")
+	for round := range max(c.Repeats, 1) {
 		for i := range rows {
 			w.Config.Reduce = rows[i].Reduce
+			// As on the rival's side, a first short pass compiles the kernels.
+			if brief := w; cuda && round == 0 {
+				brief.Config.Epochs = 2
+				if _, err := brief.Run(ctx, d, c.Options); err != nil {
+					return nil, err
+				}
+			}
 			runtime.GC()
 			ours, err := w.Run(ctx, d, c.Options)
 			if err != nil {
@@ -61,7 +69,7 @@ func (c Contest) Compare(ctx context.Context, w Workload) (rows []Comparison, er
 			rows[i].Ours = faster(rows[i].Ours, ours)
 		}
 		for i := 0; i < len(frameworks) && rival != nil; i++ {
-			theirs, err := rival.Run(ctx, frameworks[i], strings.HasPrefix(c.Device, "cuda"))
+			theirs, err := rival.Run(ctx, frameworks[i], cuda)
 			if err == nil {
 				rivals[frameworks[i]] = faster(rivals[frameworks[i]], theirs)
 			} else if c.Notice != nil {

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/lvqgpu/lvqgpu/cpu"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/space"
 	"github.com/lvqgpu/lvqgpu/graph"
@@ -48,6 +49,22 @@ func GradCheck(ctx context.Context, d *data.Dataset, o Options, each func(Verdic
 		}
 	}
 	return nil
+}
+
+// Agreement is one row of CheckTrainings' table.
+type Agreement = check.Agreement
+
+// CheckTrainings compares whole trainings of every model on a device with those on one core of the
+// CPU, and checks that they repeat to the bit.
+func CheckTrainings(ctx context.Context, o Options, each func(Agreement)) error {
+	if err := o.Check(); err != nil {
+		return err
+	}
+	device, err := o.open(0, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(check.Agreements(ctx, device, cpu.Backend{Threads: 1}, each), device.close())
 }
 
 // problemsOf gives each model at its start on some of the dataset's samples, as training would see it.

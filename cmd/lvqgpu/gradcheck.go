@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -23,8 +24,15 @@ are random.`,
 		Args: arguments("[DATA]"),
 	}
 	compute, reading, asJSON := computeFlags(c), dataFlags(c), jsonFlag(c)
+	trainings := c.Flags().Bool("trainings", false, "compare whole trainings in float64 with the CPU's instead, and see that they repeat")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		options, err := compute()
+		if err == nil && *trainings {
+			if len(args) > 0 || options.Precision != "" {
+				return engine.Usagef("--trainings takes neither DATA nor --precision")
+			}
+			return checkTrainings(c, options, *asJSON)
+		}
 		var d *data.Dataset
 		if err == nil && len(args) > 0 {
 			d, err = read(c, args[0], *reading)
@@ -41,28 +49,54 @@ are random.`,
 	return c
 }
 
-func printVerdicts(c *cobra.Command, verdicts []engine.Verdict, asJSON bool) error {
-	table, mismatches := [][]string{{"model", "precision", "formula", "finite differences", "tape machine", ""}}, 0
-	var checks []map[string]any
-	for _, v := range verdicts {
-		outcome := "ok"
-		if !v.OK {
-			outcome = "MISMATCH"
-			mismatches++
-		}
-		table = append(table, []string{v.Name, v.Precision, fmt.Sprintf("%.1e", v.Formula), fmt.Sprintf("%.1e", v.Differences), fmt.Sprintf("%.1e", v.Tape), outcome})
-		checks = append(checks, map[string]any{
-			"model": v.Name, "precision": v.Precision, "ok": v.OK, "formula": metrics.Float(v.Formula),
-			"finite_differences": metrics.Float(v.Differences), "tape_machine": metrics.Float(v.Tape),
-		})
+// checklist is a table of checks, and the same for JSON.
+type checklist struct {
+	table      [][]string
+	Checks     []map[string]any `json:"checks"`
+	Mismatches int              `json:"mismatches"`
+	OK         bool             `json:"ok"`
+}
+
+func (l *checklist) add(ok bool, fields map[string]any, cells ...string) {
+	outcome := "ok"
+	if fields["ok"] = ok; !ok {
+		outcome = "MISMATCH"
+		l.Mismatches++
 	}
-	if !asJSON {
-		printTable(c, table)
-	} else if err := printJSON(c, map[string]any{"ok": mismatches == 0, "checks": checks}); err != nil {
+	l.table, l.Checks = append(l.table, append(cells, outcome)), append(l.Checks, fields)
+}
+
+func (l *checklist) print(c *cobra.Command, asJSON bool) error {
+	if l.OK = l.Mismatches == 0; !asJSON {
+		printTable(c, l.table)
+	} else if err := printJSON(c, l); err != nil {
 		return err
 	}
-	if mismatches > 0 {
-		return fmt.Errorf("%d of %d gradients do not match", mismatches, len(verdicts))
+	if !l.OK {
+		return fmt.Errorf("%d of %d checks do not match", l.Mismatches, len(l.Checks))
 	}
 	return nil
+}
+
+func printVerdicts(c *cobra.Command, verdicts []engine.Verdict, asJSON bool) error {
+	list := checklist{table: [][]string{{"model", "precision", "formula", "finite differences", "tape machine", "verdict"}}}
+	for _, v := range verdicts {
+		list.add(v.OK, map[string]any{
+			"model": v.Name, "precision": v.Precision, "formula": metrics.Float(v.Formula),
+			"finite_differences": metrics.Float(v.Differences), "tape_machine": metrics.Float(v.Tape),
+		}, v.Name, v.Precision, fmt.Sprintf("%.1e", v.Formula), fmt.Sprintf("%.1e", v.Differences), fmt.Sprintf("%.1e", v.Tape))
+	}
+	return list.print(c, asJSON)
+}
+
+func checkTrainings(c *cobra.Command, o engine.Options, asJSON bool) error {
+	list := checklist{table: [][]string{{"training", "off the CPU's by", "repeats", "verdict"}}}
+	err := engine.CheckTrainings(c.Context(), o, func(a engine.Agreement) {
+		list.add(a.OK, map[string]any{"training": a.Name, "difference": metrics.Float(a.Difference), "repeats": a.Repeats},
+			a.Name, fmt.Sprintf("%.1e", a.Difference), strconv.FormatBool(a.Repeats))
+	})
+	if err != nil {
+		return err
+	}
+	return list.print(c, asJSON)
 }

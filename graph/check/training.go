@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -117,4 +118,40 @@ func Difference(got, want program.Result) (worst float64) {
 		worst = max(worst, RelativeError(cost(got), cost(want)))
 	}
 	return worst
+}
+
+// Agreement says how whole trainings on a back end compare with those on a reference.
+type Agreement struct {
+	Name string
+	// Difference is the largest of any run, and Repeats is set if a second go gave the same bits.
+	Difference  float64
+	Repeats, OK bool
+}
+
+// Agreements trains every model in float64 on both back ends, and then some of a size at which a GPU
+// spreads a run over many blocks.
+func Agreements(ctx context.Context, backend, reference program.Backend, each func(Agreement)) error {
+	trainings := Trainings(Usual, true, 0)
+	for i, t := range Trainings(Size{Samples: 260, Features: 300, Classes: 3, PerClass: 2, Rank: 9}, true, 0) {
+		if i%6 == 2 {
+			t.Name, t.Runs, t.Epochs = t.Name+", large", []int{0, 1}, 3
+			trainings = append(trainings, t)
+		}
+	}
+	for _, t := range trainings {
+		var results [3][]program.Result
+		for i, b := range []program.Backend{reference, backend, backend} {
+			var err error
+			if results[i], err = t.Run(ctx, b); err != nil {
+				return fmt.Errorf("%s: %w", t.Name, err)
+			}
+		}
+		a := Agreement{Name: t.Name, Repeats: reflect.DeepEqual(results[1], results[2])}
+		for run, want := range results[0] {
+			a.Difference = max(a.Difference, Difference(results[1][run], want))
+		}
+		a.OK = a.Repeats && a.Difference <= 1e-6
+		each(a)
+	}
+	return nil
 }

@@ -1,0 +1,70 @@
+# Needs Go, make and, for the tests, a C++ compiler. The other targets say what else they need.
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/lvqgpu/lvqgpu/engine.version=$(VERSION)'
+PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+RIVAL_ENV = .cache/rival
+PYTHON ?= $(RIVAL_ENV)/bin/python
+
+.PHONY: build demo test lint generate bench bench-wide dist gpu-kit slurm-test avx512-test
+
+build:
+	$(BUILD) -o bin/lvqgpu ./cmd/lvqgpu
+
+demo: build
+	bin/lvqgpu study example:spectra --splits 100
+
+test:
+	go test -timeout 14m ./...
+
+# Needs golangci-lint, ruff and mypy, and NumPy for mypy.
+lint:
+	go vet ./...
+	golangci-lint run
+	ruff check .
+	mypy bench/rival.py
+
+generate:
+	go generate ./cpu/simd
+
+# Needs PYTHON with NumPy, JAX and PyTorch, or micromamba to make one.
+bench: build $(filter $(RIVAL_ENV)/%,$(PYTHON))
+	bin/lvqgpu bench --rival $(PYTHON) $(FLAGS)
+
+$(RIVAL_ENV)/bin/python:
+	micromamba create -y -q -p $(CURDIR)/$(RIVAL_ENV) -c conda-forge python=3.12 numpy jax pytorch-cpu
+
+bench-wide: build
+	bin/lvqgpu bench --wide $(FLAGS)
+
+# Needs zip, and sha256sum or shasum.
+dist:
+	rm -f dist/lvqgpu-*.tar.gz dist/lvqgpu-*.zip
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*}; arch=$${platform#*/}; name=lvqgpu-$(VERSION)-$$os-$$arch; \
+		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$$name/ ./cmd/lvqgpu; \
+		cp -R README.md LICENSE CHANGELOG.md docs dist/$$name/; \
+		cp engine/data/examples/CREDITS.md dist/$$name/; \
+		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
+		rm -r dist/$$name; \
+	done
+	cd dist && { sha256sum lvqgpu-* 2>/dev/null || shasum -a 256 lvqgpu-*; } > SHA256SUMS
+
+# Needs what the script says: an emulator and a kernel.
+avx512-test:
+	cpu/simd/emulate-avx512.sh
+
+# One folder for a Linux host with a GPU. With LVQGPU_CUDA_HOME it also holds the cu binding's build.
+gpu-kit:
+	rm -rf dist/gpu-kit
+	GOOS=linux $(BUILD) -o dist/gpu-kit/lvqgpu ./cmd/lvqgpu
+ifdef LVQGPU_CUDA_HOME
+	toolkit=$(firstword $(wildcard $(LVQGPU_CUDA_HOME)/targets/*-linux) $(LVQGPU_CUDA_HOME)); \
+	CGO_CFLAGS="-I$(CURDIR)/kernels/driver/cuda13 -I$$toolkit/include" CGO_LDFLAGS="-L$$toolkit/lib/stubs -L$$toolkit/lib64/stubs" \
+		$(subst CGO_ENABLED=0,CGO_ENABLED=1,$(BUILD)) -tags cu -o dist/gpu-kit/lvqgpu-cu ./cmd/lvqgpu
+endif
+	gzip dist/gpu-kit/lvqgpu*
+	cp bench/kit/run.sh dist/gpu-kit/
+
+# Needs Debian's slurm-wlm and munge.
+slurm-test: build
+	docs/cluster/rehearse.sh bin/lvqgpu
