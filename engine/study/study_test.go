@@ -209,7 +209,7 @@ func TestWrongUsage(t *testing.T) {
 		"--test-fraction": {TestFraction: math.NaN()},
 		"--inner-folds":   {Settings: smallGrid, NoNested: true, InnerFolds: 3},
 		"no effect":       {SelectBy: "auc"},
-		"did you mean":    {Settings: smallGrid, SelectBy: "balanced"},
+		"did you mean":    {Settings: smallGrid, SelectBy: "AUC"},
 		"needs -o":        {Shard: Shard{1, 2}},
 		"two classes":     {Settings: smallGrid, SelectBy: "auc", LeaveOneOut: true},
 	} {
