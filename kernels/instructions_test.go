@@ -118,13 +118,18 @@ func eachSeed(t *testing.T, seeds int, test func(b *Backend, seed uint64)) {
 
 func (e *exercise) product(left, right program.Storage, form, m, n, k int) {
 	label := fmt.Sprintf("product %d of %d × %d × %d, storage %d and %d", form, m, n, k, left, right)
+	// As x²/x, an operand has NaN in the padding of its rows.
+	operand := func(storage program.Storage, rows, cols int) op.Expr {
+		x := e.input(storage, rows, cols)
+		return x.Square().Div(x)
+	}
 	switch form {
 	case 0:
-		e.expect(label, e.input(left, m, k).Times(e.input(right, k, n)))
+		e.expect(label, operand(left, m, k).Times(operand(right, k, n)))
 	case 1:
-		e.expect(label, e.input(left, m, k).TimesT(e.input(right, n, k)))
+		e.expect(label, operand(left, m, k).TimesT(operand(right, n, k)))
 	default:
-		e.expect(label, e.input(left, k, m).TTimes(e.input(right, k, n)))
+		e.expect(label, operand(left, k, m).TTimes(operand(right, k, n)))
 	}
 }
 

@@ -61,7 +61,7 @@ func requireLikeCPU(t *testing.T, training check.Training, b *Backend) {
 	t.Helper()
 	tolerance := 1e-4
 	if training.Float64 {
-		tolerance = 1e-6
+		tolerance = 1e-9
 	}
 	got := train(t, training, b)
 	for i, want := range train(t, training, cpu.Backend{Threads: 1}) {
