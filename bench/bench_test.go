@@ -10,7 +10,7 @@ func TestEachWorkloadLowersItsCost(t *testing.T) {
 	for _, w := range Workloads(1) {
 		w.Samples, w.Splits, w.Rates = 100, min(w.Splits, 2), w.Rates[:1]
 		var costs []float64
-		for _, w.Config.Epochs = range []int{engine.NoEpochs, 3} {
+		for _, w.Config.Epochs = range []int{engine.Zero, 3} {
 			rows, err := Contest{Options: engine.Options{Device: "cpu"}}.Compare(t.Context(), w)
 			if err != nil {
 				t.Fatal(err)

@@ -63,7 +63,7 @@ func sharedStart(ctx context.Context, w Workload, d *data.Dataset) (map[string]a
 		}
 		y = append(y, int64(class))
 	}
-	w.Config.Epochs = engine.NoEpochs
+	w.Config.Epochs = engine.Zero
 	runs, err := w.runs(d)
 	if err != nil {
 		return nil, err

@@ -66,7 +66,7 @@ func (s Shape) Wide(ctx context.Context, o engine.Options, limits Limits, each f
 			return err
 		}
 		task := fmt.Sprintf("%s %s, %s", c.Model, c.Distance, c.Optimizer)
-		if c.Epochs == engine.NoEpochs {
+		if c.Epochs == engine.Zero {
 			task = "whitening"
 		}
 		each(Row{s.String(), task, seconds, float64(len(runs)) * limits.floor(s.training(c, rank)...)})

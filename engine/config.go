@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/graph"
@@ -29,6 +30,9 @@ type Config struct {
 	Matrices string `json:"matrices,omitempty"`
 	// LogDet is η in the penalty -(η/2) ln det(ΩΩᵀ), by default 0.
 	LogDet float64 `json:"logdet,omitempty"`
+	// Anchor is ρ in the penalty ρ‖Ω - Ω₀‖², which holds Ω near its start. By default it is 0.1 for
+	// gmlvq on whitened data without a Rank or an LR, and else Zero.
+	Anchor float64 `json:"anchor,omitempty"`
 	// Sigma2 is RSLVQ's variance. By default it follows the data's scale.
 	Sigma2 float64 `json:"sigma2,omitempty"`
 	// Variances is shared (the default), or learnt for each prototype.
@@ -44,7 +48,7 @@ type Config struct {
 	Optimizer string `json:"optimizer,omitempty"`
 	// LR is the learning rate. By default none is needed.
 	LR float64 `json:"lr,omitempty"`
-	// Epochs is the most passes over the data. The default depends on the optimiser, and NoEpochs
+	// Epochs is the most passes over the data. The default depends on the optimiser, and Zero
 	// gives the start.
 	Epochs int `json:"epochs,omitempty"`
 	// BatchSize is the number of samples in a step, by default all.
@@ -61,8 +65,8 @@ type Config struct {
 	Reduce string `json:"reduce,omitempty"`
 }
 
-// NoEpochs, as Config.Epochs, leaves a model at its start.
-const NoEpochs = -1
+// Zero stands for 0 in Config.Epochs and Config.Anchor, where 0 itself asks for the default.
+const Zero = -1
 
 // UsageError is a mistake in the settings, as opposed to one in the data.
 type UsageError struct{ error }
@@ -122,6 +126,12 @@ func (c Config) withDefaults() Config {
 			c.Preprocess = "zscore+whiten"
 		}
 	}
+	// The identity on whitened data is a good classifier already, and an Ω that is free to leave it
+	// fits the noise wherever samples are not far more than features.
+	if c.Model == "gmlvq" && strings.HasSuffix(c.Preprocess, "whiten") && c.Rank == 0 && c.LR == 0 && c.OmegaInit == "auto" {
+		c.Anchor = cmp.Or(c.Anchor, 0.1)
+	}
+	c.Anchor = cmp.Or(c.Anchor, Zero)
 	return c
 }
 

@@ -14,7 +14,7 @@ import (
 
 // line has prototypes at 0 (three samples of "a") and at 4 (one of "b", the positive class).
 func line(t *testing.T, c engine.Config) *engine.Model {
-	c.Preprocess, c.Epochs = "none", engine.NoEpochs
+	c.Preprocess, c.Epochs = "none", engine.Zero
 	return must(engine.FitMatrix(t.Context(), mat.NewDense(4, 1, []float64{-1, 0, 1, 4}), []string{"a", "a", "a", "b"}, c, exactly))
 }
 

@@ -23,8 +23,10 @@ type Setting struct {
 	// most bounds a number. Unless zeroMeans something, 0 can't be given as text: it is the default.
 	most      float64
 	zeroMeans bool
-	applies   func(Config) bool
-	scope     string
+	// zeroStored is set where a 0 is stored as Zero, since the default is not 0.
+	zeroStored bool
+	applies    func(Config) bool
+	scope      string
 }
 
 func isRSLVQ(c Config) bool { return c.family().cost == graph.RSLVQ }
@@ -66,6 +68,11 @@ var settings = []Setting{
 		applies: Config.hasMatrix, scope: ofMatrices,
 	},
 	{
+		Name: "anchor", Help: "ρ of the penalty that holds Ω near its start (default 0.1 for gmlvq on whitened data without --rank or --lr, else 0)",
+		field: func(c *Config) any { return &c.Anchor }, most: 1e6, zeroMeans: true, zeroStored: true,
+		applies: Config.hasMatrix, scope: ofMatrices,
+	},
+	{
 		Name: "sigma2", Help: "RSLVQ's variance σ² (default: follows the data)", field: func(c *Config) any { return &c.Sigma2 }, most: math.MaxFloat64,
 		applies: isRSLVQ, scope: ofRSLVQ,
 	},
@@ -97,7 +104,7 @@ var settings = []Setting{
 	},
 	{
 		Name: "epochs", Help: "most passes over the data; 0 gives the start (default: by optimizer)",
-		field: func(c *Config) any { return &c.Epochs }, most: 1e9, zeroMeans: true,
+		field: func(c *Config) any { return &c.Epochs }, most: 1e9, zeroMeans: true, zeroStored: true,
 	},
 	{
 		Name: "batch-size", Help: "samples per step; 0 is the full batch (default 0)",
@@ -126,6 +133,11 @@ func (s Setting) value(c *Config) reflect.Value { return reflect.ValueOf(s.field
 func (s Setting) isSet(c Config) bool           { return !s.value(&c).IsZero() }
 func (s Setting) clear(c *Config)               { s.value(c).SetZero() }
 
+func (s Setting) storedZero(c Config) reflect.Value {
+	return reflect.ValueOf(Zero).Convert(s.value(&c).Type())
+}
+func (s Setting) isZero(c Config) bool { return s.zeroStored && s.value(&c).Equal(s.storedZero(c)) }
+
 func (s Setting) noEffect() error {
 	return Usagef("--%s would have no effect: it is for %s", s.Name, s.scope)
 }
@@ -136,8 +148,8 @@ func (s Setting) Get(c Config) any {
 	switch {
 	case s.applies != nil && !s.applies(c) || !s.isSet(c) && !s.zeroMeans:
 		return nil
-	case s.Name == "epochs":
-		return max(c.Epochs, 0)
+	case s.isZero(c):
+		s.clear(&c)
 	}
 	return s.value(&c).Interface()
 }
@@ -161,8 +173,8 @@ func (s Setting) Set(c *Config, text string) (err error) {
 		return Usagef("--%s: expected %s, got %q", s.Name, kind, text)
 	case s.most > 0 && (strings.HasPrefix(text, "-") || !s.isSet(*c) && !s.zeroMeans):
 		return s.outOfRange(text)
-	case s.Name == "epochs" && c.Epochs == 0:
-		c.Epochs = NoEpochs
+	case s.zeroStored && !s.isSet(*c):
+		s.value(c).Set(s.storedZero(*c))
 	}
 	return s.check(*c)
 }
@@ -181,7 +193,7 @@ func (s Setting) outOfRange(got any) error {
 func (s Setting) check(c Config) error {
 	v := s.value(&c)
 	switch {
-	case v.IsZero() || s.Name == "epochs" && c.Epochs == NoEpochs:
+	case v.IsZero() || s.isZero(c):
 	case s.Values != nil:
 		return OneOf(s.Name, v.String(), s.Values...)
 	case v.Kind() != reflect.String:

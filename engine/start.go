@@ -54,6 +54,7 @@ func (t *task) inputs(threads parallel.Threads) map[string][]float64 {
 		omega := dense.Flat(t.startOmega(threads, members), m.Rank, m.Features)
 		floats.Scale(1/math.Sqrt(floats.Dot(omega, omega)), omega)
 		in[graph.Omega] = slices.Repeat(omega, m.Matrices())
+		in[graph.Anchor], in[graph.Rho] = in[graph.Omega], []float64{c.Anchor}
 	}
 	return in
 }

@@ -106,7 +106,7 @@ func (t *task) structure(p *preparation, precision string) graph.Training {
 	m := graph.Model{
 		Cost: c.family().cost, Metric: c.family().metric, Distance: graph.Distance(c.Distance),
 		Activation: graph.Activation(cmp.Or(c.Activation, "identity")), Order: c.Alpha + c.Gamma,
-		Penalty: c.LogDet > 0, LearnVariances: c.Variances == "learnt", Float64: precision == "float64",
+		Penalty: c.LogDet > 0, Anchored: c.Anchor > 0, LearnVariances: c.Variances == "learnt", Float64: precision == "float64",
 	}
 	normalised := len(p.Steps) > 0 && p.Steps[len(p.Steps)-1].Name == "tic"
 	switch {

@@ -129,7 +129,7 @@ func TestExplicitRatesAreInTheDataUnits(t *testing.T) {
 
 func TestWhiteningIsAsDefined(t *testing.T) {
 	for name, d := range shapes {
-		m := must(engine.Fit(t.Context(), d, engine.Config{Model: "glvq", Epochs: engine.NoEpochs}, exactly))
+		m := must(engine.Fit(t.Context(), d, engine.Config{Model: "glvq", Epochs: engine.Zero}, exactly))
 		z := matrixOf(d)
 		rows, cols := z.Dims()
 		z.Apply(func(_, j int, v float64) float64 { return (v - m.Mean[j]) * m.Scale[j] }, z)

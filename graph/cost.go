@@ -10,7 +10,7 @@ import (
 // the loss of a sample whose class has no prototype finite, for a weight of 0 to remove.
 const far = 1e30
 
-// cost is the weighted mean of the samples' losses, plus the penalty.
+// cost is the weighted mean of the samples' losses, plus the penalties.
 func (b builder) cost(at point) op.Expr {
 	d, size := b.distances(at)
 	var loss op.Expr
@@ -25,6 +25,10 @@ func (b builder) cost(at point) op.Expr {
 	cost := b.mean(loss, Weights)
 	if b.Penalty {
 		cost = cost.Sub(b.scalar(Eta).Scale(0.5).Mul(unitNorm{b.Rank}.project(b.get(at, Omega)).LogDet(b.Rank)))
+	}
+	if omega := b.get(at, Omega); b.Anchored {
+		strayed := omega.Sub(b.g.Input(Anchor, omega.Shape().Rows, b.Features)).Square().Sum()
+		cost = cost.Add(b.scalar(Rho).Scale(1 / float64(b.Matrices())).Mul(strayed))
 	}
 	return cost
 }

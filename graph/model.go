@@ -75,6 +75,8 @@ type Model struct {
 	MatrixOf []int
 	// Penalty adds -(η/2) ln det(ΩΩᵀ) to the cost.
 	Penalty bool
+	// Anchored adds ρ‖Ω - Ω₀‖², averaged over the matrices, to the cost.
+	Anchored bool
 	// LearnVariances gives each prototype of RSLVQ a variance of its own.
 	LearnVariances bool
 	// Centred expands divergences around the Reference, for samples that all lie close to it.
@@ -100,6 +102,8 @@ const (
 	HeldOut   = "held-out"  // 1 × P: the same for the test samples
 	Beta      = "beta"      // the activation's slope; in training, 0 asks for one that suits the data
 	Eta       = "eta"       // the penalty's weight
+	Rho       = "rho"       // the anchor's weight
+	Anchor    = "anchor"    // Ω₀, of Omega's size
 	Variance  = "variance"  // σ² of RSLVQ; likewise
 	LogPriors = "priors"    // M × 1: ln P(j)
 	Dimension = "dimension" // of the space in which RSLVQ's Gaussians are normalised

@@ -168,7 +168,7 @@ func TestMapKeepsARareClass(t *testing.T) {
 func TestLargeModelsStayUnder5MB(t *testing.T) {
 	for _, size := range []struct{ features, classes int }{{40000, 2}, {40000, 8}, {40000, 99}, {64, 99}} {
 		d := data.Spectra(2*size.classes+4, size.features, size.classes, 1)
-		m := must(engine.Fit(t.Context(), d, engine.Config{Rank: 2, Epochs: engine.NoEpochs, Preprocess: "zscore"}, onCPU))
+		m := must(engine.Fit(t.Context(), d, engine.Config{Rank: 2, Epochs: engine.Zero, Preprocess: "zscore"}, onCPU))
 		var page bytes.Buffer
 		if err := Model(t.Context(), &page, m, d); err != nil || page.Len() >= 5e6 {
 			t.Errorf("%v: %d bytes, %v", size, page.Len(), err)

@@ -52,8 +52,8 @@ var variants = []struct {
 	{"grlvq generalised kl", graph.Model{Metric: graph.Diagonal, Distance: graph.GeneralizedKL}},
 	{"grlvq gamma 0.7, near spectra", graph.Model{Metric: graph.Diagonal, Distance: graph.Gamma, Order: 0.7, Centred: true}},
 	{"gmlvq", graph.Model{Metric: graph.GlobalMatrix}},
-	{"gmlvq sigmoid, logdet", graph.Model{Metric: graph.GlobalMatrix, Activation: graph.Sigmoid, Penalty: true}},
-	{"lgmlvq", graph.Model{Metric: graph.LocalMatrices}},
+	{"gmlvq sigmoid, logdet", graph.Model{Metric: graph.GlobalMatrix, Activation: graph.Sigmoid, Penalty: true, Anchored: true}},
+	{"lgmlvq, anchored", graph.Model{Metric: graph.LocalMatrices, Anchored: true}},
 	{"lgmlvq per class, logdet", graph.Model{Metric: graph.LocalMatrices, MatrixOf: []int{}, Penalty: true}},
 	{"rslvq", graph.Model{Cost: graph.RSLVQ}},
 	{"rslvq learnt variances", graph.Model{Cost: graph.RSLVQ, LearnVariances: true}},
@@ -134,6 +134,8 @@ func randomInputs(m graph.Model, size Size, rng *rand.Rand) formula.Values {
 		graph.LogPriors: draw(len(m.Classes), 0.3), graph.Omega: draw(m.Matrices()*m.Rank*n, 1/math.Sqrt(float64(m.Rank*n))),
 		graph.Beta: {2}, graph.Eta: {0.05}, graph.Variance: {0.5}, graph.Dimension: {3},
 	}
+	in[graph.Rho], in[graph.Anchor] = []float64{0.1}, slices.Clone(in[graph.Omega])
+	slices.Reverse(in[graph.Anchor])
 	for i := range size.Samples {
 		in[graph.Labels] = append(in[graph.Labels], float64(i%size.Classes))
 		in[graph.Samples] = append(in[graph.Samples], near(i%size.Classes, true)...)

@@ -63,6 +63,13 @@ func evaluate(m graph.Model, in Values, withGradient bool) (cost float64, gradie
 			cost += penalty(in[graph.Eta][0], m.Rank, row(in[graph.Omega], k, size), row(gradient[graph.Omega], k, size))
 		}
 	}
+	if m.Anchored {
+		rho, omega, anchor := in[graph.Rho][0]/float64(m.Matrices()), in[graph.Omega], in[graph.Anchor]
+		for i := range omega {
+			cost += rho * (omega[i] - anchor[i]) * (omega[i] - anchor[i])
+			gradient[graph.Omega][i] += 2 * rho * (omega[i] - anchor[i])
+		}
+	}
 	return cost, gradient
 }
 
