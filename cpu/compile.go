@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"slices"
+
 	"github.com/lvqgpu/lvqgpu/cpu/simd"
 	"github.com/lvqgpu/lvqgpu/graph/op"
 	"github.com/lvqgpu/lvqgpu/graph/program"
@@ -23,20 +25,22 @@ type compiler struct {
 	code   []instruction
 	locals map[*program.Buffer]source
 	strips int
+	// holds lists the operands that equal the accumulator.
+	holds []source
 }
 
 func compile(m *program.Map) []instruction {
 	c := &compiler{locals: map[*program.Buffer]source{}}
 	for _, s := range m.Statements {
-		c.evaluate(s.Value)
 		dst := c.buffer(s.Dst)
-		switch {
-		case s.Reduction == program.Total && s.Dst.Shape.Cols != m.Domain.Cols:
-			c.emit(simd.Sum, dst, c.newStrip())
+		if s.Reduction == program.Total && s.Dst.Shape.Cols != m.Domain.Cols {
+			c.sumRows(s.Value, dst)
 			continue
-		case s.Reduction == program.Total:
+		}
+		switch c.evaluate(s.Value); s.Reduction {
+		case program.Total:
 			c.emit(simd.Add, dst)
-		case s.Reduction == program.Least:
+		case program.Least:
 			c.emit(simd.Min, dst)
 		}
 		c.emit(simd.Store, dst)
@@ -48,6 +52,33 @@ func (c *compiler) emit(o simd.Op, sources ...source) {
 	in := instruction{op: o}
 	copy(in.sources[:], sources)
 	c.code = append(c.code, in)
+	switch o {
+	case simd.Sum, simd.Dot:
+	case simd.Store:
+		c.holds = append(c.holds, sources[0])
+	case simd.Load:
+		c.holds = []source{sources[0]}
+	default:
+		c.holds = nil
+	}
+}
+
+// sumRows adds each row of t to dst. The sum of a product takes one instruction, and leaves the other
+// factor in the accumulator.
+func (c *compiler) sumRows(t *program.Term, dst source) {
+	if t.Kind == op.Mul || t.Kind == op.Square {
+		kept, factor := t.Args[0], t.Args[len(t.Args)-1]
+		if c.held(factor) || !isLeaf(factor) {
+			kept, factor = factor, kept
+		}
+		if factor.Kind == op.Input && factor.Buffer.Shape.Cols != 1 {
+			c.evaluate(kept)
+			c.emit(simd.Dot, dst, c.operand(factor))
+			return
+		}
+	}
+	c.evaluate(t)
+	c.emit(simd.Sum, dst)
 }
 
 func (c *compiler) newStrip() source {
@@ -81,13 +112,9 @@ func (c *compiler) operand(t *program.Term) source {
 	return strip
 }
 
-// held reports whether the accumulator has just been stored as the leaf t.
+// held reports whether the accumulator holds the leaf t.
 func (c *compiler) held(t *program.Term) bool {
-	if len(c.code) == 0 || t.Kind != op.Input {
-		return false
-	}
-	last := c.code[len(c.code)-1]
-	return last.op == simd.Store && last.sources[0] == c.buffer(t.Buffer)
+	return t.Kind == op.Input && slices.Contains(c.holds, c.buffer(t.Buffer))
 }
 
 // forms gives, for each argument that may be in the accumulator, the instruction for an operation.

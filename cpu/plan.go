@@ -83,9 +83,9 @@ func (p *plan) tileSize() int {
 			rows = max(rows, product.Dst.Shape.Rows)
 		}
 	}
-	runs := min(max(int(knob("TILEBYTES", cacheBytes/4))/bytes, 1), 32)
+	runs := min(max(cacheBytes/2/bytes, 1), 32)
 	if rows > 0 {
-		runs = max(runs, ceilDiv(int(knob("ROWS", 48)), rows))
+		runs = max(runs, ceilDiv(48, rows))
 	}
 	if p.Done != nil {
 		runs = min(runs, 4) // a tile lasts as long as its slowest run

@@ -5,8 +5,9 @@ import "github.com/lvqgpu/lvqgpu/graph/op"
 // constraint is the set that a parameter stays in. Plain gradient descent steps in the parameter and
 // returns to the set; the other optimisers work on a free matrix that maps into it.
 type constraint interface {
-	// descend moves v against the gradient g at the given rate, within the set.
+	// descend moves v against the gradient g at the given rate, and rescale then returns it to the set.
 	descend(v, g, rate op.Expr) op.Expr
+	rescale(v op.Expr) op.Expr
 	fromFree(free op.Expr) op.Expr
 	toFree(v op.Expr) op.Expr
 }
@@ -14,6 +15,7 @@ type constraint interface {
 type unconstrained struct{}
 
 func (unconstrained) descend(v, g, rate op.Expr) op.Expr { return v.Add(g.Mul(rate.Scale(-1))) }
+func (unconstrained) rescale(v op.Expr) op.Expr          { return v }
 func (unconstrained) fromFree(free op.Expr) op.Expr      { return free }
 func (unconstrained) toFree(v op.Expr) op.Expr           { return v }
 
@@ -23,6 +25,8 @@ type positive struct{ floor float64 }
 func (p positive) descend(v, g, rate op.Expr) op.Expr {
 	return unconstrained{}.descend(v, g, rate).AtLeast(p.floor)
 }
+
+func (positive) rescale(v op.Expr) op.Expr { return v }
 
 func (p positive) fromFree(free op.Expr) op.Expr { return free.Exp().Shift(p.floor) }
 
@@ -34,14 +38,14 @@ type simplex positive
 // descend first removes the gradient's mean: rescaling alone would move the optimum.
 func (s simplex) descend(v, g, rate op.Expr) op.Expr {
 	mean := g.RowSums().Scale(1 / float64(g.Shape().Cols))
-	moved := positive(s).descend(v, g.Sub(mean), rate)
-	return moved.Div(moved.RowSums())
+	return positive(s).descend(v, g.Sub(mean), rate)
 }
+
+func (simplex) rescale(v op.Expr) op.Expr { return v.Div(v.RowSums()) }
 
 // fromFree is a softmax, lifted onto the floor.
 func (s simplex) fromFree(free op.Expr) op.Expr {
-	e := free.Exp()
-	return e.Div(e.RowSums()).Scale(1 - s.floor*float64(free.Shape().Cols)).Shift(s.floor)
+	return s.rescale(free.Exp()).Scale(1 - s.floor*float64(free.Shape().Cols)).Shift(s.floor)
 }
 
 // toFree puts the logits near 0, where they are the most precise.
@@ -51,9 +55,12 @@ func (s simplex) toFree(v op.Expr) op.Expr {
 }
 
 // unitNorm keeps tr(ΩᵀΩ) = 1 for each matrix of a stack.
-type unitNorm struct{ rank int }
+type unitNorm struct {
+	unconstrained
+	rank int
+}
 
-func (u unitNorm) project(omega op.Expr) op.Expr {
+func (u unitNorm) rescale(omega op.Expr) op.Expr {
 	rows := omega.Shape().Rows
 	if rows == u.rank {
 		return omega.Div(omega.Square().Sum().Sqrt())
@@ -65,9 +72,4 @@ func (u unitNorm) project(omega op.Expr) op.Expr {
 	return omega.Div(omega.Square().RowSums().AddRows(matrixOf, rows/u.rank).Sqrt().TakeRows(matrixOf))
 }
 
-func (u unitNorm) descend(v, g, rate op.Expr) op.Expr {
-	return u.project(unconstrained{}.descend(v, g, rate))
-}
-
-func (u unitNorm) fromFree(free op.Expr) op.Expr { return u.project(free) }
-func (unitNorm) toFree(v op.Expr) op.Expr        { return v }
+func (u unitNorm) fromFree(free op.Expr) op.Expr { return u.rescale(free) }

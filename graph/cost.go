@@ -24,7 +24,7 @@ func (b builder) cost(at point) op.Expr {
 	}
 	cost := b.mean(loss, Weights)
 	if b.Penalty {
-		cost = cost.Sub(b.scalar(Eta).Scale(0.5).Mul(unitNorm{b.Rank}.project(b.get(at, Omega)).LogDet(b.Rank)))
+		cost = cost.Sub(b.scalar(Eta).Scale(0.5).Mul(unitNorm{rank: b.Rank}.rescale(b.get(at, Omega)).LogDet(b.Rank)))
 	}
 	if omega := b.get(at, Omega); b.Anchored {
 		strayed := omega.Sub(b.g.Input(Anchor, omega.Shape().Rows, b.Features)).Square().Sum()

@@ -2,11 +2,13 @@ package graph
 
 import "github.com/lvqgpu/lvqgpu/graph/op"
 
-// sgd is gradient descent at a constant rate, as the papers have it.
+// sgd is gradient descent at a constant rate, as the papers have it. What is stored is not yet
+// rescaled: as a factor in the next step's sums, rescaling takes no pass of its own.
 func (t *trainer) sgd() point {
-	at := t.inputs("")
+	stored := t.inputs("")
+	at := t.each(func(i int, p Parameter) op.Expr { return p.rescale(stored[i]) })
 	gradients := t.g.Gradients(t.cost(at), at...)
-	t.moveTo(at, t.each(func(i int, p Parameter) op.Expr {
+	t.moveTo(stored, t.each(func(i int, p Parameter) op.Expr {
 		return p.descend(at[i], gradients[i], t.scalar(Rate(p.Name)))
 	}))
 	return at

@@ -145,7 +145,7 @@ func (m Model) Parameters() []Parameter {
 		list = append(list, Parameter{Relevances, op.Shape{Rows: 1, Cols: m.Features}, simplex{Floor(m.Features)}})
 	}
 	if n := m.Matrices(); n > 0 {
-		list = append(list, Parameter{Omega, op.Shape{Rows: n * m.Rank, Cols: m.Features}, unitNorm{m.Rank}})
+		list = append(list, Parameter{Omega, op.Shape{Rows: n * m.Rank, Cols: m.Features}, unitNorm{rank: m.Rank}})
 	}
 	if m.LearnVariances {
 		list = append(list, Parameter{LogVariances, op.Shape{Rows: len(m.Classes), Cols: 1}, unconstrained{}})

@@ -20,7 +20,7 @@ seek:
 	IMULQ R10, AX
 	ADDQ  88(SI), AX
 	MOVQ  AX, 56(SI)
-	ADDQ  $0x60, SI
+	ADDQ  $0x68, SI
 	CMPQ  SI, 8(DI)
 	JB    seek
 	XORQ  CX, CX
@@ -34,7 +34,7 @@ seek:
 
 // func squareFull<>()
 TEXT ·squareFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VMULPS Y0, Y0, Y0
 	VMULPS Y1, Y1, Y1
 	VMULPS Y2, Y2, Y2
@@ -43,12 +43,16 @@ TEXT ·squareFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMULPS Y5, Y5, Y5
 	VMULPS Y6, Y6, Y6
 	VMULPS Y7, Y7, Y7
+	VMULPS Y8, Y8, Y8
+	VMULPS Y9, Y9, Y9
+	VMULPS Y10, Y10, Y10
+	VMULPS Y11, Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
 // func squareLast<>()
 TEXT ·squareLast<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VMULPS Y0, Y0, Y0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -71,6 +75,18 @@ TEXT ·squareLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VMULPS Y7, Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VMULPS Y8, Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VMULPS Y9, Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VMULPS Y10, Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VMULPS Y11, Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -78,7 +94,7 @@ done:
 
 // func sqrtFull<>()
 TEXT ·sqrtFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VSQRTPS Y0, Y0
 	VSQRTPS Y1, Y1
 	VSQRTPS Y2, Y2
@@ -87,12 +103,16 @@ TEXT ·sqrtFull<>(SB), NOSPLIT|NOFRAME, $0
 	VSQRTPS Y5, Y5
 	VSQRTPS Y6, Y6
 	VSQRTPS Y7, Y7
+	VSQRTPS Y8, Y8
+	VSQRTPS Y9, Y9
+	VSQRTPS Y10, Y10
+	VSQRTPS Y11, Y11
 	MOVQ    (SI), AX
 	JMP     AX
 
 // func sqrtLast<>()
 TEXT ·sqrtLast<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VSQRTPS Y0, Y0
 	CMPQ    DX, $0x01
 	JEQ     done
@@ -115,6 +135,18 @@ TEXT ·sqrtLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ    DX, $0x07
 	JEQ     done
 	VSQRTPS Y7, Y7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VSQRTPS Y8, Y8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VSQRTPS Y9, Y9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VSQRTPS Y10, Y10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VSQRTPS Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -122,315 +154,467 @@ done:
 
 // func logFull<>()
 TEXT ·logFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ        $0x60, SI
-	VPADDD      constants<>+0(SB), Y0, Y11
-	VPSRLD      $0x17, Y11, Y10
-	VORPS       constants<>+32(SB), Y10, Y10
-	VSUBPS      constants<>+64(SB), Y10, Y10
-	VANDPS      constants<>+96(SB), Y11, Y11
-	VPADDD      constants<>+128(SB), Y11, Y11
-	VADDPS      constants<>+160(SB), Y11, Y12
-	VSUBPS      constants<>+160(SB), Y11, Y11
-	VDIVPS      Y12, Y11, Y11
-	VMULPS      Y11, Y11, Y12
-	VMOVUPS     constants<>+192(SB), Y13
-	VFMADD213PS constants<>+224(SB), Y12, Y13
-	VFMADD213PS constants<>+256(SB), Y12, Y13
-	VFMADD213PS constants<>+288(SB), Y12, Y13
-	VFMADD213PS constants<>+320(SB), Y12, Y13
+	ADDQ        $0x68, SI
+	VPADDD      constants<>+0(SB), Y0, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
 	VSUBPS      Y0, Y0, Y0
-	VFMADD231PS constants<>+352(SB), Y10, Y0
-	VFMADD231PS Y13, Y11, Y0
-	VPADDD      constants<>+0(SB), Y1, Y11
-	VPSRLD      $0x17, Y11, Y10
-	VORPS       constants<>+32(SB), Y10, Y10
-	VSUBPS      constants<>+64(SB), Y10, Y10
-	VANDPS      constants<>+96(SB), Y11, Y11
-	VPADDD      constants<>+128(SB), Y11, Y11
-	VADDPS      constants<>+160(SB), Y11, Y12
-	VSUBPS      constants<>+160(SB), Y11, Y11
-	VDIVPS      Y12, Y11, Y11
-	VMULPS      Y11, Y11, Y12
-	VMOVUPS     constants<>+192(SB), Y13
-	VFMADD213PS constants<>+224(SB), Y12, Y13
-	VFMADD213PS constants<>+256(SB), Y12, Y13
-	VFMADD213PS constants<>+288(SB), Y12, Y13
-	VFMADD213PS constants<>+320(SB), Y12, Y13
+	VFMADD231PS constants<>+352(SB), Y12, Y0
+	VFMADD231PS Y15, Y13, Y0
+	VPADDD      constants<>+0(SB), Y1, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
 	VSUBPS      Y1, Y1, Y1
-	VFMADD231PS constants<>+352(SB), Y10, Y1
-	VFMADD231PS Y13, Y11, Y1
-	VPADDD      constants<>+0(SB), Y2, Y11
-	VPSRLD      $0x17, Y11, Y10
-	VORPS       constants<>+32(SB), Y10, Y10
-	VSUBPS      constants<>+64(SB), Y10, Y10
-	VANDPS      constants<>+96(SB), Y11, Y11
-	VPADDD      constants<>+128(SB), Y11, Y11
-	VADDPS      constants<>+160(SB), Y11, Y12
-	VSUBPS      constants<>+160(SB), Y11, Y11
-	VDIVPS      Y12, Y11, Y11
-	VMULPS      Y11, Y11, Y12
-	VMOVUPS     constants<>+192(SB), Y13
-	VFMADD213PS constants<>+224(SB), Y12, Y13
-	VFMADD213PS constants<>+256(SB), Y12, Y13
-	VFMADD213PS constants<>+288(SB), Y12, Y13
-	VFMADD213PS constants<>+320(SB), Y12, Y13
+	VFMADD231PS constants<>+352(SB), Y12, Y1
+	VFMADD231PS Y15, Y13, Y1
+	VPADDD      constants<>+0(SB), Y2, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
 	VSUBPS      Y2, Y2, Y2
-	VFMADD231PS constants<>+352(SB), Y10, Y2
-	VFMADD231PS Y13, Y11, Y2
-	VPADDD      constants<>+0(SB), Y3, Y11
-	VPSRLD      $0x17, Y11, Y10
-	VORPS       constants<>+32(SB), Y10, Y10
-	VSUBPS      constants<>+64(SB), Y10, Y10
-	VANDPS      constants<>+96(SB), Y11, Y11
-	VPADDD      constants<>+128(SB), Y11, Y11
-	VADDPS      constants<>+160(SB), Y11, Y12
-	VSUBPS      constants<>+160(SB), Y11, Y11
-	VDIVPS      Y12, Y11, Y11
-	VMULPS      Y11, Y11, Y12
-	VMOVUPS     constants<>+192(SB), Y13
-	VFMADD213PS constants<>+224(SB), Y12, Y13
-	VFMADD213PS constants<>+256(SB), Y12, Y13
-	VFMADD213PS constants<>+288(SB), Y12, Y13
-	VFMADD213PS constants<>+320(SB), Y12, Y13
+	VFMADD231PS constants<>+352(SB), Y12, Y2
+	VFMADD231PS Y15, Y13, Y2
+	VPADDD      constants<>+0(SB), Y3, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
 	VSUBPS      Y3, Y3, Y3
-	VFMADD231PS constants<>+352(SB), Y10, Y3
-	VFMADD231PS Y13, Y11, Y3
-	VPADDD      constants<>+0(SB), Y4, Y11
-	VPSRLD      $0x17, Y11, Y10
-	VORPS       constants<>+32(SB), Y10, Y10
-	VSUBPS      constants<>+64(SB), Y10, Y10
-	VANDPS      constants<>+96(SB), Y11, Y11
-	VPADDD      constants<>+128(SB), Y11, Y11
-	VADDPS      constants<>+160(SB), Y11, Y12
-	VSUBPS      constants<>+160(SB), Y11, Y11
-	VDIVPS      Y12, Y11, Y11
-	VMULPS      Y11, Y11, Y12
-	VMOVUPS     constants<>+192(SB), Y13
-	VFMADD213PS constants<>+224(SB), Y12, Y13
-	VFMADD213PS constants<>+256(SB), Y12, Y13
-	VFMADD213PS constants<>+288(SB), Y12, Y13
-	VFMADD213PS constants<>+320(SB), Y12, Y13
+	VFMADD231PS constants<>+352(SB), Y12, Y3
+	VFMADD231PS Y15, Y13, Y3
+	VPADDD      constants<>+0(SB), Y4, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
 	VSUBPS      Y4, Y4, Y4
-	VFMADD231PS constants<>+352(SB), Y10, Y4
-	VFMADD231PS Y13, Y11, Y4
-	VPADDD      constants<>+0(SB), Y5, Y11
-	VPSRLD      $0x17, Y11, Y10
-	VORPS       constants<>+32(SB), Y10, Y10
-	VSUBPS      constants<>+64(SB), Y10, Y10
-	VANDPS      constants<>+96(SB), Y11, Y11
-	VPADDD      constants<>+128(SB), Y11, Y11
-	VADDPS      constants<>+160(SB), Y11, Y12
-	VSUBPS      constants<>+160(SB), Y11, Y11
-	VDIVPS      Y12, Y11, Y11
-	VMULPS      Y11, Y11, Y12
-	VMOVUPS     constants<>+192(SB), Y13
-	VFMADD213PS constants<>+224(SB), Y12, Y13
-	VFMADD213PS constants<>+256(SB), Y12, Y13
-	VFMADD213PS constants<>+288(SB), Y12, Y13
-	VFMADD213PS constants<>+320(SB), Y12, Y13
+	VFMADD231PS constants<>+352(SB), Y12, Y4
+	VFMADD231PS Y15, Y13, Y4
+	VPADDD      constants<>+0(SB), Y5, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
 	VSUBPS      Y5, Y5, Y5
-	VFMADD231PS constants<>+352(SB), Y10, Y5
-	VFMADD231PS Y13, Y11, Y5
-	VPADDD      constants<>+0(SB), Y6, Y11
-	VPSRLD      $0x17, Y11, Y10
-	VORPS       constants<>+32(SB), Y10, Y10
-	VSUBPS      constants<>+64(SB), Y10, Y10
-	VANDPS      constants<>+96(SB), Y11, Y11
-	VPADDD      constants<>+128(SB), Y11, Y11
-	VADDPS      constants<>+160(SB), Y11, Y12
-	VSUBPS      constants<>+160(SB), Y11, Y11
-	VDIVPS      Y12, Y11, Y11
-	VMULPS      Y11, Y11, Y12
-	VMOVUPS     constants<>+192(SB), Y13
-	VFMADD213PS constants<>+224(SB), Y12, Y13
-	VFMADD213PS constants<>+256(SB), Y12, Y13
-	VFMADD213PS constants<>+288(SB), Y12, Y13
-	VFMADD213PS constants<>+320(SB), Y12, Y13
+	VFMADD231PS constants<>+352(SB), Y12, Y5
+	VFMADD231PS Y15, Y13, Y5
+	VPADDD      constants<>+0(SB), Y6, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
 	VSUBPS      Y6, Y6, Y6
-	VFMADD231PS constants<>+352(SB), Y10, Y6
-	VFMADD231PS Y13, Y11, Y6
-	VPADDD      constants<>+0(SB), Y7, Y11
-	VPSRLD      $0x17, Y11, Y10
-	VORPS       constants<>+32(SB), Y10, Y10
-	VSUBPS      constants<>+64(SB), Y10, Y10
-	VANDPS      constants<>+96(SB), Y11, Y11
-	VPADDD      constants<>+128(SB), Y11, Y11
-	VADDPS      constants<>+160(SB), Y11, Y12
-	VSUBPS      constants<>+160(SB), Y11, Y11
-	VDIVPS      Y12, Y11, Y11
-	VMULPS      Y11, Y11, Y12
-	VMOVUPS     constants<>+192(SB), Y13
-	VFMADD213PS constants<>+224(SB), Y12, Y13
-	VFMADD213PS constants<>+256(SB), Y12, Y13
-	VFMADD213PS constants<>+288(SB), Y12, Y13
-	VFMADD213PS constants<>+320(SB), Y12, Y13
+	VFMADD231PS constants<>+352(SB), Y12, Y6
+	VFMADD231PS Y15, Y13, Y6
+	VPADDD      constants<>+0(SB), Y7, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
 	VSUBPS      Y7, Y7, Y7
-	VFMADD231PS constants<>+352(SB), Y10, Y7
-	VFMADD231PS Y13, Y11, Y7
+	VFMADD231PS constants<>+352(SB), Y12, Y7
+	VFMADD231PS Y15, Y13, Y7
+	VPADDD      constants<>+0(SB), Y8, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
+	VSUBPS      Y8, Y8, Y8
+	VFMADD231PS constants<>+352(SB), Y12, Y8
+	VFMADD231PS Y15, Y13, Y8
+	VPADDD      constants<>+0(SB), Y9, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
+	VSUBPS      Y9, Y9, Y9
+	VFMADD231PS constants<>+352(SB), Y12, Y9
+	VFMADD231PS Y15, Y13, Y9
+	VPADDD      constants<>+0(SB), Y10, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
+	VSUBPS      Y10, Y10, Y10
+	VFMADD231PS constants<>+352(SB), Y12, Y10
+	VFMADD231PS Y15, Y13, Y10
+	VPADDD      constants<>+0(SB), Y11, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
+	VSUBPS      Y11, Y11, Y11
+	VFMADD231PS constants<>+352(SB), Y12, Y11
+	VFMADD231PS Y15, Y13, Y11
 	MOVQ        (SI), AX
 	JMP         AX
 
 // func logLast<>()
 TEXT ·logLast<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ        $0x60, SI
-	VPADDD      constants<>+0(SB), Y0, Y11
-	VPSRLD      $0x17, Y11, Y10
-	VORPS       constants<>+32(SB), Y10, Y10
-	VSUBPS      constants<>+64(SB), Y10, Y10
-	VANDPS      constants<>+96(SB), Y11, Y11
-	VPADDD      constants<>+128(SB), Y11, Y11
-	VADDPS      constants<>+160(SB), Y11, Y12
-	VSUBPS      constants<>+160(SB), Y11, Y11
-	VDIVPS      Y12, Y11, Y11
-	VMULPS      Y11, Y11, Y12
-	VMOVUPS     constants<>+192(SB), Y13
-	VFMADD213PS constants<>+224(SB), Y12, Y13
-	VFMADD213PS constants<>+256(SB), Y12, Y13
-	VFMADD213PS constants<>+288(SB), Y12, Y13
-	VFMADD213PS constants<>+320(SB), Y12, Y13
+	ADDQ        $0x68, SI
+	VPADDD      constants<>+0(SB), Y0, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
 	VSUBPS      Y0, Y0, Y0
-	VFMADD231PS constants<>+352(SB), Y10, Y0
-	VFMADD231PS Y13, Y11, Y0
+	VFMADD231PS constants<>+352(SB), Y12, Y0
+	VFMADD231PS Y15, Y13, Y0
 	CMPQ        DX, $0x01
 	JEQ         done
-	VPADDD      constants<>+0(SB), Y1, Y11
-	VPSRLD      $0x17, Y11, Y10
-	VORPS       constants<>+32(SB), Y10, Y10
-	VSUBPS      constants<>+64(SB), Y10, Y10
-	VANDPS      constants<>+96(SB), Y11, Y11
-	VPADDD      constants<>+128(SB), Y11, Y11
-	VADDPS      constants<>+160(SB), Y11, Y12
-	VSUBPS      constants<>+160(SB), Y11, Y11
-	VDIVPS      Y12, Y11, Y11
-	VMULPS      Y11, Y11, Y12
-	VMOVUPS     constants<>+192(SB), Y13
-	VFMADD213PS constants<>+224(SB), Y12, Y13
-	VFMADD213PS constants<>+256(SB), Y12, Y13
-	VFMADD213PS constants<>+288(SB), Y12, Y13
-	VFMADD213PS constants<>+320(SB), Y12, Y13
+	VPADDD      constants<>+0(SB), Y1, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
 	VSUBPS      Y1, Y1, Y1
-	VFMADD231PS constants<>+352(SB), Y10, Y1
-	VFMADD231PS Y13, Y11, Y1
+	VFMADD231PS constants<>+352(SB), Y12, Y1
+	VFMADD231PS Y15, Y13, Y1
 	CMPQ        DX, $0x02
 	JEQ         done
-	VPADDD      constants<>+0(SB), Y2, Y11
-	VPSRLD      $0x17, Y11, Y10
-	VORPS       constants<>+32(SB), Y10, Y10
-	VSUBPS      constants<>+64(SB), Y10, Y10
-	VANDPS      constants<>+96(SB), Y11, Y11
-	VPADDD      constants<>+128(SB), Y11, Y11
-	VADDPS      constants<>+160(SB), Y11, Y12
-	VSUBPS      constants<>+160(SB), Y11, Y11
-	VDIVPS      Y12, Y11, Y11
-	VMULPS      Y11, Y11, Y12
-	VMOVUPS     constants<>+192(SB), Y13
-	VFMADD213PS constants<>+224(SB), Y12, Y13
-	VFMADD213PS constants<>+256(SB), Y12, Y13
-	VFMADD213PS constants<>+288(SB), Y12, Y13
-	VFMADD213PS constants<>+320(SB), Y12, Y13
+	VPADDD      constants<>+0(SB), Y2, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
 	VSUBPS      Y2, Y2, Y2
-	VFMADD231PS constants<>+352(SB), Y10, Y2
-	VFMADD231PS Y13, Y11, Y2
+	VFMADD231PS constants<>+352(SB), Y12, Y2
+	VFMADD231PS Y15, Y13, Y2
 	CMPQ        DX, $0x03
 	JEQ         done
-	VPADDD      constants<>+0(SB), Y3, Y11
-	VPSRLD      $0x17, Y11, Y10
-	VORPS       constants<>+32(SB), Y10, Y10
-	VSUBPS      constants<>+64(SB), Y10, Y10
-	VANDPS      constants<>+96(SB), Y11, Y11
-	VPADDD      constants<>+128(SB), Y11, Y11
-	VADDPS      constants<>+160(SB), Y11, Y12
-	VSUBPS      constants<>+160(SB), Y11, Y11
-	VDIVPS      Y12, Y11, Y11
-	VMULPS      Y11, Y11, Y12
-	VMOVUPS     constants<>+192(SB), Y13
-	VFMADD213PS constants<>+224(SB), Y12, Y13
-	VFMADD213PS constants<>+256(SB), Y12, Y13
-	VFMADD213PS constants<>+288(SB), Y12, Y13
-	VFMADD213PS constants<>+320(SB), Y12, Y13
+	VPADDD      constants<>+0(SB), Y3, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
 	VSUBPS      Y3, Y3, Y3
-	VFMADD231PS constants<>+352(SB), Y10, Y3
-	VFMADD231PS Y13, Y11, Y3
+	VFMADD231PS constants<>+352(SB), Y12, Y3
+	VFMADD231PS Y15, Y13, Y3
 	CMPQ        DX, $0x04
 	JEQ         done
-	VPADDD      constants<>+0(SB), Y4, Y11
-	VPSRLD      $0x17, Y11, Y10
-	VORPS       constants<>+32(SB), Y10, Y10
-	VSUBPS      constants<>+64(SB), Y10, Y10
-	VANDPS      constants<>+96(SB), Y11, Y11
-	VPADDD      constants<>+128(SB), Y11, Y11
-	VADDPS      constants<>+160(SB), Y11, Y12
-	VSUBPS      constants<>+160(SB), Y11, Y11
-	VDIVPS      Y12, Y11, Y11
-	VMULPS      Y11, Y11, Y12
-	VMOVUPS     constants<>+192(SB), Y13
-	VFMADD213PS constants<>+224(SB), Y12, Y13
-	VFMADD213PS constants<>+256(SB), Y12, Y13
-	VFMADD213PS constants<>+288(SB), Y12, Y13
-	VFMADD213PS constants<>+320(SB), Y12, Y13
+	VPADDD      constants<>+0(SB), Y4, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
 	VSUBPS      Y4, Y4, Y4
-	VFMADD231PS constants<>+352(SB), Y10, Y4
-	VFMADD231PS Y13, Y11, Y4
+	VFMADD231PS constants<>+352(SB), Y12, Y4
+	VFMADD231PS Y15, Y13, Y4
 	CMPQ        DX, $0x05
 	JEQ         done
-	VPADDD      constants<>+0(SB), Y5, Y11
-	VPSRLD      $0x17, Y11, Y10
-	VORPS       constants<>+32(SB), Y10, Y10
-	VSUBPS      constants<>+64(SB), Y10, Y10
-	VANDPS      constants<>+96(SB), Y11, Y11
-	VPADDD      constants<>+128(SB), Y11, Y11
-	VADDPS      constants<>+160(SB), Y11, Y12
-	VSUBPS      constants<>+160(SB), Y11, Y11
-	VDIVPS      Y12, Y11, Y11
-	VMULPS      Y11, Y11, Y12
-	VMOVUPS     constants<>+192(SB), Y13
-	VFMADD213PS constants<>+224(SB), Y12, Y13
-	VFMADD213PS constants<>+256(SB), Y12, Y13
-	VFMADD213PS constants<>+288(SB), Y12, Y13
-	VFMADD213PS constants<>+320(SB), Y12, Y13
+	VPADDD      constants<>+0(SB), Y5, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
 	VSUBPS      Y5, Y5, Y5
-	VFMADD231PS constants<>+352(SB), Y10, Y5
-	VFMADD231PS Y13, Y11, Y5
+	VFMADD231PS constants<>+352(SB), Y12, Y5
+	VFMADD231PS Y15, Y13, Y5
 	CMPQ        DX, $0x06
 	JEQ         done
-	VPADDD      constants<>+0(SB), Y6, Y11
-	VPSRLD      $0x17, Y11, Y10
-	VORPS       constants<>+32(SB), Y10, Y10
-	VSUBPS      constants<>+64(SB), Y10, Y10
-	VANDPS      constants<>+96(SB), Y11, Y11
-	VPADDD      constants<>+128(SB), Y11, Y11
-	VADDPS      constants<>+160(SB), Y11, Y12
-	VSUBPS      constants<>+160(SB), Y11, Y11
-	VDIVPS      Y12, Y11, Y11
-	VMULPS      Y11, Y11, Y12
-	VMOVUPS     constants<>+192(SB), Y13
-	VFMADD213PS constants<>+224(SB), Y12, Y13
-	VFMADD213PS constants<>+256(SB), Y12, Y13
-	VFMADD213PS constants<>+288(SB), Y12, Y13
-	VFMADD213PS constants<>+320(SB), Y12, Y13
+	VPADDD      constants<>+0(SB), Y6, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
 	VSUBPS      Y6, Y6, Y6
-	VFMADD231PS constants<>+352(SB), Y10, Y6
-	VFMADD231PS Y13, Y11, Y6
+	VFMADD231PS constants<>+352(SB), Y12, Y6
+	VFMADD231PS Y15, Y13, Y6
 	CMPQ        DX, $0x07
 	JEQ         done
-	VPADDD      constants<>+0(SB), Y7, Y11
-	VPSRLD      $0x17, Y11, Y10
-	VORPS       constants<>+32(SB), Y10, Y10
-	VSUBPS      constants<>+64(SB), Y10, Y10
-	VANDPS      constants<>+96(SB), Y11, Y11
-	VPADDD      constants<>+128(SB), Y11, Y11
-	VADDPS      constants<>+160(SB), Y11, Y12
-	VSUBPS      constants<>+160(SB), Y11, Y11
-	VDIVPS      Y12, Y11, Y11
-	VMULPS      Y11, Y11, Y12
-	VMOVUPS     constants<>+192(SB), Y13
-	VFMADD213PS constants<>+224(SB), Y12, Y13
-	VFMADD213PS constants<>+256(SB), Y12, Y13
-	VFMADD213PS constants<>+288(SB), Y12, Y13
-	VFMADD213PS constants<>+320(SB), Y12, Y13
+	VPADDD      constants<>+0(SB), Y7, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
 	VSUBPS      Y7, Y7, Y7
-	VFMADD231PS constants<>+352(SB), Y10, Y7
-	VFMADD231PS Y13, Y11, Y7
+	VFMADD231PS constants<>+352(SB), Y12, Y7
+	VFMADD231PS Y15, Y13, Y7
+	CMPQ        DX, $0x08
+	JEQ         done
+	VPADDD      constants<>+0(SB), Y8, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
+	VSUBPS      Y8, Y8, Y8
+	VFMADD231PS constants<>+352(SB), Y12, Y8
+	VFMADD231PS Y15, Y13, Y8
+	CMPQ        DX, $0x09
+	JEQ         done
+	VPADDD      constants<>+0(SB), Y9, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
+	VSUBPS      Y9, Y9, Y9
+	VFMADD231PS constants<>+352(SB), Y12, Y9
+	VFMADD231PS Y15, Y13, Y9
+	CMPQ        DX, $0x0a
+	JEQ         done
+	VPADDD      constants<>+0(SB), Y10, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
+	VSUBPS      Y10, Y10, Y10
+	VFMADD231PS constants<>+352(SB), Y12, Y10
+	VFMADD231PS Y15, Y13, Y10
+	CMPQ        DX, $0x0b
+	JEQ         done
+	VPADDD      constants<>+0(SB), Y11, Y13
+	VPSRLD      $0x17, Y13, Y12
+	VORPS       constants<>+32(SB), Y12, Y12
+	VSUBPS      constants<>+64(SB), Y12, Y12
+	VANDPS      constants<>+96(SB), Y13, Y13
+	VPADDD      constants<>+128(SB), Y13, Y13
+	VADDPS      constants<>+160(SB), Y13, Y14
+	VSUBPS      constants<>+160(SB), Y13, Y13
+	VDIVPS      Y14, Y13, Y13
+	VMULPS      Y13, Y13, Y14
+	VMOVUPS     constants<>+192(SB), Y15
+	VFMADD213PS constants<>+224(SB), Y14, Y15
+	VFMADD213PS constants<>+256(SB), Y14, Y15
+	VFMADD213PS constants<>+288(SB), Y14, Y15
+	VFMADD213PS constants<>+320(SB), Y14, Y15
+	VSUBPS      Y11, Y11, Y11
+	VFMADD231PS constants<>+352(SB), Y12, Y11
+	VFMADD231PS Y15, Y13, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -438,331 +622,491 @@ done:
 
 // func expFull<>()
 TEXT ·expFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ         $0x60, SI
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y0, Y10, Y0
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y0, Y10, Y0
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y0, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y0
-	VFNMADD231PS constants<>+544(SB), Y10, Y0
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y0, Y12
-	VFMADD213PS  constants<>+640(SB), Y0, Y12
-	VFMADD213PS  constants<>+672(SB), Y0, Y12
-	VFMADD213PS  constants<>+704(SB), Y0, Y12
-	VFMADD213PS  constants<>+736(SB), Y0, Y12
-	VFMADD213PS  constants<>+160(SB), Y0, Y12
-	VFMADD213PS  constants<>+160(SB), Y12, Y0
-	VMULPS       Y11, Y0, Y0
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y1, Y10, Y1
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y1, Y10, Y1
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y1, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y1
-	VFNMADD231PS constants<>+544(SB), Y10, Y1
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y1, Y12
-	VFMADD213PS  constants<>+640(SB), Y1, Y12
-	VFMADD213PS  constants<>+672(SB), Y1, Y12
-	VFMADD213PS  constants<>+704(SB), Y1, Y12
-	VFMADD213PS  constants<>+736(SB), Y1, Y12
-	VFMADD213PS  constants<>+160(SB), Y1, Y12
-	VFMADD213PS  constants<>+160(SB), Y12, Y1
-	VMULPS       Y11, Y1, Y1
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y2, Y10, Y2
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y2, Y10, Y2
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y2, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y2
-	VFNMADD231PS constants<>+544(SB), Y10, Y2
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y2, Y12
-	VFMADD213PS  constants<>+640(SB), Y2, Y12
-	VFMADD213PS  constants<>+672(SB), Y2, Y12
-	VFMADD213PS  constants<>+704(SB), Y2, Y12
-	VFMADD213PS  constants<>+736(SB), Y2, Y12
-	VFMADD213PS  constants<>+160(SB), Y2, Y12
-	VFMADD213PS  constants<>+160(SB), Y12, Y2
-	VMULPS       Y11, Y2, Y2
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y3, Y10, Y3
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y3, Y10, Y3
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y3, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y3
-	VFNMADD231PS constants<>+544(SB), Y10, Y3
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y3, Y12
-	VFMADD213PS  constants<>+640(SB), Y3, Y12
-	VFMADD213PS  constants<>+672(SB), Y3, Y12
-	VFMADD213PS  constants<>+704(SB), Y3, Y12
-	VFMADD213PS  constants<>+736(SB), Y3, Y12
-	VFMADD213PS  constants<>+160(SB), Y3, Y12
-	VFMADD213PS  constants<>+160(SB), Y12, Y3
-	VMULPS       Y11, Y3, Y3
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y4, Y10, Y4
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y4, Y10, Y4
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y4, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y4
-	VFNMADD231PS constants<>+544(SB), Y10, Y4
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y4, Y12
-	VFMADD213PS  constants<>+640(SB), Y4, Y12
-	VFMADD213PS  constants<>+672(SB), Y4, Y12
-	VFMADD213PS  constants<>+704(SB), Y4, Y12
-	VFMADD213PS  constants<>+736(SB), Y4, Y12
-	VFMADD213PS  constants<>+160(SB), Y4, Y12
-	VFMADD213PS  constants<>+160(SB), Y12, Y4
-	VMULPS       Y11, Y4, Y4
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y5, Y10, Y5
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y5, Y10, Y5
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y5, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y5
-	VFNMADD231PS constants<>+544(SB), Y10, Y5
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y5, Y12
-	VFMADD213PS  constants<>+640(SB), Y5, Y12
-	VFMADD213PS  constants<>+672(SB), Y5, Y12
-	VFMADD213PS  constants<>+704(SB), Y5, Y12
-	VFMADD213PS  constants<>+736(SB), Y5, Y12
-	VFMADD213PS  constants<>+160(SB), Y5, Y12
-	VFMADD213PS  constants<>+160(SB), Y12, Y5
-	VMULPS       Y11, Y5, Y5
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y6, Y10, Y6
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y6, Y10, Y6
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y6, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y6
-	VFNMADD231PS constants<>+544(SB), Y10, Y6
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y6, Y12
-	VFMADD213PS  constants<>+640(SB), Y6, Y12
-	VFMADD213PS  constants<>+672(SB), Y6, Y12
-	VFMADD213PS  constants<>+704(SB), Y6, Y12
-	VFMADD213PS  constants<>+736(SB), Y6, Y12
-	VFMADD213PS  constants<>+160(SB), Y6, Y12
-	VFMADD213PS  constants<>+160(SB), Y12, Y6
-	VMULPS       Y11, Y6, Y6
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y7, Y10, Y7
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y7, Y10, Y7
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y7, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y7
-	VFNMADD231PS constants<>+544(SB), Y10, Y7
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y7, Y12
-	VFMADD213PS  constants<>+640(SB), Y7, Y12
-	VFMADD213PS  constants<>+672(SB), Y7, Y12
-	VFMADD213PS  constants<>+704(SB), Y7, Y12
-	VFMADD213PS  constants<>+736(SB), Y7, Y12
-	VFMADD213PS  constants<>+160(SB), Y7, Y12
-	VFMADD213PS  constants<>+160(SB), Y12, Y7
-	VMULPS       Y11, Y7, Y7
+	ADDQ         $0x68, SI
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y0, Y12, Y0
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y0, Y12, Y0
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y0, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y0
+	VFNMADD231PS constants<>+544(SB), Y12, Y0
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y0, Y14
+	VFMADD213PS  constants<>+640(SB), Y0, Y14
+	VFMADD213PS  constants<>+672(SB), Y0, Y14
+	VFMADD213PS  constants<>+704(SB), Y0, Y14
+	VFMADD213PS  constants<>+736(SB), Y0, Y14
+	VFMADD213PS  constants<>+160(SB), Y0, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y0
+	VMULPS       Y13, Y0, Y0
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y1, Y12, Y1
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y1, Y12, Y1
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y1, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y1
+	VFNMADD231PS constants<>+544(SB), Y12, Y1
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y1, Y14
+	VFMADD213PS  constants<>+640(SB), Y1, Y14
+	VFMADD213PS  constants<>+672(SB), Y1, Y14
+	VFMADD213PS  constants<>+704(SB), Y1, Y14
+	VFMADD213PS  constants<>+736(SB), Y1, Y14
+	VFMADD213PS  constants<>+160(SB), Y1, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y1
+	VMULPS       Y13, Y1, Y1
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y2, Y12, Y2
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y2, Y12, Y2
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y2, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y2
+	VFNMADD231PS constants<>+544(SB), Y12, Y2
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y2, Y14
+	VFMADD213PS  constants<>+640(SB), Y2, Y14
+	VFMADD213PS  constants<>+672(SB), Y2, Y14
+	VFMADD213PS  constants<>+704(SB), Y2, Y14
+	VFMADD213PS  constants<>+736(SB), Y2, Y14
+	VFMADD213PS  constants<>+160(SB), Y2, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y2
+	VMULPS       Y13, Y2, Y2
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y3, Y12, Y3
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y3, Y12, Y3
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y3, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y3
+	VFNMADD231PS constants<>+544(SB), Y12, Y3
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y3, Y14
+	VFMADD213PS  constants<>+640(SB), Y3, Y14
+	VFMADD213PS  constants<>+672(SB), Y3, Y14
+	VFMADD213PS  constants<>+704(SB), Y3, Y14
+	VFMADD213PS  constants<>+736(SB), Y3, Y14
+	VFMADD213PS  constants<>+160(SB), Y3, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y3
+	VMULPS       Y13, Y3, Y3
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y4, Y12, Y4
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y4, Y12, Y4
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y4, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y4
+	VFNMADD231PS constants<>+544(SB), Y12, Y4
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y4, Y14
+	VFMADD213PS  constants<>+640(SB), Y4, Y14
+	VFMADD213PS  constants<>+672(SB), Y4, Y14
+	VFMADD213PS  constants<>+704(SB), Y4, Y14
+	VFMADD213PS  constants<>+736(SB), Y4, Y14
+	VFMADD213PS  constants<>+160(SB), Y4, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y4
+	VMULPS       Y13, Y4, Y4
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y5, Y12, Y5
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y5, Y12, Y5
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y5, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y5
+	VFNMADD231PS constants<>+544(SB), Y12, Y5
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y5, Y14
+	VFMADD213PS  constants<>+640(SB), Y5, Y14
+	VFMADD213PS  constants<>+672(SB), Y5, Y14
+	VFMADD213PS  constants<>+704(SB), Y5, Y14
+	VFMADD213PS  constants<>+736(SB), Y5, Y14
+	VFMADD213PS  constants<>+160(SB), Y5, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y5
+	VMULPS       Y13, Y5, Y5
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y6, Y12, Y6
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y6, Y12, Y6
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y6, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y6
+	VFNMADD231PS constants<>+544(SB), Y12, Y6
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y6, Y14
+	VFMADD213PS  constants<>+640(SB), Y6, Y14
+	VFMADD213PS  constants<>+672(SB), Y6, Y14
+	VFMADD213PS  constants<>+704(SB), Y6, Y14
+	VFMADD213PS  constants<>+736(SB), Y6, Y14
+	VFMADD213PS  constants<>+160(SB), Y6, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y6
+	VMULPS       Y13, Y6, Y6
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y7, Y12, Y7
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y7, Y12, Y7
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y7, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y7
+	VFNMADD231PS constants<>+544(SB), Y12, Y7
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y7, Y14
+	VFMADD213PS  constants<>+640(SB), Y7, Y14
+	VFMADD213PS  constants<>+672(SB), Y7, Y14
+	VFMADD213PS  constants<>+704(SB), Y7, Y14
+	VFMADD213PS  constants<>+736(SB), Y7, Y14
+	VFMADD213PS  constants<>+160(SB), Y7, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y7
+	VMULPS       Y13, Y7, Y7
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y8, Y12, Y8
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y8, Y12, Y8
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y8, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y8
+	VFNMADD231PS constants<>+544(SB), Y12, Y8
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y8, Y14
+	VFMADD213PS  constants<>+640(SB), Y8, Y14
+	VFMADD213PS  constants<>+672(SB), Y8, Y14
+	VFMADD213PS  constants<>+704(SB), Y8, Y14
+	VFMADD213PS  constants<>+736(SB), Y8, Y14
+	VFMADD213PS  constants<>+160(SB), Y8, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y8
+	VMULPS       Y13, Y8, Y8
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y9, Y12, Y9
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y9, Y12, Y9
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y9, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y9
+	VFNMADD231PS constants<>+544(SB), Y12, Y9
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y9, Y14
+	VFMADD213PS  constants<>+640(SB), Y9, Y14
+	VFMADD213PS  constants<>+672(SB), Y9, Y14
+	VFMADD213PS  constants<>+704(SB), Y9, Y14
+	VFMADD213PS  constants<>+736(SB), Y9, Y14
+	VFMADD213PS  constants<>+160(SB), Y9, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y9
+	VMULPS       Y13, Y9, Y9
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y10, Y12, Y10
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y10, Y12, Y10
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y10, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y10
+	VFNMADD231PS constants<>+544(SB), Y12, Y10
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y10, Y14
+	VFMADD213PS  constants<>+640(SB), Y10, Y14
+	VFMADD213PS  constants<>+672(SB), Y10, Y14
+	VFMADD213PS  constants<>+704(SB), Y10, Y14
+	VFMADD213PS  constants<>+736(SB), Y10, Y14
+	VFMADD213PS  constants<>+160(SB), Y10, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y10
+	VMULPS       Y13, Y10, Y10
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y11, Y12, Y11
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y11, Y12, Y11
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y11, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y11
+	VFNMADD231PS constants<>+544(SB), Y12, Y11
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y11, Y14
+	VFMADD213PS  constants<>+640(SB), Y11, Y14
+	VFMADD213PS  constants<>+672(SB), Y11, Y14
+	VFMADD213PS  constants<>+704(SB), Y11, Y14
+	VFMADD213PS  constants<>+736(SB), Y11, Y14
+	VFMADD213PS  constants<>+160(SB), Y11, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y11
+	VMULPS       Y13, Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func expLast<>()
 TEXT ·expLast<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ         $0x60, SI
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y0, Y10, Y0
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y0, Y10, Y0
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y0, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y0
-	VFNMADD231PS constants<>+544(SB), Y10, Y0
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y0, Y12
-	VFMADD213PS  constants<>+640(SB), Y0, Y12
-	VFMADD213PS  constants<>+672(SB), Y0, Y12
-	VFMADD213PS  constants<>+704(SB), Y0, Y12
-	VFMADD213PS  constants<>+736(SB), Y0, Y12
-	VFMADD213PS  constants<>+160(SB), Y0, Y12
-	VFMADD213PS  constants<>+160(SB), Y12, Y0
-	VMULPS       Y11, Y0, Y0
+	ADDQ         $0x68, SI
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y0, Y12, Y0
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y0, Y12, Y0
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y0, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y0
+	VFNMADD231PS constants<>+544(SB), Y12, Y0
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y0, Y14
+	VFMADD213PS  constants<>+640(SB), Y0, Y14
+	VFMADD213PS  constants<>+672(SB), Y0, Y14
+	VFMADD213PS  constants<>+704(SB), Y0, Y14
+	VFMADD213PS  constants<>+736(SB), Y0, Y14
+	VFMADD213PS  constants<>+160(SB), Y0, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y0
+	VMULPS       Y13, Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y1, Y10, Y1
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y1, Y10, Y1
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y1, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y1
-	VFNMADD231PS constants<>+544(SB), Y10, Y1
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y1, Y12
-	VFMADD213PS  constants<>+640(SB), Y1, Y12
-	VFMADD213PS  constants<>+672(SB), Y1, Y12
-	VFMADD213PS  constants<>+704(SB), Y1, Y12
-	VFMADD213PS  constants<>+736(SB), Y1, Y12
-	VFMADD213PS  constants<>+160(SB), Y1, Y12
-	VFMADD213PS  constants<>+160(SB), Y12, Y1
-	VMULPS       Y11, Y1, Y1
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y1, Y12, Y1
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y1, Y12, Y1
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y1, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y1
+	VFNMADD231PS constants<>+544(SB), Y12, Y1
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y1, Y14
+	VFMADD213PS  constants<>+640(SB), Y1, Y14
+	VFMADD213PS  constants<>+672(SB), Y1, Y14
+	VFMADD213PS  constants<>+704(SB), Y1, Y14
+	VFMADD213PS  constants<>+736(SB), Y1, Y14
+	VFMADD213PS  constants<>+160(SB), Y1, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y1
+	VMULPS       Y13, Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y2, Y10, Y2
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y2, Y10, Y2
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y2, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y2
-	VFNMADD231PS constants<>+544(SB), Y10, Y2
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y2, Y12
-	VFMADD213PS  constants<>+640(SB), Y2, Y12
-	VFMADD213PS  constants<>+672(SB), Y2, Y12
-	VFMADD213PS  constants<>+704(SB), Y2, Y12
-	VFMADD213PS  constants<>+736(SB), Y2, Y12
-	VFMADD213PS  constants<>+160(SB), Y2, Y12
-	VFMADD213PS  constants<>+160(SB), Y12, Y2
-	VMULPS       Y11, Y2, Y2
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y2, Y12, Y2
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y2, Y12, Y2
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y2, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y2
+	VFNMADD231PS constants<>+544(SB), Y12, Y2
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y2, Y14
+	VFMADD213PS  constants<>+640(SB), Y2, Y14
+	VFMADD213PS  constants<>+672(SB), Y2, Y14
+	VFMADD213PS  constants<>+704(SB), Y2, Y14
+	VFMADD213PS  constants<>+736(SB), Y2, Y14
+	VFMADD213PS  constants<>+160(SB), Y2, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y2
+	VMULPS       Y13, Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y3, Y10, Y3
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y3, Y10, Y3
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y3, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y3
-	VFNMADD231PS constants<>+544(SB), Y10, Y3
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y3, Y12
-	VFMADD213PS  constants<>+640(SB), Y3, Y12
-	VFMADD213PS  constants<>+672(SB), Y3, Y12
-	VFMADD213PS  constants<>+704(SB), Y3, Y12
-	VFMADD213PS  constants<>+736(SB), Y3, Y12
-	VFMADD213PS  constants<>+160(SB), Y3, Y12
-	VFMADD213PS  constants<>+160(SB), Y12, Y3
-	VMULPS       Y11, Y3, Y3
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y3, Y12, Y3
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y3, Y12, Y3
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y3, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y3
+	VFNMADD231PS constants<>+544(SB), Y12, Y3
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y3, Y14
+	VFMADD213PS  constants<>+640(SB), Y3, Y14
+	VFMADD213PS  constants<>+672(SB), Y3, Y14
+	VFMADD213PS  constants<>+704(SB), Y3, Y14
+	VFMADD213PS  constants<>+736(SB), Y3, Y14
+	VFMADD213PS  constants<>+160(SB), Y3, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y3
+	VMULPS       Y13, Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y4, Y10, Y4
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y4, Y10, Y4
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y4, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y4
-	VFNMADD231PS constants<>+544(SB), Y10, Y4
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y4, Y12
-	VFMADD213PS  constants<>+640(SB), Y4, Y12
-	VFMADD213PS  constants<>+672(SB), Y4, Y12
-	VFMADD213PS  constants<>+704(SB), Y4, Y12
-	VFMADD213PS  constants<>+736(SB), Y4, Y12
-	VFMADD213PS  constants<>+160(SB), Y4, Y12
-	VFMADD213PS  constants<>+160(SB), Y12, Y4
-	VMULPS       Y11, Y4, Y4
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y4, Y12, Y4
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y4, Y12, Y4
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y4, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y4
+	VFNMADD231PS constants<>+544(SB), Y12, Y4
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y4, Y14
+	VFMADD213PS  constants<>+640(SB), Y4, Y14
+	VFMADD213PS  constants<>+672(SB), Y4, Y14
+	VFMADD213PS  constants<>+704(SB), Y4, Y14
+	VFMADD213PS  constants<>+736(SB), Y4, Y14
+	VFMADD213PS  constants<>+160(SB), Y4, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y4
+	VMULPS       Y13, Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y5, Y10, Y5
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y5, Y10, Y5
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y5, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y5
-	VFNMADD231PS constants<>+544(SB), Y10, Y5
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y5, Y12
-	VFMADD213PS  constants<>+640(SB), Y5, Y12
-	VFMADD213PS  constants<>+672(SB), Y5, Y12
-	VFMADD213PS  constants<>+704(SB), Y5, Y12
-	VFMADD213PS  constants<>+736(SB), Y5, Y12
-	VFMADD213PS  constants<>+160(SB), Y5, Y12
-	VFMADD213PS  constants<>+160(SB), Y12, Y5
-	VMULPS       Y11, Y5, Y5
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y5, Y12, Y5
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y5, Y12, Y5
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y5, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y5
+	VFNMADD231PS constants<>+544(SB), Y12, Y5
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y5, Y14
+	VFMADD213PS  constants<>+640(SB), Y5, Y14
+	VFMADD213PS  constants<>+672(SB), Y5, Y14
+	VFMADD213PS  constants<>+704(SB), Y5, Y14
+	VFMADD213PS  constants<>+736(SB), Y5, Y14
+	VFMADD213PS  constants<>+160(SB), Y5, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y5
+	VMULPS       Y13, Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y6, Y10, Y6
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y6, Y10, Y6
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y6, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y6
-	VFNMADD231PS constants<>+544(SB), Y10, Y6
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y6, Y12
-	VFMADD213PS  constants<>+640(SB), Y6, Y12
-	VFMADD213PS  constants<>+672(SB), Y6, Y12
-	VFMADD213PS  constants<>+704(SB), Y6, Y12
-	VFMADD213PS  constants<>+736(SB), Y6, Y12
-	VFMADD213PS  constants<>+160(SB), Y6, Y12
-	VFMADD213PS  constants<>+160(SB), Y12, Y6
-	VMULPS       Y11, Y6, Y6
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y6, Y12, Y6
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y6, Y12, Y6
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y6, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y6
+	VFNMADD231PS constants<>+544(SB), Y12, Y6
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y6, Y14
+	VFMADD213PS  constants<>+640(SB), Y6, Y14
+	VFMADD213PS  constants<>+672(SB), Y6, Y14
+	VFMADD213PS  constants<>+704(SB), Y6, Y14
+	VFMADD213PS  constants<>+736(SB), Y6, Y14
+	VFMADD213PS  constants<>+160(SB), Y6, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y6
+	VMULPS       Y13, Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y7, Y10, Y7
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y7, Y10, Y7
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y7, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y7
-	VFNMADD231PS constants<>+544(SB), Y10, Y7
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y7, Y12
-	VFMADD213PS  constants<>+640(SB), Y7, Y12
-	VFMADD213PS  constants<>+672(SB), Y7, Y12
-	VFMADD213PS  constants<>+704(SB), Y7, Y12
-	VFMADD213PS  constants<>+736(SB), Y7, Y12
-	VFMADD213PS  constants<>+160(SB), Y7, Y12
-	VFMADD213PS  constants<>+160(SB), Y12, Y7
-	VMULPS       Y11, Y7, Y7
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y7, Y12, Y7
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y7, Y12, Y7
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y7, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y7
+	VFNMADD231PS constants<>+544(SB), Y12, Y7
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y7, Y14
+	VFMADD213PS  constants<>+640(SB), Y7, Y14
+	VFMADD213PS  constants<>+672(SB), Y7, Y14
+	VFMADD213PS  constants<>+704(SB), Y7, Y14
+	VFMADD213PS  constants<>+736(SB), Y7, Y14
+	VFMADD213PS  constants<>+160(SB), Y7, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y7
+	VMULPS       Y13, Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y8, Y12, Y8
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y8, Y12, Y8
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y8, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y8
+	VFNMADD231PS constants<>+544(SB), Y12, Y8
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y8, Y14
+	VFMADD213PS  constants<>+640(SB), Y8, Y14
+	VFMADD213PS  constants<>+672(SB), Y8, Y14
+	VFMADD213PS  constants<>+704(SB), Y8, Y14
+	VFMADD213PS  constants<>+736(SB), Y8, Y14
+	VFMADD213PS  constants<>+160(SB), Y8, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y8
+	VMULPS       Y13, Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y9, Y12, Y9
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y9, Y12, Y9
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y9, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y9
+	VFNMADD231PS constants<>+544(SB), Y12, Y9
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y9, Y14
+	VFMADD213PS  constants<>+640(SB), Y9, Y14
+	VFMADD213PS  constants<>+672(SB), Y9, Y14
+	VFMADD213PS  constants<>+704(SB), Y9, Y14
+	VFMADD213PS  constants<>+736(SB), Y9, Y14
+	VFMADD213PS  constants<>+160(SB), Y9, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y9
+	VMULPS       Y13, Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y10, Y12, Y10
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y10, Y12, Y10
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y10, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y10
+	VFNMADD231PS constants<>+544(SB), Y12, Y10
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y10, Y14
+	VFMADD213PS  constants<>+640(SB), Y10, Y14
+	VFMADD213PS  constants<>+672(SB), Y10, Y14
+	VFMADD213PS  constants<>+704(SB), Y10, Y14
+	VFMADD213PS  constants<>+736(SB), Y10, Y14
+	VFMADD213PS  constants<>+160(SB), Y10, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y10
+	VMULPS       Y13, Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y11, Y12, Y11
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y11, Y12, Y11
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y11, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y11
+	VFNMADD231PS constants<>+544(SB), Y12, Y11
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y11, Y14
+	VFMADD213PS  constants<>+640(SB), Y11, Y14
+	VFMADD213PS  constants<>+672(SB), Y11, Y14
+	VFMADD213PS  constants<>+704(SB), Y11, Y14
+	VFMADD213PS  constants<>+736(SB), Y11, Y14
+	VFMADD213PS  constants<>+160(SB), Y11, Y14
+	VFMADD213PS  constants<>+160(SB), Y14, Y11
+	VMULPS       Y13, Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -770,347 +1114,515 @@ done:
 
 // func expm1Full<>()
 TEXT ·expm1Full<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ         $0x60, SI
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y0, Y10, Y0
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y0, Y10, Y0
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y0, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y0
-	VFNMADD231PS constants<>+544(SB), Y10, Y0
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y0, Y12
-	VFMADD213PS  constants<>+640(SB), Y0, Y12
-	VFMADD213PS  constants<>+672(SB), Y0, Y12
-	VFMADD213PS  constants<>+704(SB), Y0, Y12
-	VFMADD213PS  constants<>+736(SB), Y0, Y12
-	VFMADD213PS  constants<>+160(SB), Y0, Y12
-	VMULPS       Y12, Y0, Y0
-	VSUBPS       constants<>+160(SB), Y11, Y10
-	VFMADD213PS  Y10, Y11, Y0
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y1, Y10, Y1
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y1, Y10, Y1
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y1, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y1
-	VFNMADD231PS constants<>+544(SB), Y10, Y1
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y1, Y12
-	VFMADD213PS  constants<>+640(SB), Y1, Y12
-	VFMADD213PS  constants<>+672(SB), Y1, Y12
-	VFMADD213PS  constants<>+704(SB), Y1, Y12
-	VFMADD213PS  constants<>+736(SB), Y1, Y12
-	VFMADD213PS  constants<>+160(SB), Y1, Y12
-	VMULPS       Y12, Y1, Y1
-	VSUBPS       constants<>+160(SB), Y11, Y10
-	VFMADD213PS  Y10, Y11, Y1
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y2, Y10, Y2
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y2, Y10, Y2
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y2, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y2
-	VFNMADD231PS constants<>+544(SB), Y10, Y2
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y2, Y12
-	VFMADD213PS  constants<>+640(SB), Y2, Y12
-	VFMADD213PS  constants<>+672(SB), Y2, Y12
-	VFMADD213PS  constants<>+704(SB), Y2, Y12
-	VFMADD213PS  constants<>+736(SB), Y2, Y12
-	VFMADD213PS  constants<>+160(SB), Y2, Y12
-	VMULPS       Y12, Y2, Y2
-	VSUBPS       constants<>+160(SB), Y11, Y10
-	VFMADD213PS  Y10, Y11, Y2
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y3, Y10, Y3
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y3, Y10, Y3
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y3, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y3
-	VFNMADD231PS constants<>+544(SB), Y10, Y3
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y3, Y12
-	VFMADD213PS  constants<>+640(SB), Y3, Y12
-	VFMADD213PS  constants<>+672(SB), Y3, Y12
-	VFMADD213PS  constants<>+704(SB), Y3, Y12
-	VFMADD213PS  constants<>+736(SB), Y3, Y12
-	VFMADD213PS  constants<>+160(SB), Y3, Y12
-	VMULPS       Y12, Y3, Y3
-	VSUBPS       constants<>+160(SB), Y11, Y10
-	VFMADD213PS  Y10, Y11, Y3
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y4, Y10, Y4
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y4, Y10, Y4
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y4, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y4
-	VFNMADD231PS constants<>+544(SB), Y10, Y4
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y4, Y12
-	VFMADD213PS  constants<>+640(SB), Y4, Y12
-	VFMADD213PS  constants<>+672(SB), Y4, Y12
-	VFMADD213PS  constants<>+704(SB), Y4, Y12
-	VFMADD213PS  constants<>+736(SB), Y4, Y12
-	VFMADD213PS  constants<>+160(SB), Y4, Y12
-	VMULPS       Y12, Y4, Y4
-	VSUBPS       constants<>+160(SB), Y11, Y10
-	VFMADD213PS  Y10, Y11, Y4
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y5, Y10, Y5
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y5, Y10, Y5
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y5, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y5
-	VFNMADD231PS constants<>+544(SB), Y10, Y5
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y5, Y12
-	VFMADD213PS  constants<>+640(SB), Y5, Y12
-	VFMADD213PS  constants<>+672(SB), Y5, Y12
-	VFMADD213PS  constants<>+704(SB), Y5, Y12
-	VFMADD213PS  constants<>+736(SB), Y5, Y12
-	VFMADD213PS  constants<>+160(SB), Y5, Y12
-	VMULPS       Y12, Y5, Y5
-	VSUBPS       constants<>+160(SB), Y11, Y10
-	VFMADD213PS  Y10, Y11, Y5
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y6, Y10, Y6
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y6, Y10, Y6
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y6, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y6
-	VFNMADD231PS constants<>+544(SB), Y10, Y6
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y6, Y12
-	VFMADD213PS  constants<>+640(SB), Y6, Y12
-	VFMADD213PS  constants<>+672(SB), Y6, Y12
-	VFMADD213PS  constants<>+704(SB), Y6, Y12
-	VFMADD213PS  constants<>+736(SB), Y6, Y12
-	VFMADD213PS  constants<>+160(SB), Y6, Y12
-	VMULPS       Y12, Y6, Y6
-	VSUBPS       constants<>+160(SB), Y11, Y10
-	VFMADD213PS  Y10, Y11, Y6
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y7, Y10, Y7
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y7, Y10, Y7
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y7, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y7
-	VFNMADD231PS constants<>+544(SB), Y10, Y7
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y7, Y12
-	VFMADD213PS  constants<>+640(SB), Y7, Y12
-	VFMADD213PS  constants<>+672(SB), Y7, Y12
-	VFMADD213PS  constants<>+704(SB), Y7, Y12
-	VFMADD213PS  constants<>+736(SB), Y7, Y12
-	VFMADD213PS  constants<>+160(SB), Y7, Y12
-	VMULPS       Y12, Y7, Y7
-	VSUBPS       constants<>+160(SB), Y11, Y10
-	VFMADD213PS  Y10, Y11, Y7
+	ADDQ         $0x68, SI
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y0, Y12, Y0
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y0, Y12, Y0
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y0, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y0
+	VFNMADD231PS constants<>+544(SB), Y12, Y0
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y0, Y14
+	VFMADD213PS  constants<>+640(SB), Y0, Y14
+	VFMADD213PS  constants<>+672(SB), Y0, Y14
+	VFMADD213PS  constants<>+704(SB), Y0, Y14
+	VFMADD213PS  constants<>+736(SB), Y0, Y14
+	VFMADD213PS  constants<>+160(SB), Y0, Y14
+	VMULPS       Y14, Y0, Y0
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y0
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y1, Y12, Y1
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y1, Y12, Y1
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y1, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y1
+	VFNMADD231PS constants<>+544(SB), Y12, Y1
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y1, Y14
+	VFMADD213PS  constants<>+640(SB), Y1, Y14
+	VFMADD213PS  constants<>+672(SB), Y1, Y14
+	VFMADD213PS  constants<>+704(SB), Y1, Y14
+	VFMADD213PS  constants<>+736(SB), Y1, Y14
+	VFMADD213PS  constants<>+160(SB), Y1, Y14
+	VMULPS       Y14, Y1, Y1
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y1
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y2, Y12, Y2
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y2, Y12, Y2
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y2, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y2
+	VFNMADD231PS constants<>+544(SB), Y12, Y2
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y2, Y14
+	VFMADD213PS  constants<>+640(SB), Y2, Y14
+	VFMADD213PS  constants<>+672(SB), Y2, Y14
+	VFMADD213PS  constants<>+704(SB), Y2, Y14
+	VFMADD213PS  constants<>+736(SB), Y2, Y14
+	VFMADD213PS  constants<>+160(SB), Y2, Y14
+	VMULPS       Y14, Y2, Y2
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y2
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y3, Y12, Y3
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y3, Y12, Y3
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y3, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y3
+	VFNMADD231PS constants<>+544(SB), Y12, Y3
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y3, Y14
+	VFMADD213PS  constants<>+640(SB), Y3, Y14
+	VFMADD213PS  constants<>+672(SB), Y3, Y14
+	VFMADD213PS  constants<>+704(SB), Y3, Y14
+	VFMADD213PS  constants<>+736(SB), Y3, Y14
+	VFMADD213PS  constants<>+160(SB), Y3, Y14
+	VMULPS       Y14, Y3, Y3
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y3
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y4, Y12, Y4
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y4, Y12, Y4
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y4, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y4
+	VFNMADD231PS constants<>+544(SB), Y12, Y4
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y4, Y14
+	VFMADD213PS  constants<>+640(SB), Y4, Y14
+	VFMADD213PS  constants<>+672(SB), Y4, Y14
+	VFMADD213PS  constants<>+704(SB), Y4, Y14
+	VFMADD213PS  constants<>+736(SB), Y4, Y14
+	VFMADD213PS  constants<>+160(SB), Y4, Y14
+	VMULPS       Y14, Y4, Y4
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y4
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y5, Y12, Y5
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y5, Y12, Y5
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y5, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y5
+	VFNMADD231PS constants<>+544(SB), Y12, Y5
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y5, Y14
+	VFMADD213PS  constants<>+640(SB), Y5, Y14
+	VFMADD213PS  constants<>+672(SB), Y5, Y14
+	VFMADD213PS  constants<>+704(SB), Y5, Y14
+	VFMADD213PS  constants<>+736(SB), Y5, Y14
+	VFMADD213PS  constants<>+160(SB), Y5, Y14
+	VMULPS       Y14, Y5, Y5
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y5
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y6, Y12, Y6
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y6, Y12, Y6
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y6, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y6
+	VFNMADD231PS constants<>+544(SB), Y12, Y6
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y6, Y14
+	VFMADD213PS  constants<>+640(SB), Y6, Y14
+	VFMADD213PS  constants<>+672(SB), Y6, Y14
+	VFMADD213PS  constants<>+704(SB), Y6, Y14
+	VFMADD213PS  constants<>+736(SB), Y6, Y14
+	VFMADD213PS  constants<>+160(SB), Y6, Y14
+	VMULPS       Y14, Y6, Y6
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y6
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y7, Y12, Y7
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y7, Y12, Y7
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y7, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y7
+	VFNMADD231PS constants<>+544(SB), Y12, Y7
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y7, Y14
+	VFMADD213PS  constants<>+640(SB), Y7, Y14
+	VFMADD213PS  constants<>+672(SB), Y7, Y14
+	VFMADD213PS  constants<>+704(SB), Y7, Y14
+	VFMADD213PS  constants<>+736(SB), Y7, Y14
+	VFMADD213PS  constants<>+160(SB), Y7, Y14
+	VMULPS       Y14, Y7, Y7
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y7
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y8, Y12, Y8
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y8, Y12, Y8
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y8, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y8
+	VFNMADD231PS constants<>+544(SB), Y12, Y8
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y8, Y14
+	VFMADD213PS  constants<>+640(SB), Y8, Y14
+	VFMADD213PS  constants<>+672(SB), Y8, Y14
+	VFMADD213PS  constants<>+704(SB), Y8, Y14
+	VFMADD213PS  constants<>+736(SB), Y8, Y14
+	VFMADD213PS  constants<>+160(SB), Y8, Y14
+	VMULPS       Y14, Y8, Y8
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y8
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y9, Y12, Y9
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y9, Y12, Y9
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y9, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y9
+	VFNMADD231PS constants<>+544(SB), Y12, Y9
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y9, Y14
+	VFMADD213PS  constants<>+640(SB), Y9, Y14
+	VFMADD213PS  constants<>+672(SB), Y9, Y14
+	VFMADD213PS  constants<>+704(SB), Y9, Y14
+	VFMADD213PS  constants<>+736(SB), Y9, Y14
+	VFMADD213PS  constants<>+160(SB), Y9, Y14
+	VMULPS       Y14, Y9, Y9
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y9
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y10, Y12, Y10
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y10, Y12, Y10
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y10, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y10
+	VFNMADD231PS constants<>+544(SB), Y12, Y10
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y10, Y14
+	VFMADD213PS  constants<>+640(SB), Y10, Y14
+	VFMADD213PS  constants<>+672(SB), Y10, Y14
+	VFMADD213PS  constants<>+704(SB), Y10, Y14
+	VFMADD213PS  constants<>+736(SB), Y10, Y14
+	VFMADD213PS  constants<>+160(SB), Y10, Y14
+	VMULPS       Y14, Y10, Y10
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y10
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y11, Y12, Y11
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y11, Y12, Y11
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y11, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y11
+	VFNMADD231PS constants<>+544(SB), Y12, Y11
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y11, Y14
+	VFMADD213PS  constants<>+640(SB), Y11, Y14
+	VFMADD213PS  constants<>+672(SB), Y11, Y14
+	VFMADD213PS  constants<>+704(SB), Y11, Y14
+	VFMADD213PS  constants<>+736(SB), Y11, Y14
+	VFMADD213PS  constants<>+160(SB), Y11, Y14
+	VMULPS       Y14, Y11, Y11
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func expm1Last<>()
 TEXT ·expm1Last<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ         $0x60, SI
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y0, Y10, Y0
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y0, Y10, Y0
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y0, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y0
-	VFNMADD231PS constants<>+544(SB), Y10, Y0
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y0, Y12
-	VFMADD213PS  constants<>+640(SB), Y0, Y12
-	VFMADD213PS  constants<>+672(SB), Y0, Y12
-	VFMADD213PS  constants<>+704(SB), Y0, Y12
-	VFMADD213PS  constants<>+736(SB), Y0, Y12
-	VFMADD213PS  constants<>+160(SB), Y0, Y12
-	VMULPS       Y12, Y0, Y0
-	VSUBPS       constants<>+160(SB), Y11, Y10
-	VFMADD213PS  Y10, Y11, Y0
+	ADDQ         $0x68, SI
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y0, Y12, Y0
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y0, Y12, Y0
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y0, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y0
+	VFNMADD231PS constants<>+544(SB), Y12, Y0
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y0, Y14
+	VFMADD213PS  constants<>+640(SB), Y0, Y14
+	VFMADD213PS  constants<>+672(SB), Y0, Y14
+	VFMADD213PS  constants<>+704(SB), Y0, Y14
+	VFMADD213PS  constants<>+736(SB), Y0, Y14
+	VFMADD213PS  constants<>+160(SB), Y0, Y14
+	VMULPS       Y14, Y0, Y0
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y1, Y10, Y1
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y1, Y10, Y1
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y1, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y1
-	VFNMADD231PS constants<>+544(SB), Y10, Y1
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y1, Y12
-	VFMADD213PS  constants<>+640(SB), Y1, Y12
-	VFMADD213PS  constants<>+672(SB), Y1, Y12
-	VFMADD213PS  constants<>+704(SB), Y1, Y12
-	VFMADD213PS  constants<>+736(SB), Y1, Y12
-	VFMADD213PS  constants<>+160(SB), Y1, Y12
-	VMULPS       Y12, Y1, Y1
-	VSUBPS       constants<>+160(SB), Y11, Y10
-	VFMADD213PS  Y10, Y11, Y1
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y1, Y12, Y1
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y1, Y12, Y1
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y1, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y1
+	VFNMADD231PS constants<>+544(SB), Y12, Y1
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y1, Y14
+	VFMADD213PS  constants<>+640(SB), Y1, Y14
+	VFMADD213PS  constants<>+672(SB), Y1, Y14
+	VFMADD213PS  constants<>+704(SB), Y1, Y14
+	VFMADD213PS  constants<>+736(SB), Y1, Y14
+	VFMADD213PS  constants<>+160(SB), Y1, Y14
+	VMULPS       Y14, Y1, Y1
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y2, Y10, Y2
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y2, Y10, Y2
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y2, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y2
-	VFNMADD231PS constants<>+544(SB), Y10, Y2
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y2, Y12
-	VFMADD213PS  constants<>+640(SB), Y2, Y12
-	VFMADD213PS  constants<>+672(SB), Y2, Y12
-	VFMADD213PS  constants<>+704(SB), Y2, Y12
-	VFMADD213PS  constants<>+736(SB), Y2, Y12
-	VFMADD213PS  constants<>+160(SB), Y2, Y12
-	VMULPS       Y12, Y2, Y2
-	VSUBPS       constants<>+160(SB), Y11, Y10
-	VFMADD213PS  Y10, Y11, Y2
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y2, Y12, Y2
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y2, Y12, Y2
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y2, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y2
+	VFNMADD231PS constants<>+544(SB), Y12, Y2
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y2, Y14
+	VFMADD213PS  constants<>+640(SB), Y2, Y14
+	VFMADD213PS  constants<>+672(SB), Y2, Y14
+	VFMADD213PS  constants<>+704(SB), Y2, Y14
+	VFMADD213PS  constants<>+736(SB), Y2, Y14
+	VFMADD213PS  constants<>+160(SB), Y2, Y14
+	VMULPS       Y14, Y2, Y2
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y3, Y10, Y3
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y3, Y10, Y3
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y3, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y3
-	VFNMADD231PS constants<>+544(SB), Y10, Y3
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y3, Y12
-	VFMADD213PS  constants<>+640(SB), Y3, Y12
-	VFMADD213PS  constants<>+672(SB), Y3, Y12
-	VFMADD213PS  constants<>+704(SB), Y3, Y12
-	VFMADD213PS  constants<>+736(SB), Y3, Y12
-	VFMADD213PS  constants<>+160(SB), Y3, Y12
-	VMULPS       Y12, Y3, Y3
-	VSUBPS       constants<>+160(SB), Y11, Y10
-	VFMADD213PS  Y10, Y11, Y3
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y3, Y12, Y3
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y3, Y12, Y3
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y3, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y3
+	VFNMADD231PS constants<>+544(SB), Y12, Y3
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y3, Y14
+	VFMADD213PS  constants<>+640(SB), Y3, Y14
+	VFMADD213PS  constants<>+672(SB), Y3, Y14
+	VFMADD213PS  constants<>+704(SB), Y3, Y14
+	VFMADD213PS  constants<>+736(SB), Y3, Y14
+	VFMADD213PS  constants<>+160(SB), Y3, Y14
+	VMULPS       Y14, Y3, Y3
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y4, Y10, Y4
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y4, Y10, Y4
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y4, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y4
-	VFNMADD231PS constants<>+544(SB), Y10, Y4
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y4, Y12
-	VFMADD213PS  constants<>+640(SB), Y4, Y12
-	VFMADD213PS  constants<>+672(SB), Y4, Y12
-	VFMADD213PS  constants<>+704(SB), Y4, Y12
-	VFMADD213PS  constants<>+736(SB), Y4, Y12
-	VFMADD213PS  constants<>+160(SB), Y4, Y12
-	VMULPS       Y12, Y4, Y4
-	VSUBPS       constants<>+160(SB), Y11, Y10
-	VFMADD213PS  Y10, Y11, Y4
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y4, Y12, Y4
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y4, Y12, Y4
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y4, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y4
+	VFNMADD231PS constants<>+544(SB), Y12, Y4
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y4, Y14
+	VFMADD213PS  constants<>+640(SB), Y4, Y14
+	VFMADD213PS  constants<>+672(SB), Y4, Y14
+	VFMADD213PS  constants<>+704(SB), Y4, Y14
+	VFMADD213PS  constants<>+736(SB), Y4, Y14
+	VFMADD213PS  constants<>+160(SB), Y4, Y14
+	VMULPS       Y14, Y4, Y4
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y5, Y10, Y5
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y5, Y10, Y5
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y5, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y5
-	VFNMADD231PS constants<>+544(SB), Y10, Y5
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y5, Y12
-	VFMADD213PS  constants<>+640(SB), Y5, Y12
-	VFMADD213PS  constants<>+672(SB), Y5, Y12
-	VFMADD213PS  constants<>+704(SB), Y5, Y12
-	VFMADD213PS  constants<>+736(SB), Y5, Y12
-	VFMADD213PS  constants<>+160(SB), Y5, Y12
-	VMULPS       Y12, Y5, Y5
-	VSUBPS       constants<>+160(SB), Y11, Y10
-	VFMADD213PS  Y10, Y11, Y5
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y5, Y12, Y5
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y5, Y12, Y5
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y5, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y5
+	VFNMADD231PS constants<>+544(SB), Y12, Y5
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y5, Y14
+	VFMADD213PS  constants<>+640(SB), Y5, Y14
+	VFMADD213PS  constants<>+672(SB), Y5, Y14
+	VFMADD213PS  constants<>+704(SB), Y5, Y14
+	VFMADD213PS  constants<>+736(SB), Y5, Y14
+	VFMADD213PS  constants<>+160(SB), Y5, Y14
+	VMULPS       Y14, Y5, Y5
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y6, Y10, Y6
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y6, Y10, Y6
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y6, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y6
-	VFNMADD231PS constants<>+544(SB), Y10, Y6
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y6, Y12
-	VFMADD213PS  constants<>+640(SB), Y6, Y12
-	VFMADD213PS  constants<>+672(SB), Y6, Y12
-	VFMADD213PS  constants<>+704(SB), Y6, Y12
-	VFMADD213PS  constants<>+736(SB), Y6, Y12
-	VFMADD213PS  constants<>+160(SB), Y6, Y12
-	VMULPS       Y12, Y6, Y6
-	VSUBPS       constants<>+160(SB), Y11, Y10
-	VFMADD213PS  Y10, Y11, Y6
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y6, Y12, Y6
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y6, Y12, Y6
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y6, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y6
+	VFNMADD231PS constants<>+544(SB), Y12, Y6
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y6, Y14
+	VFMADD213PS  constants<>+640(SB), Y6, Y14
+	VFMADD213PS  constants<>+672(SB), Y6, Y14
+	VFMADD213PS  constants<>+704(SB), Y6, Y14
+	VFMADD213PS  constants<>+736(SB), Y6, Y14
+	VFMADD213PS  constants<>+160(SB), Y6, Y14
+	VMULPS       Y14, Y6, Y6
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPS      constants<>+384(SB), Y10
-	VMAXPS       Y7, Y10, Y7
-	VMOVUPS      constants<>+416(SB), Y10
-	VMINPS       Y7, Y10, Y7
-	VMOVUPS      constants<>+448(SB), Y11
-	VFMADD231PS  constants<>+480(SB), Y7, Y11
-	VSUBPS       constants<>+448(SB), Y11, Y10
-	VPSLLD       $0x17, Y11, Y11
-	VFNMADD231PS constants<>+512(SB), Y10, Y7
-	VFNMADD231PS constants<>+544(SB), Y10, Y7
-	VMOVUPS      constants<>+576(SB), Y12
-	VFMADD213PS  constants<>+608(SB), Y7, Y12
-	VFMADD213PS  constants<>+640(SB), Y7, Y12
-	VFMADD213PS  constants<>+672(SB), Y7, Y12
-	VFMADD213PS  constants<>+704(SB), Y7, Y12
-	VFMADD213PS  constants<>+736(SB), Y7, Y12
-	VFMADD213PS  constants<>+160(SB), Y7, Y12
-	VMULPS       Y12, Y7, Y7
-	VSUBPS       constants<>+160(SB), Y11, Y10
-	VFMADD213PS  Y10, Y11, Y7
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y7, Y12, Y7
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y7, Y12, Y7
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y7, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y7
+	VFNMADD231PS constants<>+544(SB), Y12, Y7
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y7, Y14
+	VFMADD213PS  constants<>+640(SB), Y7, Y14
+	VFMADD213PS  constants<>+672(SB), Y7, Y14
+	VFMADD213PS  constants<>+704(SB), Y7, Y14
+	VFMADD213PS  constants<>+736(SB), Y7, Y14
+	VFMADD213PS  constants<>+160(SB), Y7, Y14
+	VMULPS       Y14, Y7, Y7
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y8, Y12, Y8
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y8, Y12, Y8
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y8, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y8
+	VFNMADD231PS constants<>+544(SB), Y12, Y8
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y8, Y14
+	VFMADD213PS  constants<>+640(SB), Y8, Y14
+	VFMADD213PS  constants<>+672(SB), Y8, Y14
+	VFMADD213PS  constants<>+704(SB), Y8, Y14
+	VFMADD213PS  constants<>+736(SB), Y8, Y14
+	VFMADD213PS  constants<>+160(SB), Y8, Y14
+	VMULPS       Y14, Y8, Y8
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y9, Y12, Y9
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y9, Y12, Y9
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y9, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y9
+	VFNMADD231PS constants<>+544(SB), Y12, Y9
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y9, Y14
+	VFMADD213PS  constants<>+640(SB), Y9, Y14
+	VFMADD213PS  constants<>+672(SB), Y9, Y14
+	VFMADD213PS  constants<>+704(SB), Y9, Y14
+	VFMADD213PS  constants<>+736(SB), Y9, Y14
+	VFMADD213PS  constants<>+160(SB), Y9, Y14
+	VMULPS       Y14, Y9, Y9
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y10, Y12, Y10
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y10, Y12, Y10
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y10, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y10
+	VFNMADD231PS constants<>+544(SB), Y12, Y10
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y10, Y14
+	VFMADD213PS  constants<>+640(SB), Y10, Y14
+	VFMADD213PS  constants<>+672(SB), Y10, Y14
+	VFMADD213PS  constants<>+704(SB), Y10, Y14
+	VFMADD213PS  constants<>+736(SB), Y10, Y14
+	VFMADD213PS  constants<>+160(SB), Y10, Y14
+	VMULPS       Y14, Y10, Y10
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPS      constants<>+384(SB), Y12
+	VMAXPS       Y11, Y12, Y11
+	VMOVUPS      constants<>+416(SB), Y12
+	VMINPS       Y11, Y12, Y11
+	VMOVUPS      constants<>+448(SB), Y13
+	VFMADD231PS  constants<>+480(SB), Y11, Y13
+	VSUBPS       constants<>+448(SB), Y13, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VFNMADD231PS constants<>+512(SB), Y12, Y11
+	VFNMADD231PS constants<>+544(SB), Y12, Y11
+	VMOVUPS      constants<>+576(SB), Y14
+	VFMADD213PS  constants<>+608(SB), Y11, Y14
+	VFMADD213PS  constants<>+640(SB), Y11, Y14
+	VFMADD213PS  constants<>+672(SB), Y11, Y14
+	VFMADD213PS  constants<>+704(SB), Y11, Y14
+	VFMADD213PS  constants<>+736(SB), Y11, Y14
+	VFMADD213PS  constants<>+160(SB), Y11, Y14
+	VMULPS       Y14, Y11, Y11
+	VSUBPS       constants<>+160(SB), Y13, Y12
+	VFMADD213PS  Y12, Y13, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1118,7 +1630,7 @@ done:
 
 // func endFull<>()
 TEXT ·endFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ  $0x00000100, CX
+	ADDQ  $0x00000180, CX
 	XORQ  BX, BX
 	CMPQ  CX, 32(DI)
 	SETEQ BL
@@ -1139,7 +1651,7 @@ advance:
 	ADDQ  AX, 16(SI)
 	MOVQ  72(SI), AX
 	ADDQ  AX, 56(SI)
-	ADDQ  $0x60, SI
+	ADDQ  $0x68, SI
 	CMPQ  SI, 8(DI)
 	JB    advance
 	XORQ  CX, CX
@@ -1167,7 +1679,7 @@ seek:
 	IMULQ R10, AX
 	ADDQ  88(SI), AX
 	MOVQ  AX, 56(SI)
-	ADDQ  $0x60, SI
+	ADDQ  $0x68, SI
 	CMPQ  SI, 8(DI)
 	JB    seek
 	XORQ  CX, CX
@@ -1183,12 +1695,101 @@ finished:
 	VZEROUPPER
 	RET
 
+// func sumSFull<>()
+TEXT ·sumSFull<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ    16(SI), AX
+	MOVQ    96(SI), R12
+	ADDQ    $0x68, SI
+	VADDPS  Y3, Y0, Y12
+	VADDPS  Y4, Y1, Y13
+	VADDPS  Y5, Y2, Y14
+	VADDPS  Y6, Y12, Y12
+	VADDPS  Y7, Y13, Y13
+	VADDPS  Y8, Y14, Y14
+	VADDPS  Y9, Y12, Y12
+	VADDPS  Y10, Y13, Y13
+	VADDPS  Y11, Y14, Y14
+	VADDPS  Y13, Y12, Y12
+	VADDPS  Y14, Y12, Y12
+	VADDPS  (R12), Y12, Y12
+	VMOVUPS Y12, (R12)
+	MOVQ    (SI), AX
+	JMP     AX
+
+// func sumSLast<>()
+TEXT ·sumSLast<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ    16(SI), AX
+	MOVQ    96(SI), R12
+	ADDQ    $0x68, SI
+	VMOVUPS (R12), Y12
+	VXORPS  Y13, Y13, Y13
+	VMOVUPS Y13, (R12)
+	MOVQ    48(DI), R9
+	VANDPS  (R9), Y0, Y13
+	VADDPS  Y13, Y12, Y12
+	CMPQ    DX, $0x01
+	JEQ     done
+	VANDPS  32(R9), Y1, Y13
+	VADDPS  Y13, Y12, Y12
+	CMPQ    DX, $0x02
+	JEQ     done
+	VANDPS  64(R9), Y2, Y13
+	VADDPS  Y13, Y12, Y12
+	CMPQ    DX, $0x03
+	JEQ     done
+	VANDPS  96(R9), Y3, Y13
+	VADDPS  Y13, Y12, Y12
+	CMPQ    DX, $0x04
+	JEQ     done
+	VANDPS  128(R9), Y4, Y13
+	VADDPS  Y13, Y12, Y12
+	CMPQ    DX, $0x05
+	JEQ     done
+	VANDPS  160(R9), Y5, Y13
+	VADDPS  Y13, Y12, Y12
+	CMPQ    DX, $0x06
+	JEQ     done
+	VANDPS  192(R9), Y6, Y13
+	VADDPS  Y13, Y12, Y12
+	CMPQ    DX, $0x07
+	JEQ     done
+	VANDPS  224(R9), Y7, Y13
+	VADDPS  Y13, Y12, Y12
+	CMPQ    DX, $0x08
+	JEQ     done
+	VANDPS  256(R9), Y8, Y13
+	VADDPS  Y13, Y12, Y12
+	CMPQ    DX, $0x09
+	JEQ     done
+	VANDPS  288(R9), Y9, Y13
+	VADDPS  Y13, Y12, Y12
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VANDPS  320(R9), Y10, Y13
+	VADDPS  Y13, Y12, Y12
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VANDPS  352(R9), Y11, Y13
+	VADDPS  Y13, Y12, Y12
+
+done:
+	VEXTRACTF128 $0x01, Y12, X15
+	VADDPS       X12, X15, X14
+	VPSRLDQ      $0x08, X14, X15
+	VADDPS       X15, X14, X14
+	VPSRLDQ      $0x04, X14, X15
+	VADDPS       X15, X14, X14
+	VADDSS       (AX), X14, X14
+	VMOVSS       X14, (AX)
+	MOVQ         8(SI), AX
+	JMP          AX
+
 // func storeVFull<>()
 TEXT ·storeVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -1197,6 +1798,10 @@ TEXT ·storeVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS Y5, 160(AX)
 	VMOVUPS Y6, 192(AX)
 	VMOVUPS Y7, 224(AX)
+	VMOVUPS Y8, 256(AX)
+	VMOVUPS Y9, 288(AX)
+	VMOVUPS Y10, 320(AX)
+	VMOVUPS Y11, 352(AX)
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -1205,7 +1810,7 @@ TEXT ·storeVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VMOVUPS Y0, (AX)
 	CMPQ    DX, $0x01
 	JEQ     done
@@ -1228,6 +1833,18 @@ TEXT ·storeVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ    DX, $0x07
 	JEQ     done
 	VMOVUPS Y7, 224(AX)
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPS Y8, 256(AX)
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPS Y9, 288(AX)
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPS Y10, 320(AX)
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPS Y11, 352(AX)
 
 done:
 	MOVQ 8(SI), AX
@@ -1238,7 +1855,7 @@ TEXT ·loadVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
 	VMOVUPS 64(AX), Y2
@@ -1247,6 +1864,10 @@ TEXT ·loadVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS 160(AX), Y5
 	VMOVUPS 192(AX), Y6
 	VMOVUPS 224(AX), Y7
+	VMOVUPS 256(AX), Y8
+	VMOVUPS 288(AX), Y9
+	VMOVUPS 320(AX), Y10
+	VMOVUPS 352(AX), Y11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -1255,7 +1876,7 @@ TEXT ·loadVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VMOVUPS (AX), Y0
 	CMPQ    DX, $0x01
 	JEQ     done
@@ -1278,6 +1899,18 @@ TEXT ·loadVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ    DX, $0x07
 	JEQ     done
 	VMOVUPS 224(AX), Y7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPS 256(AX), Y8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPS 288(AX), Y9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPS 320(AX), Y10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPS 352(AX), Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1286,46 +1919,62 @@ done:
 // func loadSFull<>()
 TEXT ·loadSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VMOVUPS      Y8, Y0
-	VMOVUPS      Y8, Y1
-	VMOVUPS      Y8, Y2
-	VMOVUPS      Y8, Y3
-	VMOVUPS      Y8, Y4
-	VMOVUPS      Y8, Y5
-	VMOVUPS      Y8, Y6
-	VMOVUPS      Y8, Y7
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VMOVUPS      Y14, Y0
+	VMOVUPS      Y14, Y1
+	VMOVUPS      Y14, Y2
+	VMOVUPS      Y14, Y3
+	VMOVUPS      Y14, Y4
+	VMOVUPS      Y14, Y5
+	VMOVUPS      Y14, Y6
+	VMOVUPS      Y14, Y7
+	VMOVUPS      Y14, Y8
+	VMOVUPS      Y14, Y9
+	VMOVUPS      Y14, Y10
+	VMOVUPS      Y14, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func loadSLast<>()
 TEXT ·loadSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VMOVUPS      Y8, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VMOVUPS      Y14, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPS      Y8, Y1
+	VMOVUPS      Y14, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPS      Y8, Y2
+	VMOVUPS      Y14, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPS      Y8, Y3
+	VMOVUPS      Y14, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPS      Y8, Y4
+	VMOVUPS      Y14, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPS      Y8, Y5
+	VMOVUPS      Y14, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPS      Y8, Y6
+	VMOVUPS      Y14, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPS      Y8, Y7
+	VMOVUPS      Y14, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPS      Y14, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPS      Y14, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPS      Y14, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPS      Y14, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1336,7 +1985,7 @@ TEXT ·addVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VADDPS (AX), Y0, Y0
 	VADDPS 32(AX), Y1, Y1
 	VADDPS 64(AX), Y2, Y2
@@ -1345,6 +1994,10 @@ TEXT ·addVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS 160(AX), Y5, Y5
 	VADDPS 192(AX), Y6, Y6
 	VADDPS 224(AX), Y7, Y7
+	VADDPS 256(AX), Y8, Y8
+	VADDPS 288(AX), Y9, Y9
+	VADDPS 320(AX), Y10, Y10
+	VADDPS 352(AX), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -1353,7 +2006,7 @@ TEXT ·addVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VADDPS (AX), Y0, Y0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -1376,6 +2029,18 @@ TEXT ·addVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VADDPS 224(AX), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VADDPS 256(AX), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VADDPS 288(AX), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VADDPS 320(AX), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VADDPS 352(AX), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1384,46 +2049,62 @@ done:
 // func addSFull<>()
 TEXT ·addSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VADDPS       Y8, Y0, Y0
-	VADDPS       Y8, Y1, Y1
-	VADDPS       Y8, Y2, Y2
-	VADDPS       Y8, Y3, Y3
-	VADDPS       Y8, Y4, Y4
-	VADDPS       Y8, Y5, Y5
-	VADDPS       Y8, Y6, Y6
-	VADDPS       Y8, Y7, Y7
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VADDPS       Y14, Y0, Y0
+	VADDPS       Y14, Y1, Y1
+	VADDPS       Y14, Y2, Y2
+	VADDPS       Y14, Y3, Y3
+	VADDPS       Y14, Y4, Y4
+	VADDPS       Y14, Y5, Y5
+	VADDPS       Y14, Y6, Y6
+	VADDPS       Y14, Y7, Y7
+	VADDPS       Y14, Y8, Y8
+	VADDPS       Y14, Y9, Y9
+	VADDPS       Y14, Y10, Y10
+	VADDPS       Y14, Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func addSLast<>()
 TEXT ·addSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VADDPS       Y8, Y0, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VADDPS       Y14, Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VADDPS       Y8, Y1, Y1
+	VADDPS       Y14, Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VADDPS       Y8, Y2, Y2
+	VADDPS       Y14, Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VADDPS       Y8, Y3, Y3
+	VADDPS       Y14, Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VADDPS       Y8, Y4, Y4
+	VADDPS       Y14, Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VADDPS       Y8, Y5, Y5
+	VADDPS       Y14, Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VADDPS       Y8, Y6, Y6
+	VADDPS       Y14, Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VADDPS       Y8, Y7, Y7
+	VADDPS       Y14, Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VADDPS       Y14, Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VADDPS       Y14, Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VADDPS       Y14, Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VADDPS       Y14, Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1434,7 +2115,7 @@ TEXT ·subVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VSUBPS (AX), Y0, Y0
 	VSUBPS 32(AX), Y1, Y1
 	VSUBPS 64(AX), Y2, Y2
@@ -1443,6 +2124,10 @@ TEXT ·subVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VSUBPS 160(AX), Y5, Y5
 	VSUBPS 192(AX), Y6, Y6
 	VSUBPS 224(AX), Y7, Y7
+	VSUBPS 256(AX), Y8, Y8
+	VSUBPS 288(AX), Y9, Y9
+	VSUBPS 320(AX), Y10, Y10
+	VSUBPS 352(AX), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -1451,7 +2136,7 @@ TEXT ·subVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VSUBPS (AX), Y0, Y0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -1474,6 +2159,18 @@ TEXT ·subVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VSUBPS 224(AX), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VSUBPS 256(AX), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VSUBPS 288(AX), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VSUBPS 320(AX), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VSUBPS 352(AX), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1482,46 +2179,62 @@ done:
 // func subSFull<>()
 TEXT ·subSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VSUBPS       Y8, Y0, Y0
-	VSUBPS       Y8, Y1, Y1
-	VSUBPS       Y8, Y2, Y2
-	VSUBPS       Y8, Y3, Y3
-	VSUBPS       Y8, Y4, Y4
-	VSUBPS       Y8, Y5, Y5
-	VSUBPS       Y8, Y6, Y6
-	VSUBPS       Y8, Y7, Y7
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VSUBPS       Y14, Y0, Y0
+	VSUBPS       Y14, Y1, Y1
+	VSUBPS       Y14, Y2, Y2
+	VSUBPS       Y14, Y3, Y3
+	VSUBPS       Y14, Y4, Y4
+	VSUBPS       Y14, Y5, Y5
+	VSUBPS       Y14, Y6, Y6
+	VSUBPS       Y14, Y7, Y7
+	VSUBPS       Y14, Y8, Y8
+	VSUBPS       Y14, Y9, Y9
+	VSUBPS       Y14, Y10, Y10
+	VSUBPS       Y14, Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func subSLast<>()
 TEXT ·subSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VSUBPS       Y8, Y0, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VSUBPS       Y14, Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VSUBPS       Y8, Y1, Y1
+	VSUBPS       Y14, Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VSUBPS       Y8, Y2, Y2
+	VSUBPS       Y14, Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VSUBPS       Y8, Y3, Y3
+	VSUBPS       Y14, Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VSUBPS       Y8, Y4, Y4
+	VSUBPS       Y14, Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VSUBPS       Y8, Y5, Y5
+	VSUBPS       Y14, Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VSUBPS       Y8, Y6, Y6
+	VSUBPS       Y14, Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y14, Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VSUBPS       Y14, Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VSUBPS       Y14, Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VSUBPS       Y14, Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VSUBPS       Y14, Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1532,23 +2245,31 @@ TEXT ·subFromVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPS (AX), Y10
-	VSUBPS  Y0, Y10, Y0
-	VMOVUPS 32(AX), Y10
-	VSUBPS  Y1, Y10, Y1
-	VMOVUPS 64(AX), Y10
-	VSUBPS  Y2, Y10, Y2
-	VMOVUPS 96(AX), Y10
-	VSUBPS  Y3, Y10, Y3
-	VMOVUPS 128(AX), Y10
-	VSUBPS  Y4, Y10, Y4
-	VMOVUPS 160(AX), Y10
-	VSUBPS  Y5, Y10, Y5
-	VMOVUPS 192(AX), Y10
-	VSUBPS  Y6, Y10, Y6
-	VMOVUPS 224(AX), Y10
-	VSUBPS  Y7, Y10, Y7
+	ADDQ    $0x68, SI
+	VMOVUPS (AX), Y12
+	VSUBPS  Y0, Y12, Y0
+	VMOVUPS 32(AX), Y12
+	VSUBPS  Y1, Y12, Y1
+	VMOVUPS 64(AX), Y12
+	VSUBPS  Y2, Y12, Y2
+	VMOVUPS 96(AX), Y12
+	VSUBPS  Y3, Y12, Y3
+	VMOVUPS 128(AX), Y12
+	VSUBPS  Y4, Y12, Y4
+	VMOVUPS 160(AX), Y12
+	VSUBPS  Y5, Y12, Y5
+	VMOVUPS 192(AX), Y12
+	VSUBPS  Y6, Y12, Y6
+	VMOVUPS 224(AX), Y12
+	VSUBPS  Y7, Y12, Y7
+	VMOVUPS 256(AX), Y12
+	VSUBPS  Y8, Y12, Y8
+	VMOVUPS 288(AX), Y12
+	VSUBPS  Y9, Y12, Y9
+	VMOVUPS 320(AX), Y12
+	VSUBPS  Y10, Y12, Y10
+	VMOVUPS 352(AX), Y12
+	VSUBPS  Y11, Y12, Y11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -1557,37 +2278,53 @@ TEXT ·subFromVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPS (AX), Y10
-	VSUBPS  Y0, Y10, Y0
+	ADDQ    $0x68, SI
+	VMOVUPS (AX), Y12
+	VSUBPS  Y0, Y12, Y0
 	CMPQ    DX, $0x01
 	JEQ     done
-	VMOVUPS 32(AX), Y10
-	VSUBPS  Y1, Y10, Y1
+	VMOVUPS 32(AX), Y12
+	VSUBPS  Y1, Y12, Y1
 	CMPQ    DX, $0x02
 	JEQ     done
-	VMOVUPS 64(AX), Y10
-	VSUBPS  Y2, Y10, Y2
+	VMOVUPS 64(AX), Y12
+	VSUBPS  Y2, Y12, Y2
 	CMPQ    DX, $0x03
 	JEQ     done
-	VMOVUPS 96(AX), Y10
-	VSUBPS  Y3, Y10, Y3
+	VMOVUPS 96(AX), Y12
+	VSUBPS  Y3, Y12, Y3
 	CMPQ    DX, $0x04
 	JEQ     done
-	VMOVUPS 128(AX), Y10
-	VSUBPS  Y4, Y10, Y4
+	VMOVUPS 128(AX), Y12
+	VSUBPS  Y4, Y12, Y4
 	CMPQ    DX, $0x05
 	JEQ     done
-	VMOVUPS 160(AX), Y10
-	VSUBPS  Y5, Y10, Y5
+	VMOVUPS 160(AX), Y12
+	VSUBPS  Y5, Y12, Y5
 	CMPQ    DX, $0x06
 	JEQ     done
-	VMOVUPS 192(AX), Y10
-	VSUBPS  Y6, Y10, Y6
+	VMOVUPS 192(AX), Y12
+	VSUBPS  Y6, Y12, Y6
 	CMPQ    DX, $0x07
 	JEQ     done
-	VMOVUPS 224(AX), Y10
-	VSUBPS  Y7, Y10, Y7
+	VMOVUPS 224(AX), Y12
+	VSUBPS  Y7, Y12, Y7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPS 256(AX), Y12
+	VSUBPS  Y8, Y12, Y8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPS 288(AX), Y12
+	VSUBPS  Y9, Y12, Y9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPS 320(AX), Y12
+	VSUBPS  Y10, Y12, Y10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPS 352(AX), Y12
+	VSUBPS  Y11, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1596,46 +2333,62 @@ done:
 // func subFromSFull<>()
 TEXT ·subFromSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VSUBPS       Y0, Y8, Y0
-	VSUBPS       Y1, Y8, Y1
-	VSUBPS       Y2, Y8, Y2
-	VSUBPS       Y3, Y8, Y3
-	VSUBPS       Y4, Y8, Y4
-	VSUBPS       Y5, Y8, Y5
-	VSUBPS       Y6, Y8, Y6
-	VSUBPS       Y7, Y8, Y7
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VSUBPS       Y0, Y14, Y0
+	VSUBPS       Y1, Y14, Y1
+	VSUBPS       Y2, Y14, Y2
+	VSUBPS       Y3, Y14, Y3
+	VSUBPS       Y4, Y14, Y4
+	VSUBPS       Y5, Y14, Y5
+	VSUBPS       Y6, Y14, Y6
+	VSUBPS       Y7, Y14, Y7
+	VSUBPS       Y8, Y14, Y8
+	VSUBPS       Y9, Y14, Y9
+	VSUBPS       Y10, Y14, Y10
+	VSUBPS       Y11, Y14, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func subFromSLast<>()
 TEXT ·subFromSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VSUBPS       Y0, Y8, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VSUBPS       Y0, Y14, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VSUBPS       Y1, Y8, Y1
+	VSUBPS       Y1, Y14, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VSUBPS       Y2, Y8, Y2
+	VSUBPS       Y2, Y14, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VSUBPS       Y3, Y8, Y3
+	VSUBPS       Y3, Y14, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VSUBPS       Y4, Y8, Y4
+	VSUBPS       Y4, Y14, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VSUBPS       Y5, Y8, Y5
+	VSUBPS       Y5, Y14, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VSUBPS       Y6, Y8, Y6
+	VSUBPS       Y6, Y14, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VSUBPS       Y7, Y8, Y7
+	VSUBPS       Y7, Y14, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VSUBPS       Y8, Y14, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VSUBPS       Y9, Y14, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VSUBPS       Y10, Y14, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VSUBPS       Y11, Y14, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1646,7 +2399,7 @@ TEXT ·mulVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VMULPS (AX), Y0, Y0
 	VMULPS 32(AX), Y1, Y1
 	VMULPS 64(AX), Y2, Y2
@@ -1655,6 +2408,10 @@ TEXT ·mulVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMULPS 160(AX), Y5, Y5
 	VMULPS 192(AX), Y6, Y6
 	VMULPS 224(AX), Y7, Y7
+	VMULPS 256(AX), Y8, Y8
+	VMULPS 288(AX), Y9, Y9
+	VMULPS 320(AX), Y10, Y10
+	VMULPS 352(AX), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -1663,7 +2420,7 @@ TEXT ·mulVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VMULPS (AX), Y0, Y0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -1686,6 +2443,18 @@ TEXT ·mulVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VMULPS 224(AX), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VMULPS 256(AX), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VMULPS 288(AX), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VMULPS 320(AX), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VMULPS 352(AX), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1694,46 +2463,62 @@ done:
 // func mulSFull<>()
 TEXT ·mulSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VMULPS       Y8, Y0, Y0
-	VMULPS       Y8, Y1, Y1
-	VMULPS       Y8, Y2, Y2
-	VMULPS       Y8, Y3, Y3
-	VMULPS       Y8, Y4, Y4
-	VMULPS       Y8, Y5, Y5
-	VMULPS       Y8, Y6, Y6
-	VMULPS       Y8, Y7, Y7
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VMULPS       Y14, Y0, Y0
+	VMULPS       Y14, Y1, Y1
+	VMULPS       Y14, Y2, Y2
+	VMULPS       Y14, Y3, Y3
+	VMULPS       Y14, Y4, Y4
+	VMULPS       Y14, Y5, Y5
+	VMULPS       Y14, Y6, Y6
+	VMULPS       Y14, Y7, Y7
+	VMULPS       Y14, Y8, Y8
+	VMULPS       Y14, Y9, Y9
+	VMULPS       Y14, Y10, Y10
+	VMULPS       Y14, Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func mulSLast<>()
 TEXT ·mulSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VMULPS       Y8, Y0, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VMULPS       Y14, Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMULPS       Y8, Y1, Y1
+	VMULPS       Y14, Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMULPS       Y8, Y2, Y2
+	VMULPS       Y14, Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMULPS       Y8, Y3, Y3
+	VMULPS       Y14, Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMULPS       Y8, Y4, Y4
+	VMULPS       Y14, Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMULPS       Y8, Y5, Y5
+	VMULPS       Y14, Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMULPS       Y8, Y6, Y6
+	VMULPS       Y14, Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMULPS       Y8, Y7, Y7
+	VMULPS       Y14, Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMULPS       Y14, Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMULPS       Y14, Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMULPS       Y14, Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMULPS       Y14, Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1744,7 +2529,7 @@ TEXT ·divVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VDIVPS (AX), Y0, Y0
 	VDIVPS 32(AX), Y1, Y1
 	VDIVPS 64(AX), Y2, Y2
@@ -1753,6 +2538,10 @@ TEXT ·divVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VDIVPS 160(AX), Y5, Y5
 	VDIVPS 192(AX), Y6, Y6
 	VDIVPS 224(AX), Y7, Y7
+	VDIVPS 256(AX), Y8, Y8
+	VDIVPS 288(AX), Y9, Y9
+	VDIVPS 320(AX), Y10, Y10
+	VDIVPS 352(AX), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -1761,7 +2550,7 @@ TEXT ·divVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VDIVPS (AX), Y0, Y0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -1784,6 +2573,18 @@ TEXT ·divVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VDIVPS 224(AX), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VDIVPS 256(AX), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VDIVPS 288(AX), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VDIVPS 320(AX), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VDIVPS 352(AX), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1792,46 +2593,62 @@ done:
 // func divSFull<>()
 TEXT ·divSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VDIVPS       Y8, Y0, Y0
-	VDIVPS       Y8, Y1, Y1
-	VDIVPS       Y8, Y2, Y2
-	VDIVPS       Y8, Y3, Y3
-	VDIVPS       Y8, Y4, Y4
-	VDIVPS       Y8, Y5, Y5
-	VDIVPS       Y8, Y6, Y6
-	VDIVPS       Y8, Y7, Y7
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VDIVPS       Y14, Y0, Y0
+	VDIVPS       Y14, Y1, Y1
+	VDIVPS       Y14, Y2, Y2
+	VDIVPS       Y14, Y3, Y3
+	VDIVPS       Y14, Y4, Y4
+	VDIVPS       Y14, Y5, Y5
+	VDIVPS       Y14, Y6, Y6
+	VDIVPS       Y14, Y7, Y7
+	VDIVPS       Y14, Y8, Y8
+	VDIVPS       Y14, Y9, Y9
+	VDIVPS       Y14, Y10, Y10
+	VDIVPS       Y14, Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func divSLast<>()
 TEXT ·divSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VDIVPS       Y8, Y0, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VDIVPS       Y14, Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VDIVPS       Y8, Y1, Y1
+	VDIVPS       Y14, Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VDIVPS       Y8, Y2, Y2
+	VDIVPS       Y14, Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VDIVPS       Y8, Y3, Y3
+	VDIVPS       Y14, Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VDIVPS       Y8, Y4, Y4
+	VDIVPS       Y14, Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VDIVPS       Y8, Y5, Y5
+	VDIVPS       Y14, Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VDIVPS       Y8, Y6, Y6
+	VDIVPS       Y14, Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VDIVPS       Y8, Y7, Y7
+	VDIVPS       Y14, Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VDIVPS       Y14, Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VDIVPS       Y14, Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VDIVPS       Y14, Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VDIVPS       Y14, Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1842,23 +2659,31 @@ TEXT ·divIntoVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPS (AX), Y10
-	VDIVPS  Y0, Y10, Y0
-	VMOVUPS 32(AX), Y10
-	VDIVPS  Y1, Y10, Y1
-	VMOVUPS 64(AX), Y10
-	VDIVPS  Y2, Y10, Y2
-	VMOVUPS 96(AX), Y10
-	VDIVPS  Y3, Y10, Y3
-	VMOVUPS 128(AX), Y10
-	VDIVPS  Y4, Y10, Y4
-	VMOVUPS 160(AX), Y10
-	VDIVPS  Y5, Y10, Y5
-	VMOVUPS 192(AX), Y10
-	VDIVPS  Y6, Y10, Y6
-	VMOVUPS 224(AX), Y10
-	VDIVPS  Y7, Y10, Y7
+	ADDQ    $0x68, SI
+	VMOVUPS (AX), Y12
+	VDIVPS  Y0, Y12, Y0
+	VMOVUPS 32(AX), Y12
+	VDIVPS  Y1, Y12, Y1
+	VMOVUPS 64(AX), Y12
+	VDIVPS  Y2, Y12, Y2
+	VMOVUPS 96(AX), Y12
+	VDIVPS  Y3, Y12, Y3
+	VMOVUPS 128(AX), Y12
+	VDIVPS  Y4, Y12, Y4
+	VMOVUPS 160(AX), Y12
+	VDIVPS  Y5, Y12, Y5
+	VMOVUPS 192(AX), Y12
+	VDIVPS  Y6, Y12, Y6
+	VMOVUPS 224(AX), Y12
+	VDIVPS  Y7, Y12, Y7
+	VMOVUPS 256(AX), Y12
+	VDIVPS  Y8, Y12, Y8
+	VMOVUPS 288(AX), Y12
+	VDIVPS  Y9, Y12, Y9
+	VMOVUPS 320(AX), Y12
+	VDIVPS  Y10, Y12, Y10
+	VMOVUPS 352(AX), Y12
+	VDIVPS  Y11, Y12, Y11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -1867,37 +2692,53 @@ TEXT ·divIntoVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPS (AX), Y10
-	VDIVPS  Y0, Y10, Y0
+	ADDQ    $0x68, SI
+	VMOVUPS (AX), Y12
+	VDIVPS  Y0, Y12, Y0
 	CMPQ    DX, $0x01
 	JEQ     done
-	VMOVUPS 32(AX), Y10
-	VDIVPS  Y1, Y10, Y1
+	VMOVUPS 32(AX), Y12
+	VDIVPS  Y1, Y12, Y1
 	CMPQ    DX, $0x02
 	JEQ     done
-	VMOVUPS 64(AX), Y10
-	VDIVPS  Y2, Y10, Y2
+	VMOVUPS 64(AX), Y12
+	VDIVPS  Y2, Y12, Y2
 	CMPQ    DX, $0x03
 	JEQ     done
-	VMOVUPS 96(AX), Y10
-	VDIVPS  Y3, Y10, Y3
+	VMOVUPS 96(AX), Y12
+	VDIVPS  Y3, Y12, Y3
 	CMPQ    DX, $0x04
 	JEQ     done
-	VMOVUPS 128(AX), Y10
-	VDIVPS  Y4, Y10, Y4
+	VMOVUPS 128(AX), Y12
+	VDIVPS  Y4, Y12, Y4
 	CMPQ    DX, $0x05
 	JEQ     done
-	VMOVUPS 160(AX), Y10
-	VDIVPS  Y5, Y10, Y5
+	VMOVUPS 160(AX), Y12
+	VDIVPS  Y5, Y12, Y5
 	CMPQ    DX, $0x06
 	JEQ     done
-	VMOVUPS 192(AX), Y10
-	VDIVPS  Y6, Y10, Y6
+	VMOVUPS 192(AX), Y12
+	VDIVPS  Y6, Y12, Y6
 	CMPQ    DX, $0x07
 	JEQ     done
-	VMOVUPS 224(AX), Y10
-	VDIVPS  Y7, Y10, Y7
+	VMOVUPS 224(AX), Y12
+	VDIVPS  Y7, Y12, Y7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPS 256(AX), Y12
+	VDIVPS  Y8, Y12, Y8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPS 288(AX), Y12
+	VDIVPS  Y9, Y12, Y9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPS 320(AX), Y12
+	VDIVPS  Y10, Y12, Y10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPS 352(AX), Y12
+	VDIVPS  Y11, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1906,46 +2747,62 @@ done:
 // func divIntoSFull<>()
 TEXT ·divIntoSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VDIVPS       Y0, Y8, Y0
-	VDIVPS       Y1, Y8, Y1
-	VDIVPS       Y2, Y8, Y2
-	VDIVPS       Y3, Y8, Y3
-	VDIVPS       Y4, Y8, Y4
-	VDIVPS       Y5, Y8, Y5
-	VDIVPS       Y6, Y8, Y6
-	VDIVPS       Y7, Y8, Y7
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VDIVPS       Y0, Y14, Y0
+	VDIVPS       Y1, Y14, Y1
+	VDIVPS       Y2, Y14, Y2
+	VDIVPS       Y3, Y14, Y3
+	VDIVPS       Y4, Y14, Y4
+	VDIVPS       Y5, Y14, Y5
+	VDIVPS       Y6, Y14, Y6
+	VDIVPS       Y7, Y14, Y7
+	VDIVPS       Y8, Y14, Y8
+	VDIVPS       Y9, Y14, Y9
+	VDIVPS       Y10, Y14, Y10
+	VDIVPS       Y11, Y14, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func divIntoSLast<>()
 TEXT ·divIntoSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VDIVPS       Y0, Y8, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VDIVPS       Y0, Y14, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VDIVPS       Y1, Y8, Y1
+	VDIVPS       Y1, Y14, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VDIVPS       Y2, Y8, Y2
+	VDIVPS       Y2, Y14, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VDIVPS       Y3, Y8, Y3
+	VDIVPS       Y3, Y14, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VDIVPS       Y4, Y8, Y4
+	VDIVPS       Y4, Y14, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VDIVPS       Y5, Y8, Y5
+	VDIVPS       Y5, Y14, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VDIVPS       Y6, Y8, Y6
+	VDIVPS       Y6, Y14, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VDIVPS       Y7, Y8, Y7
+	VDIVPS       Y7, Y14, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VDIVPS       Y8, Y14, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VDIVPS       Y9, Y14, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VDIVPS       Y10, Y14, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VDIVPS       Y11, Y14, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1956,23 +2813,31 @@ TEXT ·maxVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPS (AX), Y10
-	VMAXPS  Y0, Y10, Y0
-	VMOVUPS 32(AX), Y10
-	VMAXPS  Y1, Y10, Y1
-	VMOVUPS 64(AX), Y10
-	VMAXPS  Y2, Y10, Y2
-	VMOVUPS 96(AX), Y10
-	VMAXPS  Y3, Y10, Y3
-	VMOVUPS 128(AX), Y10
-	VMAXPS  Y4, Y10, Y4
-	VMOVUPS 160(AX), Y10
-	VMAXPS  Y5, Y10, Y5
-	VMOVUPS 192(AX), Y10
-	VMAXPS  Y6, Y10, Y6
-	VMOVUPS 224(AX), Y10
-	VMAXPS  Y7, Y10, Y7
+	ADDQ    $0x68, SI
+	VMOVUPS (AX), Y12
+	VMAXPS  Y0, Y12, Y0
+	VMOVUPS 32(AX), Y12
+	VMAXPS  Y1, Y12, Y1
+	VMOVUPS 64(AX), Y12
+	VMAXPS  Y2, Y12, Y2
+	VMOVUPS 96(AX), Y12
+	VMAXPS  Y3, Y12, Y3
+	VMOVUPS 128(AX), Y12
+	VMAXPS  Y4, Y12, Y4
+	VMOVUPS 160(AX), Y12
+	VMAXPS  Y5, Y12, Y5
+	VMOVUPS 192(AX), Y12
+	VMAXPS  Y6, Y12, Y6
+	VMOVUPS 224(AX), Y12
+	VMAXPS  Y7, Y12, Y7
+	VMOVUPS 256(AX), Y12
+	VMAXPS  Y8, Y12, Y8
+	VMOVUPS 288(AX), Y12
+	VMAXPS  Y9, Y12, Y9
+	VMOVUPS 320(AX), Y12
+	VMAXPS  Y10, Y12, Y10
+	VMOVUPS 352(AX), Y12
+	VMAXPS  Y11, Y12, Y11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -1981,37 +2846,53 @@ TEXT ·maxVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPS (AX), Y10
-	VMAXPS  Y0, Y10, Y0
+	ADDQ    $0x68, SI
+	VMOVUPS (AX), Y12
+	VMAXPS  Y0, Y12, Y0
 	CMPQ    DX, $0x01
 	JEQ     done
-	VMOVUPS 32(AX), Y10
-	VMAXPS  Y1, Y10, Y1
+	VMOVUPS 32(AX), Y12
+	VMAXPS  Y1, Y12, Y1
 	CMPQ    DX, $0x02
 	JEQ     done
-	VMOVUPS 64(AX), Y10
-	VMAXPS  Y2, Y10, Y2
+	VMOVUPS 64(AX), Y12
+	VMAXPS  Y2, Y12, Y2
 	CMPQ    DX, $0x03
 	JEQ     done
-	VMOVUPS 96(AX), Y10
-	VMAXPS  Y3, Y10, Y3
+	VMOVUPS 96(AX), Y12
+	VMAXPS  Y3, Y12, Y3
 	CMPQ    DX, $0x04
 	JEQ     done
-	VMOVUPS 128(AX), Y10
-	VMAXPS  Y4, Y10, Y4
+	VMOVUPS 128(AX), Y12
+	VMAXPS  Y4, Y12, Y4
 	CMPQ    DX, $0x05
 	JEQ     done
-	VMOVUPS 160(AX), Y10
-	VMAXPS  Y5, Y10, Y5
+	VMOVUPS 160(AX), Y12
+	VMAXPS  Y5, Y12, Y5
 	CMPQ    DX, $0x06
 	JEQ     done
-	VMOVUPS 192(AX), Y10
-	VMAXPS  Y6, Y10, Y6
+	VMOVUPS 192(AX), Y12
+	VMAXPS  Y6, Y12, Y6
 	CMPQ    DX, $0x07
 	JEQ     done
-	VMOVUPS 224(AX), Y10
-	VMAXPS  Y7, Y10, Y7
+	VMOVUPS 224(AX), Y12
+	VMAXPS  Y7, Y12, Y7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPS 256(AX), Y12
+	VMAXPS  Y8, Y12, Y8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPS 288(AX), Y12
+	VMAXPS  Y9, Y12, Y9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPS 320(AX), Y12
+	VMAXPS  Y10, Y12, Y10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPS 352(AX), Y12
+	VMAXPS  Y11, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2020,46 +2901,62 @@ done:
 // func maxSFull<>()
 TEXT ·maxSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VMAXPS       Y0, Y8, Y0
-	VMAXPS       Y1, Y8, Y1
-	VMAXPS       Y2, Y8, Y2
-	VMAXPS       Y3, Y8, Y3
-	VMAXPS       Y4, Y8, Y4
-	VMAXPS       Y5, Y8, Y5
-	VMAXPS       Y6, Y8, Y6
-	VMAXPS       Y7, Y8, Y7
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VMAXPS       Y0, Y14, Y0
+	VMAXPS       Y1, Y14, Y1
+	VMAXPS       Y2, Y14, Y2
+	VMAXPS       Y3, Y14, Y3
+	VMAXPS       Y4, Y14, Y4
+	VMAXPS       Y5, Y14, Y5
+	VMAXPS       Y6, Y14, Y6
+	VMAXPS       Y7, Y14, Y7
+	VMAXPS       Y8, Y14, Y8
+	VMAXPS       Y9, Y14, Y9
+	VMAXPS       Y10, Y14, Y10
+	VMAXPS       Y11, Y14, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func maxSLast<>()
 TEXT ·maxSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VMAXPS       Y0, Y8, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VMAXPS       Y0, Y14, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMAXPS       Y1, Y8, Y1
+	VMAXPS       Y1, Y14, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMAXPS       Y2, Y8, Y2
+	VMAXPS       Y2, Y14, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMAXPS       Y3, Y8, Y3
+	VMAXPS       Y3, Y14, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMAXPS       Y4, Y8, Y4
+	VMAXPS       Y4, Y14, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMAXPS       Y5, Y8, Y5
+	VMAXPS       Y5, Y14, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMAXPS       Y6, Y8, Y6
+	VMAXPS       Y6, Y14, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMAXPS       Y7, Y8, Y7
+	VMAXPS       Y7, Y14, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMAXPS       Y8, Y14, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMAXPS       Y9, Y14, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMAXPS       Y10, Y14, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMAXPS       Y11, Y14, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2070,23 +2967,31 @@ TEXT ·minVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPS (AX), Y10
-	VMINPS  Y0, Y10, Y0
-	VMOVUPS 32(AX), Y10
-	VMINPS  Y1, Y10, Y1
-	VMOVUPS 64(AX), Y10
-	VMINPS  Y2, Y10, Y2
-	VMOVUPS 96(AX), Y10
-	VMINPS  Y3, Y10, Y3
-	VMOVUPS 128(AX), Y10
-	VMINPS  Y4, Y10, Y4
-	VMOVUPS 160(AX), Y10
-	VMINPS  Y5, Y10, Y5
-	VMOVUPS 192(AX), Y10
-	VMINPS  Y6, Y10, Y6
-	VMOVUPS 224(AX), Y10
-	VMINPS  Y7, Y10, Y7
+	ADDQ    $0x68, SI
+	VMOVUPS (AX), Y12
+	VMINPS  Y0, Y12, Y0
+	VMOVUPS 32(AX), Y12
+	VMINPS  Y1, Y12, Y1
+	VMOVUPS 64(AX), Y12
+	VMINPS  Y2, Y12, Y2
+	VMOVUPS 96(AX), Y12
+	VMINPS  Y3, Y12, Y3
+	VMOVUPS 128(AX), Y12
+	VMINPS  Y4, Y12, Y4
+	VMOVUPS 160(AX), Y12
+	VMINPS  Y5, Y12, Y5
+	VMOVUPS 192(AX), Y12
+	VMINPS  Y6, Y12, Y6
+	VMOVUPS 224(AX), Y12
+	VMINPS  Y7, Y12, Y7
+	VMOVUPS 256(AX), Y12
+	VMINPS  Y8, Y12, Y8
+	VMOVUPS 288(AX), Y12
+	VMINPS  Y9, Y12, Y9
+	VMOVUPS 320(AX), Y12
+	VMINPS  Y10, Y12, Y10
+	VMOVUPS 352(AX), Y12
+	VMINPS  Y11, Y12, Y11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -2095,37 +3000,53 @@ TEXT ·minVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPS (AX), Y10
-	VMINPS  Y0, Y10, Y0
+	ADDQ    $0x68, SI
+	VMOVUPS (AX), Y12
+	VMINPS  Y0, Y12, Y0
 	CMPQ    DX, $0x01
 	JEQ     done
-	VMOVUPS 32(AX), Y10
-	VMINPS  Y1, Y10, Y1
+	VMOVUPS 32(AX), Y12
+	VMINPS  Y1, Y12, Y1
 	CMPQ    DX, $0x02
 	JEQ     done
-	VMOVUPS 64(AX), Y10
-	VMINPS  Y2, Y10, Y2
+	VMOVUPS 64(AX), Y12
+	VMINPS  Y2, Y12, Y2
 	CMPQ    DX, $0x03
 	JEQ     done
-	VMOVUPS 96(AX), Y10
-	VMINPS  Y3, Y10, Y3
+	VMOVUPS 96(AX), Y12
+	VMINPS  Y3, Y12, Y3
 	CMPQ    DX, $0x04
 	JEQ     done
-	VMOVUPS 128(AX), Y10
-	VMINPS  Y4, Y10, Y4
+	VMOVUPS 128(AX), Y12
+	VMINPS  Y4, Y12, Y4
 	CMPQ    DX, $0x05
 	JEQ     done
-	VMOVUPS 160(AX), Y10
-	VMINPS  Y5, Y10, Y5
+	VMOVUPS 160(AX), Y12
+	VMINPS  Y5, Y12, Y5
 	CMPQ    DX, $0x06
 	JEQ     done
-	VMOVUPS 192(AX), Y10
-	VMINPS  Y6, Y10, Y6
+	VMOVUPS 192(AX), Y12
+	VMINPS  Y6, Y12, Y6
 	CMPQ    DX, $0x07
 	JEQ     done
-	VMOVUPS 224(AX), Y10
-	VMINPS  Y7, Y10, Y7
+	VMOVUPS 224(AX), Y12
+	VMINPS  Y7, Y12, Y7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPS 256(AX), Y12
+	VMINPS  Y8, Y12, Y8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPS 288(AX), Y12
+	VMINPS  Y9, Y12, Y9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPS 320(AX), Y12
+	VMINPS  Y10, Y12, Y10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPS 352(AX), Y12
+	VMINPS  Y11, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2134,46 +3055,62 @@ done:
 // func minSFull<>()
 TEXT ·minSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VMINPS       Y0, Y8, Y0
-	VMINPS       Y1, Y8, Y1
-	VMINPS       Y2, Y8, Y2
-	VMINPS       Y3, Y8, Y3
-	VMINPS       Y4, Y8, Y4
-	VMINPS       Y5, Y8, Y5
-	VMINPS       Y6, Y8, Y6
-	VMINPS       Y7, Y8, Y7
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VMINPS       Y0, Y14, Y0
+	VMINPS       Y1, Y14, Y1
+	VMINPS       Y2, Y14, Y2
+	VMINPS       Y3, Y14, Y3
+	VMINPS       Y4, Y14, Y4
+	VMINPS       Y5, Y14, Y5
+	VMINPS       Y6, Y14, Y6
+	VMINPS       Y7, Y14, Y7
+	VMINPS       Y8, Y14, Y8
+	VMINPS       Y9, Y14, Y9
+	VMINPS       Y10, Y14, Y10
+	VMINPS       Y11, Y14, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func minSLast<>()
 TEXT ·minSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VMINPS       Y0, Y8, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VMINPS       Y0, Y14, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMINPS       Y1, Y8, Y1
+	VMINPS       Y1, Y14, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMINPS       Y2, Y8, Y2
+	VMINPS       Y2, Y14, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMINPS       Y3, Y8, Y3
+	VMINPS       Y3, Y14, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMINPS       Y4, Y8, Y4
+	VMINPS       Y4, Y14, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMINPS       Y5, Y8, Y5
+	VMINPS       Y5, Y14, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMINPS       Y6, Y8, Y6
+	VMINPS       Y6, Y14, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMINPS       Y7, Y8, Y7
+	VMINPS       Y7, Y14, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMINPS       Y8, Y14, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMINPS       Y9, Y14, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMINPS       Y10, Y14, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMINPS       Y11, Y14, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2184,7 +3121,7 @@ TEXT ·lessVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPS $0x11, (AX), Y0, Y0
 	VANDPS constants<>+160(SB), Y0, Y0
 	VCMPPS $0x11, 32(AX), Y1, Y1
@@ -2201,6 +3138,14 @@ TEXT ·lessVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VANDPS constants<>+160(SB), Y6, Y6
 	VCMPPS $0x11, 224(AX), Y7, Y7
 	VANDPS constants<>+160(SB), Y7, Y7
+	VCMPPS $0x11, 256(AX), Y8, Y8
+	VANDPS constants<>+160(SB), Y8, Y8
+	VCMPPS $0x11, 288(AX), Y9, Y9
+	VANDPS constants<>+160(SB), Y9, Y9
+	VCMPPS $0x11, 320(AX), Y10, Y10
+	VANDPS constants<>+160(SB), Y10, Y10
+	VCMPPS $0x11, 352(AX), Y11, Y11
+	VANDPS constants<>+160(SB), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -2209,7 +3154,7 @@ TEXT ·lessVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPS $0x11, (AX), Y0, Y0
 	VANDPS constants<>+160(SB), Y0, Y0
 	CMPQ   DX, $0x01
@@ -2240,6 +3185,22 @@ TEXT ·lessVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ    done
 	VCMPPS $0x11, 224(AX), Y7, Y7
 	VANDPS constants<>+160(SB), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VCMPPS $0x11, 256(AX), Y8, Y8
+	VANDPS constants<>+160(SB), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VCMPPS $0x11, 288(AX), Y9, Y9
+	VANDPS constants<>+160(SB), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VCMPPS $0x11, 320(AX), Y10, Y10
+	VANDPS constants<>+160(SB), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VCMPPS $0x11, 352(AX), Y11, Y11
+	VANDPS constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2248,62 +3209,86 @@ done:
 // func lessSFull<>()
 TEXT ·lessSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x11, Y8, Y0, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x11, Y14, Y0, Y0
 	VANDPS       constants<>+160(SB), Y0, Y0
-	VCMPPS       $0x11, Y8, Y1, Y1
+	VCMPPS       $0x11, Y14, Y1, Y1
 	VANDPS       constants<>+160(SB), Y1, Y1
-	VCMPPS       $0x11, Y8, Y2, Y2
+	VCMPPS       $0x11, Y14, Y2, Y2
 	VANDPS       constants<>+160(SB), Y2, Y2
-	VCMPPS       $0x11, Y8, Y3, Y3
+	VCMPPS       $0x11, Y14, Y3, Y3
 	VANDPS       constants<>+160(SB), Y3, Y3
-	VCMPPS       $0x11, Y8, Y4, Y4
+	VCMPPS       $0x11, Y14, Y4, Y4
 	VANDPS       constants<>+160(SB), Y4, Y4
-	VCMPPS       $0x11, Y8, Y5, Y5
+	VCMPPS       $0x11, Y14, Y5, Y5
 	VANDPS       constants<>+160(SB), Y5, Y5
-	VCMPPS       $0x11, Y8, Y6, Y6
+	VCMPPS       $0x11, Y14, Y6, Y6
 	VANDPS       constants<>+160(SB), Y6, Y6
-	VCMPPS       $0x11, Y8, Y7, Y7
+	VCMPPS       $0x11, Y14, Y7, Y7
 	VANDPS       constants<>+160(SB), Y7, Y7
+	VCMPPS       $0x11, Y14, Y8, Y8
+	VANDPS       constants<>+160(SB), Y8, Y8
+	VCMPPS       $0x11, Y14, Y9, Y9
+	VANDPS       constants<>+160(SB), Y9, Y9
+	VCMPPS       $0x11, Y14, Y10, Y10
+	VANDPS       constants<>+160(SB), Y10, Y10
+	VCMPPS       $0x11, Y14, Y11, Y11
+	VANDPS       constants<>+160(SB), Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func lessSLast<>()
 TEXT ·lessSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x11, Y8, Y0, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x11, Y14, Y0, Y0
 	VANDPS       constants<>+160(SB), Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPS       $0x11, Y8, Y1, Y1
+	VCMPPS       $0x11, Y14, Y1, Y1
 	VANDPS       constants<>+160(SB), Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPS       $0x11, Y8, Y2, Y2
+	VCMPPS       $0x11, Y14, Y2, Y2
 	VANDPS       constants<>+160(SB), Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPS       $0x11, Y8, Y3, Y3
+	VCMPPS       $0x11, Y14, Y3, Y3
 	VANDPS       constants<>+160(SB), Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPS       $0x11, Y8, Y4, Y4
+	VCMPPS       $0x11, Y14, Y4, Y4
 	VANDPS       constants<>+160(SB), Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPS       $0x11, Y8, Y5, Y5
+	VCMPPS       $0x11, Y14, Y5, Y5
 	VANDPS       constants<>+160(SB), Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPS       $0x11, Y8, Y6, Y6
+	VCMPPS       $0x11, Y14, Y6, Y6
 	VANDPS       constants<>+160(SB), Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPS       $0x11, Y8, Y7, Y7
+	VCMPPS       $0x11, Y14, Y7, Y7
 	VANDPS       constants<>+160(SB), Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPS       $0x11, Y14, Y8, Y8
+	VANDPS       constants<>+160(SB), Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPS       $0x11, Y14, Y9, Y9
+	VANDPS       constants<>+160(SB), Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPS       $0x11, Y14, Y10, Y10
+	VANDPS       constants<>+160(SB), Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPS       $0x11, Y14, Y11, Y11
+	VANDPS       constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2314,7 +3299,7 @@ TEXT ·greaterVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPS $0x1e, (AX), Y0, Y0
 	VANDPS constants<>+160(SB), Y0, Y0
 	VCMPPS $0x1e, 32(AX), Y1, Y1
@@ -2331,6 +3316,14 @@ TEXT ·greaterVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VANDPS constants<>+160(SB), Y6, Y6
 	VCMPPS $0x1e, 224(AX), Y7, Y7
 	VANDPS constants<>+160(SB), Y7, Y7
+	VCMPPS $0x1e, 256(AX), Y8, Y8
+	VANDPS constants<>+160(SB), Y8, Y8
+	VCMPPS $0x1e, 288(AX), Y9, Y9
+	VANDPS constants<>+160(SB), Y9, Y9
+	VCMPPS $0x1e, 320(AX), Y10, Y10
+	VANDPS constants<>+160(SB), Y10, Y10
+	VCMPPS $0x1e, 352(AX), Y11, Y11
+	VANDPS constants<>+160(SB), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -2339,7 +3332,7 @@ TEXT ·greaterVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPS $0x1e, (AX), Y0, Y0
 	VANDPS constants<>+160(SB), Y0, Y0
 	CMPQ   DX, $0x01
@@ -2370,6 +3363,22 @@ TEXT ·greaterVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ    done
 	VCMPPS $0x1e, 224(AX), Y7, Y7
 	VANDPS constants<>+160(SB), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VCMPPS $0x1e, 256(AX), Y8, Y8
+	VANDPS constants<>+160(SB), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VCMPPS $0x1e, 288(AX), Y9, Y9
+	VANDPS constants<>+160(SB), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VCMPPS $0x1e, 320(AX), Y10, Y10
+	VANDPS constants<>+160(SB), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VCMPPS $0x1e, 352(AX), Y11, Y11
+	VANDPS constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2378,62 +3387,86 @@ done:
 // func greaterSFull<>()
 TEXT ·greaterSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x1e, Y8, Y0, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x1e, Y14, Y0, Y0
 	VANDPS       constants<>+160(SB), Y0, Y0
-	VCMPPS       $0x1e, Y8, Y1, Y1
+	VCMPPS       $0x1e, Y14, Y1, Y1
 	VANDPS       constants<>+160(SB), Y1, Y1
-	VCMPPS       $0x1e, Y8, Y2, Y2
+	VCMPPS       $0x1e, Y14, Y2, Y2
 	VANDPS       constants<>+160(SB), Y2, Y2
-	VCMPPS       $0x1e, Y8, Y3, Y3
+	VCMPPS       $0x1e, Y14, Y3, Y3
 	VANDPS       constants<>+160(SB), Y3, Y3
-	VCMPPS       $0x1e, Y8, Y4, Y4
+	VCMPPS       $0x1e, Y14, Y4, Y4
 	VANDPS       constants<>+160(SB), Y4, Y4
-	VCMPPS       $0x1e, Y8, Y5, Y5
+	VCMPPS       $0x1e, Y14, Y5, Y5
 	VANDPS       constants<>+160(SB), Y5, Y5
-	VCMPPS       $0x1e, Y8, Y6, Y6
+	VCMPPS       $0x1e, Y14, Y6, Y6
 	VANDPS       constants<>+160(SB), Y6, Y6
-	VCMPPS       $0x1e, Y8, Y7, Y7
+	VCMPPS       $0x1e, Y14, Y7, Y7
 	VANDPS       constants<>+160(SB), Y7, Y7
+	VCMPPS       $0x1e, Y14, Y8, Y8
+	VANDPS       constants<>+160(SB), Y8, Y8
+	VCMPPS       $0x1e, Y14, Y9, Y9
+	VANDPS       constants<>+160(SB), Y9, Y9
+	VCMPPS       $0x1e, Y14, Y10, Y10
+	VANDPS       constants<>+160(SB), Y10, Y10
+	VCMPPS       $0x1e, Y14, Y11, Y11
+	VANDPS       constants<>+160(SB), Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func greaterSLast<>()
 TEXT ·greaterSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x1e, Y8, Y0, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x1e, Y14, Y0, Y0
 	VANDPS       constants<>+160(SB), Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPS       $0x1e, Y8, Y1, Y1
+	VCMPPS       $0x1e, Y14, Y1, Y1
 	VANDPS       constants<>+160(SB), Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPS       $0x1e, Y8, Y2, Y2
+	VCMPPS       $0x1e, Y14, Y2, Y2
 	VANDPS       constants<>+160(SB), Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPS       $0x1e, Y8, Y3, Y3
+	VCMPPS       $0x1e, Y14, Y3, Y3
 	VANDPS       constants<>+160(SB), Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPS       $0x1e, Y8, Y4, Y4
+	VCMPPS       $0x1e, Y14, Y4, Y4
 	VANDPS       constants<>+160(SB), Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPS       $0x1e, Y8, Y5, Y5
+	VCMPPS       $0x1e, Y14, Y5, Y5
 	VANDPS       constants<>+160(SB), Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPS       $0x1e, Y8, Y6, Y6
+	VCMPPS       $0x1e, Y14, Y6, Y6
 	VANDPS       constants<>+160(SB), Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPS       $0x1e, Y8, Y7, Y7
+	VCMPPS       $0x1e, Y14, Y7, Y7
 	VANDPS       constants<>+160(SB), Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPS       $0x1e, Y14, Y8, Y8
+	VANDPS       constants<>+160(SB), Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPS       $0x1e, Y14, Y9, Y9
+	VANDPS       constants<>+160(SB), Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPS       $0x1e, Y14, Y10, Y10
+	VANDPS       constants<>+160(SB), Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPS       $0x1e, Y14, Y11, Y11
+	VANDPS       constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2444,7 +3477,7 @@ TEXT ·atMostVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPS $0x12, (AX), Y0, Y0
 	VANDPS constants<>+160(SB), Y0, Y0
 	VCMPPS $0x12, 32(AX), Y1, Y1
@@ -2461,6 +3494,14 @@ TEXT ·atMostVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VANDPS constants<>+160(SB), Y6, Y6
 	VCMPPS $0x12, 224(AX), Y7, Y7
 	VANDPS constants<>+160(SB), Y7, Y7
+	VCMPPS $0x12, 256(AX), Y8, Y8
+	VANDPS constants<>+160(SB), Y8, Y8
+	VCMPPS $0x12, 288(AX), Y9, Y9
+	VANDPS constants<>+160(SB), Y9, Y9
+	VCMPPS $0x12, 320(AX), Y10, Y10
+	VANDPS constants<>+160(SB), Y10, Y10
+	VCMPPS $0x12, 352(AX), Y11, Y11
+	VANDPS constants<>+160(SB), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -2469,7 +3510,7 @@ TEXT ·atMostVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPS $0x12, (AX), Y0, Y0
 	VANDPS constants<>+160(SB), Y0, Y0
 	CMPQ   DX, $0x01
@@ -2500,6 +3541,22 @@ TEXT ·atMostVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ    done
 	VCMPPS $0x12, 224(AX), Y7, Y7
 	VANDPS constants<>+160(SB), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VCMPPS $0x12, 256(AX), Y8, Y8
+	VANDPS constants<>+160(SB), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VCMPPS $0x12, 288(AX), Y9, Y9
+	VANDPS constants<>+160(SB), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VCMPPS $0x12, 320(AX), Y10, Y10
+	VANDPS constants<>+160(SB), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VCMPPS $0x12, 352(AX), Y11, Y11
+	VANDPS constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2508,62 +3565,86 @@ done:
 // func atMostSFull<>()
 TEXT ·atMostSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x12, Y8, Y0, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x12, Y14, Y0, Y0
 	VANDPS       constants<>+160(SB), Y0, Y0
-	VCMPPS       $0x12, Y8, Y1, Y1
+	VCMPPS       $0x12, Y14, Y1, Y1
 	VANDPS       constants<>+160(SB), Y1, Y1
-	VCMPPS       $0x12, Y8, Y2, Y2
+	VCMPPS       $0x12, Y14, Y2, Y2
 	VANDPS       constants<>+160(SB), Y2, Y2
-	VCMPPS       $0x12, Y8, Y3, Y3
+	VCMPPS       $0x12, Y14, Y3, Y3
 	VANDPS       constants<>+160(SB), Y3, Y3
-	VCMPPS       $0x12, Y8, Y4, Y4
+	VCMPPS       $0x12, Y14, Y4, Y4
 	VANDPS       constants<>+160(SB), Y4, Y4
-	VCMPPS       $0x12, Y8, Y5, Y5
+	VCMPPS       $0x12, Y14, Y5, Y5
 	VANDPS       constants<>+160(SB), Y5, Y5
-	VCMPPS       $0x12, Y8, Y6, Y6
+	VCMPPS       $0x12, Y14, Y6, Y6
 	VANDPS       constants<>+160(SB), Y6, Y6
-	VCMPPS       $0x12, Y8, Y7, Y7
+	VCMPPS       $0x12, Y14, Y7, Y7
 	VANDPS       constants<>+160(SB), Y7, Y7
+	VCMPPS       $0x12, Y14, Y8, Y8
+	VANDPS       constants<>+160(SB), Y8, Y8
+	VCMPPS       $0x12, Y14, Y9, Y9
+	VANDPS       constants<>+160(SB), Y9, Y9
+	VCMPPS       $0x12, Y14, Y10, Y10
+	VANDPS       constants<>+160(SB), Y10, Y10
+	VCMPPS       $0x12, Y14, Y11, Y11
+	VANDPS       constants<>+160(SB), Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func atMostSLast<>()
 TEXT ·atMostSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x12, Y8, Y0, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x12, Y14, Y0, Y0
 	VANDPS       constants<>+160(SB), Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPS       $0x12, Y8, Y1, Y1
+	VCMPPS       $0x12, Y14, Y1, Y1
 	VANDPS       constants<>+160(SB), Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPS       $0x12, Y8, Y2, Y2
+	VCMPPS       $0x12, Y14, Y2, Y2
 	VANDPS       constants<>+160(SB), Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPS       $0x12, Y8, Y3, Y3
+	VCMPPS       $0x12, Y14, Y3, Y3
 	VANDPS       constants<>+160(SB), Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPS       $0x12, Y8, Y4, Y4
+	VCMPPS       $0x12, Y14, Y4, Y4
 	VANDPS       constants<>+160(SB), Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPS       $0x12, Y8, Y5, Y5
+	VCMPPS       $0x12, Y14, Y5, Y5
 	VANDPS       constants<>+160(SB), Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPS       $0x12, Y8, Y6, Y6
+	VCMPPS       $0x12, Y14, Y6, Y6
 	VANDPS       constants<>+160(SB), Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPS       $0x12, Y8, Y7, Y7
+	VCMPPS       $0x12, Y14, Y7, Y7
 	VANDPS       constants<>+160(SB), Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPS       $0x12, Y14, Y8, Y8
+	VANDPS       constants<>+160(SB), Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPS       $0x12, Y14, Y9, Y9
+	VANDPS       constants<>+160(SB), Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPS       $0x12, Y14, Y10, Y10
+	VANDPS       constants<>+160(SB), Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPS       $0x12, Y14, Y11, Y11
+	VANDPS       constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2574,7 +3655,7 @@ TEXT ·atLeastVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPS $0x1d, (AX), Y0, Y0
 	VANDPS constants<>+160(SB), Y0, Y0
 	VCMPPS $0x1d, 32(AX), Y1, Y1
@@ -2591,6 +3672,14 @@ TEXT ·atLeastVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VANDPS constants<>+160(SB), Y6, Y6
 	VCMPPS $0x1d, 224(AX), Y7, Y7
 	VANDPS constants<>+160(SB), Y7, Y7
+	VCMPPS $0x1d, 256(AX), Y8, Y8
+	VANDPS constants<>+160(SB), Y8, Y8
+	VCMPPS $0x1d, 288(AX), Y9, Y9
+	VANDPS constants<>+160(SB), Y9, Y9
+	VCMPPS $0x1d, 320(AX), Y10, Y10
+	VANDPS constants<>+160(SB), Y10, Y10
+	VCMPPS $0x1d, 352(AX), Y11, Y11
+	VANDPS constants<>+160(SB), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -2599,7 +3688,7 @@ TEXT ·atLeastVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPS $0x1d, (AX), Y0, Y0
 	VANDPS constants<>+160(SB), Y0, Y0
 	CMPQ   DX, $0x01
@@ -2630,6 +3719,22 @@ TEXT ·atLeastVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ    done
 	VCMPPS $0x1d, 224(AX), Y7, Y7
 	VANDPS constants<>+160(SB), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VCMPPS $0x1d, 256(AX), Y8, Y8
+	VANDPS constants<>+160(SB), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VCMPPS $0x1d, 288(AX), Y9, Y9
+	VANDPS constants<>+160(SB), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VCMPPS $0x1d, 320(AX), Y10, Y10
+	VANDPS constants<>+160(SB), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VCMPPS $0x1d, 352(AX), Y11, Y11
+	VANDPS constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2638,62 +3743,86 @@ done:
 // func atLeastSFull<>()
 TEXT ·atLeastSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x1d, Y8, Y0, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x1d, Y14, Y0, Y0
 	VANDPS       constants<>+160(SB), Y0, Y0
-	VCMPPS       $0x1d, Y8, Y1, Y1
+	VCMPPS       $0x1d, Y14, Y1, Y1
 	VANDPS       constants<>+160(SB), Y1, Y1
-	VCMPPS       $0x1d, Y8, Y2, Y2
+	VCMPPS       $0x1d, Y14, Y2, Y2
 	VANDPS       constants<>+160(SB), Y2, Y2
-	VCMPPS       $0x1d, Y8, Y3, Y3
+	VCMPPS       $0x1d, Y14, Y3, Y3
 	VANDPS       constants<>+160(SB), Y3, Y3
-	VCMPPS       $0x1d, Y8, Y4, Y4
+	VCMPPS       $0x1d, Y14, Y4, Y4
 	VANDPS       constants<>+160(SB), Y4, Y4
-	VCMPPS       $0x1d, Y8, Y5, Y5
+	VCMPPS       $0x1d, Y14, Y5, Y5
 	VANDPS       constants<>+160(SB), Y5, Y5
-	VCMPPS       $0x1d, Y8, Y6, Y6
+	VCMPPS       $0x1d, Y14, Y6, Y6
 	VANDPS       constants<>+160(SB), Y6, Y6
-	VCMPPS       $0x1d, Y8, Y7, Y7
+	VCMPPS       $0x1d, Y14, Y7, Y7
 	VANDPS       constants<>+160(SB), Y7, Y7
+	VCMPPS       $0x1d, Y14, Y8, Y8
+	VANDPS       constants<>+160(SB), Y8, Y8
+	VCMPPS       $0x1d, Y14, Y9, Y9
+	VANDPS       constants<>+160(SB), Y9, Y9
+	VCMPPS       $0x1d, Y14, Y10, Y10
+	VANDPS       constants<>+160(SB), Y10, Y10
+	VCMPPS       $0x1d, Y14, Y11, Y11
+	VANDPS       constants<>+160(SB), Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func atLeastSLast<>()
 TEXT ·atLeastSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x1d, Y8, Y0, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x1d, Y14, Y0, Y0
 	VANDPS       constants<>+160(SB), Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPS       $0x1d, Y8, Y1, Y1
+	VCMPPS       $0x1d, Y14, Y1, Y1
 	VANDPS       constants<>+160(SB), Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPS       $0x1d, Y8, Y2, Y2
+	VCMPPS       $0x1d, Y14, Y2, Y2
 	VANDPS       constants<>+160(SB), Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPS       $0x1d, Y8, Y3, Y3
+	VCMPPS       $0x1d, Y14, Y3, Y3
 	VANDPS       constants<>+160(SB), Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPS       $0x1d, Y8, Y4, Y4
+	VCMPPS       $0x1d, Y14, Y4, Y4
 	VANDPS       constants<>+160(SB), Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPS       $0x1d, Y8, Y5, Y5
+	VCMPPS       $0x1d, Y14, Y5, Y5
 	VANDPS       constants<>+160(SB), Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPS       $0x1d, Y8, Y6, Y6
+	VCMPPS       $0x1d, Y14, Y6, Y6
 	VANDPS       constants<>+160(SB), Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPS       $0x1d, Y8, Y7, Y7
+	VCMPPS       $0x1d, Y14, Y7, Y7
 	VANDPS       constants<>+160(SB), Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPS       $0x1d, Y14, Y8, Y8
+	VANDPS       constants<>+160(SB), Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPS       $0x1d, Y14, Y9, Y9
+	VANDPS       constants<>+160(SB), Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPS       $0x1d, Y14, Y10, Y10
+	VANDPS       constants<>+160(SB), Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPS       $0x1d, Y14, Y11, Y11
+	VANDPS       constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2704,7 +3833,7 @@ TEXT ·equalVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPS $0x00, (AX), Y0, Y0
 	VANDPS constants<>+160(SB), Y0, Y0
 	VCMPPS $0x00, 32(AX), Y1, Y1
@@ -2721,6 +3850,14 @@ TEXT ·equalVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VANDPS constants<>+160(SB), Y6, Y6
 	VCMPPS $0x00, 224(AX), Y7, Y7
 	VANDPS constants<>+160(SB), Y7, Y7
+	VCMPPS $0x00, 256(AX), Y8, Y8
+	VANDPS constants<>+160(SB), Y8, Y8
+	VCMPPS $0x00, 288(AX), Y9, Y9
+	VANDPS constants<>+160(SB), Y9, Y9
+	VCMPPS $0x00, 320(AX), Y10, Y10
+	VANDPS constants<>+160(SB), Y10, Y10
+	VCMPPS $0x00, 352(AX), Y11, Y11
+	VANDPS constants<>+160(SB), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -2729,7 +3866,7 @@ TEXT ·equalVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPS $0x00, (AX), Y0, Y0
 	VANDPS constants<>+160(SB), Y0, Y0
 	CMPQ   DX, $0x01
@@ -2760,6 +3897,22 @@ TEXT ·equalVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ    done
 	VCMPPS $0x00, 224(AX), Y7, Y7
 	VANDPS constants<>+160(SB), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VCMPPS $0x00, 256(AX), Y8, Y8
+	VANDPS constants<>+160(SB), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VCMPPS $0x00, 288(AX), Y9, Y9
+	VANDPS constants<>+160(SB), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VCMPPS $0x00, 320(AX), Y10, Y10
+	VANDPS constants<>+160(SB), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VCMPPS $0x00, 352(AX), Y11, Y11
+	VANDPS constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2768,62 +3921,86 @@ done:
 // func equalSFull<>()
 TEXT ·equalSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x00, Y8, Y0, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x00, Y14, Y0, Y0
 	VANDPS       constants<>+160(SB), Y0, Y0
-	VCMPPS       $0x00, Y8, Y1, Y1
+	VCMPPS       $0x00, Y14, Y1, Y1
 	VANDPS       constants<>+160(SB), Y1, Y1
-	VCMPPS       $0x00, Y8, Y2, Y2
+	VCMPPS       $0x00, Y14, Y2, Y2
 	VANDPS       constants<>+160(SB), Y2, Y2
-	VCMPPS       $0x00, Y8, Y3, Y3
+	VCMPPS       $0x00, Y14, Y3, Y3
 	VANDPS       constants<>+160(SB), Y3, Y3
-	VCMPPS       $0x00, Y8, Y4, Y4
+	VCMPPS       $0x00, Y14, Y4, Y4
 	VANDPS       constants<>+160(SB), Y4, Y4
-	VCMPPS       $0x00, Y8, Y5, Y5
+	VCMPPS       $0x00, Y14, Y5, Y5
 	VANDPS       constants<>+160(SB), Y5, Y5
-	VCMPPS       $0x00, Y8, Y6, Y6
+	VCMPPS       $0x00, Y14, Y6, Y6
 	VANDPS       constants<>+160(SB), Y6, Y6
-	VCMPPS       $0x00, Y8, Y7, Y7
+	VCMPPS       $0x00, Y14, Y7, Y7
 	VANDPS       constants<>+160(SB), Y7, Y7
+	VCMPPS       $0x00, Y14, Y8, Y8
+	VANDPS       constants<>+160(SB), Y8, Y8
+	VCMPPS       $0x00, Y14, Y9, Y9
+	VANDPS       constants<>+160(SB), Y9, Y9
+	VCMPPS       $0x00, Y14, Y10, Y10
+	VANDPS       constants<>+160(SB), Y10, Y10
+	VCMPPS       $0x00, Y14, Y11, Y11
+	VANDPS       constants<>+160(SB), Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func equalSLast<>()
 TEXT ·equalSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x00, Y8, Y0, Y0
+	VBROADCASTSS (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x00, Y14, Y0, Y0
 	VANDPS       constants<>+160(SB), Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPS       $0x00, Y8, Y1, Y1
+	VCMPPS       $0x00, Y14, Y1, Y1
 	VANDPS       constants<>+160(SB), Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPS       $0x00, Y8, Y2, Y2
+	VCMPPS       $0x00, Y14, Y2, Y2
 	VANDPS       constants<>+160(SB), Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPS       $0x00, Y8, Y3, Y3
+	VCMPPS       $0x00, Y14, Y3, Y3
 	VANDPS       constants<>+160(SB), Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPS       $0x00, Y8, Y4, Y4
+	VCMPPS       $0x00, Y14, Y4, Y4
 	VANDPS       constants<>+160(SB), Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPS       $0x00, Y8, Y5, Y5
+	VCMPPS       $0x00, Y14, Y5, Y5
 	VANDPS       constants<>+160(SB), Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPS       $0x00, Y8, Y6, Y6
+	VCMPPS       $0x00, Y14, Y6, Y6
 	VANDPS       constants<>+160(SB), Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPS       $0x00, Y8, Y7, Y7
+	VCMPPS       $0x00, Y14, Y7, Y7
 	VANDPS       constants<>+160(SB), Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPS       $0x00, Y14, Y8, Y8
+	VANDPS       constants<>+160(SB), Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPS       $0x00, Y14, Y9, Y9
+	VANDPS       constants<>+160(SB), Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPS       $0x00, Y14, Y10, Y10
+	VANDPS       constants<>+160(SB), Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPS       $0x00, Y14, Y11, Y11
+	VANDPS       constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2837,23 +4014,31 @@ TEXT ·addProductVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        64(SI), R8
 	ANDQ        CX, R8
 	ADDQ        56(SI), R8
-	ADDQ        $0x60, SI
-	VMOVUPS     (R8), Y10
-	VFMADD231PS (AX), Y10, Y0
-	VMOVUPS     32(R8), Y10
-	VFMADD231PS 32(AX), Y10, Y1
-	VMOVUPS     64(R8), Y10
-	VFMADD231PS 64(AX), Y10, Y2
-	VMOVUPS     96(R8), Y10
-	VFMADD231PS 96(AX), Y10, Y3
-	VMOVUPS     128(R8), Y10
-	VFMADD231PS 128(AX), Y10, Y4
-	VMOVUPS     160(R8), Y10
-	VFMADD231PS 160(AX), Y10, Y5
-	VMOVUPS     192(R8), Y10
-	VFMADD231PS 192(AX), Y10, Y6
-	VMOVUPS     224(R8), Y10
-	VFMADD231PS 224(AX), Y10, Y7
+	ADDQ        $0x68, SI
+	VMOVUPS     (R8), Y12
+	VFMADD231PS (AX), Y12, Y0
+	VMOVUPS     32(R8), Y12
+	VFMADD231PS 32(AX), Y12, Y1
+	VMOVUPS     64(R8), Y12
+	VFMADD231PS 64(AX), Y12, Y2
+	VMOVUPS     96(R8), Y12
+	VFMADD231PS 96(AX), Y12, Y3
+	VMOVUPS     128(R8), Y12
+	VFMADD231PS 128(AX), Y12, Y4
+	VMOVUPS     160(R8), Y12
+	VFMADD231PS 160(AX), Y12, Y5
+	VMOVUPS     192(R8), Y12
+	VFMADD231PS 192(AX), Y12, Y6
+	VMOVUPS     224(R8), Y12
+	VFMADD231PS 224(AX), Y12, Y7
+	VMOVUPS     256(R8), Y12
+	VFMADD231PS 256(AX), Y12, Y8
+	VMOVUPS     288(R8), Y12
+	VFMADD231PS 288(AX), Y12, Y9
+	VMOVUPS     320(R8), Y12
+	VFMADD231PS 320(AX), Y12, Y10
+	VMOVUPS     352(R8), Y12
+	VFMADD231PS 352(AX), Y12, Y11
 	MOVQ        (SI), AX
 	JMP         AX
 
@@ -2865,37 +4050,53 @@ TEXT ·addProductVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        64(SI), R8
 	ANDQ        CX, R8
 	ADDQ        56(SI), R8
-	ADDQ        $0x60, SI
-	VMOVUPS     (R8), Y10
-	VFMADD231PS (AX), Y10, Y0
+	ADDQ        $0x68, SI
+	VMOVUPS     (R8), Y12
+	VFMADD231PS (AX), Y12, Y0
 	CMPQ        DX, $0x01
 	JEQ         done
-	VMOVUPS     32(R8), Y10
-	VFMADD231PS 32(AX), Y10, Y1
+	VMOVUPS     32(R8), Y12
+	VFMADD231PS 32(AX), Y12, Y1
 	CMPQ        DX, $0x02
 	JEQ         done
-	VMOVUPS     64(R8), Y10
-	VFMADD231PS 64(AX), Y10, Y2
+	VMOVUPS     64(R8), Y12
+	VFMADD231PS 64(AX), Y12, Y2
 	CMPQ        DX, $0x03
 	JEQ         done
-	VMOVUPS     96(R8), Y10
-	VFMADD231PS 96(AX), Y10, Y3
+	VMOVUPS     96(R8), Y12
+	VFMADD231PS 96(AX), Y12, Y3
 	CMPQ        DX, $0x04
 	JEQ         done
-	VMOVUPS     128(R8), Y10
-	VFMADD231PS 128(AX), Y10, Y4
+	VMOVUPS     128(R8), Y12
+	VFMADD231PS 128(AX), Y12, Y4
 	CMPQ        DX, $0x05
 	JEQ         done
-	VMOVUPS     160(R8), Y10
-	VFMADD231PS 160(AX), Y10, Y5
+	VMOVUPS     160(R8), Y12
+	VFMADD231PS 160(AX), Y12, Y5
 	CMPQ        DX, $0x06
 	JEQ         done
-	VMOVUPS     192(R8), Y10
-	VFMADD231PS 192(AX), Y10, Y6
+	VMOVUPS     192(R8), Y12
+	VFMADD231PS 192(AX), Y12, Y6
 	CMPQ        DX, $0x07
 	JEQ         done
-	VMOVUPS     224(R8), Y10
-	VFMADD231PS 224(AX), Y10, Y7
+	VMOVUPS     224(R8), Y12
+	VFMADD231PS 224(AX), Y12, Y7
+	CMPQ        DX, $0x08
+	JEQ         done
+	VMOVUPS     256(R8), Y12
+	VFMADD231PS 256(AX), Y12, Y8
+	CMPQ        DX, $0x09
+	JEQ         done
+	VMOVUPS     288(R8), Y12
+	VFMADD231PS 288(AX), Y12, Y9
+	CMPQ        DX, $0x0a
+	JEQ         done
+	VMOVUPS     320(R8), Y12
+	VFMADD231PS 320(AX), Y12, Y10
+	CMPQ        DX, $0x0b
+	JEQ         done
+	VMOVUPS     352(R8), Y12
+	VFMADD231PS 352(AX), Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2904,68 +4105,92 @@ done:
 // func addProductSVFull<>()
 TEXT ·addProductSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VMOVUPS      (R8), Y10
-	VFMADD231PS  Y8, Y10, Y0
-	VMOVUPS      32(R8), Y10
-	VFMADD231PS  Y8, Y10, Y1
-	VMOVUPS      64(R8), Y10
-	VFMADD231PS  Y8, Y10, Y2
-	VMOVUPS      96(R8), Y10
-	VFMADD231PS  Y8, Y10, Y3
-	VMOVUPS      128(R8), Y10
-	VFMADD231PS  Y8, Y10, Y4
-	VMOVUPS      160(R8), Y10
-	VFMADD231PS  Y8, Y10, Y5
-	VMOVUPS      192(R8), Y10
-	VFMADD231PS  Y8, Y10, Y6
-	VMOVUPS      224(R8), Y10
-	VFMADD231PS  Y8, Y10, Y7
+	ADDQ         $0x68, SI
+	VMOVUPS      (R8), Y12
+	VFMADD231PS  Y14, Y12, Y0
+	VMOVUPS      32(R8), Y12
+	VFMADD231PS  Y14, Y12, Y1
+	VMOVUPS      64(R8), Y12
+	VFMADD231PS  Y14, Y12, Y2
+	VMOVUPS      96(R8), Y12
+	VFMADD231PS  Y14, Y12, Y3
+	VMOVUPS      128(R8), Y12
+	VFMADD231PS  Y14, Y12, Y4
+	VMOVUPS      160(R8), Y12
+	VFMADD231PS  Y14, Y12, Y5
+	VMOVUPS      192(R8), Y12
+	VFMADD231PS  Y14, Y12, Y6
+	VMOVUPS      224(R8), Y12
+	VFMADD231PS  Y14, Y12, Y7
+	VMOVUPS      256(R8), Y12
+	VFMADD231PS  Y14, Y12, Y8
+	VMOVUPS      288(R8), Y12
+	VFMADD231PS  Y14, Y12, Y9
+	VMOVUPS      320(R8), Y12
+	VFMADD231PS  Y14, Y12, Y10
+	VMOVUPS      352(R8), Y12
+	VFMADD231PS  Y14, Y12, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func addProductSVLast<>()
 TEXT ·addProductSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VMOVUPS      (R8), Y10
-	VFMADD231PS  Y8, Y10, Y0
+	ADDQ         $0x68, SI
+	VMOVUPS      (R8), Y12
+	VFMADD231PS  Y14, Y12, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPS      32(R8), Y10
-	VFMADD231PS  Y8, Y10, Y1
+	VMOVUPS      32(R8), Y12
+	VFMADD231PS  Y14, Y12, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPS      64(R8), Y10
-	VFMADD231PS  Y8, Y10, Y2
+	VMOVUPS      64(R8), Y12
+	VFMADD231PS  Y14, Y12, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPS      96(R8), Y10
-	VFMADD231PS  Y8, Y10, Y3
+	VMOVUPS      96(R8), Y12
+	VFMADD231PS  Y14, Y12, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPS      128(R8), Y10
-	VFMADD231PS  Y8, Y10, Y4
+	VMOVUPS      128(R8), Y12
+	VFMADD231PS  Y14, Y12, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPS      160(R8), Y10
-	VFMADD231PS  Y8, Y10, Y5
+	VMOVUPS      160(R8), Y12
+	VFMADD231PS  Y14, Y12, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPS      192(R8), Y10
-	VFMADD231PS  Y8, Y10, Y6
+	VMOVUPS      192(R8), Y12
+	VFMADD231PS  Y14, Y12, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPS      224(R8), Y10
-	VFMADD231PS  Y8, Y10, Y7
+	VMOVUPS      224(R8), Y12
+	VFMADD231PS  Y14, Y12, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPS      256(R8), Y12
+	VFMADD231PS  Y14, Y12, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPS      288(R8), Y12
+	VFMADD231PS  Y14, Y12, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPS      320(R8), Y12
+	VFMADD231PS  Y14, Y12, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPS      352(R8), Y12
+	VFMADD231PS  Y14, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2977,16 +4202,20 @@ TEXT ·addProductVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VFMADD231PS  (AX), Y9, Y0
-	VFMADD231PS  32(AX), Y9, Y1
-	VFMADD231PS  64(AX), Y9, Y2
-	VFMADD231PS  96(AX), Y9, Y3
-	VFMADD231PS  128(AX), Y9, Y4
-	VFMADD231PS  160(AX), Y9, Y5
-	VFMADD231PS  192(AX), Y9, Y6
-	VFMADD231PS  224(AX), Y9, Y7
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VFMADD231PS  (AX), Y15, Y0
+	VFMADD231PS  32(AX), Y15, Y1
+	VFMADD231PS  64(AX), Y15, Y2
+	VFMADD231PS  96(AX), Y15, Y3
+	VFMADD231PS  128(AX), Y15, Y4
+	VFMADD231PS  160(AX), Y15, Y5
+	VFMADD231PS  192(AX), Y15, Y6
+	VFMADD231PS  224(AX), Y15, Y7
+	VFMADD231PS  256(AX), Y15, Y8
+	VFMADD231PS  288(AX), Y15, Y9
+	VFMADD231PS  320(AX), Y15, Y10
+	VFMADD231PS  352(AX), Y15, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -2996,30 +4225,42 @@ TEXT ·addProductVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VFMADD231PS  (AX), Y9, Y0
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VFMADD231PS  (AX), Y15, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VFMADD231PS  32(AX), Y9, Y1
+	VFMADD231PS  32(AX), Y15, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VFMADD231PS  64(AX), Y9, Y2
+	VFMADD231PS  64(AX), Y15, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VFMADD231PS  96(AX), Y9, Y3
+	VFMADD231PS  96(AX), Y15, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VFMADD231PS  128(AX), Y9, Y4
+	VFMADD231PS  128(AX), Y15, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VFMADD231PS  160(AX), Y9, Y5
+	VFMADD231PS  160(AX), Y15, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VFMADD231PS  192(AX), Y9, Y6
+	VFMADD231PS  192(AX), Y15, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VFMADD231PS  224(AX), Y9, Y7
+	VFMADD231PS  224(AX), Y15, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VFMADD231PS  256(AX), Y15, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VFMADD231PS  288(AX), Y15, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VFMADD231PS  320(AX), Y15, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VFMADD231PS  352(AX), Y15, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3028,50 +4269,66 @@ done:
 // func addProductSSFull<>()
 TEXT ·addProductSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VFMADD231PS  Y8, Y9, Y0
-	VFMADD231PS  Y8, Y9, Y1
-	VFMADD231PS  Y8, Y9, Y2
-	VFMADD231PS  Y8, Y9, Y3
-	VFMADD231PS  Y8, Y9, Y4
-	VFMADD231PS  Y8, Y9, Y5
-	VFMADD231PS  Y8, Y9, Y6
-	VFMADD231PS  Y8, Y9, Y7
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VFMADD231PS  Y14, Y15, Y0
+	VFMADD231PS  Y14, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VFMADD231PS  Y14, Y15, Y3
+	VFMADD231PS  Y14, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VFMADD231PS  Y14, Y15, Y6
+	VFMADD231PS  Y14, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VFMADD231PS  Y14, Y15, Y9
+	VFMADD231PS  Y14, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func addProductSSLast<>()
 TEXT ·addProductSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VFMADD231PS  Y8, Y9, Y0
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VFMADD231PS  Y14, Y15, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VFMADD231PS  Y8, Y9, Y1
+	VFMADD231PS  Y14, Y15, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VFMADD231PS  Y8, Y9, Y2
+	VFMADD231PS  Y14, Y15, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VFMADD231PS  Y8, Y9, Y3
+	VFMADD231PS  Y14, Y15, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VFMADD231PS  Y8, Y9, Y4
+	VFMADD231PS  Y14, Y15, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VFMADD231PS  Y8, Y9, Y5
+	VFMADD231PS  Y14, Y15, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VFMADD231PS  Y8, Y9, Y6
+	VFMADD231PS  Y14, Y15, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VFMADD231PS  Y8, Y9, Y7
+	VFMADD231PS  Y14, Y15, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VFMADD231PS  Y14, Y15, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VFMADD231PS  Y14, Y15, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VFMADD231PS  Y14, Y15, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VFMADD231PS  Y14, Y15, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3085,23 +4342,31 @@ TEXT ·mulAddVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        64(SI), R8
 	ANDQ        CX, R8
 	ADDQ        56(SI), R8
-	ADDQ        $0x60, SI
-	VMOVUPS     (AX), Y10
-	VFMADD213PS (R8), Y10, Y0
-	VMOVUPS     32(AX), Y10
-	VFMADD213PS 32(R8), Y10, Y1
-	VMOVUPS     64(AX), Y10
-	VFMADD213PS 64(R8), Y10, Y2
-	VMOVUPS     96(AX), Y10
-	VFMADD213PS 96(R8), Y10, Y3
-	VMOVUPS     128(AX), Y10
-	VFMADD213PS 128(R8), Y10, Y4
-	VMOVUPS     160(AX), Y10
-	VFMADD213PS 160(R8), Y10, Y5
-	VMOVUPS     192(AX), Y10
-	VFMADD213PS 192(R8), Y10, Y6
-	VMOVUPS     224(AX), Y10
-	VFMADD213PS 224(R8), Y10, Y7
+	ADDQ        $0x68, SI
+	VMOVUPS     (AX), Y12
+	VFMADD213PS (R8), Y12, Y0
+	VMOVUPS     32(AX), Y12
+	VFMADD213PS 32(R8), Y12, Y1
+	VMOVUPS     64(AX), Y12
+	VFMADD213PS 64(R8), Y12, Y2
+	VMOVUPS     96(AX), Y12
+	VFMADD213PS 96(R8), Y12, Y3
+	VMOVUPS     128(AX), Y12
+	VFMADD213PS 128(R8), Y12, Y4
+	VMOVUPS     160(AX), Y12
+	VFMADD213PS 160(R8), Y12, Y5
+	VMOVUPS     192(AX), Y12
+	VFMADD213PS 192(R8), Y12, Y6
+	VMOVUPS     224(AX), Y12
+	VFMADD213PS 224(R8), Y12, Y7
+	VMOVUPS     256(AX), Y12
+	VFMADD213PS 256(R8), Y12, Y8
+	VMOVUPS     288(AX), Y12
+	VFMADD213PS 288(R8), Y12, Y9
+	VMOVUPS     320(AX), Y12
+	VFMADD213PS 320(R8), Y12, Y10
+	VMOVUPS     352(AX), Y12
+	VFMADD213PS 352(R8), Y12, Y11
 	MOVQ        (SI), AX
 	JMP         AX
 
@@ -3113,37 +4378,53 @@ TEXT ·mulAddVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        64(SI), R8
 	ANDQ        CX, R8
 	ADDQ        56(SI), R8
-	ADDQ        $0x60, SI
-	VMOVUPS     (AX), Y10
-	VFMADD213PS (R8), Y10, Y0
+	ADDQ        $0x68, SI
+	VMOVUPS     (AX), Y12
+	VFMADD213PS (R8), Y12, Y0
 	CMPQ        DX, $0x01
 	JEQ         done
-	VMOVUPS     32(AX), Y10
-	VFMADD213PS 32(R8), Y10, Y1
+	VMOVUPS     32(AX), Y12
+	VFMADD213PS 32(R8), Y12, Y1
 	CMPQ        DX, $0x02
 	JEQ         done
-	VMOVUPS     64(AX), Y10
-	VFMADD213PS 64(R8), Y10, Y2
+	VMOVUPS     64(AX), Y12
+	VFMADD213PS 64(R8), Y12, Y2
 	CMPQ        DX, $0x03
 	JEQ         done
-	VMOVUPS     96(AX), Y10
-	VFMADD213PS 96(R8), Y10, Y3
+	VMOVUPS     96(AX), Y12
+	VFMADD213PS 96(R8), Y12, Y3
 	CMPQ        DX, $0x04
 	JEQ         done
-	VMOVUPS     128(AX), Y10
-	VFMADD213PS 128(R8), Y10, Y4
+	VMOVUPS     128(AX), Y12
+	VFMADD213PS 128(R8), Y12, Y4
 	CMPQ        DX, $0x05
 	JEQ         done
-	VMOVUPS     160(AX), Y10
-	VFMADD213PS 160(R8), Y10, Y5
+	VMOVUPS     160(AX), Y12
+	VFMADD213PS 160(R8), Y12, Y5
 	CMPQ        DX, $0x06
 	JEQ         done
-	VMOVUPS     192(AX), Y10
-	VFMADD213PS 192(R8), Y10, Y6
+	VMOVUPS     192(AX), Y12
+	VFMADD213PS 192(R8), Y12, Y6
 	CMPQ        DX, $0x07
 	JEQ         done
-	VMOVUPS     224(AX), Y10
-	VFMADD213PS 224(R8), Y10, Y7
+	VMOVUPS     224(AX), Y12
+	VFMADD213PS 224(R8), Y12, Y7
+	CMPQ        DX, $0x08
+	JEQ         done
+	VMOVUPS     256(AX), Y12
+	VFMADD213PS 256(R8), Y12, Y8
+	CMPQ        DX, $0x09
+	JEQ         done
+	VMOVUPS     288(AX), Y12
+	VFMADD213PS 288(R8), Y12, Y9
+	CMPQ        DX, $0x0a
+	JEQ         done
+	VMOVUPS     320(AX), Y12
+	VFMADD213PS 320(R8), Y12, Y10
+	CMPQ        DX, $0x0b
+	JEQ         done
+	VMOVUPS     352(AX), Y12
+	VFMADD213PS 352(R8), Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3152,52 +4433,68 @@ done:
 // func mulAddSVFull<>()
 TEXT ·mulAddSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VFMADD213PS  (R8), Y8, Y0
-	VFMADD213PS  32(R8), Y8, Y1
-	VFMADD213PS  64(R8), Y8, Y2
-	VFMADD213PS  96(R8), Y8, Y3
-	VFMADD213PS  128(R8), Y8, Y4
-	VFMADD213PS  160(R8), Y8, Y5
-	VFMADD213PS  192(R8), Y8, Y6
-	VFMADD213PS  224(R8), Y8, Y7
+	ADDQ         $0x68, SI
+	VFMADD213PS  (R8), Y14, Y0
+	VFMADD213PS  32(R8), Y14, Y1
+	VFMADD213PS  64(R8), Y14, Y2
+	VFMADD213PS  96(R8), Y14, Y3
+	VFMADD213PS  128(R8), Y14, Y4
+	VFMADD213PS  160(R8), Y14, Y5
+	VFMADD213PS  192(R8), Y14, Y6
+	VFMADD213PS  224(R8), Y14, Y7
+	VFMADD213PS  256(R8), Y14, Y8
+	VFMADD213PS  288(R8), Y14, Y9
+	VFMADD213PS  320(R8), Y14, Y10
+	VFMADD213PS  352(R8), Y14, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func mulAddSVLast<>()
 TEXT ·mulAddSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VFMADD213PS  (R8), Y8, Y0
+	ADDQ         $0x68, SI
+	VFMADD213PS  (R8), Y14, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VFMADD213PS  32(R8), Y8, Y1
+	VFMADD213PS  32(R8), Y14, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VFMADD213PS  64(R8), Y8, Y2
+	VFMADD213PS  64(R8), Y14, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VFMADD213PS  96(R8), Y8, Y3
+	VFMADD213PS  96(R8), Y14, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VFMADD213PS  128(R8), Y8, Y4
+	VFMADD213PS  128(R8), Y14, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VFMADD213PS  160(R8), Y8, Y5
+	VFMADD213PS  160(R8), Y14, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VFMADD213PS  192(R8), Y8, Y6
+	VFMADD213PS  192(R8), Y14, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VFMADD213PS  224(R8), Y8, Y7
+	VFMADD213PS  224(R8), Y14, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VFMADD213PS  256(R8), Y14, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VFMADD213PS  288(R8), Y14, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VFMADD213PS  320(R8), Y14, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VFMADD213PS  352(R8), Y14, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3209,24 +4506,32 @@ TEXT ·mulAddVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VMOVUPS      (AX), Y10
-	VFMADD213PS  Y9, Y10, Y0
-	VMOVUPS      32(AX), Y10
-	VFMADD213PS  Y9, Y10, Y1
-	VMOVUPS      64(AX), Y10
-	VFMADD213PS  Y9, Y10, Y2
-	VMOVUPS      96(AX), Y10
-	VFMADD213PS  Y9, Y10, Y3
-	VMOVUPS      128(AX), Y10
-	VFMADD213PS  Y9, Y10, Y4
-	VMOVUPS      160(AX), Y10
-	VFMADD213PS  Y9, Y10, Y5
-	VMOVUPS      192(AX), Y10
-	VFMADD213PS  Y9, Y10, Y6
-	VMOVUPS      224(AX), Y10
-	VFMADD213PS  Y9, Y10, Y7
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VMOVUPS      (AX), Y12
+	VFMADD213PS  Y15, Y12, Y0
+	VMOVUPS      32(AX), Y12
+	VFMADD213PS  Y15, Y12, Y1
+	VMOVUPS      64(AX), Y12
+	VFMADD213PS  Y15, Y12, Y2
+	VMOVUPS      96(AX), Y12
+	VFMADD213PS  Y15, Y12, Y3
+	VMOVUPS      128(AX), Y12
+	VFMADD213PS  Y15, Y12, Y4
+	VMOVUPS      160(AX), Y12
+	VFMADD213PS  Y15, Y12, Y5
+	VMOVUPS      192(AX), Y12
+	VFMADD213PS  Y15, Y12, Y6
+	VMOVUPS      224(AX), Y12
+	VFMADD213PS  Y15, Y12, Y7
+	VMOVUPS      256(AX), Y12
+	VFMADD213PS  Y15, Y12, Y8
+	VMOVUPS      288(AX), Y12
+	VFMADD213PS  Y15, Y12, Y9
+	VMOVUPS      320(AX), Y12
+	VFMADD213PS  Y15, Y12, Y10
+	VMOVUPS      352(AX), Y12
+	VFMADD213PS  Y15, Y12, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -3236,38 +4541,54 @@ TEXT ·mulAddVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VMOVUPS      (AX), Y10
-	VFMADD213PS  Y9, Y10, Y0
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VMOVUPS      (AX), Y12
+	VFMADD213PS  Y15, Y12, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPS      32(AX), Y10
-	VFMADD213PS  Y9, Y10, Y1
+	VMOVUPS      32(AX), Y12
+	VFMADD213PS  Y15, Y12, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPS      64(AX), Y10
-	VFMADD213PS  Y9, Y10, Y2
+	VMOVUPS      64(AX), Y12
+	VFMADD213PS  Y15, Y12, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPS      96(AX), Y10
-	VFMADD213PS  Y9, Y10, Y3
+	VMOVUPS      96(AX), Y12
+	VFMADD213PS  Y15, Y12, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPS      128(AX), Y10
-	VFMADD213PS  Y9, Y10, Y4
+	VMOVUPS      128(AX), Y12
+	VFMADD213PS  Y15, Y12, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPS      160(AX), Y10
-	VFMADD213PS  Y9, Y10, Y5
+	VMOVUPS      160(AX), Y12
+	VFMADD213PS  Y15, Y12, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPS      192(AX), Y10
-	VFMADD213PS  Y9, Y10, Y6
+	VMOVUPS      192(AX), Y12
+	VFMADD213PS  Y15, Y12, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPS      224(AX), Y10
-	VFMADD213PS  Y9, Y10, Y7
+	VMOVUPS      224(AX), Y12
+	VFMADD213PS  Y15, Y12, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPS      256(AX), Y12
+	VFMADD213PS  Y15, Y12, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPS      288(AX), Y12
+	VFMADD213PS  Y15, Y12, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPS      320(AX), Y12
+	VFMADD213PS  Y15, Y12, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPS      352(AX), Y12
+	VFMADD213PS  Y15, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3276,50 +4597,66 @@ done:
 // func mulAddSSFull<>()
 TEXT ·mulAddSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VFMADD213PS  Y9, Y8, Y0
-	VFMADD213PS  Y9, Y8, Y1
-	VFMADD213PS  Y9, Y8, Y2
-	VFMADD213PS  Y9, Y8, Y3
-	VFMADD213PS  Y9, Y8, Y4
-	VFMADD213PS  Y9, Y8, Y5
-	VFMADD213PS  Y9, Y8, Y6
-	VFMADD213PS  Y9, Y8, Y7
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VFMADD213PS  Y15, Y14, Y0
+	VFMADD213PS  Y15, Y14, Y1
+	VFMADD213PS  Y15, Y14, Y2
+	VFMADD213PS  Y15, Y14, Y3
+	VFMADD213PS  Y15, Y14, Y4
+	VFMADD213PS  Y15, Y14, Y5
+	VFMADD213PS  Y15, Y14, Y6
+	VFMADD213PS  Y15, Y14, Y7
+	VFMADD213PS  Y15, Y14, Y8
+	VFMADD213PS  Y15, Y14, Y9
+	VFMADD213PS  Y15, Y14, Y10
+	VFMADD213PS  Y15, Y14, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func mulAddSSLast<>()
 TEXT ·mulAddSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VFMADD213PS  Y9, Y8, Y0
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VFMADD213PS  Y15, Y14, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VFMADD213PS  Y9, Y8, Y1
+	VFMADD213PS  Y15, Y14, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VFMADD213PS  Y9, Y8, Y2
+	VFMADD213PS  Y15, Y14, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VFMADD213PS  Y9, Y8, Y3
+	VFMADD213PS  Y15, Y14, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VFMADD213PS  Y9, Y8, Y4
+	VFMADD213PS  Y15, Y14, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VFMADD213PS  Y9, Y8, Y5
+	VFMADD213PS  Y15, Y14, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VFMADD213PS  Y9, Y8, Y6
+	VFMADD213PS  Y15, Y14, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VFMADD213PS  Y9, Y8, Y7
+	VFMADD213PS  Y15, Y14, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VFMADD213PS  Y15, Y14, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VFMADD213PS  Y15, Y14, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VFMADD213PS  Y15, Y14, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VFMADD213PS  Y15, Y14, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3333,39 +4670,55 @@ TEXT ·chooseVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, Y0, Y11, Y11
-	VMOVUPS   (R8), Y10
-	VBLENDVPS Y11, (AX), Y10, Y0
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, Y1, Y11, Y11
-	VMOVUPS   32(R8), Y10
-	VBLENDVPS Y11, 32(AX), Y10, Y1
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, Y2, Y11, Y11
-	VMOVUPS   64(R8), Y10
-	VBLENDVPS Y11, 64(AX), Y10, Y2
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, Y3, Y11, Y11
-	VMOVUPS   96(R8), Y10
-	VBLENDVPS Y11, 96(AX), Y10, Y3
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, Y4, Y11, Y11
-	VMOVUPS   128(R8), Y10
-	VBLENDVPS Y11, 128(AX), Y10, Y4
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, Y5, Y11, Y11
-	VMOVUPS   160(R8), Y10
-	VBLENDVPS Y11, 160(AX), Y10, Y5
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, Y6, Y11, Y11
-	VMOVUPS   192(R8), Y10
-	VBLENDVPS Y11, 192(AX), Y10, Y6
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, Y7, Y11, Y11
-	VMOVUPS   224(R8), Y10
-	VBLENDVPS Y11, 224(AX), Y10, Y7
+	ADDQ      $0x68, SI
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y0, Y13, Y13
+	VMOVUPS   (R8), Y12
+	VBLENDVPS Y13, (AX), Y12, Y0
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y1, Y13, Y13
+	VMOVUPS   32(R8), Y12
+	VBLENDVPS Y13, 32(AX), Y12, Y1
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y2, Y13, Y13
+	VMOVUPS   64(R8), Y12
+	VBLENDVPS Y13, 64(AX), Y12, Y2
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y3, Y13, Y13
+	VMOVUPS   96(R8), Y12
+	VBLENDVPS Y13, 96(AX), Y12, Y3
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y4, Y13, Y13
+	VMOVUPS   128(R8), Y12
+	VBLENDVPS Y13, 128(AX), Y12, Y4
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y5, Y13, Y13
+	VMOVUPS   160(R8), Y12
+	VBLENDVPS Y13, 160(AX), Y12, Y5
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y6, Y13, Y13
+	VMOVUPS   192(R8), Y12
+	VBLENDVPS Y13, 192(AX), Y12, Y6
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y7, Y13, Y13
+	VMOVUPS   224(R8), Y12
+	VBLENDVPS Y13, 224(AX), Y12, Y7
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y8, Y13, Y13
+	VMOVUPS   256(R8), Y12
+	VBLENDVPS Y13, 256(AX), Y12, Y8
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y9, Y13, Y13
+	VMOVUPS   288(R8), Y12
+	VBLENDVPS Y13, 288(AX), Y12, Y9
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y10, Y13, Y13
+	VMOVUPS   320(R8), Y12
+	VBLENDVPS Y13, 320(AX), Y12, Y10
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y11, Y13, Y13
+	VMOVUPS   352(R8), Y12
+	VBLENDVPS Y13, 352(AX), Y12, Y11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -3377,53 +4730,77 @@ TEXT ·chooseVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, Y0, Y11, Y11
-	VMOVUPS   (R8), Y10
-	VBLENDVPS Y11, (AX), Y10, Y0
+	ADDQ      $0x68, SI
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y0, Y13, Y13
+	VMOVUPS   (R8), Y12
+	VBLENDVPS Y13, (AX), Y12, Y0
 	CMPQ      DX, $0x01
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, Y1, Y11, Y11
-	VMOVUPS   32(R8), Y10
-	VBLENDVPS Y11, 32(AX), Y10, Y1
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y1, Y13, Y13
+	VMOVUPS   32(R8), Y12
+	VBLENDVPS Y13, 32(AX), Y12, Y1
 	CMPQ      DX, $0x02
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, Y2, Y11, Y11
-	VMOVUPS   64(R8), Y10
-	VBLENDVPS Y11, 64(AX), Y10, Y2
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y2, Y13, Y13
+	VMOVUPS   64(R8), Y12
+	VBLENDVPS Y13, 64(AX), Y12, Y2
 	CMPQ      DX, $0x03
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, Y3, Y11, Y11
-	VMOVUPS   96(R8), Y10
-	VBLENDVPS Y11, 96(AX), Y10, Y3
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y3, Y13, Y13
+	VMOVUPS   96(R8), Y12
+	VBLENDVPS Y13, 96(AX), Y12, Y3
 	CMPQ      DX, $0x04
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, Y4, Y11, Y11
-	VMOVUPS   128(R8), Y10
-	VBLENDVPS Y11, 128(AX), Y10, Y4
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y4, Y13, Y13
+	VMOVUPS   128(R8), Y12
+	VBLENDVPS Y13, 128(AX), Y12, Y4
 	CMPQ      DX, $0x05
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, Y5, Y11, Y11
-	VMOVUPS   160(R8), Y10
-	VBLENDVPS Y11, 160(AX), Y10, Y5
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y5, Y13, Y13
+	VMOVUPS   160(R8), Y12
+	VBLENDVPS Y13, 160(AX), Y12, Y5
 	CMPQ      DX, $0x06
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, Y6, Y11, Y11
-	VMOVUPS   192(R8), Y10
-	VBLENDVPS Y11, 192(AX), Y10, Y6
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y6, Y13, Y13
+	VMOVUPS   192(R8), Y12
+	VBLENDVPS Y13, 192(AX), Y12, Y6
 	CMPQ      DX, $0x07
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, Y7, Y11, Y11
-	VMOVUPS   224(R8), Y10
-	VBLENDVPS Y11, 224(AX), Y10, Y7
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y7, Y13, Y13
+	VMOVUPS   224(R8), Y12
+	VBLENDVPS Y13, 224(AX), Y12, Y7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y8, Y13, Y13
+	VMOVUPS   256(R8), Y12
+	VBLENDVPS Y13, 256(AX), Y12, Y8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y9, Y13, Y13
+	VMOVUPS   288(R8), Y12
+	VBLENDVPS Y13, 288(AX), Y12, Y9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y10, Y13, Y13
+	VMOVUPS   320(R8), Y12
+	VBLENDVPS Y13, 320(AX), Y12, Y10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, Y11, Y13, Y13
+	VMOVUPS   352(R8), Y12
+	VBLENDVPS Y13, 352(AX), Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3432,100 +4809,140 @@ done:
 // func chooseSVFull<>()
 TEXT ·chooseSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y0, Y11, Y11
-	VMOVUPS      (R8), Y10
-	VBLENDVPS    Y11, Y8, Y10, Y0
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y1, Y11, Y11
-	VMOVUPS      32(R8), Y10
-	VBLENDVPS    Y11, Y8, Y10, Y1
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y2, Y11, Y11
-	VMOVUPS      64(R8), Y10
-	VBLENDVPS    Y11, Y8, Y10, Y2
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y3, Y11, Y11
-	VMOVUPS      96(R8), Y10
-	VBLENDVPS    Y11, Y8, Y10, Y3
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y4, Y11, Y11
-	VMOVUPS      128(R8), Y10
-	VBLENDVPS    Y11, Y8, Y10, Y4
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y5, Y11, Y11
-	VMOVUPS      160(R8), Y10
-	VBLENDVPS    Y11, Y8, Y10, Y5
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y6, Y11, Y11
-	VMOVUPS      192(R8), Y10
-	VBLENDVPS    Y11, Y8, Y10, Y6
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y7, Y11, Y11
-	VMOVUPS      224(R8), Y10
-	VBLENDVPS    Y11, Y8, Y10, Y7
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y0, Y13, Y13
+	VMOVUPS      (R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y0
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y1, Y13, Y13
+	VMOVUPS      32(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y2, Y13, Y13
+	VMOVUPS      64(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y3, Y13, Y13
+	VMOVUPS      96(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y4, Y13, Y13
+	VMOVUPS      128(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y5, Y13, Y13
+	VMOVUPS      160(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y6, Y13, Y13
+	VMOVUPS      192(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y7, Y13, Y13
+	VMOVUPS      224(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y8, Y13, Y13
+	VMOVUPS      256(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y8
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y9, Y13, Y13
+	VMOVUPS      288(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y9
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y10, Y13, Y13
+	VMOVUPS      320(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y10
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y11, Y13, Y13
+	VMOVUPS      352(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func chooseSVLast<>()
 TEXT ·chooseSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y0, Y11, Y11
-	VMOVUPS      (R8), Y10
-	VBLENDVPS    Y11, Y8, Y10, Y0
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y0, Y13, Y13
+	VMOVUPS      (R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y1, Y11, Y11
-	VMOVUPS      32(R8), Y10
-	VBLENDVPS    Y11, Y8, Y10, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y1, Y13, Y13
+	VMOVUPS      32(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y2, Y11, Y11
-	VMOVUPS      64(R8), Y10
-	VBLENDVPS    Y11, Y8, Y10, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y2, Y13, Y13
+	VMOVUPS      64(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y3, Y11, Y11
-	VMOVUPS      96(R8), Y10
-	VBLENDVPS    Y11, Y8, Y10, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y3, Y13, Y13
+	VMOVUPS      96(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y4, Y11, Y11
-	VMOVUPS      128(R8), Y10
-	VBLENDVPS    Y11, Y8, Y10, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y4, Y13, Y13
+	VMOVUPS      128(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y5, Y11, Y11
-	VMOVUPS      160(R8), Y10
-	VBLENDVPS    Y11, Y8, Y10, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y5, Y13, Y13
+	VMOVUPS      160(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y6, Y11, Y11
-	VMOVUPS      192(R8), Y10
-	VBLENDVPS    Y11, Y8, Y10, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y6, Y13, Y13
+	VMOVUPS      192(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y7, Y11, Y11
-	VMOVUPS      224(R8), Y10
-	VBLENDVPS    Y11, Y8, Y10, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y7, Y13, Y13
+	VMOVUPS      224(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y8, Y13, Y13
+	VMOVUPS      256(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y9, Y13, Y13
+	VMOVUPS      288(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y10, Y13, Y13
+	VMOVUPS      320(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y11, Y13, Y13
+	VMOVUPS      352(R8), Y12
+	VBLENDVPS    Y13, Y14, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3537,32 +4954,44 @@ TEXT ·chooseVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y0, Y11, Y11
-	VBLENDVPS    Y11, (AX), Y9, Y0
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y1, Y11, Y11
-	VBLENDVPS    Y11, 32(AX), Y9, Y1
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y2, Y11, Y11
-	VBLENDVPS    Y11, 64(AX), Y9, Y2
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y3, Y11, Y11
-	VBLENDVPS    Y11, 96(AX), Y9, Y3
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y4, Y11, Y11
-	VBLENDVPS    Y11, 128(AX), Y9, Y4
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y5, Y11, Y11
-	VBLENDVPS    Y11, 160(AX), Y9, Y5
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y6, Y11, Y11
-	VBLENDVPS    Y11, 192(AX), Y9, Y6
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y7, Y11, Y11
-	VBLENDVPS    Y11, 224(AX), Y9, Y7
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y0, Y13, Y13
+	VBLENDVPS    Y13, (AX), Y15, Y0
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y1, Y13, Y13
+	VBLENDVPS    Y13, 32(AX), Y15, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y2, Y13, Y13
+	VBLENDVPS    Y13, 64(AX), Y15, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y3, Y13, Y13
+	VBLENDVPS    Y13, 96(AX), Y15, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y4, Y13, Y13
+	VBLENDVPS    Y13, 128(AX), Y15, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y5, Y13, Y13
+	VBLENDVPS    Y13, 160(AX), Y15, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y6, Y13, Y13
+	VBLENDVPS    Y13, 192(AX), Y15, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y7, Y13, Y13
+	VBLENDVPS    Y13, 224(AX), Y15, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y8, Y13, Y13
+	VBLENDVPS    Y13, 256(AX), Y15, Y8
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y9, Y13, Y13
+	VBLENDVPS    Y13, 288(AX), Y15, Y9
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y10, Y13, Y13
+	VBLENDVPS    Y13, 320(AX), Y15, Y10
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y11, Y13, Y13
+	VBLENDVPS    Y13, 352(AX), Y15, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -3572,46 +5001,66 @@ TEXT ·chooseVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y0, Y11, Y11
-	VBLENDVPS    Y11, (AX), Y9, Y0
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y0, Y13, Y13
+	VBLENDVPS    Y13, (AX), Y15, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y1, Y11, Y11
-	VBLENDVPS    Y11, 32(AX), Y9, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y1, Y13, Y13
+	VBLENDVPS    Y13, 32(AX), Y15, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y2, Y11, Y11
-	VBLENDVPS    Y11, 64(AX), Y9, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y2, Y13, Y13
+	VBLENDVPS    Y13, 64(AX), Y15, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y3, Y11, Y11
-	VBLENDVPS    Y11, 96(AX), Y9, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y3, Y13, Y13
+	VBLENDVPS    Y13, 96(AX), Y15, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y4, Y11, Y11
-	VBLENDVPS    Y11, 128(AX), Y9, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y4, Y13, Y13
+	VBLENDVPS    Y13, 128(AX), Y15, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y5, Y11, Y11
-	VBLENDVPS    Y11, 160(AX), Y9, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y5, Y13, Y13
+	VBLENDVPS    Y13, 160(AX), Y15, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y6, Y11, Y11
-	VBLENDVPS    Y11, 192(AX), Y9, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y6, Y13, Y13
+	VBLENDVPS    Y13, 192(AX), Y15, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y7, Y11, Y11
-	VBLENDVPS    Y11, 224(AX), Y9, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y7, Y13, Y13
+	VBLENDVPS    Y13, 224(AX), Y15, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y8, Y13, Y13
+	VBLENDVPS    Y13, 256(AX), Y15, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y9, Y13, Y13
+	VBLENDVPS    Y13, 288(AX), Y15, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y10, Y13, Y13
+	VBLENDVPS    Y13, 320(AX), Y15, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y11, Y13, Y13
+	VBLENDVPS    Y13, 352(AX), Y15, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3620,82 +5069,114 @@ done:
 // func chooseSSFull<>()
 TEXT ·chooseSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y0, Y11, Y11
-	VBLENDVPS    Y11, Y8, Y9, Y0
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y1, Y11, Y11
-	VBLENDVPS    Y11, Y8, Y9, Y1
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y2, Y11, Y11
-	VBLENDVPS    Y11, Y8, Y9, Y2
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y3, Y11, Y11
-	VBLENDVPS    Y11, Y8, Y9, Y3
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y4, Y11, Y11
-	VBLENDVPS    Y11, Y8, Y9, Y4
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y5, Y11, Y11
-	VBLENDVPS    Y11, Y8, Y9, Y5
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y6, Y11, Y11
-	VBLENDVPS    Y11, Y8, Y9, Y6
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y7, Y11, Y11
-	VBLENDVPS    Y11, Y8, Y9, Y7
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y0, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y0
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y1, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y2, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y3, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y4, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y5, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y6, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y7, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y8, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y8
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y9, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y9
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y10, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y10
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y11, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func chooseSSLast<>()
 TEXT ·chooseSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y0, Y11, Y11
-	VBLENDVPS    Y11, Y8, Y9, Y0
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y0, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y1, Y11, Y11
-	VBLENDVPS    Y11, Y8, Y9, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y1, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y2, Y11, Y11
-	VBLENDVPS    Y11, Y8, Y9, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y2, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y3, Y11, Y11
-	VBLENDVPS    Y11, Y8, Y9, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y3, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y4, Y11, Y11
-	VBLENDVPS    Y11, Y8, Y9, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y4, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y5, Y11, Y11
-	VBLENDVPS    Y11, Y8, Y9, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y5, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y6, Y11, Y11
-	VBLENDVPS    Y11, Y8, Y9, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y6, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y7, Y11, Y11
-	VBLENDVPS    Y11, Y8, Y9, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y7, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y8, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y9, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y10, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y11, Y13, Y13
+	VBLENDVPS    Y13, Y14, Y15, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3709,39 +5190,55 @@ TEXT ·keepIfVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, (AX), Y11, Y11
-	VMOVUPS   (R8), Y10
-	VBLENDVPS Y11, Y0, Y10, Y0
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 32(AX), Y11, Y11
-	VMOVUPS   32(R8), Y10
-	VBLENDVPS Y11, Y1, Y10, Y1
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 64(AX), Y11, Y11
-	VMOVUPS   64(R8), Y10
-	VBLENDVPS Y11, Y2, Y10, Y2
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 96(AX), Y11, Y11
-	VMOVUPS   96(R8), Y10
-	VBLENDVPS Y11, Y3, Y10, Y3
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 128(AX), Y11, Y11
-	VMOVUPS   128(R8), Y10
-	VBLENDVPS Y11, Y4, Y10, Y4
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 160(AX), Y11, Y11
-	VMOVUPS   160(R8), Y10
-	VBLENDVPS Y11, Y5, Y10, Y5
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 192(AX), Y11, Y11
-	VMOVUPS   192(R8), Y10
-	VBLENDVPS Y11, Y6, Y10, Y6
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 224(AX), Y11, Y11
-	VMOVUPS   224(R8), Y10
-	VBLENDVPS Y11, Y7, Y10, Y7
+	ADDQ      $0x68, SI
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, (AX), Y13, Y13
+	VMOVUPS   (R8), Y12
+	VBLENDVPS Y13, Y0, Y12, Y0
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 32(AX), Y13, Y13
+	VMOVUPS   32(R8), Y12
+	VBLENDVPS Y13, Y1, Y12, Y1
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 64(AX), Y13, Y13
+	VMOVUPS   64(R8), Y12
+	VBLENDVPS Y13, Y2, Y12, Y2
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 96(AX), Y13, Y13
+	VMOVUPS   96(R8), Y12
+	VBLENDVPS Y13, Y3, Y12, Y3
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 128(AX), Y13, Y13
+	VMOVUPS   128(R8), Y12
+	VBLENDVPS Y13, Y4, Y12, Y4
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 160(AX), Y13, Y13
+	VMOVUPS   160(R8), Y12
+	VBLENDVPS Y13, Y5, Y12, Y5
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 192(AX), Y13, Y13
+	VMOVUPS   192(R8), Y12
+	VBLENDVPS Y13, Y6, Y12, Y6
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 224(AX), Y13, Y13
+	VMOVUPS   224(R8), Y12
+	VBLENDVPS Y13, Y7, Y12, Y7
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 256(AX), Y13, Y13
+	VMOVUPS   256(R8), Y12
+	VBLENDVPS Y13, Y8, Y12, Y8
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 288(AX), Y13, Y13
+	VMOVUPS   288(R8), Y12
+	VBLENDVPS Y13, Y9, Y12, Y9
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 320(AX), Y13, Y13
+	VMOVUPS   320(R8), Y12
+	VBLENDVPS Y13, Y10, Y12, Y10
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 352(AX), Y13, Y13
+	VMOVUPS   352(R8), Y12
+	VBLENDVPS Y13, Y11, Y12, Y11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -3753,53 +5250,77 @@ TEXT ·keepIfVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, (AX), Y11, Y11
-	VMOVUPS   (R8), Y10
-	VBLENDVPS Y11, Y0, Y10, Y0
+	ADDQ      $0x68, SI
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, (AX), Y13, Y13
+	VMOVUPS   (R8), Y12
+	VBLENDVPS Y13, Y0, Y12, Y0
 	CMPQ      DX, $0x01
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 32(AX), Y11, Y11
-	VMOVUPS   32(R8), Y10
-	VBLENDVPS Y11, Y1, Y10, Y1
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 32(AX), Y13, Y13
+	VMOVUPS   32(R8), Y12
+	VBLENDVPS Y13, Y1, Y12, Y1
 	CMPQ      DX, $0x02
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 64(AX), Y11, Y11
-	VMOVUPS   64(R8), Y10
-	VBLENDVPS Y11, Y2, Y10, Y2
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 64(AX), Y13, Y13
+	VMOVUPS   64(R8), Y12
+	VBLENDVPS Y13, Y2, Y12, Y2
 	CMPQ      DX, $0x03
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 96(AX), Y11, Y11
-	VMOVUPS   96(R8), Y10
-	VBLENDVPS Y11, Y3, Y10, Y3
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 96(AX), Y13, Y13
+	VMOVUPS   96(R8), Y12
+	VBLENDVPS Y13, Y3, Y12, Y3
 	CMPQ      DX, $0x04
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 128(AX), Y11, Y11
-	VMOVUPS   128(R8), Y10
-	VBLENDVPS Y11, Y4, Y10, Y4
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 128(AX), Y13, Y13
+	VMOVUPS   128(R8), Y12
+	VBLENDVPS Y13, Y4, Y12, Y4
 	CMPQ      DX, $0x05
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 160(AX), Y11, Y11
-	VMOVUPS   160(R8), Y10
-	VBLENDVPS Y11, Y5, Y10, Y5
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 160(AX), Y13, Y13
+	VMOVUPS   160(R8), Y12
+	VBLENDVPS Y13, Y5, Y12, Y5
 	CMPQ      DX, $0x06
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 192(AX), Y11, Y11
-	VMOVUPS   192(R8), Y10
-	VBLENDVPS Y11, Y6, Y10, Y6
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 192(AX), Y13, Y13
+	VMOVUPS   192(R8), Y12
+	VBLENDVPS Y13, Y6, Y12, Y6
 	CMPQ      DX, $0x07
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 224(AX), Y11, Y11
-	VMOVUPS   224(R8), Y10
-	VBLENDVPS Y11, Y7, Y10, Y7
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 224(AX), Y13, Y13
+	VMOVUPS   224(R8), Y12
+	VBLENDVPS Y13, Y7, Y12, Y7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 256(AX), Y13, Y13
+	VMOVUPS   256(R8), Y12
+	VBLENDVPS Y13, Y8, Y12, Y8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 288(AX), Y13, Y13
+	VMOVUPS   288(R8), Y12
+	VBLENDVPS Y13, Y9, Y12, Y9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 320(AX), Y13, Y13
+	VMOVUPS   320(R8), Y12
+	VBLENDVPS Y13, Y10, Y12, Y10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 352(AX), Y13, Y13
+	VMOVUPS   352(R8), Y12
+	VBLENDVPS Y13, Y11, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3808,100 +5329,140 @@ done:
 // func keepIfSVFull<>()
 TEXT ·keepIfSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VMOVUPS      (R8), Y10
-	VBLENDVPS    Y11, Y0, Y10, Y0
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VMOVUPS      32(R8), Y10
-	VBLENDVPS    Y11, Y1, Y10, Y1
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VMOVUPS      64(R8), Y10
-	VBLENDVPS    Y11, Y2, Y10, Y2
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VMOVUPS      96(R8), Y10
-	VBLENDVPS    Y11, Y3, Y10, Y3
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VMOVUPS      128(R8), Y10
-	VBLENDVPS    Y11, Y4, Y10, Y4
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VMOVUPS      160(R8), Y10
-	VBLENDVPS    Y11, Y5, Y10, Y5
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VMOVUPS      192(R8), Y10
-	VBLENDVPS    Y11, Y6, Y10, Y6
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VMOVUPS      224(R8), Y10
-	VBLENDVPS    Y11, Y7, Y10, Y7
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      (R8), Y12
+	VBLENDVPS    Y13, Y0, Y12, Y0
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      32(R8), Y12
+	VBLENDVPS    Y13, Y1, Y12, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      64(R8), Y12
+	VBLENDVPS    Y13, Y2, Y12, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      96(R8), Y12
+	VBLENDVPS    Y13, Y3, Y12, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      128(R8), Y12
+	VBLENDVPS    Y13, Y4, Y12, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      160(R8), Y12
+	VBLENDVPS    Y13, Y5, Y12, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      192(R8), Y12
+	VBLENDVPS    Y13, Y6, Y12, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      224(R8), Y12
+	VBLENDVPS    Y13, Y7, Y12, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      256(R8), Y12
+	VBLENDVPS    Y13, Y8, Y12, Y8
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      288(R8), Y12
+	VBLENDVPS    Y13, Y9, Y12, Y9
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      320(R8), Y12
+	VBLENDVPS    Y13, Y10, Y12, Y10
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      352(R8), Y12
+	VBLENDVPS    Y13, Y11, Y12, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func keepIfSVLast<>()
 TEXT ·keepIfSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VMOVUPS      (R8), Y10
-	VBLENDVPS    Y11, Y0, Y10, Y0
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      (R8), Y12
+	VBLENDVPS    Y13, Y0, Y12, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VMOVUPS      32(R8), Y10
-	VBLENDVPS    Y11, Y1, Y10, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      32(R8), Y12
+	VBLENDVPS    Y13, Y1, Y12, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VMOVUPS      64(R8), Y10
-	VBLENDVPS    Y11, Y2, Y10, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      64(R8), Y12
+	VBLENDVPS    Y13, Y2, Y12, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VMOVUPS      96(R8), Y10
-	VBLENDVPS    Y11, Y3, Y10, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      96(R8), Y12
+	VBLENDVPS    Y13, Y3, Y12, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VMOVUPS      128(R8), Y10
-	VBLENDVPS    Y11, Y4, Y10, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      128(R8), Y12
+	VBLENDVPS    Y13, Y4, Y12, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VMOVUPS      160(R8), Y10
-	VBLENDVPS    Y11, Y5, Y10, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      160(R8), Y12
+	VBLENDVPS    Y13, Y5, Y12, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VMOVUPS      192(R8), Y10
-	VBLENDVPS    Y11, Y6, Y10, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      192(R8), Y12
+	VBLENDVPS    Y13, Y6, Y12, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VMOVUPS      224(R8), Y10
-	VBLENDVPS    Y11, Y7, Y10, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      224(R8), Y12
+	VBLENDVPS    Y13, Y7, Y12, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      256(R8), Y12
+	VBLENDVPS    Y13, Y8, Y12, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      288(R8), Y12
+	VBLENDVPS    Y13, Y9, Y12, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      320(R8), Y12
+	VBLENDVPS    Y13, Y10, Y12, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VMOVUPS      352(R8), Y12
+	VBLENDVPS    Y13, Y11, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3913,32 +5474,44 @@ TEXT ·keepIfVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, (AX), Y11, Y11
-	VBLENDVPS    Y11, Y0, Y9, Y0
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 32(AX), Y11, Y11
-	VBLENDVPS    Y11, Y1, Y9, Y1
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 64(AX), Y11, Y11
-	VBLENDVPS    Y11, Y2, Y9, Y2
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 96(AX), Y11, Y11
-	VBLENDVPS    Y11, Y3, Y9, Y3
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 128(AX), Y11, Y11
-	VBLENDVPS    Y11, Y4, Y9, Y4
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 160(AX), Y11, Y11
-	VBLENDVPS    Y11, Y5, Y9, Y5
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 192(AX), Y11, Y11
-	VBLENDVPS    Y11, Y6, Y9, Y6
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 224(AX), Y11, Y11
-	VBLENDVPS    Y11, Y7, Y9, Y7
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, (AX), Y13, Y13
+	VBLENDVPS    Y13, Y0, Y15, Y0
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 32(AX), Y13, Y13
+	VBLENDVPS    Y13, Y1, Y15, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 64(AX), Y13, Y13
+	VBLENDVPS    Y13, Y2, Y15, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 96(AX), Y13, Y13
+	VBLENDVPS    Y13, Y3, Y15, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 128(AX), Y13, Y13
+	VBLENDVPS    Y13, Y4, Y15, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 160(AX), Y13, Y13
+	VBLENDVPS    Y13, Y5, Y15, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 192(AX), Y13, Y13
+	VBLENDVPS    Y13, Y6, Y15, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 224(AX), Y13, Y13
+	VBLENDVPS    Y13, Y7, Y15, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 256(AX), Y13, Y13
+	VBLENDVPS    Y13, Y8, Y15, Y8
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 288(AX), Y13, Y13
+	VBLENDVPS    Y13, Y9, Y15, Y9
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 320(AX), Y13, Y13
+	VBLENDVPS    Y13, Y10, Y15, Y10
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 352(AX), Y13, Y13
+	VBLENDVPS    Y13, Y11, Y15, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -3948,46 +5521,66 @@ TEXT ·keepIfVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, (AX), Y11, Y11
-	VBLENDVPS    Y11, Y0, Y9, Y0
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, (AX), Y13, Y13
+	VBLENDVPS    Y13, Y0, Y15, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 32(AX), Y11, Y11
-	VBLENDVPS    Y11, Y1, Y9, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 32(AX), Y13, Y13
+	VBLENDVPS    Y13, Y1, Y15, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 64(AX), Y11, Y11
-	VBLENDVPS    Y11, Y2, Y9, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 64(AX), Y13, Y13
+	VBLENDVPS    Y13, Y2, Y15, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 96(AX), Y11, Y11
-	VBLENDVPS    Y11, Y3, Y9, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 96(AX), Y13, Y13
+	VBLENDVPS    Y13, Y3, Y15, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 128(AX), Y11, Y11
-	VBLENDVPS    Y11, Y4, Y9, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 128(AX), Y13, Y13
+	VBLENDVPS    Y13, Y4, Y15, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 160(AX), Y11, Y11
-	VBLENDVPS    Y11, Y5, Y9, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 160(AX), Y13, Y13
+	VBLENDVPS    Y13, Y5, Y15, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 192(AX), Y11, Y11
-	VBLENDVPS    Y11, Y6, Y9, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 192(AX), Y13, Y13
+	VBLENDVPS    Y13, Y6, Y15, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 224(AX), Y11, Y11
-	VBLENDVPS    Y11, Y7, Y9, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 224(AX), Y13, Y13
+	VBLENDVPS    Y13, Y7, Y15, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 256(AX), Y13, Y13
+	VBLENDVPS    Y13, Y8, Y15, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 288(AX), Y13, Y13
+	VBLENDVPS    Y13, Y9, Y15, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 320(AX), Y13, Y13
+	VBLENDVPS    Y13, Y10, Y15, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 352(AX), Y13, Y13
+	VBLENDVPS    Y13, Y11, Y15, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3996,82 +5589,114 @@ done:
 // func keepIfSSFull<>()
 TEXT ·keepIfSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y0, Y9, Y0
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y1, Y9, Y1
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y2, Y9, Y2
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y3, Y9, Y3
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y4, Y9, Y4
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y5, Y9, Y5
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y6, Y9, Y6
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y7, Y9, Y7
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y0, Y15, Y0
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y1, Y15, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y2, Y15, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y3, Y15, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y4, Y15, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y5, Y15, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y6, Y15, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y7, Y15, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y8, Y15, Y8
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y9, Y15, Y9
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y10, Y15, Y10
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y11, Y15, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func keepIfSSLast<>()
 TEXT ·keepIfSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y0, Y9, Y0
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y0, Y15, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y1, Y9, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y1, Y15, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y2, Y9, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y2, Y15, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y3, Y9, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y3, Y15, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y4, Y9, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y4, Y15, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y5, Y9, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y5, Y15, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y6, Y9, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y6, Y15, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y7, Y9, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y7, Y15, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y8, Y15, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y9, Y15, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y10, Y15, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y11, Y15, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -4085,31 +5710,43 @@ TEXT ·keepUnlessVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, (AX), Y11, Y11
-	VBLENDVPS Y11, (R8), Y0, Y0
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 32(AX), Y11, Y11
-	VBLENDVPS Y11, 32(R8), Y1, Y1
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 64(AX), Y11, Y11
-	VBLENDVPS Y11, 64(R8), Y2, Y2
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 96(AX), Y11, Y11
-	VBLENDVPS Y11, 96(R8), Y3, Y3
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 128(AX), Y11, Y11
-	VBLENDVPS Y11, 128(R8), Y4, Y4
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 160(AX), Y11, Y11
-	VBLENDVPS Y11, 160(R8), Y5, Y5
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 192(AX), Y11, Y11
-	VBLENDVPS Y11, 192(R8), Y6, Y6
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 224(AX), Y11, Y11
-	VBLENDVPS Y11, 224(R8), Y7, Y7
+	ADDQ      $0x68, SI
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, (AX), Y13, Y13
+	VBLENDVPS Y13, (R8), Y0, Y0
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 32(AX), Y13, Y13
+	VBLENDVPS Y13, 32(R8), Y1, Y1
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 64(AX), Y13, Y13
+	VBLENDVPS Y13, 64(R8), Y2, Y2
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 96(AX), Y13, Y13
+	VBLENDVPS Y13, 96(R8), Y3, Y3
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 128(AX), Y13, Y13
+	VBLENDVPS Y13, 128(R8), Y4, Y4
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 160(AX), Y13, Y13
+	VBLENDVPS Y13, 160(R8), Y5, Y5
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 192(AX), Y13, Y13
+	VBLENDVPS Y13, 192(R8), Y6, Y6
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 224(AX), Y13, Y13
+	VBLENDVPS Y13, 224(R8), Y7, Y7
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 256(AX), Y13, Y13
+	VBLENDVPS Y13, 256(R8), Y8, Y8
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 288(AX), Y13, Y13
+	VBLENDVPS Y13, 288(R8), Y9, Y9
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 320(AX), Y13, Y13
+	VBLENDVPS Y13, 320(R8), Y10, Y10
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 352(AX), Y13, Y13
+	VBLENDVPS Y13, 352(R8), Y11, Y11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -4121,45 +5758,65 @@ TEXT ·keepUnlessVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, (AX), Y11, Y11
-	VBLENDVPS Y11, (R8), Y0, Y0
+	ADDQ      $0x68, SI
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, (AX), Y13, Y13
+	VBLENDVPS Y13, (R8), Y0, Y0
 	CMPQ      DX, $0x01
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 32(AX), Y11, Y11
-	VBLENDVPS Y11, 32(R8), Y1, Y1
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 32(AX), Y13, Y13
+	VBLENDVPS Y13, 32(R8), Y1, Y1
 	CMPQ      DX, $0x02
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 64(AX), Y11, Y11
-	VBLENDVPS Y11, 64(R8), Y2, Y2
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 64(AX), Y13, Y13
+	VBLENDVPS Y13, 64(R8), Y2, Y2
 	CMPQ      DX, $0x03
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 96(AX), Y11, Y11
-	VBLENDVPS Y11, 96(R8), Y3, Y3
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 96(AX), Y13, Y13
+	VBLENDVPS Y13, 96(R8), Y3, Y3
 	CMPQ      DX, $0x04
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 128(AX), Y11, Y11
-	VBLENDVPS Y11, 128(R8), Y4, Y4
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 128(AX), Y13, Y13
+	VBLENDVPS Y13, 128(R8), Y4, Y4
 	CMPQ      DX, $0x05
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 160(AX), Y11, Y11
-	VBLENDVPS Y11, 160(R8), Y5, Y5
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 160(AX), Y13, Y13
+	VBLENDVPS Y13, 160(R8), Y5, Y5
 	CMPQ      DX, $0x06
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 192(AX), Y11, Y11
-	VBLENDVPS Y11, 192(R8), Y6, Y6
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 192(AX), Y13, Y13
+	VBLENDVPS Y13, 192(R8), Y6, Y6
 	CMPQ      DX, $0x07
 	JEQ       done
-	VXORPS    Y11, Y11, Y11
-	VCMPPS    $0x04, 224(AX), Y11, Y11
-	VBLENDVPS Y11, 224(R8), Y7, Y7
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 224(AX), Y13, Y13
+	VBLENDVPS Y13, 224(R8), Y7, Y7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 256(AX), Y13, Y13
+	VBLENDVPS Y13, 256(R8), Y8, Y8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 288(AX), Y13, Y13
+	VBLENDVPS Y13, 288(R8), Y9, Y9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 320(AX), Y13, Y13
+	VBLENDVPS Y13, 320(R8), Y10, Y10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VXORPS    Y13, Y13, Y13
+	VCMPPS    $0x04, 352(AX), Y13, Y13
+	VBLENDVPS Y13, 352(R8), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -4168,84 +5825,116 @@ done:
 // func keepUnlessSVFull<>()
 TEXT ·keepUnlessSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, (R8), Y0, Y0
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, 32(R8), Y1, Y1
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, 64(R8), Y2, Y2
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, 96(R8), Y3, Y3
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, 128(R8), Y4, Y4
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, 160(R8), Y5, Y5
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, 192(R8), Y6, Y6
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, 224(R8), Y7, Y7
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, (R8), Y0, Y0
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 32(R8), Y1, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 64(R8), Y2, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 96(R8), Y3, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 128(R8), Y4, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 160(R8), Y5, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 192(R8), Y6, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 224(R8), Y7, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 256(R8), Y8, Y8
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 288(R8), Y9, Y9
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 320(R8), Y10, Y10
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 352(R8), Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func keepUnlessSVLast<>()
 TEXT ·keepUnlessSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, (R8), Y0, Y0
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, (R8), Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, 32(R8), Y1, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 32(R8), Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, 64(R8), Y2, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 64(R8), Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, 96(R8), Y3, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 96(R8), Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, 128(R8), Y4, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 128(R8), Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, 160(R8), Y5, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 160(R8), Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, 192(R8), Y6, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 192(R8), Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, 224(R8), Y7, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 224(R8), Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 256(R8), Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 288(R8), Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 320(R8), Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, 352(R8), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -4257,32 +5946,44 @@ TEXT ·keepUnlessVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, (AX), Y11, Y11
-	VBLENDVPS    Y11, Y9, Y0, Y0
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 32(AX), Y11, Y11
-	VBLENDVPS    Y11, Y9, Y1, Y1
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 64(AX), Y11, Y11
-	VBLENDVPS    Y11, Y9, Y2, Y2
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 96(AX), Y11, Y11
-	VBLENDVPS    Y11, Y9, Y3, Y3
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 128(AX), Y11, Y11
-	VBLENDVPS    Y11, Y9, Y4, Y4
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 160(AX), Y11, Y11
-	VBLENDVPS    Y11, Y9, Y5, Y5
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 192(AX), Y11, Y11
-	VBLENDVPS    Y11, Y9, Y6, Y6
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 224(AX), Y11, Y11
-	VBLENDVPS    Y11, Y9, Y7, Y7
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, (AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y0, Y0
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 32(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y1, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 64(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y2, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 96(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y3, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 128(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y4, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 160(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y5, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 192(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y6, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 224(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y7, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 256(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y8, Y8
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 288(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y9, Y9
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 320(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y10, Y10
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 352(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -4292,46 +5993,66 @@ TEXT ·keepUnlessVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, (AX), Y11, Y11
-	VBLENDVPS    Y11, Y9, Y0, Y0
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, (AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 32(AX), Y11, Y11
-	VBLENDVPS    Y11, Y9, Y1, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 32(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 64(AX), Y11, Y11
-	VBLENDVPS    Y11, Y9, Y2, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 64(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 96(AX), Y11, Y11
-	VBLENDVPS    Y11, Y9, Y3, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 96(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 128(AX), Y11, Y11
-	VBLENDVPS    Y11, Y9, Y4, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 128(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 160(AX), Y11, Y11
-	VBLENDVPS    Y11, Y9, Y5, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 160(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 192(AX), Y11, Y11
-	VBLENDVPS    Y11, Y9, Y6, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 192(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, 224(AX), Y11, Y11
-	VBLENDVPS    Y11, Y9, Y7, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 224(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 256(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 288(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 320(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, 352(AX), Y13, Y13
+	VBLENDVPS    Y13, Y15, Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -4340,153 +6061,226 @@ done:
 // func keepUnlessSSFull<>()
 TEXT ·keepUnlessSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y9, Y0, Y0
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y9, Y1, Y1
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y9, Y2, Y2
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y9, Y3, Y3
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y9, Y4, Y4
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y9, Y5, Y5
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y9, Y6, Y6
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y9, Y7, Y7
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y0, Y0
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y1, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y2, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y3, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y4, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y5, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y6, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y7, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y8, Y8
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y9, Y9
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y10, Y10
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func keepUnlessSSLast<>()
 TEXT ·keepUnlessSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y9, Y0, Y0
+	VBROADCASTSS (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y9, Y1, Y1
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y9, Y2, Y2
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y9, Y3, Y3
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y9, Y4, Y4
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y9, Y5, Y5
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y9, Y6, Y6
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x04, Y8, Y11, Y11
-	VBLENDVPS    Y11, Y9, Y7, Y7
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x04, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y15, Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
 	JMP  AX
 
-// func sumSVFull<>()
-TEXT ·sumSVFull<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ    16(SI), AX
-	MOVQ    56(SI), R8
-	ADDQ    $0x60, SI
-	VADDPS  Y0, Y1, Y10
-	VADDPS  Y2, Y3, Y11
-	VADDPS  Y4, Y5, Y12
-	VADDPS  Y6, Y7, Y13
-	VADDPS  Y11, Y10, Y10
-	VADDPS  Y13, Y12, Y12
-	VADDPS  Y12, Y10, Y10
-	VADDPS  (R8), Y10, Y10
-	VMOVUPS Y10, (R8)
-	MOVQ    (SI), AX
-	JMP     AX
+// func dotSVFull<>()
+TEXT ·dotSVFull<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ        16(SI), AX
+	MOVQ        96(SI), R12
+	MOVQ        64(SI), R8
+	ANDQ        CX, R8
+	ADDQ        56(SI), R8
+	ADDQ        $0x68, SI
+	VMULPS      (R8), Y0, Y12
+	VMULPS      32(R8), Y1, Y13
+	VMULPS      64(R8), Y2, Y14
+	VFMADD231PS 96(R8), Y3, Y12
+	VFMADD231PS 128(R8), Y4, Y13
+	VFMADD231PS 160(R8), Y5, Y14
+	VFMADD231PS 192(R8), Y6, Y12
+	VFMADD231PS 224(R8), Y7, Y13
+	VFMADD231PS 256(R8), Y8, Y14
+	VFMADD231PS 288(R8), Y9, Y12
+	VFMADD231PS 320(R8), Y10, Y13
+	VFMADD231PS 352(R8), Y11, Y14
+	VADDPS      Y13, Y12, Y12
+	VADDPS      Y14, Y12, Y12
+	VADDPS      (R12), Y12, Y12
+	VMOVUPS     Y12, (R12)
+	MOVQ        (SI), AX
+	JMP         AX
 
-// func sumSVLast<>()
-TEXT ·sumSVLast<>(SB), NOSPLIT|NOFRAME, $0
+// func dotSVLast<>()
+TEXT ·dotSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    16(SI), AX
-	MOVQ    56(SI), R8
-	ADDQ    $0x60, SI
-	VMOVUPS (R8), Y10
-	VXORPS  Y11, Y11, Y11
-	VMOVUPS Y11, (R8)
+	MOVQ    96(SI), R12
+	MOVQ    64(SI), R8
+	ANDQ    CX, R8
+	ADDQ    56(SI), R8
+	ADDQ    $0x68, SI
+	VMOVUPS (R12), Y12
+	VXORPS  Y13, Y13, Y13
+	VMOVUPS Y13, (R12)
 	MOVQ    48(DI), R9
-	VANDPS  (R9), Y0, Y11
-	VADDPS  Y11, Y10, Y10
+	VMULPS  (R8), Y0, Y13
+	VANDPS  (R9), Y13, Y13
+	VADDPS  Y13, Y12, Y12
 	CMPQ    DX, $0x01
 	JEQ     done
-	VANDPS  32(R9), Y1, Y11
-	VADDPS  Y11, Y10, Y10
+	VMULPS  32(R8), Y1, Y13
+	VANDPS  32(R9), Y13, Y13
+	VADDPS  Y13, Y12, Y12
 	CMPQ    DX, $0x02
 	JEQ     done
-	VANDPS  64(R9), Y2, Y11
-	VADDPS  Y11, Y10, Y10
+	VMULPS  64(R8), Y2, Y13
+	VANDPS  64(R9), Y13, Y13
+	VADDPS  Y13, Y12, Y12
 	CMPQ    DX, $0x03
 	JEQ     done
-	VANDPS  96(R9), Y3, Y11
-	VADDPS  Y11, Y10, Y10
+	VMULPS  96(R8), Y3, Y13
+	VANDPS  96(R9), Y13, Y13
+	VADDPS  Y13, Y12, Y12
 	CMPQ    DX, $0x04
 	JEQ     done
-	VANDPS  128(R9), Y4, Y11
-	VADDPS  Y11, Y10, Y10
+	VMULPS  128(R8), Y4, Y13
+	VANDPS  128(R9), Y13, Y13
+	VADDPS  Y13, Y12, Y12
 	CMPQ    DX, $0x05
 	JEQ     done
-	VANDPS  160(R9), Y5, Y11
-	VADDPS  Y11, Y10, Y10
+	VMULPS  160(R8), Y5, Y13
+	VANDPS  160(R9), Y13, Y13
+	VADDPS  Y13, Y12, Y12
 	CMPQ    DX, $0x06
 	JEQ     done
-	VANDPS  192(R9), Y6, Y11
-	VADDPS  Y11, Y10, Y10
+	VMULPS  192(R8), Y6, Y13
+	VANDPS  192(R9), Y13, Y13
+	VADDPS  Y13, Y12, Y12
 	CMPQ    DX, $0x07
 	JEQ     done
-	VANDPS  224(R9), Y7, Y11
-	VADDPS  Y11, Y10, Y10
+	VMULPS  224(R8), Y7, Y13
+	VANDPS  224(R9), Y13, Y13
+	VADDPS  Y13, Y12, Y12
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMULPS  256(R8), Y8, Y13
+	VANDPS  256(R9), Y13, Y13
+	VADDPS  Y13, Y12, Y12
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMULPS  288(R8), Y9, Y13
+	VANDPS  288(R9), Y13, Y13
+	VADDPS  Y13, Y12, Y12
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMULPS  320(R8), Y10, Y13
+	VANDPS  320(R9), Y13, Y13
+	VADDPS  Y13, Y12, Y12
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMULPS  352(R8), Y11, Y13
+	VANDPS  352(R9), Y13, Y13
+	VADDPS  Y13, Y12, Y12
 
 done:
-	VEXTRACTF128 $0x01, Y10, X13
-	VADDPS       X10, X13, X12
-	VPSRLDQ      $0x08, X12, X13
-	VADDPS       X13, X12, X12
-	VPSRLDQ      $0x04, X12, X13
-	VADDPS       X13, X12, X12
-	VADDSS       (AX), X12, X12
-	VMOVSS       X12, (AX)
+	VEXTRACTF128 $0x01, Y12, X15
+	VADDPS       X12, X15, X14
+	VPSRLDQ      $0x08, X14, X15
+	VADDPS       X15, X14, X14
+	VPSRLDQ      $0x04, X14, X15
+	VADDPS       X15, X14, X14
+	VADDSS       (AX), X14, X14
+	VMOVSS       X14, (AX)
 	MOVQ         8(SI), AX
 	JMP          AX
 
@@ -4812,21 +6606,32 @@ TEXT ·dots1x1<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPS  Y15, Y15, Y15
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPS      Y15, Y15, Y15
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPS     (BX), Y0
+	VMOVUPS     (AX), Y1
+	VFMADD231PS Y0, Y1, Y15
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -4836,9 +6641,12 @@ k:
 	VMOVUPS     (BX), Y0
 	VMOVUPS     (AX), Y1
 	VFMADD231PS Y0, Y1, Y15
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPS     32(BX), Y0
+	VMOVUPS     32(AX), Y1
+	VFMADD231PS Y0, Y1, Y15
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -4893,22 +6701,35 @@ TEXT ·dots1x2<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPS  Y15, Y15, Y15
-	VXORPS  Y14, Y14, Y14
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPS      Y15, Y15, Y15
+	VXORPS      Y14, Y14, Y14
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPS     (AX), Y0
+	VMOVUPS     (BX), Y1
+	VFMADD231PS Y0, Y1, Y15
+	VMOVUPS     (BX)(R11*1), Y1
+	VFMADD231PS Y0, Y1, Y14
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -4920,9 +6741,14 @@ k:
 	VFMADD231PS Y0, Y1, Y15
 	VMOVUPS     (BX)(R11*1), Y1
 	VFMADD231PS Y0, Y1, Y14
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     32(BX), Y1
+	VFMADD231PS Y0, Y1, Y15
+	VMOVUPS     32(BX)(R11*1), Y1
+	VFMADD231PS Y0, Y1, Y14
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -4984,23 +6810,38 @@ TEXT ·dots1x3<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPS  Y15, Y15, Y15
-	VXORPS  Y14, Y14, Y14
-	VXORPS  Y13, Y13, Y13
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPS      Y15, Y15, Y15
+	VXORPS      Y14, Y14, Y14
+	VXORPS      Y13, Y13, Y13
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPS     (AX), Y0
+	VMOVUPS     (BX), Y1
+	VFMADD231PS Y0, Y1, Y15
+	VMOVUPS     (BX)(R11*1), Y1
+	VFMADD231PS Y0, Y1, Y14
+	VMOVUPS     (BX)(R11*2), Y1
+	VFMADD231PS Y0, Y1, Y13
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -5014,9 +6855,16 @@ k:
 	VFMADD231PS Y0, Y1, Y14
 	VMOVUPS     (BX)(R11*2), Y1
 	VFMADD231PS Y0, Y1, Y13
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     32(BX), Y1
+	VFMADD231PS Y0, Y1, Y15
+	VMOVUPS     32(BX)(R11*1), Y1
+	VFMADD231PS Y0, Y1, Y14
+	VMOVUPS     32(BX)(R11*2), Y1
+	VFMADD231PS Y0, Y1, Y13
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -5085,24 +6933,42 @@ TEXT ·dots1x4<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPS  Y15, Y15, Y15
-	VXORPS  Y14, Y14, Y14
-	VXORPS  Y13, Y13, Y13
-	VXORPS  Y12, Y12, Y12
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPS      Y15, Y15, Y15
+	VXORPS      Y14, Y14, Y14
+	VXORPS      Y13, Y13, Y13
+	VXORPS      Y12, Y12, Y12
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPS     (AX), Y0
+	VMOVUPS     (BX), Y1
+	VFMADD231PS Y0, Y1, Y15
+	VMOVUPS     (BX)(R11*1), Y1
+	VFMADD231PS Y0, Y1, Y14
+	VMOVUPS     (BX)(R11*2), Y1
+	VFMADD231PS Y0, Y1, Y13
+	VMOVUPS     (R10), Y1
+	VFMADD231PS Y0, Y1, Y12
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	ADDQ        $0x20, R10
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -5118,10 +6984,19 @@ k:
 	VFMADD231PS Y0, Y1, Y13
 	VMOVUPS     (R10), Y1
 	VFMADD231PS Y0, Y1, Y12
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	ADDQ        $0x20, R10
-	SUBQ        $0x20, CX
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     32(BX), Y1
+	VFMADD231PS Y0, Y1, Y15
+	VMOVUPS     32(BX)(R11*1), Y1
+	VFMADD231PS Y0, Y1, Y14
+	VMOVUPS     32(BX)(R11*2), Y1
+	VFMADD231PS Y0, Y1, Y13
+	VMOVUPS     32(R10), Y1
+	VFMADD231PS Y0, Y1, Y12
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	ADDQ        $0x40, R10
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -5579,22 +7454,35 @@ TEXT ·dots2x1<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPS  Y15, Y15, Y15
-	VXORPS  Y14, Y14, Y14
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPS      Y15, Y15, Y15
+	VXORPS      Y14, Y14, Y14
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPS     (BX), Y0
+	VMOVUPS     (AX), Y1
+	VFMADD231PS Y0, Y1, Y15
+	VMOVUPS     (AX)(R9*1), Y1
+	VFMADD231PS Y0, Y1, Y14
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -5606,9 +7494,14 @@ k:
 	VFMADD231PS Y0, Y1, Y15
 	VMOVUPS     (AX)(R9*1), Y1
 	VFMADD231PS Y0, Y1, Y14
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPS     32(BX), Y0
+	VMOVUPS     32(AX), Y1
+	VFMADD231PS Y0, Y1, Y15
+	VMOVUPS     32(AX)(R9*1), Y1
+	VFMADD231PS Y0, Y1, Y14
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -5681,24 +7574,40 @@ TEXT ·dots2x2<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPS  Y15, Y15, Y15
-	VXORPS  Y14, Y14, Y14
-	VXORPS  Y13, Y13, Y13
-	VXORPS  Y12, Y12, Y12
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPS      Y15, Y15, Y15
+	VXORPS      Y14, Y14, Y14
+	VXORPS      Y13, Y13, Y13
+	VXORPS      Y12, Y12, Y12
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPS     (BX), Y0
+	VMOVUPS     (BX)(R11*1), Y1
+	VMOVUPS     (AX), Y2
+	VFMADD231PS Y0, Y2, Y15
+	VFMADD231PS Y1, Y2, Y14
+	VMOVUPS     (AX)(R9*1), Y2
+	VFMADD231PS Y0, Y2, Y13
+	VFMADD231PS Y1, Y2, Y12
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -5713,9 +7622,17 @@ k:
 	VMOVUPS     (AX)(R9*1), Y2
 	VFMADD231PS Y0, Y2, Y13
 	VFMADD231PS Y1, Y2, Y12
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPS     32(BX), Y0
+	VMOVUPS     32(BX)(R11*1), Y1
+	VMOVUPS     32(AX), Y2
+	VFMADD231PS Y0, Y2, Y15
+	VFMADD231PS Y1, Y2, Y14
+	VMOVUPS     32(AX)(R9*1), Y2
+	VFMADD231PS Y0, Y2, Y13
+	VFMADD231PS Y1, Y2, Y12
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -5802,26 +7719,45 @@ TEXT ·dots2x3<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPS  Y15, Y15, Y15
-	VXORPS  Y14, Y14, Y14
-	VXORPS  Y13, Y13, Y13
-	VXORPS  Y12, Y12, Y12
-	VXORPS  Y11, Y11, Y11
-	VXORPS  Y10, Y10, Y10
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPS      Y15, Y15, Y15
+	VXORPS      Y14, Y14, Y14
+	VXORPS      Y13, Y13, Y13
+	VXORPS      Y12, Y12, Y12
+	VXORPS      Y11, Y11, Y11
+	VXORPS      Y10, Y10, Y10
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPS     (AX), Y0
+	VMOVUPS     (AX)(R9*1), Y1
+	VMOVUPS     (BX), Y2
+	VFMADD231PS Y0, Y2, Y15
+	VFMADD231PS Y1, Y2, Y12
+	VMOVUPS     (BX)(R11*1), Y2
+	VFMADD231PS Y0, Y2, Y14
+	VFMADD231PS Y1, Y2, Y11
+	VMOVUPS     (BX)(R11*2), Y2
+	VFMADD231PS Y0, Y2, Y13
+	VFMADD231PS Y1, Y2, Y10
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -5839,9 +7775,20 @@ k:
 	VMOVUPS     (BX)(R11*2), Y2
 	VFMADD231PS Y0, Y2, Y13
 	VFMADD231PS Y1, Y2, Y10
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     32(AX)(R9*1), Y1
+	VMOVUPS     32(BX), Y2
+	VFMADD231PS Y0, Y2, Y15
+	VFMADD231PS Y1, Y2, Y12
+	VMOVUPS     32(BX)(R11*1), Y2
+	VFMADD231PS Y0, Y2, Y14
+	VFMADD231PS Y1, Y2, Y11
+	VMOVUPS     32(BX)(R11*2), Y2
+	VFMADD231PS Y0, Y2, Y13
+	VFMADD231PS Y1, Y2, Y10
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -5942,28 +7889,51 @@ TEXT ·dots2x4<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPS  Y15, Y15, Y15
-	VXORPS  Y14, Y14, Y14
-	VXORPS  Y13, Y13, Y13
-	VXORPS  Y12, Y12, Y12
-	VXORPS  Y11, Y11, Y11
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y8, Y8, Y8
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPS      Y15, Y15, Y15
+	VXORPS      Y14, Y14, Y14
+	VXORPS      Y13, Y13, Y13
+	VXORPS      Y12, Y12, Y12
+	VXORPS      Y11, Y11, Y11
+	VXORPS      Y10, Y10, Y10
+	VXORPS      Y9, Y9, Y9
+	VXORPS      Y8, Y8, Y8
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPS     (AX), Y0
+	VMOVUPS     (AX)(R9*1), Y1
+	VMOVUPS     (BX), Y2
+	VFMADD231PS Y0, Y2, Y15
+	VFMADD231PS Y1, Y2, Y11
+	VMOVUPS     (BX)(R11*1), Y2
+	VFMADD231PS Y0, Y2, Y14
+	VFMADD231PS Y1, Y2, Y10
+	VMOVUPS     (BX)(R11*2), Y2
+	VFMADD231PS Y0, Y2, Y13
+	VFMADD231PS Y1, Y2, Y9
+	VMOVUPS     (R10), Y2
+	VFMADD231PS Y0, Y2, Y12
+	VFMADD231PS Y1, Y2, Y8
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	ADDQ        $0x20, R10
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -5984,10 +7954,24 @@ k:
 	VMOVUPS     (R10), Y2
 	VFMADD231PS Y0, Y2, Y12
 	VFMADD231PS Y1, Y2, Y8
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	ADDQ        $0x20, R10
-	SUBQ        $0x20, CX
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     32(AX)(R9*1), Y1
+	VMOVUPS     32(BX), Y2
+	VFMADD231PS Y0, Y2, Y15
+	VFMADD231PS Y1, Y2, Y11
+	VMOVUPS     32(BX)(R11*1), Y2
+	VFMADD231PS Y0, Y2, Y14
+	VFMADD231PS Y1, Y2, Y10
+	VMOVUPS     32(BX)(R11*2), Y2
+	VFMADD231PS Y0, Y2, Y13
+	VFMADD231PS Y1, Y2, Y9
+	VMOVUPS     32(R10), Y2
+	VFMADD231PS Y0, Y2, Y12
+	VFMADD231PS Y1, Y2, Y8
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	ADDQ        $0x40, R10
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -6550,23 +8534,38 @@ TEXT ·dots3x1<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPS  Y15, Y15, Y15
-	VXORPS  Y14, Y14, Y14
-	VXORPS  Y13, Y13, Y13
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPS      Y15, Y15, Y15
+	VXORPS      Y14, Y14, Y14
+	VXORPS      Y13, Y13, Y13
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPS     (BX), Y0
+	VMOVUPS     (AX), Y1
+	VFMADD231PS Y0, Y1, Y15
+	VMOVUPS     (AX)(R9*1), Y1
+	VFMADD231PS Y0, Y1, Y14
+	VMOVUPS     (AX)(R9*2), Y1
+	VFMADD231PS Y0, Y1, Y13
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -6580,9 +8579,16 @@ k:
 	VFMADD231PS Y0, Y1, Y14
 	VMOVUPS     (AX)(R9*2), Y1
 	VFMADD231PS Y0, Y1, Y13
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPS     32(BX), Y0
+	VMOVUPS     32(AX), Y1
+	VFMADD231PS Y0, Y1, Y15
+	VMOVUPS     32(AX)(R9*1), Y1
+	VFMADD231PS Y0, Y1, Y14
+	VMOVUPS     32(AX)(R9*2), Y1
+	VFMADD231PS Y0, Y1, Y13
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -6673,26 +8679,45 @@ TEXT ·dots3x2<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPS  Y15, Y15, Y15
-	VXORPS  Y14, Y14, Y14
-	VXORPS  Y13, Y13, Y13
-	VXORPS  Y12, Y12, Y12
-	VXORPS  Y11, Y11, Y11
-	VXORPS  Y10, Y10, Y10
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPS      Y15, Y15, Y15
+	VXORPS      Y14, Y14, Y14
+	VXORPS      Y13, Y13, Y13
+	VXORPS      Y12, Y12, Y12
+	VXORPS      Y11, Y11, Y11
+	VXORPS      Y10, Y10, Y10
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPS     (BX), Y0
+	VMOVUPS     (BX)(R11*1), Y1
+	VMOVUPS     (AX), Y2
+	VFMADD231PS Y0, Y2, Y15
+	VFMADD231PS Y1, Y2, Y14
+	VMOVUPS     (AX)(R9*1), Y2
+	VFMADD231PS Y0, Y2, Y13
+	VFMADD231PS Y1, Y2, Y12
+	VMOVUPS     (AX)(R9*2), Y2
+	VFMADD231PS Y0, Y2, Y11
+	VFMADD231PS Y1, Y2, Y10
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -6710,9 +8735,20 @@ k:
 	VMOVUPS     (AX)(R9*2), Y2
 	VFMADD231PS Y0, Y2, Y11
 	VFMADD231PS Y1, Y2, Y10
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPS     32(BX), Y0
+	VMOVUPS     32(BX)(R11*1), Y1
+	VMOVUPS     32(AX), Y2
+	VFMADD231PS Y0, Y2, Y15
+	VFMADD231PS Y1, Y2, Y14
+	VMOVUPS     32(AX)(R9*1), Y2
+	VFMADD231PS Y0, Y2, Y13
+	VFMADD231PS Y1, Y2, Y12
+	VMOVUPS     32(AX)(R9*2), Y2
+	VFMADD231PS Y0, Y2, Y11
+	VFMADD231PS Y1, Y2, Y10
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -6824,29 +8860,52 @@ TEXT ·dots3x3<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPS  Y15, Y15, Y15
-	VXORPS  Y14, Y14, Y14
-	VXORPS  Y13, Y13, Y13
-	VXORPS  Y12, Y12, Y12
-	VXORPS  Y11, Y11, Y11
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y7, Y7, Y7
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPS      Y15, Y15, Y15
+	VXORPS      Y14, Y14, Y14
+	VXORPS      Y13, Y13, Y13
+	VXORPS      Y12, Y12, Y12
+	VXORPS      Y11, Y11, Y11
+	VXORPS      Y10, Y10, Y10
+	VXORPS      Y9, Y9, Y9
+	VXORPS      Y8, Y8, Y8
+	VXORPS      Y7, Y7, Y7
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPS     (BX), Y0
+	VMOVUPS     (BX)(R11*1), Y1
+	VMOVUPS     (BX)(R11*2), Y2
+	VMOVUPS     (AX), Y3
+	VFMADD231PS Y0, Y3, Y15
+	VFMADD231PS Y1, Y3, Y14
+	VFMADD231PS Y2, Y3, Y13
+	VMOVUPS     (AX)(R9*1), Y3
+	VFMADD231PS Y0, Y3, Y12
+	VFMADD231PS Y1, Y3, Y11
+	VFMADD231PS Y2, Y3, Y10
+	VMOVUPS     (AX)(R9*2), Y3
+	VFMADD231PS Y0, Y3, Y9
+	VFMADD231PS Y1, Y3, Y8
+	VFMADD231PS Y2, Y3, Y7
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -6868,9 +8927,24 @@ k:
 	VFMADD231PS Y0, Y3, Y9
 	VFMADD231PS Y1, Y3, Y8
 	VFMADD231PS Y2, Y3, Y7
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPS     32(BX), Y0
+	VMOVUPS     32(BX)(R11*1), Y1
+	VMOVUPS     32(BX)(R11*2), Y2
+	VMOVUPS     32(AX), Y3
+	VFMADD231PS Y0, Y3, Y15
+	VFMADD231PS Y1, Y3, Y14
+	VFMADD231PS Y2, Y3, Y13
+	VMOVUPS     32(AX)(R9*1), Y3
+	VFMADD231PS Y0, Y3, Y12
+	VFMADD231PS Y1, Y3, Y11
+	VFMADD231PS Y2, Y3, Y10
+	VMOVUPS     32(AX)(R9*2), Y3
+	VFMADD231PS Y0, Y3, Y9
+	VFMADD231PS Y1, Y3, Y8
+	VFMADD231PS Y2, Y3, Y7
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -7003,32 +9077,60 @@ TEXT ·dots3x4<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPS  Y15, Y15, Y15
-	VXORPS  Y14, Y14, Y14
-	VXORPS  Y13, Y13, Y13
-	VXORPS  Y12, Y12, Y12
-	VXORPS  Y11, Y11, Y11
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y4, Y4, Y4
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPS      Y15, Y15, Y15
+	VXORPS      Y14, Y14, Y14
+	VXORPS      Y13, Y13, Y13
+	VXORPS      Y12, Y12, Y12
+	VXORPS      Y11, Y11, Y11
+	VXORPS      Y10, Y10, Y10
+	VXORPS      Y9, Y9, Y9
+	VXORPS      Y8, Y8, Y8
+	VXORPS      Y7, Y7, Y7
+	VXORPS      Y6, Y6, Y6
+	VXORPS      Y5, Y5, Y5
+	VXORPS      Y4, Y4, Y4
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPS     (AX), Y0
+	VMOVUPS     (AX)(R9*1), Y1
+	VMOVUPS     (AX)(R9*2), Y2
+	VMOVUPS     (BX), Y3
+	VFMADD231PS Y0, Y3, Y15
+	VFMADD231PS Y1, Y3, Y11
+	VFMADD231PS Y2, Y3, Y7
+	VMOVUPS     (BX)(R11*1), Y3
+	VFMADD231PS Y0, Y3, Y14
+	VFMADD231PS Y1, Y3, Y10
+	VFMADD231PS Y2, Y3, Y6
+	VMOVUPS     (BX)(R11*2), Y3
+	VFMADD231PS Y0, Y3, Y13
+	VFMADD231PS Y1, Y3, Y9
+	VFMADD231PS Y2, Y3, Y5
+	VMOVUPS     (R10), Y3
+	VFMADD231PS Y0, Y3, Y12
+	VFMADD231PS Y1, Y3, Y8
+	VFMADD231PS Y2, Y3, Y4
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	ADDQ        $0x20, R10
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -7054,10 +9156,29 @@ k:
 	VFMADD231PS Y0, Y3, Y12
 	VFMADD231PS Y1, Y3, Y8
 	VFMADD231PS Y2, Y3, Y4
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	ADDQ        $0x20, R10
-	SUBQ        $0x20, CX
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     32(AX)(R9*1), Y1
+	VMOVUPS     32(AX)(R9*2), Y2
+	VMOVUPS     32(BX), Y3
+	VFMADD231PS Y0, Y3, Y15
+	VFMADD231PS Y1, Y3, Y11
+	VFMADD231PS Y2, Y3, Y7
+	VMOVUPS     32(BX)(R11*1), Y3
+	VFMADD231PS Y0, Y3, Y14
+	VFMADD231PS Y1, Y3, Y10
+	VFMADD231PS Y2, Y3, Y6
+	VMOVUPS     32(BX)(R11*2), Y3
+	VFMADD231PS Y0, Y3, Y13
+	VFMADD231PS Y1, Y3, Y9
+	VFMADD231PS Y2, Y3, Y5
+	VMOVUPS     32(R10), Y3
+	VFMADD231PS Y0, Y3, Y12
+	VFMADD231PS Y1, Y3, Y8
+	VFMADD231PS Y2, Y3, Y4
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	ADDQ        $0x40, R10
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -8322,144 +10443,146 @@ DATA routines<>+264(SB)/8, $·expm1Full<>(SB)
 DATA routines<>+272(SB)/8, $·expm1Last<>(SB)
 DATA routines<>+328(SB)/8, $·endFull<>(SB)
 DATA routines<>+336(SB)/8, $·endLast<>(SB)
-DATA routines<>+392(SB)/8, $·storeVFull<>(SB)
-DATA routines<>+400(SB)/8, $·storeVLast<>(SB)
-DATA routines<>+456(SB)/8, $·loadVFull<>(SB)
-DATA routines<>+464(SB)/8, $·loadVLast<>(SB)
-DATA routines<>+472(SB)/8, $·loadSFull<>(SB)
-DATA routines<>+480(SB)/8, $·loadSLast<>(SB)
-DATA routines<>+520(SB)/8, $·addVFull<>(SB)
-DATA routines<>+528(SB)/8, $·addVLast<>(SB)
-DATA routines<>+536(SB)/8, $·addSFull<>(SB)
-DATA routines<>+544(SB)/8, $·addSLast<>(SB)
-DATA routines<>+584(SB)/8, $·subVFull<>(SB)
-DATA routines<>+592(SB)/8, $·subVLast<>(SB)
-DATA routines<>+600(SB)/8, $·subSFull<>(SB)
-DATA routines<>+608(SB)/8, $·subSLast<>(SB)
-DATA routines<>+648(SB)/8, $·subFromVFull<>(SB)
-DATA routines<>+656(SB)/8, $·subFromVLast<>(SB)
-DATA routines<>+664(SB)/8, $·subFromSFull<>(SB)
-DATA routines<>+672(SB)/8, $·subFromSLast<>(SB)
-DATA routines<>+712(SB)/8, $·mulVFull<>(SB)
-DATA routines<>+720(SB)/8, $·mulVLast<>(SB)
-DATA routines<>+728(SB)/8, $·mulSFull<>(SB)
-DATA routines<>+736(SB)/8, $·mulSLast<>(SB)
-DATA routines<>+776(SB)/8, $·divVFull<>(SB)
-DATA routines<>+784(SB)/8, $·divVLast<>(SB)
-DATA routines<>+792(SB)/8, $·divSFull<>(SB)
-DATA routines<>+800(SB)/8, $·divSLast<>(SB)
-DATA routines<>+840(SB)/8, $·divIntoVFull<>(SB)
-DATA routines<>+848(SB)/8, $·divIntoVLast<>(SB)
-DATA routines<>+856(SB)/8, $·divIntoSFull<>(SB)
-DATA routines<>+864(SB)/8, $·divIntoSLast<>(SB)
-DATA routines<>+904(SB)/8, $·maxVFull<>(SB)
-DATA routines<>+912(SB)/8, $·maxVLast<>(SB)
-DATA routines<>+920(SB)/8, $·maxSFull<>(SB)
-DATA routines<>+928(SB)/8, $·maxSLast<>(SB)
-DATA routines<>+968(SB)/8, $·minVFull<>(SB)
-DATA routines<>+976(SB)/8, $·minVLast<>(SB)
-DATA routines<>+984(SB)/8, $·minSFull<>(SB)
-DATA routines<>+992(SB)/8, $·minSLast<>(SB)
-DATA routines<>+1032(SB)/8, $·lessVFull<>(SB)
-DATA routines<>+1040(SB)/8, $·lessVLast<>(SB)
-DATA routines<>+1048(SB)/8, $·lessSFull<>(SB)
-DATA routines<>+1056(SB)/8, $·lessSLast<>(SB)
-DATA routines<>+1096(SB)/8, $·greaterVFull<>(SB)
-DATA routines<>+1104(SB)/8, $·greaterVLast<>(SB)
-DATA routines<>+1112(SB)/8, $·greaterSFull<>(SB)
-DATA routines<>+1120(SB)/8, $·greaterSLast<>(SB)
-DATA routines<>+1160(SB)/8, $·atMostVFull<>(SB)
-DATA routines<>+1168(SB)/8, $·atMostVLast<>(SB)
-DATA routines<>+1176(SB)/8, $·atMostSFull<>(SB)
-DATA routines<>+1184(SB)/8, $·atMostSLast<>(SB)
-DATA routines<>+1224(SB)/8, $·atLeastVFull<>(SB)
-DATA routines<>+1232(SB)/8, $·atLeastVLast<>(SB)
-DATA routines<>+1240(SB)/8, $·atLeastSFull<>(SB)
-DATA routines<>+1248(SB)/8, $·atLeastSLast<>(SB)
-DATA routines<>+1288(SB)/8, $·equalVFull<>(SB)
-DATA routines<>+1296(SB)/8, $·equalVLast<>(SB)
-DATA routines<>+1304(SB)/8, $·equalSFull<>(SB)
-DATA routines<>+1312(SB)/8, $·equalSLast<>(SB)
-DATA routines<>+1352(SB)/8, $·addProductVVFull<>(SB)
-DATA routines<>+1360(SB)/8, $·addProductVVLast<>(SB)
-DATA routines<>+1368(SB)/8, $·addProductSVFull<>(SB)
-DATA routines<>+1376(SB)/8, $·addProductSVLast<>(SB)
-DATA routines<>+1384(SB)/8, $·addProductVSFull<>(SB)
-DATA routines<>+1392(SB)/8, $·addProductVSLast<>(SB)
-DATA routines<>+1400(SB)/8, $·addProductSSFull<>(SB)
-DATA routines<>+1408(SB)/8, $·addProductSSLast<>(SB)
-DATA routines<>+1416(SB)/8, $·mulAddVVFull<>(SB)
-DATA routines<>+1424(SB)/8, $·mulAddVVLast<>(SB)
-DATA routines<>+1432(SB)/8, $·mulAddSVFull<>(SB)
-DATA routines<>+1440(SB)/8, $·mulAddSVLast<>(SB)
-DATA routines<>+1448(SB)/8, $·mulAddVSFull<>(SB)
-DATA routines<>+1456(SB)/8, $·mulAddVSLast<>(SB)
-DATA routines<>+1464(SB)/8, $·mulAddSSFull<>(SB)
-DATA routines<>+1472(SB)/8, $·mulAddSSLast<>(SB)
-DATA routines<>+1480(SB)/8, $·chooseVVFull<>(SB)
-DATA routines<>+1488(SB)/8, $·chooseVVLast<>(SB)
-DATA routines<>+1496(SB)/8, $·chooseSVFull<>(SB)
-DATA routines<>+1504(SB)/8, $·chooseSVLast<>(SB)
-DATA routines<>+1512(SB)/8, $·chooseVSFull<>(SB)
-DATA routines<>+1520(SB)/8, $·chooseVSLast<>(SB)
-DATA routines<>+1528(SB)/8, $·chooseSSFull<>(SB)
-DATA routines<>+1536(SB)/8, $·chooseSSLast<>(SB)
-DATA routines<>+1544(SB)/8, $·keepIfVVFull<>(SB)
-DATA routines<>+1552(SB)/8, $·keepIfVVLast<>(SB)
-DATA routines<>+1560(SB)/8, $·keepIfSVFull<>(SB)
-DATA routines<>+1568(SB)/8, $·keepIfSVLast<>(SB)
-DATA routines<>+1576(SB)/8, $·keepIfVSFull<>(SB)
-DATA routines<>+1584(SB)/8, $·keepIfVSLast<>(SB)
-DATA routines<>+1592(SB)/8, $·keepIfSSFull<>(SB)
-DATA routines<>+1600(SB)/8, $·keepIfSSLast<>(SB)
-DATA routines<>+1608(SB)/8, $·keepUnlessVVFull<>(SB)
-DATA routines<>+1616(SB)/8, $·keepUnlessVVLast<>(SB)
-DATA routines<>+1624(SB)/8, $·keepUnlessSVFull<>(SB)
-DATA routines<>+1632(SB)/8, $·keepUnlessSVLast<>(SB)
-DATA routines<>+1640(SB)/8, $·keepUnlessVSFull<>(SB)
-DATA routines<>+1648(SB)/8, $·keepUnlessVSLast<>(SB)
-DATA routines<>+1656(SB)/8, $·keepUnlessSSFull<>(SB)
-DATA routines<>+1664(SB)/8, $·keepUnlessSSLast<>(SB)
-DATA routines<>+1688(SB)/8, $·sumSVFull<>(SB)
-DATA routines<>+1696(SB)/8, $·sumSVLast<>(SB)
-DATA routines<>+1736(SB)/8, $·outer1x0<>(SB)
-DATA routines<>+1744(SB)/8, $·outer1x1<>(SB)
-DATA routines<>+1752(SB)/8, $·outer1x2<>(SB)
-DATA routines<>+1760(SB)/8, $·outer1x3<>(SB)
-DATA routines<>+1768(SB)/8, $·outer1x4<>(SB)
-DATA routines<>+1776(SB)/8, $·outer2x0<>(SB)
-DATA routines<>+1784(SB)/8, $·outer2x1<>(SB)
-DATA routines<>+1792(SB)/8, $·outer2x2<>(SB)
-DATA routines<>+1800(SB)/8, $·outer2x3<>(SB)
-DATA routines<>+1808(SB)/8, $·outer2x4<>(SB)
-DATA routines<>+1816(SB)/8, $·outer3x0<>(SB)
-DATA routines<>+1824(SB)/8, $·outer3x1<>(SB)
-DATA routines<>+1832(SB)/8, $·outer3x2<>(SB)
-DATA routines<>+1840(SB)/8, $·outer3x3<>(SB)
-DATA routines<>+1848(SB)/8, $·outer3x4<>(SB)
-DATA routines<>+1856(SB)/8, $·outer4x0<>(SB)
-DATA routines<>+1864(SB)/8, $·outer4x1<>(SB)
-DATA routines<>+1872(SB)/8, $·outer4x2<>(SB)
-DATA routines<>+1880(SB)/8, $·outer4x3<>(SB)
-DATA routines<>+1896(SB)/8, $·outer5x0<>(SB)
-DATA routines<>+1904(SB)/8, $·outer5x1<>(SB)
-DATA routines<>+1912(SB)/8, $·outer5x2<>(SB)
-DATA routines<>+1936(SB)/8, $·outer6x0<>(SB)
-DATA routines<>+1944(SB)/8, $·outer6x1<>(SB)
-DATA routines<>+1952(SB)/8, $·outer6x2<>(SB)
-DATA routines<>+1976(SB)/8, $·dots1x1<>(SB)
-DATA routines<>+1984(SB)/8, $·dots1x2<>(SB)
-DATA routines<>+1992(SB)/8, $·dots1x3<>(SB)
-DATA routines<>+2000(SB)/8, $·dots1x4<>(SB)
-DATA routines<>+2008(SB)/8, $·dots2x1<>(SB)
-DATA routines<>+2016(SB)/8, $·dots2x2<>(SB)
-DATA routines<>+2024(SB)/8, $·dots2x3<>(SB)
-DATA routines<>+2032(SB)/8, $·dots2x4<>(SB)
-DATA routines<>+2040(SB)/8, $·dots3x1<>(SB)
-DATA routines<>+2048(SB)/8, $·dots3x2<>(SB)
-DATA routines<>+2056(SB)/8, $·dots3x3<>(SB)
-DATA routines<>+2064(SB)/8, $·dots3x4<>(SB)
-GLOBL routines<>(SB), RODATA|NOPTR, $2072
+DATA routines<>+408(SB)/8, $·sumSFull<>(SB)
+DATA routines<>+416(SB)/8, $·sumSLast<>(SB)
+DATA routines<>+456(SB)/8, $·storeVFull<>(SB)
+DATA routines<>+464(SB)/8, $·storeVLast<>(SB)
+DATA routines<>+520(SB)/8, $·loadVFull<>(SB)
+DATA routines<>+528(SB)/8, $·loadVLast<>(SB)
+DATA routines<>+536(SB)/8, $·loadSFull<>(SB)
+DATA routines<>+544(SB)/8, $·loadSLast<>(SB)
+DATA routines<>+584(SB)/8, $·addVFull<>(SB)
+DATA routines<>+592(SB)/8, $·addVLast<>(SB)
+DATA routines<>+600(SB)/8, $·addSFull<>(SB)
+DATA routines<>+608(SB)/8, $·addSLast<>(SB)
+DATA routines<>+648(SB)/8, $·subVFull<>(SB)
+DATA routines<>+656(SB)/8, $·subVLast<>(SB)
+DATA routines<>+664(SB)/8, $·subSFull<>(SB)
+DATA routines<>+672(SB)/8, $·subSLast<>(SB)
+DATA routines<>+712(SB)/8, $·subFromVFull<>(SB)
+DATA routines<>+720(SB)/8, $·subFromVLast<>(SB)
+DATA routines<>+728(SB)/8, $·subFromSFull<>(SB)
+DATA routines<>+736(SB)/8, $·subFromSLast<>(SB)
+DATA routines<>+776(SB)/8, $·mulVFull<>(SB)
+DATA routines<>+784(SB)/8, $·mulVLast<>(SB)
+DATA routines<>+792(SB)/8, $·mulSFull<>(SB)
+DATA routines<>+800(SB)/8, $·mulSLast<>(SB)
+DATA routines<>+840(SB)/8, $·divVFull<>(SB)
+DATA routines<>+848(SB)/8, $·divVLast<>(SB)
+DATA routines<>+856(SB)/8, $·divSFull<>(SB)
+DATA routines<>+864(SB)/8, $·divSLast<>(SB)
+DATA routines<>+904(SB)/8, $·divIntoVFull<>(SB)
+DATA routines<>+912(SB)/8, $·divIntoVLast<>(SB)
+DATA routines<>+920(SB)/8, $·divIntoSFull<>(SB)
+DATA routines<>+928(SB)/8, $·divIntoSLast<>(SB)
+DATA routines<>+968(SB)/8, $·maxVFull<>(SB)
+DATA routines<>+976(SB)/8, $·maxVLast<>(SB)
+DATA routines<>+984(SB)/8, $·maxSFull<>(SB)
+DATA routines<>+992(SB)/8, $·maxSLast<>(SB)
+DATA routines<>+1032(SB)/8, $·minVFull<>(SB)
+DATA routines<>+1040(SB)/8, $·minVLast<>(SB)
+DATA routines<>+1048(SB)/8, $·minSFull<>(SB)
+DATA routines<>+1056(SB)/8, $·minSLast<>(SB)
+DATA routines<>+1096(SB)/8, $·lessVFull<>(SB)
+DATA routines<>+1104(SB)/8, $·lessVLast<>(SB)
+DATA routines<>+1112(SB)/8, $·lessSFull<>(SB)
+DATA routines<>+1120(SB)/8, $·lessSLast<>(SB)
+DATA routines<>+1160(SB)/8, $·greaterVFull<>(SB)
+DATA routines<>+1168(SB)/8, $·greaterVLast<>(SB)
+DATA routines<>+1176(SB)/8, $·greaterSFull<>(SB)
+DATA routines<>+1184(SB)/8, $·greaterSLast<>(SB)
+DATA routines<>+1224(SB)/8, $·atMostVFull<>(SB)
+DATA routines<>+1232(SB)/8, $·atMostVLast<>(SB)
+DATA routines<>+1240(SB)/8, $·atMostSFull<>(SB)
+DATA routines<>+1248(SB)/8, $·atMostSLast<>(SB)
+DATA routines<>+1288(SB)/8, $·atLeastVFull<>(SB)
+DATA routines<>+1296(SB)/8, $·atLeastVLast<>(SB)
+DATA routines<>+1304(SB)/8, $·atLeastSFull<>(SB)
+DATA routines<>+1312(SB)/8, $·atLeastSLast<>(SB)
+DATA routines<>+1352(SB)/8, $·equalVFull<>(SB)
+DATA routines<>+1360(SB)/8, $·equalVLast<>(SB)
+DATA routines<>+1368(SB)/8, $·equalSFull<>(SB)
+DATA routines<>+1376(SB)/8, $·equalSLast<>(SB)
+DATA routines<>+1416(SB)/8, $·addProductVVFull<>(SB)
+DATA routines<>+1424(SB)/8, $·addProductVVLast<>(SB)
+DATA routines<>+1432(SB)/8, $·addProductSVFull<>(SB)
+DATA routines<>+1440(SB)/8, $·addProductSVLast<>(SB)
+DATA routines<>+1448(SB)/8, $·addProductVSFull<>(SB)
+DATA routines<>+1456(SB)/8, $·addProductVSLast<>(SB)
+DATA routines<>+1464(SB)/8, $·addProductSSFull<>(SB)
+DATA routines<>+1472(SB)/8, $·addProductSSLast<>(SB)
+DATA routines<>+1480(SB)/8, $·mulAddVVFull<>(SB)
+DATA routines<>+1488(SB)/8, $·mulAddVVLast<>(SB)
+DATA routines<>+1496(SB)/8, $·mulAddSVFull<>(SB)
+DATA routines<>+1504(SB)/8, $·mulAddSVLast<>(SB)
+DATA routines<>+1512(SB)/8, $·mulAddVSFull<>(SB)
+DATA routines<>+1520(SB)/8, $·mulAddVSLast<>(SB)
+DATA routines<>+1528(SB)/8, $·mulAddSSFull<>(SB)
+DATA routines<>+1536(SB)/8, $·mulAddSSLast<>(SB)
+DATA routines<>+1544(SB)/8, $·chooseVVFull<>(SB)
+DATA routines<>+1552(SB)/8, $·chooseVVLast<>(SB)
+DATA routines<>+1560(SB)/8, $·chooseSVFull<>(SB)
+DATA routines<>+1568(SB)/8, $·chooseSVLast<>(SB)
+DATA routines<>+1576(SB)/8, $·chooseVSFull<>(SB)
+DATA routines<>+1584(SB)/8, $·chooseVSLast<>(SB)
+DATA routines<>+1592(SB)/8, $·chooseSSFull<>(SB)
+DATA routines<>+1600(SB)/8, $·chooseSSLast<>(SB)
+DATA routines<>+1608(SB)/8, $·keepIfVVFull<>(SB)
+DATA routines<>+1616(SB)/8, $·keepIfVVLast<>(SB)
+DATA routines<>+1624(SB)/8, $·keepIfSVFull<>(SB)
+DATA routines<>+1632(SB)/8, $·keepIfSVLast<>(SB)
+DATA routines<>+1640(SB)/8, $·keepIfVSFull<>(SB)
+DATA routines<>+1648(SB)/8, $·keepIfVSLast<>(SB)
+DATA routines<>+1656(SB)/8, $·keepIfSSFull<>(SB)
+DATA routines<>+1664(SB)/8, $·keepIfSSLast<>(SB)
+DATA routines<>+1672(SB)/8, $·keepUnlessVVFull<>(SB)
+DATA routines<>+1680(SB)/8, $·keepUnlessVVLast<>(SB)
+DATA routines<>+1688(SB)/8, $·keepUnlessSVFull<>(SB)
+DATA routines<>+1696(SB)/8, $·keepUnlessSVLast<>(SB)
+DATA routines<>+1704(SB)/8, $·keepUnlessVSFull<>(SB)
+DATA routines<>+1712(SB)/8, $·keepUnlessVSLast<>(SB)
+DATA routines<>+1720(SB)/8, $·keepUnlessSSFull<>(SB)
+DATA routines<>+1728(SB)/8, $·keepUnlessSSLast<>(SB)
+DATA routines<>+1752(SB)/8, $·dotSVFull<>(SB)
+DATA routines<>+1760(SB)/8, $·dotSVLast<>(SB)
+DATA routines<>+1800(SB)/8, $·outer1x0<>(SB)
+DATA routines<>+1808(SB)/8, $·outer1x1<>(SB)
+DATA routines<>+1816(SB)/8, $·outer1x2<>(SB)
+DATA routines<>+1824(SB)/8, $·outer1x3<>(SB)
+DATA routines<>+1832(SB)/8, $·outer1x4<>(SB)
+DATA routines<>+1840(SB)/8, $·outer2x0<>(SB)
+DATA routines<>+1848(SB)/8, $·outer2x1<>(SB)
+DATA routines<>+1856(SB)/8, $·outer2x2<>(SB)
+DATA routines<>+1864(SB)/8, $·outer2x3<>(SB)
+DATA routines<>+1872(SB)/8, $·outer2x4<>(SB)
+DATA routines<>+1880(SB)/8, $·outer3x0<>(SB)
+DATA routines<>+1888(SB)/8, $·outer3x1<>(SB)
+DATA routines<>+1896(SB)/8, $·outer3x2<>(SB)
+DATA routines<>+1904(SB)/8, $·outer3x3<>(SB)
+DATA routines<>+1912(SB)/8, $·outer3x4<>(SB)
+DATA routines<>+1920(SB)/8, $·outer4x0<>(SB)
+DATA routines<>+1928(SB)/8, $·outer4x1<>(SB)
+DATA routines<>+1936(SB)/8, $·outer4x2<>(SB)
+DATA routines<>+1944(SB)/8, $·outer4x3<>(SB)
+DATA routines<>+1960(SB)/8, $·outer5x0<>(SB)
+DATA routines<>+1968(SB)/8, $·outer5x1<>(SB)
+DATA routines<>+1976(SB)/8, $·outer5x2<>(SB)
+DATA routines<>+2000(SB)/8, $·outer6x0<>(SB)
+DATA routines<>+2008(SB)/8, $·outer6x1<>(SB)
+DATA routines<>+2016(SB)/8, $·outer6x2<>(SB)
+DATA routines<>+2040(SB)/8, $·dots1x1<>(SB)
+DATA routines<>+2048(SB)/8, $·dots1x2<>(SB)
+DATA routines<>+2056(SB)/8, $·dots1x3<>(SB)
+DATA routines<>+2064(SB)/8, $·dots1x4<>(SB)
+DATA routines<>+2072(SB)/8, $·dots2x1<>(SB)
+DATA routines<>+2080(SB)/8, $·dots2x2<>(SB)
+DATA routines<>+2088(SB)/8, $·dots2x3<>(SB)
+DATA routines<>+2096(SB)/8, $·dots2x4<>(SB)
+DATA routines<>+2104(SB)/8, $·dots3x1<>(SB)
+DATA routines<>+2112(SB)/8, $·dots3x2<>(SB)
+DATA routines<>+2120(SB)/8, $·dots3x3<>(SB)
+DATA routines<>+2128(SB)/8, $·dots3x4<>(SB)
+GLOBL routines<>(SB), RODATA|NOPTR, $2136
 
 // func avx2Float32() (table *uintptr)
 TEXT ·avx2Float32(SB), NOSPLIT, $0-8

@@ -20,7 +20,7 @@ seek:
 	IMULQ R10, AX
 	ADDQ  88(SI), AX
 	MOVQ  AX, 56(SI)
-	ADDQ  $0x60, SI
+	ADDQ  $0x68, SI
 	CMPQ  SI, 8(DI)
 	JB    seek
 	XORQ  CX, CX
@@ -34,7 +34,7 @@ seek:
 
 // func squareFull<>()
 TEXT ·squareFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VMULPD Y0, Y0, Y0
 	VMULPD Y1, Y1, Y1
 	VMULPD Y2, Y2, Y2
@@ -43,12 +43,16 @@ TEXT ·squareFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMULPD Y5, Y5, Y5
 	VMULPD Y6, Y6, Y6
 	VMULPD Y7, Y7, Y7
+	VMULPD Y8, Y8, Y8
+	VMULPD Y9, Y9, Y9
+	VMULPD Y10, Y10, Y10
+	VMULPD Y11, Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
 // func squareLast<>()
 TEXT ·squareLast<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VMULPD Y0, Y0, Y0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -71,6 +75,18 @@ TEXT ·squareLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VMULPD Y7, Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VMULPD Y8, Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VMULPD Y9, Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VMULPD Y10, Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VMULPD Y11, Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -78,7 +94,7 @@ done:
 
 // func sqrtFull<>()
 TEXT ·sqrtFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VSQRTPD Y0, Y0
 	VSQRTPD Y1, Y1
 	VSQRTPD Y2, Y2
@@ -87,12 +103,16 @@ TEXT ·sqrtFull<>(SB), NOSPLIT|NOFRAME, $0
 	VSQRTPD Y5, Y5
 	VSQRTPD Y6, Y6
 	VSQRTPD Y7, Y7
+	VSQRTPD Y8, Y8
+	VSQRTPD Y9, Y9
+	VSQRTPD Y10, Y10
+	VSQRTPD Y11, Y11
 	MOVQ    (SI), AX
 	JMP     AX
 
 // func sqrtLast<>()
 TEXT ·sqrtLast<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VSQRTPD Y0, Y0
 	CMPQ    DX, $0x01
 	JEQ     done
@@ -115,6 +135,18 @@ TEXT ·sqrtLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ    DX, $0x07
 	JEQ     done
 	VSQRTPD Y7, Y7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VSQRTPD Y8, Y8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VSQRTPD Y9, Y9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VSQRTPD Y10, Y10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VSQRTPD Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -122,411 +154,611 @@ done:
 
 // func logFull<>()
 TEXT ·logFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ        $0x60, SI
-	VPADDQ      constants<>+0(SB), Y0, Y11
-	VPSRLQ      $0x34, Y11, Y10
-	VORPD       constants<>+32(SB), Y10, Y10
-	VSUBPD      constants<>+64(SB), Y10, Y10
-	VANDPD      constants<>+96(SB), Y11, Y11
-	VPADDQ      constants<>+128(SB), Y11, Y11
-	VADDPD      constants<>+160(SB), Y11, Y12
-	VSUBPD      constants<>+160(SB), Y11, Y11
-	VDIVPD      Y12, Y11, Y11
-	VMULPD      Y11, Y11, Y12
-	VMOVUPD     constants<>+192(SB), Y13
-	VFMADD213PD constants<>+224(SB), Y12, Y13
-	VFMADD213PD constants<>+256(SB), Y12, Y13
-	VFMADD213PD constants<>+288(SB), Y12, Y13
-	VFMADD213PD constants<>+320(SB), Y12, Y13
-	VFMADD213PD constants<>+352(SB), Y12, Y13
-	VFMADD213PD constants<>+384(SB), Y12, Y13
-	VFMADD213PD constants<>+416(SB), Y12, Y13
-	VFMADD213PD constants<>+448(SB), Y12, Y13
-	VFMADD213PD constants<>+480(SB), Y12, Y13
-	VFMADD213PD constants<>+512(SB), Y12, Y13
+	ADDQ        $0x68, SI
+	VPADDQ      constants<>+0(SB), Y0, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
 	VSUBPD      Y0, Y0, Y0
-	VFMADD231PD constants<>+544(SB), Y10, Y0
-	VFMADD231PD Y13, Y11, Y0
-	VPADDQ      constants<>+0(SB), Y1, Y11
-	VPSRLQ      $0x34, Y11, Y10
-	VORPD       constants<>+32(SB), Y10, Y10
-	VSUBPD      constants<>+64(SB), Y10, Y10
-	VANDPD      constants<>+96(SB), Y11, Y11
-	VPADDQ      constants<>+128(SB), Y11, Y11
-	VADDPD      constants<>+160(SB), Y11, Y12
-	VSUBPD      constants<>+160(SB), Y11, Y11
-	VDIVPD      Y12, Y11, Y11
-	VMULPD      Y11, Y11, Y12
-	VMOVUPD     constants<>+192(SB), Y13
-	VFMADD213PD constants<>+224(SB), Y12, Y13
-	VFMADD213PD constants<>+256(SB), Y12, Y13
-	VFMADD213PD constants<>+288(SB), Y12, Y13
-	VFMADD213PD constants<>+320(SB), Y12, Y13
-	VFMADD213PD constants<>+352(SB), Y12, Y13
-	VFMADD213PD constants<>+384(SB), Y12, Y13
-	VFMADD213PD constants<>+416(SB), Y12, Y13
-	VFMADD213PD constants<>+448(SB), Y12, Y13
-	VFMADD213PD constants<>+480(SB), Y12, Y13
-	VFMADD213PD constants<>+512(SB), Y12, Y13
+	VFMADD231PD constants<>+544(SB), Y12, Y0
+	VFMADD231PD Y15, Y13, Y0
+	VPADDQ      constants<>+0(SB), Y1, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
 	VSUBPD      Y1, Y1, Y1
-	VFMADD231PD constants<>+544(SB), Y10, Y1
-	VFMADD231PD Y13, Y11, Y1
-	VPADDQ      constants<>+0(SB), Y2, Y11
-	VPSRLQ      $0x34, Y11, Y10
-	VORPD       constants<>+32(SB), Y10, Y10
-	VSUBPD      constants<>+64(SB), Y10, Y10
-	VANDPD      constants<>+96(SB), Y11, Y11
-	VPADDQ      constants<>+128(SB), Y11, Y11
-	VADDPD      constants<>+160(SB), Y11, Y12
-	VSUBPD      constants<>+160(SB), Y11, Y11
-	VDIVPD      Y12, Y11, Y11
-	VMULPD      Y11, Y11, Y12
-	VMOVUPD     constants<>+192(SB), Y13
-	VFMADD213PD constants<>+224(SB), Y12, Y13
-	VFMADD213PD constants<>+256(SB), Y12, Y13
-	VFMADD213PD constants<>+288(SB), Y12, Y13
-	VFMADD213PD constants<>+320(SB), Y12, Y13
-	VFMADD213PD constants<>+352(SB), Y12, Y13
-	VFMADD213PD constants<>+384(SB), Y12, Y13
-	VFMADD213PD constants<>+416(SB), Y12, Y13
-	VFMADD213PD constants<>+448(SB), Y12, Y13
-	VFMADD213PD constants<>+480(SB), Y12, Y13
-	VFMADD213PD constants<>+512(SB), Y12, Y13
+	VFMADD231PD constants<>+544(SB), Y12, Y1
+	VFMADD231PD Y15, Y13, Y1
+	VPADDQ      constants<>+0(SB), Y2, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
 	VSUBPD      Y2, Y2, Y2
-	VFMADD231PD constants<>+544(SB), Y10, Y2
-	VFMADD231PD Y13, Y11, Y2
-	VPADDQ      constants<>+0(SB), Y3, Y11
-	VPSRLQ      $0x34, Y11, Y10
-	VORPD       constants<>+32(SB), Y10, Y10
-	VSUBPD      constants<>+64(SB), Y10, Y10
-	VANDPD      constants<>+96(SB), Y11, Y11
-	VPADDQ      constants<>+128(SB), Y11, Y11
-	VADDPD      constants<>+160(SB), Y11, Y12
-	VSUBPD      constants<>+160(SB), Y11, Y11
-	VDIVPD      Y12, Y11, Y11
-	VMULPD      Y11, Y11, Y12
-	VMOVUPD     constants<>+192(SB), Y13
-	VFMADD213PD constants<>+224(SB), Y12, Y13
-	VFMADD213PD constants<>+256(SB), Y12, Y13
-	VFMADD213PD constants<>+288(SB), Y12, Y13
-	VFMADD213PD constants<>+320(SB), Y12, Y13
-	VFMADD213PD constants<>+352(SB), Y12, Y13
-	VFMADD213PD constants<>+384(SB), Y12, Y13
-	VFMADD213PD constants<>+416(SB), Y12, Y13
-	VFMADD213PD constants<>+448(SB), Y12, Y13
-	VFMADD213PD constants<>+480(SB), Y12, Y13
-	VFMADD213PD constants<>+512(SB), Y12, Y13
+	VFMADD231PD constants<>+544(SB), Y12, Y2
+	VFMADD231PD Y15, Y13, Y2
+	VPADDQ      constants<>+0(SB), Y3, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
 	VSUBPD      Y3, Y3, Y3
-	VFMADD231PD constants<>+544(SB), Y10, Y3
-	VFMADD231PD Y13, Y11, Y3
-	VPADDQ      constants<>+0(SB), Y4, Y11
-	VPSRLQ      $0x34, Y11, Y10
-	VORPD       constants<>+32(SB), Y10, Y10
-	VSUBPD      constants<>+64(SB), Y10, Y10
-	VANDPD      constants<>+96(SB), Y11, Y11
-	VPADDQ      constants<>+128(SB), Y11, Y11
-	VADDPD      constants<>+160(SB), Y11, Y12
-	VSUBPD      constants<>+160(SB), Y11, Y11
-	VDIVPD      Y12, Y11, Y11
-	VMULPD      Y11, Y11, Y12
-	VMOVUPD     constants<>+192(SB), Y13
-	VFMADD213PD constants<>+224(SB), Y12, Y13
-	VFMADD213PD constants<>+256(SB), Y12, Y13
-	VFMADD213PD constants<>+288(SB), Y12, Y13
-	VFMADD213PD constants<>+320(SB), Y12, Y13
-	VFMADD213PD constants<>+352(SB), Y12, Y13
-	VFMADD213PD constants<>+384(SB), Y12, Y13
-	VFMADD213PD constants<>+416(SB), Y12, Y13
-	VFMADD213PD constants<>+448(SB), Y12, Y13
-	VFMADD213PD constants<>+480(SB), Y12, Y13
-	VFMADD213PD constants<>+512(SB), Y12, Y13
+	VFMADD231PD constants<>+544(SB), Y12, Y3
+	VFMADD231PD Y15, Y13, Y3
+	VPADDQ      constants<>+0(SB), Y4, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
 	VSUBPD      Y4, Y4, Y4
-	VFMADD231PD constants<>+544(SB), Y10, Y4
-	VFMADD231PD Y13, Y11, Y4
-	VPADDQ      constants<>+0(SB), Y5, Y11
-	VPSRLQ      $0x34, Y11, Y10
-	VORPD       constants<>+32(SB), Y10, Y10
-	VSUBPD      constants<>+64(SB), Y10, Y10
-	VANDPD      constants<>+96(SB), Y11, Y11
-	VPADDQ      constants<>+128(SB), Y11, Y11
-	VADDPD      constants<>+160(SB), Y11, Y12
-	VSUBPD      constants<>+160(SB), Y11, Y11
-	VDIVPD      Y12, Y11, Y11
-	VMULPD      Y11, Y11, Y12
-	VMOVUPD     constants<>+192(SB), Y13
-	VFMADD213PD constants<>+224(SB), Y12, Y13
-	VFMADD213PD constants<>+256(SB), Y12, Y13
-	VFMADD213PD constants<>+288(SB), Y12, Y13
-	VFMADD213PD constants<>+320(SB), Y12, Y13
-	VFMADD213PD constants<>+352(SB), Y12, Y13
-	VFMADD213PD constants<>+384(SB), Y12, Y13
-	VFMADD213PD constants<>+416(SB), Y12, Y13
-	VFMADD213PD constants<>+448(SB), Y12, Y13
-	VFMADD213PD constants<>+480(SB), Y12, Y13
-	VFMADD213PD constants<>+512(SB), Y12, Y13
+	VFMADD231PD constants<>+544(SB), Y12, Y4
+	VFMADD231PD Y15, Y13, Y4
+	VPADDQ      constants<>+0(SB), Y5, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
 	VSUBPD      Y5, Y5, Y5
-	VFMADD231PD constants<>+544(SB), Y10, Y5
-	VFMADD231PD Y13, Y11, Y5
-	VPADDQ      constants<>+0(SB), Y6, Y11
-	VPSRLQ      $0x34, Y11, Y10
-	VORPD       constants<>+32(SB), Y10, Y10
-	VSUBPD      constants<>+64(SB), Y10, Y10
-	VANDPD      constants<>+96(SB), Y11, Y11
-	VPADDQ      constants<>+128(SB), Y11, Y11
-	VADDPD      constants<>+160(SB), Y11, Y12
-	VSUBPD      constants<>+160(SB), Y11, Y11
-	VDIVPD      Y12, Y11, Y11
-	VMULPD      Y11, Y11, Y12
-	VMOVUPD     constants<>+192(SB), Y13
-	VFMADD213PD constants<>+224(SB), Y12, Y13
-	VFMADD213PD constants<>+256(SB), Y12, Y13
-	VFMADD213PD constants<>+288(SB), Y12, Y13
-	VFMADD213PD constants<>+320(SB), Y12, Y13
-	VFMADD213PD constants<>+352(SB), Y12, Y13
-	VFMADD213PD constants<>+384(SB), Y12, Y13
-	VFMADD213PD constants<>+416(SB), Y12, Y13
-	VFMADD213PD constants<>+448(SB), Y12, Y13
-	VFMADD213PD constants<>+480(SB), Y12, Y13
-	VFMADD213PD constants<>+512(SB), Y12, Y13
+	VFMADD231PD constants<>+544(SB), Y12, Y5
+	VFMADD231PD Y15, Y13, Y5
+	VPADDQ      constants<>+0(SB), Y6, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
 	VSUBPD      Y6, Y6, Y6
-	VFMADD231PD constants<>+544(SB), Y10, Y6
-	VFMADD231PD Y13, Y11, Y6
-	VPADDQ      constants<>+0(SB), Y7, Y11
-	VPSRLQ      $0x34, Y11, Y10
-	VORPD       constants<>+32(SB), Y10, Y10
-	VSUBPD      constants<>+64(SB), Y10, Y10
-	VANDPD      constants<>+96(SB), Y11, Y11
-	VPADDQ      constants<>+128(SB), Y11, Y11
-	VADDPD      constants<>+160(SB), Y11, Y12
-	VSUBPD      constants<>+160(SB), Y11, Y11
-	VDIVPD      Y12, Y11, Y11
-	VMULPD      Y11, Y11, Y12
-	VMOVUPD     constants<>+192(SB), Y13
-	VFMADD213PD constants<>+224(SB), Y12, Y13
-	VFMADD213PD constants<>+256(SB), Y12, Y13
-	VFMADD213PD constants<>+288(SB), Y12, Y13
-	VFMADD213PD constants<>+320(SB), Y12, Y13
-	VFMADD213PD constants<>+352(SB), Y12, Y13
-	VFMADD213PD constants<>+384(SB), Y12, Y13
-	VFMADD213PD constants<>+416(SB), Y12, Y13
-	VFMADD213PD constants<>+448(SB), Y12, Y13
-	VFMADD213PD constants<>+480(SB), Y12, Y13
-	VFMADD213PD constants<>+512(SB), Y12, Y13
+	VFMADD231PD constants<>+544(SB), Y12, Y6
+	VFMADD231PD Y15, Y13, Y6
+	VPADDQ      constants<>+0(SB), Y7, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
 	VSUBPD      Y7, Y7, Y7
-	VFMADD231PD constants<>+544(SB), Y10, Y7
-	VFMADD231PD Y13, Y11, Y7
+	VFMADD231PD constants<>+544(SB), Y12, Y7
+	VFMADD231PD Y15, Y13, Y7
+	VPADDQ      constants<>+0(SB), Y8, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
+	VSUBPD      Y8, Y8, Y8
+	VFMADD231PD constants<>+544(SB), Y12, Y8
+	VFMADD231PD Y15, Y13, Y8
+	VPADDQ      constants<>+0(SB), Y9, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
+	VSUBPD      Y9, Y9, Y9
+	VFMADD231PD constants<>+544(SB), Y12, Y9
+	VFMADD231PD Y15, Y13, Y9
+	VPADDQ      constants<>+0(SB), Y10, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
+	VSUBPD      Y10, Y10, Y10
+	VFMADD231PD constants<>+544(SB), Y12, Y10
+	VFMADD231PD Y15, Y13, Y10
+	VPADDQ      constants<>+0(SB), Y11, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
+	VSUBPD      Y11, Y11, Y11
+	VFMADD231PD constants<>+544(SB), Y12, Y11
+	VFMADD231PD Y15, Y13, Y11
 	MOVQ        (SI), AX
 	JMP         AX
 
 // func logLast<>()
 TEXT ·logLast<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ        $0x60, SI
-	VPADDQ      constants<>+0(SB), Y0, Y11
-	VPSRLQ      $0x34, Y11, Y10
-	VORPD       constants<>+32(SB), Y10, Y10
-	VSUBPD      constants<>+64(SB), Y10, Y10
-	VANDPD      constants<>+96(SB), Y11, Y11
-	VPADDQ      constants<>+128(SB), Y11, Y11
-	VADDPD      constants<>+160(SB), Y11, Y12
-	VSUBPD      constants<>+160(SB), Y11, Y11
-	VDIVPD      Y12, Y11, Y11
-	VMULPD      Y11, Y11, Y12
-	VMOVUPD     constants<>+192(SB), Y13
-	VFMADD213PD constants<>+224(SB), Y12, Y13
-	VFMADD213PD constants<>+256(SB), Y12, Y13
-	VFMADD213PD constants<>+288(SB), Y12, Y13
-	VFMADD213PD constants<>+320(SB), Y12, Y13
-	VFMADD213PD constants<>+352(SB), Y12, Y13
-	VFMADD213PD constants<>+384(SB), Y12, Y13
-	VFMADD213PD constants<>+416(SB), Y12, Y13
-	VFMADD213PD constants<>+448(SB), Y12, Y13
-	VFMADD213PD constants<>+480(SB), Y12, Y13
-	VFMADD213PD constants<>+512(SB), Y12, Y13
+	ADDQ        $0x68, SI
+	VPADDQ      constants<>+0(SB), Y0, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
 	VSUBPD      Y0, Y0, Y0
-	VFMADD231PD constants<>+544(SB), Y10, Y0
-	VFMADD231PD Y13, Y11, Y0
+	VFMADD231PD constants<>+544(SB), Y12, Y0
+	VFMADD231PD Y15, Y13, Y0
 	CMPQ        DX, $0x01
 	JEQ         done
-	VPADDQ      constants<>+0(SB), Y1, Y11
-	VPSRLQ      $0x34, Y11, Y10
-	VORPD       constants<>+32(SB), Y10, Y10
-	VSUBPD      constants<>+64(SB), Y10, Y10
-	VANDPD      constants<>+96(SB), Y11, Y11
-	VPADDQ      constants<>+128(SB), Y11, Y11
-	VADDPD      constants<>+160(SB), Y11, Y12
-	VSUBPD      constants<>+160(SB), Y11, Y11
-	VDIVPD      Y12, Y11, Y11
-	VMULPD      Y11, Y11, Y12
-	VMOVUPD     constants<>+192(SB), Y13
-	VFMADD213PD constants<>+224(SB), Y12, Y13
-	VFMADD213PD constants<>+256(SB), Y12, Y13
-	VFMADD213PD constants<>+288(SB), Y12, Y13
-	VFMADD213PD constants<>+320(SB), Y12, Y13
-	VFMADD213PD constants<>+352(SB), Y12, Y13
-	VFMADD213PD constants<>+384(SB), Y12, Y13
-	VFMADD213PD constants<>+416(SB), Y12, Y13
-	VFMADD213PD constants<>+448(SB), Y12, Y13
-	VFMADD213PD constants<>+480(SB), Y12, Y13
-	VFMADD213PD constants<>+512(SB), Y12, Y13
+	VPADDQ      constants<>+0(SB), Y1, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
 	VSUBPD      Y1, Y1, Y1
-	VFMADD231PD constants<>+544(SB), Y10, Y1
-	VFMADD231PD Y13, Y11, Y1
+	VFMADD231PD constants<>+544(SB), Y12, Y1
+	VFMADD231PD Y15, Y13, Y1
 	CMPQ        DX, $0x02
 	JEQ         done
-	VPADDQ      constants<>+0(SB), Y2, Y11
-	VPSRLQ      $0x34, Y11, Y10
-	VORPD       constants<>+32(SB), Y10, Y10
-	VSUBPD      constants<>+64(SB), Y10, Y10
-	VANDPD      constants<>+96(SB), Y11, Y11
-	VPADDQ      constants<>+128(SB), Y11, Y11
-	VADDPD      constants<>+160(SB), Y11, Y12
-	VSUBPD      constants<>+160(SB), Y11, Y11
-	VDIVPD      Y12, Y11, Y11
-	VMULPD      Y11, Y11, Y12
-	VMOVUPD     constants<>+192(SB), Y13
-	VFMADD213PD constants<>+224(SB), Y12, Y13
-	VFMADD213PD constants<>+256(SB), Y12, Y13
-	VFMADD213PD constants<>+288(SB), Y12, Y13
-	VFMADD213PD constants<>+320(SB), Y12, Y13
-	VFMADD213PD constants<>+352(SB), Y12, Y13
-	VFMADD213PD constants<>+384(SB), Y12, Y13
-	VFMADD213PD constants<>+416(SB), Y12, Y13
-	VFMADD213PD constants<>+448(SB), Y12, Y13
-	VFMADD213PD constants<>+480(SB), Y12, Y13
-	VFMADD213PD constants<>+512(SB), Y12, Y13
+	VPADDQ      constants<>+0(SB), Y2, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
 	VSUBPD      Y2, Y2, Y2
-	VFMADD231PD constants<>+544(SB), Y10, Y2
-	VFMADD231PD Y13, Y11, Y2
+	VFMADD231PD constants<>+544(SB), Y12, Y2
+	VFMADD231PD Y15, Y13, Y2
 	CMPQ        DX, $0x03
 	JEQ         done
-	VPADDQ      constants<>+0(SB), Y3, Y11
-	VPSRLQ      $0x34, Y11, Y10
-	VORPD       constants<>+32(SB), Y10, Y10
-	VSUBPD      constants<>+64(SB), Y10, Y10
-	VANDPD      constants<>+96(SB), Y11, Y11
-	VPADDQ      constants<>+128(SB), Y11, Y11
-	VADDPD      constants<>+160(SB), Y11, Y12
-	VSUBPD      constants<>+160(SB), Y11, Y11
-	VDIVPD      Y12, Y11, Y11
-	VMULPD      Y11, Y11, Y12
-	VMOVUPD     constants<>+192(SB), Y13
-	VFMADD213PD constants<>+224(SB), Y12, Y13
-	VFMADD213PD constants<>+256(SB), Y12, Y13
-	VFMADD213PD constants<>+288(SB), Y12, Y13
-	VFMADD213PD constants<>+320(SB), Y12, Y13
-	VFMADD213PD constants<>+352(SB), Y12, Y13
-	VFMADD213PD constants<>+384(SB), Y12, Y13
-	VFMADD213PD constants<>+416(SB), Y12, Y13
-	VFMADD213PD constants<>+448(SB), Y12, Y13
-	VFMADD213PD constants<>+480(SB), Y12, Y13
-	VFMADD213PD constants<>+512(SB), Y12, Y13
+	VPADDQ      constants<>+0(SB), Y3, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
 	VSUBPD      Y3, Y3, Y3
-	VFMADD231PD constants<>+544(SB), Y10, Y3
-	VFMADD231PD Y13, Y11, Y3
+	VFMADD231PD constants<>+544(SB), Y12, Y3
+	VFMADD231PD Y15, Y13, Y3
 	CMPQ        DX, $0x04
 	JEQ         done
-	VPADDQ      constants<>+0(SB), Y4, Y11
-	VPSRLQ      $0x34, Y11, Y10
-	VORPD       constants<>+32(SB), Y10, Y10
-	VSUBPD      constants<>+64(SB), Y10, Y10
-	VANDPD      constants<>+96(SB), Y11, Y11
-	VPADDQ      constants<>+128(SB), Y11, Y11
-	VADDPD      constants<>+160(SB), Y11, Y12
-	VSUBPD      constants<>+160(SB), Y11, Y11
-	VDIVPD      Y12, Y11, Y11
-	VMULPD      Y11, Y11, Y12
-	VMOVUPD     constants<>+192(SB), Y13
-	VFMADD213PD constants<>+224(SB), Y12, Y13
-	VFMADD213PD constants<>+256(SB), Y12, Y13
-	VFMADD213PD constants<>+288(SB), Y12, Y13
-	VFMADD213PD constants<>+320(SB), Y12, Y13
-	VFMADD213PD constants<>+352(SB), Y12, Y13
-	VFMADD213PD constants<>+384(SB), Y12, Y13
-	VFMADD213PD constants<>+416(SB), Y12, Y13
-	VFMADD213PD constants<>+448(SB), Y12, Y13
-	VFMADD213PD constants<>+480(SB), Y12, Y13
-	VFMADD213PD constants<>+512(SB), Y12, Y13
+	VPADDQ      constants<>+0(SB), Y4, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
 	VSUBPD      Y4, Y4, Y4
-	VFMADD231PD constants<>+544(SB), Y10, Y4
-	VFMADD231PD Y13, Y11, Y4
+	VFMADD231PD constants<>+544(SB), Y12, Y4
+	VFMADD231PD Y15, Y13, Y4
 	CMPQ        DX, $0x05
 	JEQ         done
-	VPADDQ      constants<>+0(SB), Y5, Y11
-	VPSRLQ      $0x34, Y11, Y10
-	VORPD       constants<>+32(SB), Y10, Y10
-	VSUBPD      constants<>+64(SB), Y10, Y10
-	VANDPD      constants<>+96(SB), Y11, Y11
-	VPADDQ      constants<>+128(SB), Y11, Y11
-	VADDPD      constants<>+160(SB), Y11, Y12
-	VSUBPD      constants<>+160(SB), Y11, Y11
-	VDIVPD      Y12, Y11, Y11
-	VMULPD      Y11, Y11, Y12
-	VMOVUPD     constants<>+192(SB), Y13
-	VFMADD213PD constants<>+224(SB), Y12, Y13
-	VFMADD213PD constants<>+256(SB), Y12, Y13
-	VFMADD213PD constants<>+288(SB), Y12, Y13
-	VFMADD213PD constants<>+320(SB), Y12, Y13
-	VFMADD213PD constants<>+352(SB), Y12, Y13
-	VFMADD213PD constants<>+384(SB), Y12, Y13
-	VFMADD213PD constants<>+416(SB), Y12, Y13
-	VFMADD213PD constants<>+448(SB), Y12, Y13
-	VFMADD213PD constants<>+480(SB), Y12, Y13
-	VFMADD213PD constants<>+512(SB), Y12, Y13
+	VPADDQ      constants<>+0(SB), Y5, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
 	VSUBPD      Y5, Y5, Y5
-	VFMADD231PD constants<>+544(SB), Y10, Y5
-	VFMADD231PD Y13, Y11, Y5
+	VFMADD231PD constants<>+544(SB), Y12, Y5
+	VFMADD231PD Y15, Y13, Y5
 	CMPQ        DX, $0x06
 	JEQ         done
-	VPADDQ      constants<>+0(SB), Y6, Y11
-	VPSRLQ      $0x34, Y11, Y10
-	VORPD       constants<>+32(SB), Y10, Y10
-	VSUBPD      constants<>+64(SB), Y10, Y10
-	VANDPD      constants<>+96(SB), Y11, Y11
-	VPADDQ      constants<>+128(SB), Y11, Y11
-	VADDPD      constants<>+160(SB), Y11, Y12
-	VSUBPD      constants<>+160(SB), Y11, Y11
-	VDIVPD      Y12, Y11, Y11
-	VMULPD      Y11, Y11, Y12
-	VMOVUPD     constants<>+192(SB), Y13
-	VFMADD213PD constants<>+224(SB), Y12, Y13
-	VFMADD213PD constants<>+256(SB), Y12, Y13
-	VFMADD213PD constants<>+288(SB), Y12, Y13
-	VFMADD213PD constants<>+320(SB), Y12, Y13
-	VFMADD213PD constants<>+352(SB), Y12, Y13
-	VFMADD213PD constants<>+384(SB), Y12, Y13
-	VFMADD213PD constants<>+416(SB), Y12, Y13
-	VFMADD213PD constants<>+448(SB), Y12, Y13
-	VFMADD213PD constants<>+480(SB), Y12, Y13
-	VFMADD213PD constants<>+512(SB), Y12, Y13
+	VPADDQ      constants<>+0(SB), Y6, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
 	VSUBPD      Y6, Y6, Y6
-	VFMADD231PD constants<>+544(SB), Y10, Y6
-	VFMADD231PD Y13, Y11, Y6
+	VFMADD231PD constants<>+544(SB), Y12, Y6
+	VFMADD231PD Y15, Y13, Y6
 	CMPQ        DX, $0x07
 	JEQ         done
-	VPADDQ      constants<>+0(SB), Y7, Y11
-	VPSRLQ      $0x34, Y11, Y10
-	VORPD       constants<>+32(SB), Y10, Y10
-	VSUBPD      constants<>+64(SB), Y10, Y10
-	VANDPD      constants<>+96(SB), Y11, Y11
-	VPADDQ      constants<>+128(SB), Y11, Y11
-	VADDPD      constants<>+160(SB), Y11, Y12
-	VSUBPD      constants<>+160(SB), Y11, Y11
-	VDIVPD      Y12, Y11, Y11
-	VMULPD      Y11, Y11, Y12
-	VMOVUPD     constants<>+192(SB), Y13
-	VFMADD213PD constants<>+224(SB), Y12, Y13
-	VFMADD213PD constants<>+256(SB), Y12, Y13
-	VFMADD213PD constants<>+288(SB), Y12, Y13
-	VFMADD213PD constants<>+320(SB), Y12, Y13
-	VFMADD213PD constants<>+352(SB), Y12, Y13
-	VFMADD213PD constants<>+384(SB), Y12, Y13
-	VFMADD213PD constants<>+416(SB), Y12, Y13
-	VFMADD213PD constants<>+448(SB), Y12, Y13
-	VFMADD213PD constants<>+480(SB), Y12, Y13
-	VFMADD213PD constants<>+512(SB), Y12, Y13
+	VPADDQ      constants<>+0(SB), Y7, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
 	VSUBPD      Y7, Y7, Y7
-	VFMADD231PD constants<>+544(SB), Y10, Y7
-	VFMADD231PD Y13, Y11, Y7
+	VFMADD231PD constants<>+544(SB), Y12, Y7
+	VFMADD231PD Y15, Y13, Y7
+	CMPQ        DX, $0x08
+	JEQ         done
+	VPADDQ      constants<>+0(SB), Y8, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
+	VSUBPD      Y8, Y8, Y8
+	VFMADD231PD constants<>+544(SB), Y12, Y8
+	VFMADD231PD Y15, Y13, Y8
+	CMPQ        DX, $0x09
+	JEQ         done
+	VPADDQ      constants<>+0(SB), Y9, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
+	VSUBPD      Y9, Y9, Y9
+	VFMADD231PD constants<>+544(SB), Y12, Y9
+	VFMADD231PD Y15, Y13, Y9
+	CMPQ        DX, $0x0a
+	JEQ         done
+	VPADDQ      constants<>+0(SB), Y10, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
+	VSUBPD      Y10, Y10, Y10
+	VFMADD231PD constants<>+544(SB), Y12, Y10
+	VFMADD231PD Y15, Y13, Y10
+	CMPQ        DX, $0x0b
+	JEQ         done
+	VPADDQ      constants<>+0(SB), Y11, Y13
+	VPSRLQ      $0x34, Y13, Y12
+	VORPD       constants<>+32(SB), Y12, Y12
+	VSUBPD      constants<>+64(SB), Y12, Y12
+	VANDPD      constants<>+96(SB), Y13, Y13
+	VPADDQ      constants<>+128(SB), Y13, Y13
+	VADDPD      constants<>+160(SB), Y13, Y14
+	VSUBPD      constants<>+160(SB), Y13, Y13
+	VDIVPD      Y14, Y13, Y13
+	VMULPD      Y13, Y13, Y14
+	VMOVUPD     constants<>+192(SB), Y15
+	VFMADD213PD constants<>+224(SB), Y14, Y15
+	VFMADD213PD constants<>+256(SB), Y14, Y15
+	VFMADD213PD constants<>+288(SB), Y14, Y15
+	VFMADD213PD constants<>+320(SB), Y14, Y15
+	VFMADD213PD constants<>+352(SB), Y14, Y15
+	VFMADD213PD constants<>+384(SB), Y14, Y15
+	VFMADD213PD constants<>+416(SB), Y14, Y15
+	VFMADD213PD constants<>+448(SB), Y14, Y15
+	VFMADD213PD constants<>+480(SB), Y14, Y15
+	VFMADD213PD constants<>+512(SB), Y14, Y15
+	VSUBPD      Y11, Y11, Y11
+	VFMADD231PD constants<>+544(SB), Y12, Y11
+	VFMADD231PD Y15, Y13, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -534,427 +766,635 @@ done:
 
 // func expFull<>()
 TEXT ·expFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ         $0x60, SI
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y0, Y10, Y0
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y0, Y10, Y0
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y0, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y0
-	VFNMADD231PD constants<>+736(SB), Y10, Y0
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y0, Y12
-	VFMADD213PD  constants<>+832(SB), Y0, Y12
-	VFMADD213PD  constants<>+864(SB), Y0, Y12
-	VFMADD213PD  constants<>+896(SB), Y0, Y12
-	VFMADD213PD  constants<>+928(SB), Y0, Y12
-	VFMADD213PD  constants<>+960(SB), Y0, Y12
-	VFMADD213PD  constants<>+992(SB), Y0, Y12
-	VFMADD213PD  constants<>+1024(SB), Y0, Y12
-	VFMADD213PD  constants<>+1056(SB), Y0, Y12
-	VFMADD213PD  constants<>+1088(SB), Y0, Y12
-	VFMADD213PD  constants<>+1120(SB), Y0, Y12
-	VFMADD213PD  constants<>+160(SB), Y0, Y12
-	VFMADD213PD  constants<>+160(SB), Y12, Y0
-	VMULPD       Y11, Y0, Y0
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y1, Y10, Y1
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y1, Y10, Y1
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y1, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y1
-	VFNMADD231PD constants<>+736(SB), Y10, Y1
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y1, Y12
-	VFMADD213PD  constants<>+832(SB), Y1, Y12
-	VFMADD213PD  constants<>+864(SB), Y1, Y12
-	VFMADD213PD  constants<>+896(SB), Y1, Y12
-	VFMADD213PD  constants<>+928(SB), Y1, Y12
-	VFMADD213PD  constants<>+960(SB), Y1, Y12
-	VFMADD213PD  constants<>+992(SB), Y1, Y12
-	VFMADD213PD  constants<>+1024(SB), Y1, Y12
-	VFMADD213PD  constants<>+1056(SB), Y1, Y12
-	VFMADD213PD  constants<>+1088(SB), Y1, Y12
-	VFMADD213PD  constants<>+1120(SB), Y1, Y12
-	VFMADD213PD  constants<>+160(SB), Y1, Y12
-	VFMADD213PD  constants<>+160(SB), Y12, Y1
-	VMULPD       Y11, Y1, Y1
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y2, Y10, Y2
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y2, Y10, Y2
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y2, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y2
-	VFNMADD231PD constants<>+736(SB), Y10, Y2
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y2, Y12
-	VFMADD213PD  constants<>+832(SB), Y2, Y12
-	VFMADD213PD  constants<>+864(SB), Y2, Y12
-	VFMADD213PD  constants<>+896(SB), Y2, Y12
-	VFMADD213PD  constants<>+928(SB), Y2, Y12
-	VFMADD213PD  constants<>+960(SB), Y2, Y12
-	VFMADD213PD  constants<>+992(SB), Y2, Y12
-	VFMADD213PD  constants<>+1024(SB), Y2, Y12
-	VFMADD213PD  constants<>+1056(SB), Y2, Y12
-	VFMADD213PD  constants<>+1088(SB), Y2, Y12
-	VFMADD213PD  constants<>+1120(SB), Y2, Y12
-	VFMADD213PD  constants<>+160(SB), Y2, Y12
-	VFMADD213PD  constants<>+160(SB), Y12, Y2
-	VMULPD       Y11, Y2, Y2
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y3, Y10, Y3
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y3, Y10, Y3
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y3, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y3
-	VFNMADD231PD constants<>+736(SB), Y10, Y3
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y3, Y12
-	VFMADD213PD  constants<>+832(SB), Y3, Y12
-	VFMADD213PD  constants<>+864(SB), Y3, Y12
-	VFMADD213PD  constants<>+896(SB), Y3, Y12
-	VFMADD213PD  constants<>+928(SB), Y3, Y12
-	VFMADD213PD  constants<>+960(SB), Y3, Y12
-	VFMADD213PD  constants<>+992(SB), Y3, Y12
-	VFMADD213PD  constants<>+1024(SB), Y3, Y12
-	VFMADD213PD  constants<>+1056(SB), Y3, Y12
-	VFMADD213PD  constants<>+1088(SB), Y3, Y12
-	VFMADD213PD  constants<>+1120(SB), Y3, Y12
-	VFMADD213PD  constants<>+160(SB), Y3, Y12
-	VFMADD213PD  constants<>+160(SB), Y12, Y3
-	VMULPD       Y11, Y3, Y3
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y4, Y10, Y4
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y4, Y10, Y4
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y4, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y4
-	VFNMADD231PD constants<>+736(SB), Y10, Y4
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y4, Y12
-	VFMADD213PD  constants<>+832(SB), Y4, Y12
-	VFMADD213PD  constants<>+864(SB), Y4, Y12
-	VFMADD213PD  constants<>+896(SB), Y4, Y12
-	VFMADD213PD  constants<>+928(SB), Y4, Y12
-	VFMADD213PD  constants<>+960(SB), Y4, Y12
-	VFMADD213PD  constants<>+992(SB), Y4, Y12
-	VFMADD213PD  constants<>+1024(SB), Y4, Y12
-	VFMADD213PD  constants<>+1056(SB), Y4, Y12
-	VFMADD213PD  constants<>+1088(SB), Y4, Y12
-	VFMADD213PD  constants<>+1120(SB), Y4, Y12
-	VFMADD213PD  constants<>+160(SB), Y4, Y12
-	VFMADD213PD  constants<>+160(SB), Y12, Y4
-	VMULPD       Y11, Y4, Y4
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y5, Y10, Y5
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y5, Y10, Y5
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y5, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y5
-	VFNMADD231PD constants<>+736(SB), Y10, Y5
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y5, Y12
-	VFMADD213PD  constants<>+832(SB), Y5, Y12
-	VFMADD213PD  constants<>+864(SB), Y5, Y12
-	VFMADD213PD  constants<>+896(SB), Y5, Y12
-	VFMADD213PD  constants<>+928(SB), Y5, Y12
-	VFMADD213PD  constants<>+960(SB), Y5, Y12
-	VFMADD213PD  constants<>+992(SB), Y5, Y12
-	VFMADD213PD  constants<>+1024(SB), Y5, Y12
-	VFMADD213PD  constants<>+1056(SB), Y5, Y12
-	VFMADD213PD  constants<>+1088(SB), Y5, Y12
-	VFMADD213PD  constants<>+1120(SB), Y5, Y12
-	VFMADD213PD  constants<>+160(SB), Y5, Y12
-	VFMADD213PD  constants<>+160(SB), Y12, Y5
-	VMULPD       Y11, Y5, Y5
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y6, Y10, Y6
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y6, Y10, Y6
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y6, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y6
-	VFNMADD231PD constants<>+736(SB), Y10, Y6
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y6, Y12
-	VFMADD213PD  constants<>+832(SB), Y6, Y12
-	VFMADD213PD  constants<>+864(SB), Y6, Y12
-	VFMADD213PD  constants<>+896(SB), Y6, Y12
-	VFMADD213PD  constants<>+928(SB), Y6, Y12
-	VFMADD213PD  constants<>+960(SB), Y6, Y12
-	VFMADD213PD  constants<>+992(SB), Y6, Y12
-	VFMADD213PD  constants<>+1024(SB), Y6, Y12
-	VFMADD213PD  constants<>+1056(SB), Y6, Y12
-	VFMADD213PD  constants<>+1088(SB), Y6, Y12
-	VFMADD213PD  constants<>+1120(SB), Y6, Y12
-	VFMADD213PD  constants<>+160(SB), Y6, Y12
-	VFMADD213PD  constants<>+160(SB), Y12, Y6
-	VMULPD       Y11, Y6, Y6
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y7, Y10, Y7
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y7, Y10, Y7
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y7, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y7
-	VFNMADD231PD constants<>+736(SB), Y10, Y7
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y7, Y12
-	VFMADD213PD  constants<>+832(SB), Y7, Y12
-	VFMADD213PD  constants<>+864(SB), Y7, Y12
-	VFMADD213PD  constants<>+896(SB), Y7, Y12
-	VFMADD213PD  constants<>+928(SB), Y7, Y12
-	VFMADD213PD  constants<>+960(SB), Y7, Y12
-	VFMADD213PD  constants<>+992(SB), Y7, Y12
-	VFMADD213PD  constants<>+1024(SB), Y7, Y12
-	VFMADD213PD  constants<>+1056(SB), Y7, Y12
-	VFMADD213PD  constants<>+1088(SB), Y7, Y12
-	VFMADD213PD  constants<>+1120(SB), Y7, Y12
-	VFMADD213PD  constants<>+160(SB), Y7, Y12
-	VFMADD213PD  constants<>+160(SB), Y12, Y7
-	VMULPD       Y11, Y7, Y7
+	ADDQ         $0x68, SI
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y0, Y12, Y0
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y0, Y12, Y0
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y0, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y0
+	VFNMADD231PD constants<>+736(SB), Y12, Y0
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y0, Y14
+	VFMADD213PD  constants<>+832(SB), Y0, Y14
+	VFMADD213PD  constants<>+864(SB), Y0, Y14
+	VFMADD213PD  constants<>+896(SB), Y0, Y14
+	VFMADD213PD  constants<>+928(SB), Y0, Y14
+	VFMADD213PD  constants<>+960(SB), Y0, Y14
+	VFMADD213PD  constants<>+992(SB), Y0, Y14
+	VFMADD213PD  constants<>+1024(SB), Y0, Y14
+	VFMADD213PD  constants<>+1056(SB), Y0, Y14
+	VFMADD213PD  constants<>+1088(SB), Y0, Y14
+	VFMADD213PD  constants<>+1120(SB), Y0, Y14
+	VFMADD213PD  constants<>+160(SB), Y0, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y0
+	VMULPD       Y13, Y0, Y0
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y1, Y12, Y1
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y1, Y12, Y1
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y1, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y1
+	VFNMADD231PD constants<>+736(SB), Y12, Y1
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y1, Y14
+	VFMADD213PD  constants<>+832(SB), Y1, Y14
+	VFMADD213PD  constants<>+864(SB), Y1, Y14
+	VFMADD213PD  constants<>+896(SB), Y1, Y14
+	VFMADD213PD  constants<>+928(SB), Y1, Y14
+	VFMADD213PD  constants<>+960(SB), Y1, Y14
+	VFMADD213PD  constants<>+992(SB), Y1, Y14
+	VFMADD213PD  constants<>+1024(SB), Y1, Y14
+	VFMADD213PD  constants<>+1056(SB), Y1, Y14
+	VFMADD213PD  constants<>+1088(SB), Y1, Y14
+	VFMADD213PD  constants<>+1120(SB), Y1, Y14
+	VFMADD213PD  constants<>+160(SB), Y1, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y1
+	VMULPD       Y13, Y1, Y1
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y2, Y12, Y2
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y2, Y12, Y2
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y2, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y2
+	VFNMADD231PD constants<>+736(SB), Y12, Y2
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y2, Y14
+	VFMADD213PD  constants<>+832(SB), Y2, Y14
+	VFMADD213PD  constants<>+864(SB), Y2, Y14
+	VFMADD213PD  constants<>+896(SB), Y2, Y14
+	VFMADD213PD  constants<>+928(SB), Y2, Y14
+	VFMADD213PD  constants<>+960(SB), Y2, Y14
+	VFMADD213PD  constants<>+992(SB), Y2, Y14
+	VFMADD213PD  constants<>+1024(SB), Y2, Y14
+	VFMADD213PD  constants<>+1056(SB), Y2, Y14
+	VFMADD213PD  constants<>+1088(SB), Y2, Y14
+	VFMADD213PD  constants<>+1120(SB), Y2, Y14
+	VFMADD213PD  constants<>+160(SB), Y2, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y2
+	VMULPD       Y13, Y2, Y2
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y3, Y12, Y3
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y3, Y12, Y3
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y3, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y3
+	VFNMADD231PD constants<>+736(SB), Y12, Y3
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y3, Y14
+	VFMADD213PD  constants<>+832(SB), Y3, Y14
+	VFMADD213PD  constants<>+864(SB), Y3, Y14
+	VFMADD213PD  constants<>+896(SB), Y3, Y14
+	VFMADD213PD  constants<>+928(SB), Y3, Y14
+	VFMADD213PD  constants<>+960(SB), Y3, Y14
+	VFMADD213PD  constants<>+992(SB), Y3, Y14
+	VFMADD213PD  constants<>+1024(SB), Y3, Y14
+	VFMADD213PD  constants<>+1056(SB), Y3, Y14
+	VFMADD213PD  constants<>+1088(SB), Y3, Y14
+	VFMADD213PD  constants<>+1120(SB), Y3, Y14
+	VFMADD213PD  constants<>+160(SB), Y3, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y3
+	VMULPD       Y13, Y3, Y3
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y4, Y12, Y4
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y4, Y12, Y4
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y4, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y4
+	VFNMADD231PD constants<>+736(SB), Y12, Y4
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y4, Y14
+	VFMADD213PD  constants<>+832(SB), Y4, Y14
+	VFMADD213PD  constants<>+864(SB), Y4, Y14
+	VFMADD213PD  constants<>+896(SB), Y4, Y14
+	VFMADD213PD  constants<>+928(SB), Y4, Y14
+	VFMADD213PD  constants<>+960(SB), Y4, Y14
+	VFMADD213PD  constants<>+992(SB), Y4, Y14
+	VFMADD213PD  constants<>+1024(SB), Y4, Y14
+	VFMADD213PD  constants<>+1056(SB), Y4, Y14
+	VFMADD213PD  constants<>+1088(SB), Y4, Y14
+	VFMADD213PD  constants<>+1120(SB), Y4, Y14
+	VFMADD213PD  constants<>+160(SB), Y4, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y4
+	VMULPD       Y13, Y4, Y4
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y5, Y12, Y5
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y5, Y12, Y5
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y5, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y5
+	VFNMADD231PD constants<>+736(SB), Y12, Y5
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y5, Y14
+	VFMADD213PD  constants<>+832(SB), Y5, Y14
+	VFMADD213PD  constants<>+864(SB), Y5, Y14
+	VFMADD213PD  constants<>+896(SB), Y5, Y14
+	VFMADD213PD  constants<>+928(SB), Y5, Y14
+	VFMADD213PD  constants<>+960(SB), Y5, Y14
+	VFMADD213PD  constants<>+992(SB), Y5, Y14
+	VFMADD213PD  constants<>+1024(SB), Y5, Y14
+	VFMADD213PD  constants<>+1056(SB), Y5, Y14
+	VFMADD213PD  constants<>+1088(SB), Y5, Y14
+	VFMADD213PD  constants<>+1120(SB), Y5, Y14
+	VFMADD213PD  constants<>+160(SB), Y5, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y5
+	VMULPD       Y13, Y5, Y5
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y6, Y12, Y6
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y6, Y12, Y6
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y6, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y6
+	VFNMADD231PD constants<>+736(SB), Y12, Y6
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y6, Y14
+	VFMADD213PD  constants<>+832(SB), Y6, Y14
+	VFMADD213PD  constants<>+864(SB), Y6, Y14
+	VFMADD213PD  constants<>+896(SB), Y6, Y14
+	VFMADD213PD  constants<>+928(SB), Y6, Y14
+	VFMADD213PD  constants<>+960(SB), Y6, Y14
+	VFMADD213PD  constants<>+992(SB), Y6, Y14
+	VFMADD213PD  constants<>+1024(SB), Y6, Y14
+	VFMADD213PD  constants<>+1056(SB), Y6, Y14
+	VFMADD213PD  constants<>+1088(SB), Y6, Y14
+	VFMADD213PD  constants<>+1120(SB), Y6, Y14
+	VFMADD213PD  constants<>+160(SB), Y6, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y6
+	VMULPD       Y13, Y6, Y6
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y7, Y12, Y7
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y7, Y12, Y7
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y7, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y7
+	VFNMADD231PD constants<>+736(SB), Y12, Y7
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y7, Y14
+	VFMADD213PD  constants<>+832(SB), Y7, Y14
+	VFMADD213PD  constants<>+864(SB), Y7, Y14
+	VFMADD213PD  constants<>+896(SB), Y7, Y14
+	VFMADD213PD  constants<>+928(SB), Y7, Y14
+	VFMADD213PD  constants<>+960(SB), Y7, Y14
+	VFMADD213PD  constants<>+992(SB), Y7, Y14
+	VFMADD213PD  constants<>+1024(SB), Y7, Y14
+	VFMADD213PD  constants<>+1056(SB), Y7, Y14
+	VFMADD213PD  constants<>+1088(SB), Y7, Y14
+	VFMADD213PD  constants<>+1120(SB), Y7, Y14
+	VFMADD213PD  constants<>+160(SB), Y7, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y7
+	VMULPD       Y13, Y7, Y7
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y8, Y12, Y8
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y8, Y12, Y8
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y8, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y8
+	VFNMADD231PD constants<>+736(SB), Y12, Y8
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y8, Y14
+	VFMADD213PD  constants<>+832(SB), Y8, Y14
+	VFMADD213PD  constants<>+864(SB), Y8, Y14
+	VFMADD213PD  constants<>+896(SB), Y8, Y14
+	VFMADD213PD  constants<>+928(SB), Y8, Y14
+	VFMADD213PD  constants<>+960(SB), Y8, Y14
+	VFMADD213PD  constants<>+992(SB), Y8, Y14
+	VFMADD213PD  constants<>+1024(SB), Y8, Y14
+	VFMADD213PD  constants<>+1056(SB), Y8, Y14
+	VFMADD213PD  constants<>+1088(SB), Y8, Y14
+	VFMADD213PD  constants<>+1120(SB), Y8, Y14
+	VFMADD213PD  constants<>+160(SB), Y8, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y8
+	VMULPD       Y13, Y8, Y8
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y9, Y12, Y9
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y9, Y12, Y9
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y9, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y9
+	VFNMADD231PD constants<>+736(SB), Y12, Y9
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y9, Y14
+	VFMADD213PD  constants<>+832(SB), Y9, Y14
+	VFMADD213PD  constants<>+864(SB), Y9, Y14
+	VFMADD213PD  constants<>+896(SB), Y9, Y14
+	VFMADD213PD  constants<>+928(SB), Y9, Y14
+	VFMADD213PD  constants<>+960(SB), Y9, Y14
+	VFMADD213PD  constants<>+992(SB), Y9, Y14
+	VFMADD213PD  constants<>+1024(SB), Y9, Y14
+	VFMADD213PD  constants<>+1056(SB), Y9, Y14
+	VFMADD213PD  constants<>+1088(SB), Y9, Y14
+	VFMADD213PD  constants<>+1120(SB), Y9, Y14
+	VFMADD213PD  constants<>+160(SB), Y9, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y9
+	VMULPD       Y13, Y9, Y9
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y10, Y12, Y10
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y10, Y12, Y10
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y10, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y10
+	VFNMADD231PD constants<>+736(SB), Y12, Y10
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y10, Y14
+	VFMADD213PD  constants<>+832(SB), Y10, Y14
+	VFMADD213PD  constants<>+864(SB), Y10, Y14
+	VFMADD213PD  constants<>+896(SB), Y10, Y14
+	VFMADD213PD  constants<>+928(SB), Y10, Y14
+	VFMADD213PD  constants<>+960(SB), Y10, Y14
+	VFMADD213PD  constants<>+992(SB), Y10, Y14
+	VFMADD213PD  constants<>+1024(SB), Y10, Y14
+	VFMADD213PD  constants<>+1056(SB), Y10, Y14
+	VFMADD213PD  constants<>+1088(SB), Y10, Y14
+	VFMADD213PD  constants<>+1120(SB), Y10, Y14
+	VFMADD213PD  constants<>+160(SB), Y10, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y10
+	VMULPD       Y13, Y10, Y10
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y11, Y12, Y11
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y11, Y12, Y11
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y11, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y11
+	VFNMADD231PD constants<>+736(SB), Y12, Y11
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y11, Y14
+	VFMADD213PD  constants<>+832(SB), Y11, Y14
+	VFMADD213PD  constants<>+864(SB), Y11, Y14
+	VFMADD213PD  constants<>+896(SB), Y11, Y14
+	VFMADD213PD  constants<>+928(SB), Y11, Y14
+	VFMADD213PD  constants<>+960(SB), Y11, Y14
+	VFMADD213PD  constants<>+992(SB), Y11, Y14
+	VFMADD213PD  constants<>+1024(SB), Y11, Y14
+	VFMADD213PD  constants<>+1056(SB), Y11, Y14
+	VFMADD213PD  constants<>+1088(SB), Y11, Y14
+	VFMADD213PD  constants<>+1120(SB), Y11, Y14
+	VFMADD213PD  constants<>+160(SB), Y11, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y11
+	VMULPD       Y13, Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func expLast<>()
 TEXT ·expLast<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ         $0x60, SI
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y0, Y10, Y0
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y0, Y10, Y0
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y0, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y0
-	VFNMADD231PD constants<>+736(SB), Y10, Y0
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y0, Y12
-	VFMADD213PD  constants<>+832(SB), Y0, Y12
-	VFMADD213PD  constants<>+864(SB), Y0, Y12
-	VFMADD213PD  constants<>+896(SB), Y0, Y12
-	VFMADD213PD  constants<>+928(SB), Y0, Y12
-	VFMADD213PD  constants<>+960(SB), Y0, Y12
-	VFMADD213PD  constants<>+992(SB), Y0, Y12
-	VFMADD213PD  constants<>+1024(SB), Y0, Y12
-	VFMADD213PD  constants<>+1056(SB), Y0, Y12
-	VFMADD213PD  constants<>+1088(SB), Y0, Y12
-	VFMADD213PD  constants<>+1120(SB), Y0, Y12
-	VFMADD213PD  constants<>+160(SB), Y0, Y12
-	VFMADD213PD  constants<>+160(SB), Y12, Y0
-	VMULPD       Y11, Y0, Y0
+	ADDQ         $0x68, SI
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y0, Y12, Y0
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y0, Y12, Y0
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y0, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y0
+	VFNMADD231PD constants<>+736(SB), Y12, Y0
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y0, Y14
+	VFMADD213PD  constants<>+832(SB), Y0, Y14
+	VFMADD213PD  constants<>+864(SB), Y0, Y14
+	VFMADD213PD  constants<>+896(SB), Y0, Y14
+	VFMADD213PD  constants<>+928(SB), Y0, Y14
+	VFMADD213PD  constants<>+960(SB), Y0, Y14
+	VFMADD213PD  constants<>+992(SB), Y0, Y14
+	VFMADD213PD  constants<>+1024(SB), Y0, Y14
+	VFMADD213PD  constants<>+1056(SB), Y0, Y14
+	VFMADD213PD  constants<>+1088(SB), Y0, Y14
+	VFMADD213PD  constants<>+1120(SB), Y0, Y14
+	VFMADD213PD  constants<>+160(SB), Y0, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y0
+	VMULPD       Y13, Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y1, Y10, Y1
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y1, Y10, Y1
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y1, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y1
-	VFNMADD231PD constants<>+736(SB), Y10, Y1
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y1, Y12
-	VFMADD213PD  constants<>+832(SB), Y1, Y12
-	VFMADD213PD  constants<>+864(SB), Y1, Y12
-	VFMADD213PD  constants<>+896(SB), Y1, Y12
-	VFMADD213PD  constants<>+928(SB), Y1, Y12
-	VFMADD213PD  constants<>+960(SB), Y1, Y12
-	VFMADD213PD  constants<>+992(SB), Y1, Y12
-	VFMADD213PD  constants<>+1024(SB), Y1, Y12
-	VFMADD213PD  constants<>+1056(SB), Y1, Y12
-	VFMADD213PD  constants<>+1088(SB), Y1, Y12
-	VFMADD213PD  constants<>+1120(SB), Y1, Y12
-	VFMADD213PD  constants<>+160(SB), Y1, Y12
-	VFMADD213PD  constants<>+160(SB), Y12, Y1
-	VMULPD       Y11, Y1, Y1
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y1, Y12, Y1
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y1, Y12, Y1
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y1, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y1
+	VFNMADD231PD constants<>+736(SB), Y12, Y1
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y1, Y14
+	VFMADD213PD  constants<>+832(SB), Y1, Y14
+	VFMADD213PD  constants<>+864(SB), Y1, Y14
+	VFMADD213PD  constants<>+896(SB), Y1, Y14
+	VFMADD213PD  constants<>+928(SB), Y1, Y14
+	VFMADD213PD  constants<>+960(SB), Y1, Y14
+	VFMADD213PD  constants<>+992(SB), Y1, Y14
+	VFMADD213PD  constants<>+1024(SB), Y1, Y14
+	VFMADD213PD  constants<>+1056(SB), Y1, Y14
+	VFMADD213PD  constants<>+1088(SB), Y1, Y14
+	VFMADD213PD  constants<>+1120(SB), Y1, Y14
+	VFMADD213PD  constants<>+160(SB), Y1, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y1
+	VMULPD       Y13, Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y2, Y10, Y2
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y2, Y10, Y2
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y2, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y2
-	VFNMADD231PD constants<>+736(SB), Y10, Y2
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y2, Y12
-	VFMADD213PD  constants<>+832(SB), Y2, Y12
-	VFMADD213PD  constants<>+864(SB), Y2, Y12
-	VFMADD213PD  constants<>+896(SB), Y2, Y12
-	VFMADD213PD  constants<>+928(SB), Y2, Y12
-	VFMADD213PD  constants<>+960(SB), Y2, Y12
-	VFMADD213PD  constants<>+992(SB), Y2, Y12
-	VFMADD213PD  constants<>+1024(SB), Y2, Y12
-	VFMADD213PD  constants<>+1056(SB), Y2, Y12
-	VFMADD213PD  constants<>+1088(SB), Y2, Y12
-	VFMADD213PD  constants<>+1120(SB), Y2, Y12
-	VFMADD213PD  constants<>+160(SB), Y2, Y12
-	VFMADD213PD  constants<>+160(SB), Y12, Y2
-	VMULPD       Y11, Y2, Y2
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y2, Y12, Y2
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y2, Y12, Y2
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y2, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y2
+	VFNMADD231PD constants<>+736(SB), Y12, Y2
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y2, Y14
+	VFMADD213PD  constants<>+832(SB), Y2, Y14
+	VFMADD213PD  constants<>+864(SB), Y2, Y14
+	VFMADD213PD  constants<>+896(SB), Y2, Y14
+	VFMADD213PD  constants<>+928(SB), Y2, Y14
+	VFMADD213PD  constants<>+960(SB), Y2, Y14
+	VFMADD213PD  constants<>+992(SB), Y2, Y14
+	VFMADD213PD  constants<>+1024(SB), Y2, Y14
+	VFMADD213PD  constants<>+1056(SB), Y2, Y14
+	VFMADD213PD  constants<>+1088(SB), Y2, Y14
+	VFMADD213PD  constants<>+1120(SB), Y2, Y14
+	VFMADD213PD  constants<>+160(SB), Y2, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y2
+	VMULPD       Y13, Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y3, Y10, Y3
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y3, Y10, Y3
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y3, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y3
-	VFNMADD231PD constants<>+736(SB), Y10, Y3
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y3, Y12
-	VFMADD213PD  constants<>+832(SB), Y3, Y12
-	VFMADD213PD  constants<>+864(SB), Y3, Y12
-	VFMADD213PD  constants<>+896(SB), Y3, Y12
-	VFMADD213PD  constants<>+928(SB), Y3, Y12
-	VFMADD213PD  constants<>+960(SB), Y3, Y12
-	VFMADD213PD  constants<>+992(SB), Y3, Y12
-	VFMADD213PD  constants<>+1024(SB), Y3, Y12
-	VFMADD213PD  constants<>+1056(SB), Y3, Y12
-	VFMADD213PD  constants<>+1088(SB), Y3, Y12
-	VFMADD213PD  constants<>+1120(SB), Y3, Y12
-	VFMADD213PD  constants<>+160(SB), Y3, Y12
-	VFMADD213PD  constants<>+160(SB), Y12, Y3
-	VMULPD       Y11, Y3, Y3
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y3, Y12, Y3
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y3, Y12, Y3
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y3, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y3
+	VFNMADD231PD constants<>+736(SB), Y12, Y3
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y3, Y14
+	VFMADD213PD  constants<>+832(SB), Y3, Y14
+	VFMADD213PD  constants<>+864(SB), Y3, Y14
+	VFMADD213PD  constants<>+896(SB), Y3, Y14
+	VFMADD213PD  constants<>+928(SB), Y3, Y14
+	VFMADD213PD  constants<>+960(SB), Y3, Y14
+	VFMADD213PD  constants<>+992(SB), Y3, Y14
+	VFMADD213PD  constants<>+1024(SB), Y3, Y14
+	VFMADD213PD  constants<>+1056(SB), Y3, Y14
+	VFMADD213PD  constants<>+1088(SB), Y3, Y14
+	VFMADD213PD  constants<>+1120(SB), Y3, Y14
+	VFMADD213PD  constants<>+160(SB), Y3, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y3
+	VMULPD       Y13, Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y4, Y10, Y4
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y4, Y10, Y4
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y4, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y4
-	VFNMADD231PD constants<>+736(SB), Y10, Y4
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y4, Y12
-	VFMADD213PD  constants<>+832(SB), Y4, Y12
-	VFMADD213PD  constants<>+864(SB), Y4, Y12
-	VFMADD213PD  constants<>+896(SB), Y4, Y12
-	VFMADD213PD  constants<>+928(SB), Y4, Y12
-	VFMADD213PD  constants<>+960(SB), Y4, Y12
-	VFMADD213PD  constants<>+992(SB), Y4, Y12
-	VFMADD213PD  constants<>+1024(SB), Y4, Y12
-	VFMADD213PD  constants<>+1056(SB), Y4, Y12
-	VFMADD213PD  constants<>+1088(SB), Y4, Y12
-	VFMADD213PD  constants<>+1120(SB), Y4, Y12
-	VFMADD213PD  constants<>+160(SB), Y4, Y12
-	VFMADD213PD  constants<>+160(SB), Y12, Y4
-	VMULPD       Y11, Y4, Y4
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y4, Y12, Y4
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y4, Y12, Y4
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y4, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y4
+	VFNMADD231PD constants<>+736(SB), Y12, Y4
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y4, Y14
+	VFMADD213PD  constants<>+832(SB), Y4, Y14
+	VFMADD213PD  constants<>+864(SB), Y4, Y14
+	VFMADD213PD  constants<>+896(SB), Y4, Y14
+	VFMADD213PD  constants<>+928(SB), Y4, Y14
+	VFMADD213PD  constants<>+960(SB), Y4, Y14
+	VFMADD213PD  constants<>+992(SB), Y4, Y14
+	VFMADD213PD  constants<>+1024(SB), Y4, Y14
+	VFMADD213PD  constants<>+1056(SB), Y4, Y14
+	VFMADD213PD  constants<>+1088(SB), Y4, Y14
+	VFMADD213PD  constants<>+1120(SB), Y4, Y14
+	VFMADD213PD  constants<>+160(SB), Y4, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y4
+	VMULPD       Y13, Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y5, Y10, Y5
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y5, Y10, Y5
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y5, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y5
-	VFNMADD231PD constants<>+736(SB), Y10, Y5
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y5, Y12
-	VFMADD213PD  constants<>+832(SB), Y5, Y12
-	VFMADD213PD  constants<>+864(SB), Y5, Y12
-	VFMADD213PD  constants<>+896(SB), Y5, Y12
-	VFMADD213PD  constants<>+928(SB), Y5, Y12
-	VFMADD213PD  constants<>+960(SB), Y5, Y12
-	VFMADD213PD  constants<>+992(SB), Y5, Y12
-	VFMADD213PD  constants<>+1024(SB), Y5, Y12
-	VFMADD213PD  constants<>+1056(SB), Y5, Y12
-	VFMADD213PD  constants<>+1088(SB), Y5, Y12
-	VFMADD213PD  constants<>+1120(SB), Y5, Y12
-	VFMADD213PD  constants<>+160(SB), Y5, Y12
-	VFMADD213PD  constants<>+160(SB), Y12, Y5
-	VMULPD       Y11, Y5, Y5
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y5, Y12, Y5
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y5, Y12, Y5
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y5, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y5
+	VFNMADD231PD constants<>+736(SB), Y12, Y5
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y5, Y14
+	VFMADD213PD  constants<>+832(SB), Y5, Y14
+	VFMADD213PD  constants<>+864(SB), Y5, Y14
+	VFMADD213PD  constants<>+896(SB), Y5, Y14
+	VFMADD213PD  constants<>+928(SB), Y5, Y14
+	VFMADD213PD  constants<>+960(SB), Y5, Y14
+	VFMADD213PD  constants<>+992(SB), Y5, Y14
+	VFMADD213PD  constants<>+1024(SB), Y5, Y14
+	VFMADD213PD  constants<>+1056(SB), Y5, Y14
+	VFMADD213PD  constants<>+1088(SB), Y5, Y14
+	VFMADD213PD  constants<>+1120(SB), Y5, Y14
+	VFMADD213PD  constants<>+160(SB), Y5, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y5
+	VMULPD       Y13, Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y6, Y10, Y6
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y6, Y10, Y6
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y6, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y6
-	VFNMADD231PD constants<>+736(SB), Y10, Y6
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y6, Y12
-	VFMADD213PD  constants<>+832(SB), Y6, Y12
-	VFMADD213PD  constants<>+864(SB), Y6, Y12
-	VFMADD213PD  constants<>+896(SB), Y6, Y12
-	VFMADD213PD  constants<>+928(SB), Y6, Y12
-	VFMADD213PD  constants<>+960(SB), Y6, Y12
-	VFMADD213PD  constants<>+992(SB), Y6, Y12
-	VFMADD213PD  constants<>+1024(SB), Y6, Y12
-	VFMADD213PD  constants<>+1056(SB), Y6, Y12
-	VFMADD213PD  constants<>+1088(SB), Y6, Y12
-	VFMADD213PD  constants<>+1120(SB), Y6, Y12
-	VFMADD213PD  constants<>+160(SB), Y6, Y12
-	VFMADD213PD  constants<>+160(SB), Y12, Y6
-	VMULPD       Y11, Y6, Y6
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y6, Y12, Y6
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y6, Y12, Y6
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y6, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y6
+	VFNMADD231PD constants<>+736(SB), Y12, Y6
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y6, Y14
+	VFMADD213PD  constants<>+832(SB), Y6, Y14
+	VFMADD213PD  constants<>+864(SB), Y6, Y14
+	VFMADD213PD  constants<>+896(SB), Y6, Y14
+	VFMADD213PD  constants<>+928(SB), Y6, Y14
+	VFMADD213PD  constants<>+960(SB), Y6, Y14
+	VFMADD213PD  constants<>+992(SB), Y6, Y14
+	VFMADD213PD  constants<>+1024(SB), Y6, Y14
+	VFMADD213PD  constants<>+1056(SB), Y6, Y14
+	VFMADD213PD  constants<>+1088(SB), Y6, Y14
+	VFMADD213PD  constants<>+1120(SB), Y6, Y14
+	VFMADD213PD  constants<>+160(SB), Y6, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y6
+	VMULPD       Y13, Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y7, Y10, Y7
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y7, Y10, Y7
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y7, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y7
-	VFNMADD231PD constants<>+736(SB), Y10, Y7
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y7, Y12
-	VFMADD213PD  constants<>+832(SB), Y7, Y12
-	VFMADD213PD  constants<>+864(SB), Y7, Y12
-	VFMADD213PD  constants<>+896(SB), Y7, Y12
-	VFMADD213PD  constants<>+928(SB), Y7, Y12
-	VFMADD213PD  constants<>+960(SB), Y7, Y12
-	VFMADD213PD  constants<>+992(SB), Y7, Y12
-	VFMADD213PD  constants<>+1024(SB), Y7, Y12
-	VFMADD213PD  constants<>+1056(SB), Y7, Y12
-	VFMADD213PD  constants<>+1088(SB), Y7, Y12
-	VFMADD213PD  constants<>+1120(SB), Y7, Y12
-	VFMADD213PD  constants<>+160(SB), Y7, Y12
-	VFMADD213PD  constants<>+160(SB), Y12, Y7
-	VMULPD       Y11, Y7, Y7
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y7, Y12, Y7
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y7, Y12, Y7
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y7, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y7
+	VFNMADD231PD constants<>+736(SB), Y12, Y7
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y7, Y14
+	VFMADD213PD  constants<>+832(SB), Y7, Y14
+	VFMADD213PD  constants<>+864(SB), Y7, Y14
+	VFMADD213PD  constants<>+896(SB), Y7, Y14
+	VFMADD213PD  constants<>+928(SB), Y7, Y14
+	VFMADD213PD  constants<>+960(SB), Y7, Y14
+	VFMADD213PD  constants<>+992(SB), Y7, Y14
+	VFMADD213PD  constants<>+1024(SB), Y7, Y14
+	VFMADD213PD  constants<>+1056(SB), Y7, Y14
+	VFMADD213PD  constants<>+1088(SB), Y7, Y14
+	VFMADD213PD  constants<>+1120(SB), Y7, Y14
+	VFMADD213PD  constants<>+160(SB), Y7, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y7
+	VMULPD       Y13, Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y8, Y12, Y8
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y8, Y12, Y8
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y8, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y8
+	VFNMADD231PD constants<>+736(SB), Y12, Y8
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y8, Y14
+	VFMADD213PD  constants<>+832(SB), Y8, Y14
+	VFMADD213PD  constants<>+864(SB), Y8, Y14
+	VFMADD213PD  constants<>+896(SB), Y8, Y14
+	VFMADD213PD  constants<>+928(SB), Y8, Y14
+	VFMADD213PD  constants<>+960(SB), Y8, Y14
+	VFMADD213PD  constants<>+992(SB), Y8, Y14
+	VFMADD213PD  constants<>+1024(SB), Y8, Y14
+	VFMADD213PD  constants<>+1056(SB), Y8, Y14
+	VFMADD213PD  constants<>+1088(SB), Y8, Y14
+	VFMADD213PD  constants<>+1120(SB), Y8, Y14
+	VFMADD213PD  constants<>+160(SB), Y8, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y8
+	VMULPD       Y13, Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y9, Y12, Y9
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y9, Y12, Y9
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y9, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y9
+	VFNMADD231PD constants<>+736(SB), Y12, Y9
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y9, Y14
+	VFMADD213PD  constants<>+832(SB), Y9, Y14
+	VFMADD213PD  constants<>+864(SB), Y9, Y14
+	VFMADD213PD  constants<>+896(SB), Y9, Y14
+	VFMADD213PD  constants<>+928(SB), Y9, Y14
+	VFMADD213PD  constants<>+960(SB), Y9, Y14
+	VFMADD213PD  constants<>+992(SB), Y9, Y14
+	VFMADD213PD  constants<>+1024(SB), Y9, Y14
+	VFMADD213PD  constants<>+1056(SB), Y9, Y14
+	VFMADD213PD  constants<>+1088(SB), Y9, Y14
+	VFMADD213PD  constants<>+1120(SB), Y9, Y14
+	VFMADD213PD  constants<>+160(SB), Y9, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y9
+	VMULPD       Y13, Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y10, Y12, Y10
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y10, Y12, Y10
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y10, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y10
+	VFNMADD231PD constants<>+736(SB), Y12, Y10
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y10, Y14
+	VFMADD213PD  constants<>+832(SB), Y10, Y14
+	VFMADD213PD  constants<>+864(SB), Y10, Y14
+	VFMADD213PD  constants<>+896(SB), Y10, Y14
+	VFMADD213PD  constants<>+928(SB), Y10, Y14
+	VFMADD213PD  constants<>+960(SB), Y10, Y14
+	VFMADD213PD  constants<>+992(SB), Y10, Y14
+	VFMADD213PD  constants<>+1024(SB), Y10, Y14
+	VFMADD213PD  constants<>+1056(SB), Y10, Y14
+	VFMADD213PD  constants<>+1088(SB), Y10, Y14
+	VFMADD213PD  constants<>+1120(SB), Y10, Y14
+	VFMADD213PD  constants<>+160(SB), Y10, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y10
+	VMULPD       Y13, Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y11, Y12, Y11
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y11, Y12, Y11
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y11, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y11
+	VFNMADD231PD constants<>+736(SB), Y12, Y11
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y11, Y14
+	VFMADD213PD  constants<>+832(SB), Y11, Y14
+	VFMADD213PD  constants<>+864(SB), Y11, Y14
+	VFMADD213PD  constants<>+896(SB), Y11, Y14
+	VFMADD213PD  constants<>+928(SB), Y11, Y14
+	VFMADD213PD  constants<>+960(SB), Y11, Y14
+	VFMADD213PD  constants<>+992(SB), Y11, Y14
+	VFMADD213PD  constants<>+1024(SB), Y11, Y14
+	VFMADD213PD  constants<>+1056(SB), Y11, Y14
+	VFMADD213PD  constants<>+1088(SB), Y11, Y14
+	VFMADD213PD  constants<>+1120(SB), Y11, Y14
+	VFMADD213PD  constants<>+160(SB), Y11, Y14
+	VFMADD213PD  constants<>+160(SB), Y14, Y11
+	VMULPD       Y13, Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -962,443 +1402,659 @@ done:
 
 // func expm1Full<>()
 TEXT ·expm1Full<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ         $0x60, SI
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y0, Y10, Y0
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y0, Y10, Y0
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y0, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y0
-	VFNMADD231PD constants<>+736(SB), Y10, Y0
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y0, Y12
-	VFMADD213PD  constants<>+832(SB), Y0, Y12
-	VFMADD213PD  constants<>+864(SB), Y0, Y12
-	VFMADD213PD  constants<>+896(SB), Y0, Y12
-	VFMADD213PD  constants<>+928(SB), Y0, Y12
-	VFMADD213PD  constants<>+960(SB), Y0, Y12
-	VFMADD213PD  constants<>+992(SB), Y0, Y12
-	VFMADD213PD  constants<>+1024(SB), Y0, Y12
-	VFMADD213PD  constants<>+1056(SB), Y0, Y12
-	VFMADD213PD  constants<>+1088(SB), Y0, Y12
-	VFMADD213PD  constants<>+1120(SB), Y0, Y12
-	VFMADD213PD  constants<>+160(SB), Y0, Y12
-	VMULPD       Y12, Y0, Y0
-	VSUBPD       constants<>+160(SB), Y11, Y10
-	VFMADD213PD  Y10, Y11, Y0
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y1, Y10, Y1
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y1, Y10, Y1
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y1, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y1
-	VFNMADD231PD constants<>+736(SB), Y10, Y1
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y1, Y12
-	VFMADD213PD  constants<>+832(SB), Y1, Y12
-	VFMADD213PD  constants<>+864(SB), Y1, Y12
-	VFMADD213PD  constants<>+896(SB), Y1, Y12
-	VFMADD213PD  constants<>+928(SB), Y1, Y12
-	VFMADD213PD  constants<>+960(SB), Y1, Y12
-	VFMADD213PD  constants<>+992(SB), Y1, Y12
-	VFMADD213PD  constants<>+1024(SB), Y1, Y12
-	VFMADD213PD  constants<>+1056(SB), Y1, Y12
-	VFMADD213PD  constants<>+1088(SB), Y1, Y12
-	VFMADD213PD  constants<>+1120(SB), Y1, Y12
-	VFMADD213PD  constants<>+160(SB), Y1, Y12
-	VMULPD       Y12, Y1, Y1
-	VSUBPD       constants<>+160(SB), Y11, Y10
-	VFMADD213PD  Y10, Y11, Y1
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y2, Y10, Y2
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y2, Y10, Y2
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y2, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y2
-	VFNMADD231PD constants<>+736(SB), Y10, Y2
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y2, Y12
-	VFMADD213PD  constants<>+832(SB), Y2, Y12
-	VFMADD213PD  constants<>+864(SB), Y2, Y12
-	VFMADD213PD  constants<>+896(SB), Y2, Y12
-	VFMADD213PD  constants<>+928(SB), Y2, Y12
-	VFMADD213PD  constants<>+960(SB), Y2, Y12
-	VFMADD213PD  constants<>+992(SB), Y2, Y12
-	VFMADD213PD  constants<>+1024(SB), Y2, Y12
-	VFMADD213PD  constants<>+1056(SB), Y2, Y12
-	VFMADD213PD  constants<>+1088(SB), Y2, Y12
-	VFMADD213PD  constants<>+1120(SB), Y2, Y12
-	VFMADD213PD  constants<>+160(SB), Y2, Y12
-	VMULPD       Y12, Y2, Y2
-	VSUBPD       constants<>+160(SB), Y11, Y10
-	VFMADD213PD  Y10, Y11, Y2
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y3, Y10, Y3
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y3, Y10, Y3
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y3, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y3
-	VFNMADD231PD constants<>+736(SB), Y10, Y3
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y3, Y12
-	VFMADD213PD  constants<>+832(SB), Y3, Y12
-	VFMADD213PD  constants<>+864(SB), Y3, Y12
-	VFMADD213PD  constants<>+896(SB), Y3, Y12
-	VFMADD213PD  constants<>+928(SB), Y3, Y12
-	VFMADD213PD  constants<>+960(SB), Y3, Y12
-	VFMADD213PD  constants<>+992(SB), Y3, Y12
-	VFMADD213PD  constants<>+1024(SB), Y3, Y12
-	VFMADD213PD  constants<>+1056(SB), Y3, Y12
-	VFMADD213PD  constants<>+1088(SB), Y3, Y12
-	VFMADD213PD  constants<>+1120(SB), Y3, Y12
-	VFMADD213PD  constants<>+160(SB), Y3, Y12
-	VMULPD       Y12, Y3, Y3
-	VSUBPD       constants<>+160(SB), Y11, Y10
-	VFMADD213PD  Y10, Y11, Y3
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y4, Y10, Y4
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y4, Y10, Y4
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y4, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y4
-	VFNMADD231PD constants<>+736(SB), Y10, Y4
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y4, Y12
-	VFMADD213PD  constants<>+832(SB), Y4, Y12
-	VFMADD213PD  constants<>+864(SB), Y4, Y12
-	VFMADD213PD  constants<>+896(SB), Y4, Y12
-	VFMADD213PD  constants<>+928(SB), Y4, Y12
-	VFMADD213PD  constants<>+960(SB), Y4, Y12
-	VFMADD213PD  constants<>+992(SB), Y4, Y12
-	VFMADD213PD  constants<>+1024(SB), Y4, Y12
-	VFMADD213PD  constants<>+1056(SB), Y4, Y12
-	VFMADD213PD  constants<>+1088(SB), Y4, Y12
-	VFMADD213PD  constants<>+1120(SB), Y4, Y12
-	VFMADD213PD  constants<>+160(SB), Y4, Y12
-	VMULPD       Y12, Y4, Y4
-	VSUBPD       constants<>+160(SB), Y11, Y10
-	VFMADD213PD  Y10, Y11, Y4
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y5, Y10, Y5
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y5, Y10, Y5
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y5, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y5
-	VFNMADD231PD constants<>+736(SB), Y10, Y5
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y5, Y12
-	VFMADD213PD  constants<>+832(SB), Y5, Y12
-	VFMADD213PD  constants<>+864(SB), Y5, Y12
-	VFMADD213PD  constants<>+896(SB), Y5, Y12
-	VFMADD213PD  constants<>+928(SB), Y5, Y12
-	VFMADD213PD  constants<>+960(SB), Y5, Y12
-	VFMADD213PD  constants<>+992(SB), Y5, Y12
-	VFMADD213PD  constants<>+1024(SB), Y5, Y12
-	VFMADD213PD  constants<>+1056(SB), Y5, Y12
-	VFMADD213PD  constants<>+1088(SB), Y5, Y12
-	VFMADD213PD  constants<>+1120(SB), Y5, Y12
-	VFMADD213PD  constants<>+160(SB), Y5, Y12
-	VMULPD       Y12, Y5, Y5
-	VSUBPD       constants<>+160(SB), Y11, Y10
-	VFMADD213PD  Y10, Y11, Y5
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y6, Y10, Y6
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y6, Y10, Y6
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y6, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y6
-	VFNMADD231PD constants<>+736(SB), Y10, Y6
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y6, Y12
-	VFMADD213PD  constants<>+832(SB), Y6, Y12
-	VFMADD213PD  constants<>+864(SB), Y6, Y12
-	VFMADD213PD  constants<>+896(SB), Y6, Y12
-	VFMADD213PD  constants<>+928(SB), Y6, Y12
-	VFMADD213PD  constants<>+960(SB), Y6, Y12
-	VFMADD213PD  constants<>+992(SB), Y6, Y12
-	VFMADD213PD  constants<>+1024(SB), Y6, Y12
-	VFMADD213PD  constants<>+1056(SB), Y6, Y12
-	VFMADD213PD  constants<>+1088(SB), Y6, Y12
-	VFMADD213PD  constants<>+1120(SB), Y6, Y12
-	VFMADD213PD  constants<>+160(SB), Y6, Y12
-	VMULPD       Y12, Y6, Y6
-	VSUBPD       constants<>+160(SB), Y11, Y10
-	VFMADD213PD  Y10, Y11, Y6
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y7, Y10, Y7
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y7, Y10, Y7
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y7, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y7
-	VFNMADD231PD constants<>+736(SB), Y10, Y7
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y7, Y12
-	VFMADD213PD  constants<>+832(SB), Y7, Y12
-	VFMADD213PD  constants<>+864(SB), Y7, Y12
-	VFMADD213PD  constants<>+896(SB), Y7, Y12
-	VFMADD213PD  constants<>+928(SB), Y7, Y12
-	VFMADD213PD  constants<>+960(SB), Y7, Y12
-	VFMADD213PD  constants<>+992(SB), Y7, Y12
-	VFMADD213PD  constants<>+1024(SB), Y7, Y12
-	VFMADD213PD  constants<>+1056(SB), Y7, Y12
-	VFMADD213PD  constants<>+1088(SB), Y7, Y12
-	VFMADD213PD  constants<>+1120(SB), Y7, Y12
-	VFMADD213PD  constants<>+160(SB), Y7, Y12
-	VMULPD       Y12, Y7, Y7
-	VSUBPD       constants<>+160(SB), Y11, Y10
-	VFMADD213PD  Y10, Y11, Y7
+	ADDQ         $0x68, SI
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y0, Y12, Y0
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y0, Y12, Y0
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y0, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y0
+	VFNMADD231PD constants<>+736(SB), Y12, Y0
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y0, Y14
+	VFMADD213PD  constants<>+832(SB), Y0, Y14
+	VFMADD213PD  constants<>+864(SB), Y0, Y14
+	VFMADD213PD  constants<>+896(SB), Y0, Y14
+	VFMADD213PD  constants<>+928(SB), Y0, Y14
+	VFMADD213PD  constants<>+960(SB), Y0, Y14
+	VFMADD213PD  constants<>+992(SB), Y0, Y14
+	VFMADD213PD  constants<>+1024(SB), Y0, Y14
+	VFMADD213PD  constants<>+1056(SB), Y0, Y14
+	VFMADD213PD  constants<>+1088(SB), Y0, Y14
+	VFMADD213PD  constants<>+1120(SB), Y0, Y14
+	VFMADD213PD  constants<>+160(SB), Y0, Y14
+	VMULPD       Y14, Y0, Y0
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y0
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y1, Y12, Y1
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y1, Y12, Y1
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y1, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y1
+	VFNMADD231PD constants<>+736(SB), Y12, Y1
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y1, Y14
+	VFMADD213PD  constants<>+832(SB), Y1, Y14
+	VFMADD213PD  constants<>+864(SB), Y1, Y14
+	VFMADD213PD  constants<>+896(SB), Y1, Y14
+	VFMADD213PD  constants<>+928(SB), Y1, Y14
+	VFMADD213PD  constants<>+960(SB), Y1, Y14
+	VFMADD213PD  constants<>+992(SB), Y1, Y14
+	VFMADD213PD  constants<>+1024(SB), Y1, Y14
+	VFMADD213PD  constants<>+1056(SB), Y1, Y14
+	VFMADD213PD  constants<>+1088(SB), Y1, Y14
+	VFMADD213PD  constants<>+1120(SB), Y1, Y14
+	VFMADD213PD  constants<>+160(SB), Y1, Y14
+	VMULPD       Y14, Y1, Y1
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y1
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y2, Y12, Y2
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y2, Y12, Y2
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y2, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y2
+	VFNMADD231PD constants<>+736(SB), Y12, Y2
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y2, Y14
+	VFMADD213PD  constants<>+832(SB), Y2, Y14
+	VFMADD213PD  constants<>+864(SB), Y2, Y14
+	VFMADD213PD  constants<>+896(SB), Y2, Y14
+	VFMADD213PD  constants<>+928(SB), Y2, Y14
+	VFMADD213PD  constants<>+960(SB), Y2, Y14
+	VFMADD213PD  constants<>+992(SB), Y2, Y14
+	VFMADD213PD  constants<>+1024(SB), Y2, Y14
+	VFMADD213PD  constants<>+1056(SB), Y2, Y14
+	VFMADD213PD  constants<>+1088(SB), Y2, Y14
+	VFMADD213PD  constants<>+1120(SB), Y2, Y14
+	VFMADD213PD  constants<>+160(SB), Y2, Y14
+	VMULPD       Y14, Y2, Y2
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y2
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y3, Y12, Y3
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y3, Y12, Y3
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y3, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y3
+	VFNMADD231PD constants<>+736(SB), Y12, Y3
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y3, Y14
+	VFMADD213PD  constants<>+832(SB), Y3, Y14
+	VFMADD213PD  constants<>+864(SB), Y3, Y14
+	VFMADD213PD  constants<>+896(SB), Y3, Y14
+	VFMADD213PD  constants<>+928(SB), Y3, Y14
+	VFMADD213PD  constants<>+960(SB), Y3, Y14
+	VFMADD213PD  constants<>+992(SB), Y3, Y14
+	VFMADD213PD  constants<>+1024(SB), Y3, Y14
+	VFMADD213PD  constants<>+1056(SB), Y3, Y14
+	VFMADD213PD  constants<>+1088(SB), Y3, Y14
+	VFMADD213PD  constants<>+1120(SB), Y3, Y14
+	VFMADD213PD  constants<>+160(SB), Y3, Y14
+	VMULPD       Y14, Y3, Y3
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y3
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y4, Y12, Y4
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y4, Y12, Y4
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y4, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y4
+	VFNMADD231PD constants<>+736(SB), Y12, Y4
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y4, Y14
+	VFMADD213PD  constants<>+832(SB), Y4, Y14
+	VFMADD213PD  constants<>+864(SB), Y4, Y14
+	VFMADD213PD  constants<>+896(SB), Y4, Y14
+	VFMADD213PD  constants<>+928(SB), Y4, Y14
+	VFMADD213PD  constants<>+960(SB), Y4, Y14
+	VFMADD213PD  constants<>+992(SB), Y4, Y14
+	VFMADD213PD  constants<>+1024(SB), Y4, Y14
+	VFMADD213PD  constants<>+1056(SB), Y4, Y14
+	VFMADD213PD  constants<>+1088(SB), Y4, Y14
+	VFMADD213PD  constants<>+1120(SB), Y4, Y14
+	VFMADD213PD  constants<>+160(SB), Y4, Y14
+	VMULPD       Y14, Y4, Y4
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y4
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y5, Y12, Y5
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y5, Y12, Y5
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y5, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y5
+	VFNMADD231PD constants<>+736(SB), Y12, Y5
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y5, Y14
+	VFMADD213PD  constants<>+832(SB), Y5, Y14
+	VFMADD213PD  constants<>+864(SB), Y5, Y14
+	VFMADD213PD  constants<>+896(SB), Y5, Y14
+	VFMADD213PD  constants<>+928(SB), Y5, Y14
+	VFMADD213PD  constants<>+960(SB), Y5, Y14
+	VFMADD213PD  constants<>+992(SB), Y5, Y14
+	VFMADD213PD  constants<>+1024(SB), Y5, Y14
+	VFMADD213PD  constants<>+1056(SB), Y5, Y14
+	VFMADD213PD  constants<>+1088(SB), Y5, Y14
+	VFMADD213PD  constants<>+1120(SB), Y5, Y14
+	VFMADD213PD  constants<>+160(SB), Y5, Y14
+	VMULPD       Y14, Y5, Y5
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y5
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y6, Y12, Y6
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y6, Y12, Y6
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y6, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y6
+	VFNMADD231PD constants<>+736(SB), Y12, Y6
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y6, Y14
+	VFMADD213PD  constants<>+832(SB), Y6, Y14
+	VFMADD213PD  constants<>+864(SB), Y6, Y14
+	VFMADD213PD  constants<>+896(SB), Y6, Y14
+	VFMADD213PD  constants<>+928(SB), Y6, Y14
+	VFMADD213PD  constants<>+960(SB), Y6, Y14
+	VFMADD213PD  constants<>+992(SB), Y6, Y14
+	VFMADD213PD  constants<>+1024(SB), Y6, Y14
+	VFMADD213PD  constants<>+1056(SB), Y6, Y14
+	VFMADD213PD  constants<>+1088(SB), Y6, Y14
+	VFMADD213PD  constants<>+1120(SB), Y6, Y14
+	VFMADD213PD  constants<>+160(SB), Y6, Y14
+	VMULPD       Y14, Y6, Y6
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y6
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y7, Y12, Y7
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y7, Y12, Y7
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y7, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y7
+	VFNMADD231PD constants<>+736(SB), Y12, Y7
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y7, Y14
+	VFMADD213PD  constants<>+832(SB), Y7, Y14
+	VFMADD213PD  constants<>+864(SB), Y7, Y14
+	VFMADD213PD  constants<>+896(SB), Y7, Y14
+	VFMADD213PD  constants<>+928(SB), Y7, Y14
+	VFMADD213PD  constants<>+960(SB), Y7, Y14
+	VFMADD213PD  constants<>+992(SB), Y7, Y14
+	VFMADD213PD  constants<>+1024(SB), Y7, Y14
+	VFMADD213PD  constants<>+1056(SB), Y7, Y14
+	VFMADD213PD  constants<>+1088(SB), Y7, Y14
+	VFMADD213PD  constants<>+1120(SB), Y7, Y14
+	VFMADD213PD  constants<>+160(SB), Y7, Y14
+	VMULPD       Y14, Y7, Y7
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y7
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y8, Y12, Y8
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y8, Y12, Y8
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y8, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y8
+	VFNMADD231PD constants<>+736(SB), Y12, Y8
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y8, Y14
+	VFMADD213PD  constants<>+832(SB), Y8, Y14
+	VFMADD213PD  constants<>+864(SB), Y8, Y14
+	VFMADD213PD  constants<>+896(SB), Y8, Y14
+	VFMADD213PD  constants<>+928(SB), Y8, Y14
+	VFMADD213PD  constants<>+960(SB), Y8, Y14
+	VFMADD213PD  constants<>+992(SB), Y8, Y14
+	VFMADD213PD  constants<>+1024(SB), Y8, Y14
+	VFMADD213PD  constants<>+1056(SB), Y8, Y14
+	VFMADD213PD  constants<>+1088(SB), Y8, Y14
+	VFMADD213PD  constants<>+1120(SB), Y8, Y14
+	VFMADD213PD  constants<>+160(SB), Y8, Y14
+	VMULPD       Y14, Y8, Y8
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y8
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y9, Y12, Y9
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y9, Y12, Y9
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y9, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y9
+	VFNMADD231PD constants<>+736(SB), Y12, Y9
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y9, Y14
+	VFMADD213PD  constants<>+832(SB), Y9, Y14
+	VFMADD213PD  constants<>+864(SB), Y9, Y14
+	VFMADD213PD  constants<>+896(SB), Y9, Y14
+	VFMADD213PD  constants<>+928(SB), Y9, Y14
+	VFMADD213PD  constants<>+960(SB), Y9, Y14
+	VFMADD213PD  constants<>+992(SB), Y9, Y14
+	VFMADD213PD  constants<>+1024(SB), Y9, Y14
+	VFMADD213PD  constants<>+1056(SB), Y9, Y14
+	VFMADD213PD  constants<>+1088(SB), Y9, Y14
+	VFMADD213PD  constants<>+1120(SB), Y9, Y14
+	VFMADD213PD  constants<>+160(SB), Y9, Y14
+	VMULPD       Y14, Y9, Y9
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y9
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y10, Y12, Y10
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y10, Y12, Y10
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y10, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y10
+	VFNMADD231PD constants<>+736(SB), Y12, Y10
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y10, Y14
+	VFMADD213PD  constants<>+832(SB), Y10, Y14
+	VFMADD213PD  constants<>+864(SB), Y10, Y14
+	VFMADD213PD  constants<>+896(SB), Y10, Y14
+	VFMADD213PD  constants<>+928(SB), Y10, Y14
+	VFMADD213PD  constants<>+960(SB), Y10, Y14
+	VFMADD213PD  constants<>+992(SB), Y10, Y14
+	VFMADD213PD  constants<>+1024(SB), Y10, Y14
+	VFMADD213PD  constants<>+1056(SB), Y10, Y14
+	VFMADD213PD  constants<>+1088(SB), Y10, Y14
+	VFMADD213PD  constants<>+1120(SB), Y10, Y14
+	VFMADD213PD  constants<>+160(SB), Y10, Y14
+	VMULPD       Y14, Y10, Y10
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y10
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y11, Y12, Y11
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y11, Y12, Y11
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y11, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y11
+	VFNMADD231PD constants<>+736(SB), Y12, Y11
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y11, Y14
+	VFMADD213PD  constants<>+832(SB), Y11, Y14
+	VFMADD213PD  constants<>+864(SB), Y11, Y14
+	VFMADD213PD  constants<>+896(SB), Y11, Y14
+	VFMADD213PD  constants<>+928(SB), Y11, Y14
+	VFMADD213PD  constants<>+960(SB), Y11, Y14
+	VFMADD213PD  constants<>+992(SB), Y11, Y14
+	VFMADD213PD  constants<>+1024(SB), Y11, Y14
+	VFMADD213PD  constants<>+1056(SB), Y11, Y14
+	VFMADD213PD  constants<>+1088(SB), Y11, Y14
+	VFMADD213PD  constants<>+1120(SB), Y11, Y14
+	VFMADD213PD  constants<>+160(SB), Y11, Y14
+	VMULPD       Y14, Y11, Y11
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func expm1Last<>()
 TEXT ·expm1Last<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ         $0x60, SI
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y0, Y10, Y0
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y0, Y10, Y0
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y0, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y0
-	VFNMADD231PD constants<>+736(SB), Y10, Y0
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y0, Y12
-	VFMADD213PD  constants<>+832(SB), Y0, Y12
-	VFMADD213PD  constants<>+864(SB), Y0, Y12
-	VFMADD213PD  constants<>+896(SB), Y0, Y12
-	VFMADD213PD  constants<>+928(SB), Y0, Y12
-	VFMADD213PD  constants<>+960(SB), Y0, Y12
-	VFMADD213PD  constants<>+992(SB), Y0, Y12
-	VFMADD213PD  constants<>+1024(SB), Y0, Y12
-	VFMADD213PD  constants<>+1056(SB), Y0, Y12
-	VFMADD213PD  constants<>+1088(SB), Y0, Y12
-	VFMADD213PD  constants<>+1120(SB), Y0, Y12
-	VFMADD213PD  constants<>+160(SB), Y0, Y12
-	VMULPD       Y12, Y0, Y0
-	VSUBPD       constants<>+160(SB), Y11, Y10
-	VFMADD213PD  Y10, Y11, Y0
+	ADDQ         $0x68, SI
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y0, Y12, Y0
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y0, Y12, Y0
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y0, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y0
+	VFNMADD231PD constants<>+736(SB), Y12, Y0
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y0, Y14
+	VFMADD213PD  constants<>+832(SB), Y0, Y14
+	VFMADD213PD  constants<>+864(SB), Y0, Y14
+	VFMADD213PD  constants<>+896(SB), Y0, Y14
+	VFMADD213PD  constants<>+928(SB), Y0, Y14
+	VFMADD213PD  constants<>+960(SB), Y0, Y14
+	VFMADD213PD  constants<>+992(SB), Y0, Y14
+	VFMADD213PD  constants<>+1024(SB), Y0, Y14
+	VFMADD213PD  constants<>+1056(SB), Y0, Y14
+	VFMADD213PD  constants<>+1088(SB), Y0, Y14
+	VFMADD213PD  constants<>+1120(SB), Y0, Y14
+	VFMADD213PD  constants<>+160(SB), Y0, Y14
+	VMULPD       Y14, Y0, Y0
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y1, Y10, Y1
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y1, Y10, Y1
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y1, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y1
-	VFNMADD231PD constants<>+736(SB), Y10, Y1
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y1, Y12
-	VFMADD213PD  constants<>+832(SB), Y1, Y12
-	VFMADD213PD  constants<>+864(SB), Y1, Y12
-	VFMADD213PD  constants<>+896(SB), Y1, Y12
-	VFMADD213PD  constants<>+928(SB), Y1, Y12
-	VFMADD213PD  constants<>+960(SB), Y1, Y12
-	VFMADD213PD  constants<>+992(SB), Y1, Y12
-	VFMADD213PD  constants<>+1024(SB), Y1, Y12
-	VFMADD213PD  constants<>+1056(SB), Y1, Y12
-	VFMADD213PD  constants<>+1088(SB), Y1, Y12
-	VFMADD213PD  constants<>+1120(SB), Y1, Y12
-	VFMADD213PD  constants<>+160(SB), Y1, Y12
-	VMULPD       Y12, Y1, Y1
-	VSUBPD       constants<>+160(SB), Y11, Y10
-	VFMADD213PD  Y10, Y11, Y1
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y1, Y12, Y1
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y1, Y12, Y1
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y1, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y1
+	VFNMADD231PD constants<>+736(SB), Y12, Y1
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y1, Y14
+	VFMADD213PD  constants<>+832(SB), Y1, Y14
+	VFMADD213PD  constants<>+864(SB), Y1, Y14
+	VFMADD213PD  constants<>+896(SB), Y1, Y14
+	VFMADD213PD  constants<>+928(SB), Y1, Y14
+	VFMADD213PD  constants<>+960(SB), Y1, Y14
+	VFMADD213PD  constants<>+992(SB), Y1, Y14
+	VFMADD213PD  constants<>+1024(SB), Y1, Y14
+	VFMADD213PD  constants<>+1056(SB), Y1, Y14
+	VFMADD213PD  constants<>+1088(SB), Y1, Y14
+	VFMADD213PD  constants<>+1120(SB), Y1, Y14
+	VFMADD213PD  constants<>+160(SB), Y1, Y14
+	VMULPD       Y14, Y1, Y1
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y2, Y10, Y2
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y2, Y10, Y2
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y2, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y2
-	VFNMADD231PD constants<>+736(SB), Y10, Y2
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y2, Y12
-	VFMADD213PD  constants<>+832(SB), Y2, Y12
-	VFMADD213PD  constants<>+864(SB), Y2, Y12
-	VFMADD213PD  constants<>+896(SB), Y2, Y12
-	VFMADD213PD  constants<>+928(SB), Y2, Y12
-	VFMADD213PD  constants<>+960(SB), Y2, Y12
-	VFMADD213PD  constants<>+992(SB), Y2, Y12
-	VFMADD213PD  constants<>+1024(SB), Y2, Y12
-	VFMADD213PD  constants<>+1056(SB), Y2, Y12
-	VFMADD213PD  constants<>+1088(SB), Y2, Y12
-	VFMADD213PD  constants<>+1120(SB), Y2, Y12
-	VFMADD213PD  constants<>+160(SB), Y2, Y12
-	VMULPD       Y12, Y2, Y2
-	VSUBPD       constants<>+160(SB), Y11, Y10
-	VFMADD213PD  Y10, Y11, Y2
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y2, Y12, Y2
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y2, Y12, Y2
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y2, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y2
+	VFNMADD231PD constants<>+736(SB), Y12, Y2
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y2, Y14
+	VFMADD213PD  constants<>+832(SB), Y2, Y14
+	VFMADD213PD  constants<>+864(SB), Y2, Y14
+	VFMADD213PD  constants<>+896(SB), Y2, Y14
+	VFMADD213PD  constants<>+928(SB), Y2, Y14
+	VFMADD213PD  constants<>+960(SB), Y2, Y14
+	VFMADD213PD  constants<>+992(SB), Y2, Y14
+	VFMADD213PD  constants<>+1024(SB), Y2, Y14
+	VFMADD213PD  constants<>+1056(SB), Y2, Y14
+	VFMADD213PD  constants<>+1088(SB), Y2, Y14
+	VFMADD213PD  constants<>+1120(SB), Y2, Y14
+	VFMADD213PD  constants<>+160(SB), Y2, Y14
+	VMULPD       Y14, Y2, Y2
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y3, Y10, Y3
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y3, Y10, Y3
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y3, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y3
-	VFNMADD231PD constants<>+736(SB), Y10, Y3
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y3, Y12
-	VFMADD213PD  constants<>+832(SB), Y3, Y12
-	VFMADD213PD  constants<>+864(SB), Y3, Y12
-	VFMADD213PD  constants<>+896(SB), Y3, Y12
-	VFMADD213PD  constants<>+928(SB), Y3, Y12
-	VFMADD213PD  constants<>+960(SB), Y3, Y12
-	VFMADD213PD  constants<>+992(SB), Y3, Y12
-	VFMADD213PD  constants<>+1024(SB), Y3, Y12
-	VFMADD213PD  constants<>+1056(SB), Y3, Y12
-	VFMADD213PD  constants<>+1088(SB), Y3, Y12
-	VFMADD213PD  constants<>+1120(SB), Y3, Y12
-	VFMADD213PD  constants<>+160(SB), Y3, Y12
-	VMULPD       Y12, Y3, Y3
-	VSUBPD       constants<>+160(SB), Y11, Y10
-	VFMADD213PD  Y10, Y11, Y3
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y3, Y12, Y3
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y3, Y12, Y3
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y3, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y3
+	VFNMADD231PD constants<>+736(SB), Y12, Y3
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y3, Y14
+	VFMADD213PD  constants<>+832(SB), Y3, Y14
+	VFMADD213PD  constants<>+864(SB), Y3, Y14
+	VFMADD213PD  constants<>+896(SB), Y3, Y14
+	VFMADD213PD  constants<>+928(SB), Y3, Y14
+	VFMADD213PD  constants<>+960(SB), Y3, Y14
+	VFMADD213PD  constants<>+992(SB), Y3, Y14
+	VFMADD213PD  constants<>+1024(SB), Y3, Y14
+	VFMADD213PD  constants<>+1056(SB), Y3, Y14
+	VFMADD213PD  constants<>+1088(SB), Y3, Y14
+	VFMADD213PD  constants<>+1120(SB), Y3, Y14
+	VFMADD213PD  constants<>+160(SB), Y3, Y14
+	VMULPD       Y14, Y3, Y3
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y4, Y10, Y4
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y4, Y10, Y4
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y4, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y4
-	VFNMADD231PD constants<>+736(SB), Y10, Y4
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y4, Y12
-	VFMADD213PD  constants<>+832(SB), Y4, Y12
-	VFMADD213PD  constants<>+864(SB), Y4, Y12
-	VFMADD213PD  constants<>+896(SB), Y4, Y12
-	VFMADD213PD  constants<>+928(SB), Y4, Y12
-	VFMADD213PD  constants<>+960(SB), Y4, Y12
-	VFMADD213PD  constants<>+992(SB), Y4, Y12
-	VFMADD213PD  constants<>+1024(SB), Y4, Y12
-	VFMADD213PD  constants<>+1056(SB), Y4, Y12
-	VFMADD213PD  constants<>+1088(SB), Y4, Y12
-	VFMADD213PD  constants<>+1120(SB), Y4, Y12
-	VFMADD213PD  constants<>+160(SB), Y4, Y12
-	VMULPD       Y12, Y4, Y4
-	VSUBPD       constants<>+160(SB), Y11, Y10
-	VFMADD213PD  Y10, Y11, Y4
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y4, Y12, Y4
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y4, Y12, Y4
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y4, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y4
+	VFNMADD231PD constants<>+736(SB), Y12, Y4
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y4, Y14
+	VFMADD213PD  constants<>+832(SB), Y4, Y14
+	VFMADD213PD  constants<>+864(SB), Y4, Y14
+	VFMADD213PD  constants<>+896(SB), Y4, Y14
+	VFMADD213PD  constants<>+928(SB), Y4, Y14
+	VFMADD213PD  constants<>+960(SB), Y4, Y14
+	VFMADD213PD  constants<>+992(SB), Y4, Y14
+	VFMADD213PD  constants<>+1024(SB), Y4, Y14
+	VFMADD213PD  constants<>+1056(SB), Y4, Y14
+	VFMADD213PD  constants<>+1088(SB), Y4, Y14
+	VFMADD213PD  constants<>+1120(SB), Y4, Y14
+	VFMADD213PD  constants<>+160(SB), Y4, Y14
+	VMULPD       Y14, Y4, Y4
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y5, Y10, Y5
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y5, Y10, Y5
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y5, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y5
-	VFNMADD231PD constants<>+736(SB), Y10, Y5
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y5, Y12
-	VFMADD213PD  constants<>+832(SB), Y5, Y12
-	VFMADD213PD  constants<>+864(SB), Y5, Y12
-	VFMADD213PD  constants<>+896(SB), Y5, Y12
-	VFMADD213PD  constants<>+928(SB), Y5, Y12
-	VFMADD213PD  constants<>+960(SB), Y5, Y12
-	VFMADD213PD  constants<>+992(SB), Y5, Y12
-	VFMADD213PD  constants<>+1024(SB), Y5, Y12
-	VFMADD213PD  constants<>+1056(SB), Y5, Y12
-	VFMADD213PD  constants<>+1088(SB), Y5, Y12
-	VFMADD213PD  constants<>+1120(SB), Y5, Y12
-	VFMADD213PD  constants<>+160(SB), Y5, Y12
-	VMULPD       Y12, Y5, Y5
-	VSUBPD       constants<>+160(SB), Y11, Y10
-	VFMADD213PD  Y10, Y11, Y5
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y5, Y12, Y5
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y5, Y12, Y5
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y5, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y5
+	VFNMADD231PD constants<>+736(SB), Y12, Y5
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y5, Y14
+	VFMADD213PD  constants<>+832(SB), Y5, Y14
+	VFMADD213PD  constants<>+864(SB), Y5, Y14
+	VFMADD213PD  constants<>+896(SB), Y5, Y14
+	VFMADD213PD  constants<>+928(SB), Y5, Y14
+	VFMADD213PD  constants<>+960(SB), Y5, Y14
+	VFMADD213PD  constants<>+992(SB), Y5, Y14
+	VFMADD213PD  constants<>+1024(SB), Y5, Y14
+	VFMADD213PD  constants<>+1056(SB), Y5, Y14
+	VFMADD213PD  constants<>+1088(SB), Y5, Y14
+	VFMADD213PD  constants<>+1120(SB), Y5, Y14
+	VFMADD213PD  constants<>+160(SB), Y5, Y14
+	VMULPD       Y14, Y5, Y5
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y6, Y10, Y6
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y6, Y10, Y6
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y6, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y6
-	VFNMADD231PD constants<>+736(SB), Y10, Y6
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y6, Y12
-	VFMADD213PD  constants<>+832(SB), Y6, Y12
-	VFMADD213PD  constants<>+864(SB), Y6, Y12
-	VFMADD213PD  constants<>+896(SB), Y6, Y12
-	VFMADD213PD  constants<>+928(SB), Y6, Y12
-	VFMADD213PD  constants<>+960(SB), Y6, Y12
-	VFMADD213PD  constants<>+992(SB), Y6, Y12
-	VFMADD213PD  constants<>+1024(SB), Y6, Y12
-	VFMADD213PD  constants<>+1056(SB), Y6, Y12
-	VFMADD213PD  constants<>+1088(SB), Y6, Y12
-	VFMADD213PD  constants<>+1120(SB), Y6, Y12
-	VFMADD213PD  constants<>+160(SB), Y6, Y12
-	VMULPD       Y12, Y6, Y6
-	VSUBPD       constants<>+160(SB), Y11, Y10
-	VFMADD213PD  Y10, Y11, Y6
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y6, Y12, Y6
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y6, Y12, Y6
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y6, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y6
+	VFNMADD231PD constants<>+736(SB), Y12, Y6
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y6, Y14
+	VFMADD213PD  constants<>+832(SB), Y6, Y14
+	VFMADD213PD  constants<>+864(SB), Y6, Y14
+	VFMADD213PD  constants<>+896(SB), Y6, Y14
+	VFMADD213PD  constants<>+928(SB), Y6, Y14
+	VFMADD213PD  constants<>+960(SB), Y6, Y14
+	VFMADD213PD  constants<>+992(SB), Y6, Y14
+	VFMADD213PD  constants<>+1024(SB), Y6, Y14
+	VFMADD213PD  constants<>+1056(SB), Y6, Y14
+	VFMADD213PD  constants<>+1088(SB), Y6, Y14
+	VFMADD213PD  constants<>+1120(SB), Y6, Y14
+	VFMADD213PD  constants<>+160(SB), Y6, Y14
+	VMULPD       Y14, Y6, Y6
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPD      constants<>+576(SB), Y10
-	VMAXPD       Y7, Y10, Y7
-	VMOVUPD      constants<>+608(SB), Y10
-	VMINPD       Y7, Y10, Y7
-	VMOVUPD      constants<>+640(SB), Y11
-	VFMADD231PD  constants<>+672(SB), Y7, Y11
-	VSUBPD       constants<>+640(SB), Y11, Y10
-	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constants<>+704(SB), Y10, Y7
-	VFNMADD231PD constants<>+736(SB), Y10, Y7
-	VMOVUPD      constants<>+768(SB), Y12
-	VFMADD213PD  constants<>+800(SB), Y7, Y12
-	VFMADD213PD  constants<>+832(SB), Y7, Y12
-	VFMADD213PD  constants<>+864(SB), Y7, Y12
-	VFMADD213PD  constants<>+896(SB), Y7, Y12
-	VFMADD213PD  constants<>+928(SB), Y7, Y12
-	VFMADD213PD  constants<>+960(SB), Y7, Y12
-	VFMADD213PD  constants<>+992(SB), Y7, Y12
-	VFMADD213PD  constants<>+1024(SB), Y7, Y12
-	VFMADD213PD  constants<>+1056(SB), Y7, Y12
-	VFMADD213PD  constants<>+1088(SB), Y7, Y12
-	VFMADD213PD  constants<>+1120(SB), Y7, Y12
-	VFMADD213PD  constants<>+160(SB), Y7, Y12
-	VMULPD       Y12, Y7, Y7
-	VSUBPD       constants<>+160(SB), Y11, Y10
-	VFMADD213PD  Y10, Y11, Y7
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y7, Y12, Y7
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y7, Y12, Y7
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y7, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y7
+	VFNMADD231PD constants<>+736(SB), Y12, Y7
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y7, Y14
+	VFMADD213PD  constants<>+832(SB), Y7, Y14
+	VFMADD213PD  constants<>+864(SB), Y7, Y14
+	VFMADD213PD  constants<>+896(SB), Y7, Y14
+	VFMADD213PD  constants<>+928(SB), Y7, Y14
+	VFMADD213PD  constants<>+960(SB), Y7, Y14
+	VFMADD213PD  constants<>+992(SB), Y7, Y14
+	VFMADD213PD  constants<>+1024(SB), Y7, Y14
+	VFMADD213PD  constants<>+1056(SB), Y7, Y14
+	VFMADD213PD  constants<>+1088(SB), Y7, Y14
+	VFMADD213PD  constants<>+1120(SB), Y7, Y14
+	VFMADD213PD  constants<>+160(SB), Y7, Y14
+	VMULPD       Y14, Y7, Y7
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y8, Y12, Y8
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y8, Y12, Y8
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y8, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y8
+	VFNMADD231PD constants<>+736(SB), Y12, Y8
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y8, Y14
+	VFMADD213PD  constants<>+832(SB), Y8, Y14
+	VFMADD213PD  constants<>+864(SB), Y8, Y14
+	VFMADD213PD  constants<>+896(SB), Y8, Y14
+	VFMADD213PD  constants<>+928(SB), Y8, Y14
+	VFMADD213PD  constants<>+960(SB), Y8, Y14
+	VFMADD213PD  constants<>+992(SB), Y8, Y14
+	VFMADD213PD  constants<>+1024(SB), Y8, Y14
+	VFMADD213PD  constants<>+1056(SB), Y8, Y14
+	VFMADD213PD  constants<>+1088(SB), Y8, Y14
+	VFMADD213PD  constants<>+1120(SB), Y8, Y14
+	VFMADD213PD  constants<>+160(SB), Y8, Y14
+	VMULPD       Y14, Y8, Y8
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y9, Y12, Y9
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y9, Y12, Y9
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y9, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y9
+	VFNMADD231PD constants<>+736(SB), Y12, Y9
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y9, Y14
+	VFMADD213PD  constants<>+832(SB), Y9, Y14
+	VFMADD213PD  constants<>+864(SB), Y9, Y14
+	VFMADD213PD  constants<>+896(SB), Y9, Y14
+	VFMADD213PD  constants<>+928(SB), Y9, Y14
+	VFMADD213PD  constants<>+960(SB), Y9, Y14
+	VFMADD213PD  constants<>+992(SB), Y9, Y14
+	VFMADD213PD  constants<>+1024(SB), Y9, Y14
+	VFMADD213PD  constants<>+1056(SB), Y9, Y14
+	VFMADD213PD  constants<>+1088(SB), Y9, Y14
+	VFMADD213PD  constants<>+1120(SB), Y9, Y14
+	VFMADD213PD  constants<>+160(SB), Y9, Y14
+	VMULPD       Y14, Y9, Y9
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y10, Y12, Y10
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y10, Y12, Y10
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y10, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y10
+	VFNMADD231PD constants<>+736(SB), Y12, Y10
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y10, Y14
+	VFMADD213PD  constants<>+832(SB), Y10, Y14
+	VFMADD213PD  constants<>+864(SB), Y10, Y14
+	VFMADD213PD  constants<>+896(SB), Y10, Y14
+	VFMADD213PD  constants<>+928(SB), Y10, Y14
+	VFMADD213PD  constants<>+960(SB), Y10, Y14
+	VFMADD213PD  constants<>+992(SB), Y10, Y14
+	VFMADD213PD  constants<>+1024(SB), Y10, Y14
+	VFMADD213PD  constants<>+1056(SB), Y10, Y14
+	VFMADD213PD  constants<>+1088(SB), Y10, Y14
+	VFMADD213PD  constants<>+1120(SB), Y10, Y14
+	VFMADD213PD  constants<>+160(SB), Y10, Y14
+	VMULPD       Y14, Y10, Y10
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPD      constants<>+576(SB), Y12
+	VMAXPD       Y11, Y12, Y11
+	VMOVUPD      constants<>+608(SB), Y12
+	VMINPD       Y11, Y12, Y11
+	VMOVUPD      constants<>+640(SB), Y13
+	VFMADD231PD  constants<>+672(SB), Y11, Y13
+	VSUBPD       constants<>+640(SB), Y13, Y12
+	VPSLLQ       $0x34, Y13, Y13
+	VFNMADD231PD constants<>+704(SB), Y12, Y11
+	VFNMADD231PD constants<>+736(SB), Y12, Y11
+	VMOVUPD      constants<>+768(SB), Y14
+	VFMADD213PD  constants<>+800(SB), Y11, Y14
+	VFMADD213PD  constants<>+832(SB), Y11, Y14
+	VFMADD213PD  constants<>+864(SB), Y11, Y14
+	VFMADD213PD  constants<>+896(SB), Y11, Y14
+	VFMADD213PD  constants<>+928(SB), Y11, Y14
+	VFMADD213PD  constants<>+960(SB), Y11, Y14
+	VFMADD213PD  constants<>+992(SB), Y11, Y14
+	VFMADD213PD  constants<>+1024(SB), Y11, Y14
+	VFMADD213PD  constants<>+1056(SB), Y11, Y14
+	VFMADD213PD  constants<>+1088(SB), Y11, Y14
+	VFMADD213PD  constants<>+1120(SB), Y11, Y14
+	VFMADD213PD  constants<>+160(SB), Y11, Y14
+	VMULPD       Y14, Y11, Y11
+	VSUBPD       constants<>+160(SB), Y13, Y12
+	VFMADD213PD  Y12, Y13, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1406,7 +2062,7 @@ done:
 
 // func endFull<>()
 TEXT ·endFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ  $0x00000100, CX
+	ADDQ  $0x00000180, CX
 	XORQ  BX, BX
 	CMPQ  CX, 32(DI)
 	SETEQ BL
@@ -1427,7 +2083,7 @@ advance:
 	ADDQ  AX, 16(SI)
 	MOVQ  72(SI), AX
 	ADDQ  AX, 56(SI)
-	ADDQ  $0x60, SI
+	ADDQ  $0x68, SI
 	CMPQ  SI, 8(DI)
 	JB    advance
 	XORQ  CX, CX
@@ -1455,7 +2111,7 @@ seek:
 	IMULQ R10, AX
 	ADDQ  88(SI), AX
 	MOVQ  AX, 56(SI)
-	ADDQ  $0x60, SI
+	ADDQ  $0x68, SI
 	CMPQ  SI, 8(DI)
 	JB    seek
 	XORQ  CX, CX
@@ -1471,12 +2127,99 @@ finished:
 	VZEROUPPER
 	RET
 
+// func sumSFull<>()
+TEXT ·sumSFull<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ    16(SI), AX
+	MOVQ    96(SI), R12
+	ADDQ    $0x68, SI
+	VADDPD  Y3, Y0, Y12
+	VADDPD  Y4, Y1, Y13
+	VADDPD  Y5, Y2, Y14
+	VADDPD  Y6, Y12, Y12
+	VADDPD  Y7, Y13, Y13
+	VADDPD  Y8, Y14, Y14
+	VADDPD  Y9, Y12, Y12
+	VADDPD  Y10, Y13, Y13
+	VADDPD  Y11, Y14, Y14
+	VADDPD  Y13, Y12, Y12
+	VADDPD  Y14, Y12, Y12
+	VADDPD  (R12), Y12, Y12
+	VMOVUPD Y12, (R12)
+	MOVQ    (SI), AX
+	JMP     AX
+
+// func sumSLast<>()
+TEXT ·sumSLast<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ    16(SI), AX
+	MOVQ    96(SI), R12
+	ADDQ    $0x68, SI
+	VMOVUPD (R12), Y12
+	VXORPD  Y13, Y13, Y13
+	VMOVUPD Y13, (R12)
+	MOVQ    48(DI), R9
+	VANDPD  (R9), Y0, Y13
+	VADDPD  Y13, Y12, Y12
+	CMPQ    DX, $0x01
+	JEQ     done
+	VANDPD  32(R9), Y1, Y13
+	VADDPD  Y13, Y12, Y12
+	CMPQ    DX, $0x02
+	JEQ     done
+	VANDPD  64(R9), Y2, Y13
+	VADDPD  Y13, Y12, Y12
+	CMPQ    DX, $0x03
+	JEQ     done
+	VANDPD  96(R9), Y3, Y13
+	VADDPD  Y13, Y12, Y12
+	CMPQ    DX, $0x04
+	JEQ     done
+	VANDPD  128(R9), Y4, Y13
+	VADDPD  Y13, Y12, Y12
+	CMPQ    DX, $0x05
+	JEQ     done
+	VANDPD  160(R9), Y5, Y13
+	VADDPD  Y13, Y12, Y12
+	CMPQ    DX, $0x06
+	JEQ     done
+	VANDPD  192(R9), Y6, Y13
+	VADDPD  Y13, Y12, Y12
+	CMPQ    DX, $0x07
+	JEQ     done
+	VANDPD  224(R9), Y7, Y13
+	VADDPD  Y13, Y12, Y12
+	CMPQ    DX, $0x08
+	JEQ     done
+	VANDPD  256(R9), Y8, Y13
+	VADDPD  Y13, Y12, Y12
+	CMPQ    DX, $0x09
+	JEQ     done
+	VANDPD  288(R9), Y9, Y13
+	VADDPD  Y13, Y12, Y12
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VANDPD  320(R9), Y10, Y13
+	VADDPD  Y13, Y12, Y12
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VANDPD  352(R9), Y11, Y13
+	VADDPD  Y13, Y12, Y12
+
+done:
+	VEXTRACTF128 $0x01, Y12, X15
+	VADDPD       X12, X15, X14
+	VPSRLDQ      $0x08, X14, X15
+	VADDPD       X15, X14, X14
+	VADDSD       (AX), X14, X14
+	VMOVSD       X14, (AX)
+	MOVQ         8(SI), AX
+	JMP          AX
+
 // func storeVFull<>()
 TEXT ·storeVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	VMOVUPD Y2, 64(AX)
@@ -1485,6 +2228,10 @@ TEXT ·storeVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPD Y5, 160(AX)
 	VMOVUPD Y6, 192(AX)
 	VMOVUPD Y7, 224(AX)
+	VMOVUPD Y8, 256(AX)
+	VMOVUPD Y9, 288(AX)
+	VMOVUPD Y10, 320(AX)
+	VMOVUPD Y11, 352(AX)
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -1493,7 +2240,7 @@ TEXT ·storeVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VMOVUPD Y0, (AX)
 	CMPQ    DX, $0x01
 	JEQ     done
@@ -1516,6 +2263,18 @@ TEXT ·storeVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ    DX, $0x07
 	JEQ     done
 	VMOVUPD Y7, 224(AX)
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPD Y8, 256(AX)
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPD Y9, 288(AX)
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPD Y10, 320(AX)
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPD Y11, 352(AX)
 
 done:
 	MOVQ 8(SI), AX
@@ -1526,7 +2285,7 @@ TEXT ·loadVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VMOVUPD (AX), Y0
 	VMOVUPD 32(AX), Y1
 	VMOVUPD 64(AX), Y2
@@ -1535,6 +2294,10 @@ TEXT ·loadVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPD 160(AX), Y5
 	VMOVUPD 192(AX), Y6
 	VMOVUPD 224(AX), Y7
+	VMOVUPD 256(AX), Y8
+	VMOVUPD 288(AX), Y9
+	VMOVUPD 320(AX), Y10
+	VMOVUPD 352(AX), Y11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -1543,7 +2306,7 @@ TEXT ·loadVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VMOVUPD (AX), Y0
 	CMPQ    DX, $0x01
 	JEQ     done
@@ -1566,6 +2329,18 @@ TEXT ·loadVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ    DX, $0x07
 	JEQ     done
 	VMOVUPD 224(AX), Y7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPD 256(AX), Y8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPD 288(AX), Y9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPD 320(AX), Y10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPD 352(AX), Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1574,46 +2349,62 @@ done:
 // func loadSFull<>()
 TEXT ·loadSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VMOVUPD      Y8, Y0
-	VMOVUPD      Y8, Y1
-	VMOVUPD      Y8, Y2
-	VMOVUPD      Y8, Y3
-	VMOVUPD      Y8, Y4
-	VMOVUPD      Y8, Y5
-	VMOVUPD      Y8, Y6
-	VMOVUPD      Y8, Y7
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VMOVUPD      Y14, Y0
+	VMOVUPD      Y14, Y1
+	VMOVUPD      Y14, Y2
+	VMOVUPD      Y14, Y3
+	VMOVUPD      Y14, Y4
+	VMOVUPD      Y14, Y5
+	VMOVUPD      Y14, Y6
+	VMOVUPD      Y14, Y7
+	VMOVUPD      Y14, Y8
+	VMOVUPD      Y14, Y9
+	VMOVUPD      Y14, Y10
+	VMOVUPD      Y14, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func loadSLast<>()
 TEXT ·loadSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VMOVUPD      Y8, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VMOVUPD      Y14, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPD      Y8, Y1
+	VMOVUPD      Y14, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPD      Y8, Y2
+	VMOVUPD      Y14, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPD      Y8, Y3
+	VMOVUPD      Y14, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPD      Y8, Y4
+	VMOVUPD      Y14, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPD      Y8, Y5
+	VMOVUPD      Y14, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPD      Y8, Y6
+	VMOVUPD      Y14, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPD      Y8, Y7
+	VMOVUPD      Y14, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPD      Y14, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPD      Y14, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPD      Y14, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPD      Y14, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1624,7 +2415,7 @@ TEXT ·addVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VADDPD (AX), Y0, Y0
 	VADDPD 32(AX), Y1, Y1
 	VADDPD 64(AX), Y2, Y2
@@ -1633,6 +2424,10 @@ TEXT ·addVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPD 160(AX), Y5, Y5
 	VADDPD 192(AX), Y6, Y6
 	VADDPD 224(AX), Y7, Y7
+	VADDPD 256(AX), Y8, Y8
+	VADDPD 288(AX), Y9, Y9
+	VADDPD 320(AX), Y10, Y10
+	VADDPD 352(AX), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -1641,7 +2436,7 @@ TEXT ·addVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VADDPD (AX), Y0, Y0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -1664,6 +2459,18 @@ TEXT ·addVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VADDPD 224(AX), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VADDPD 256(AX), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VADDPD 288(AX), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VADDPD 320(AX), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VADDPD 352(AX), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1672,46 +2479,62 @@ done:
 // func addSFull<>()
 TEXT ·addSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VADDPD       Y8, Y0, Y0
-	VADDPD       Y8, Y1, Y1
-	VADDPD       Y8, Y2, Y2
-	VADDPD       Y8, Y3, Y3
-	VADDPD       Y8, Y4, Y4
-	VADDPD       Y8, Y5, Y5
-	VADDPD       Y8, Y6, Y6
-	VADDPD       Y8, Y7, Y7
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VADDPD       Y14, Y0, Y0
+	VADDPD       Y14, Y1, Y1
+	VADDPD       Y14, Y2, Y2
+	VADDPD       Y14, Y3, Y3
+	VADDPD       Y14, Y4, Y4
+	VADDPD       Y14, Y5, Y5
+	VADDPD       Y14, Y6, Y6
+	VADDPD       Y14, Y7, Y7
+	VADDPD       Y14, Y8, Y8
+	VADDPD       Y14, Y9, Y9
+	VADDPD       Y14, Y10, Y10
+	VADDPD       Y14, Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func addSLast<>()
 TEXT ·addSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VADDPD       Y8, Y0, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VADDPD       Y14, Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VADDPD       Y8, Y1, Y1
+	VADDPD       Y14, Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VADDPD       Y8, Y2, Y2
+	VADDPD       Y14, Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VADDPD       Y8, Y3, Y3
+	VADDPD       Y14, Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VADDPD       Y8, Y4, Y4
+	VADDPD       Y14, Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VADDPD       Y8, Y5, Y5
+	VADDPD       Y14, Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VADDPD       Y8, Y6, Y6
+	VADDPD       Y14, Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VADDPD       Y8, Y7, Y7
+	VADDPD       Y14, Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VADDPD       Y14, Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VADDPD       Y14, Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VADDPD       Y14, Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VADDPD       Y14, Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1722,7 +2545,7 @@ TEXT ·subVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VSUBPD (AX), Y0, Y0
 	VSUBPD 32(AX), Y1, Y1
 	VSUBPD 64(AX), Y2, Y2
@@ -1731,6 +2554,10 @@ TEXT ·subVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VSUBPD 160(AX), Y5, Y5
 	VSUBPD 192(AX), Y6, Y6
 	VSUBPD 224(AX), Y7, Y7
+	VSUBPD 256(AX), Y8, Y8
+	VSUBPD 288(AX), Y9, Y9
+	VSUBPD 320(AX), Y10, Y10
+	VSUBPD 352(AX), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -1739,7 +2566,7 @@ TEXT ·subVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VSUBPD (AX), Y0, Y0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -1762,6 +2589,18 @@ TEXT ·subVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VSUBPD 224(AX), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VSUBPD 256(AX), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VSUBPD 288(AX), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VSUBPD 320(AX), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VSUBPD 352(AX), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1770,46 +2609,62 @@ done:
 // func subSFull<>()
 TEXT ·subSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VSUBPD       Y8, Y0, Y0
-	VSUBPD       Y8, Y1, Y1
-	VSUBPD       Y8, Y2, Y2
-	VSUBPD       Y8, Y3, Y3
-	VSUBPD       Y8, Y4, Y4
-	VSUBPD       Y8, Y5, Y5
-	VSUBPD       Y8, Y6, Y6
-	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VSUBPD       Y14, Y0, Y0
+	VSUBPD       Y14, Y1, Y1
+	VSUBPD       Y14, Y2, Y2
+	VSUBPD       Y14, Y3, Y3
+	VSUBPD       Y14, Y4, Y4
+	VSUBPD       Y14, Y5, Y5
+	VSUBPD       Y14, Y6, Y6
+	VSUBPD       Y14, Y7, Y7
+	VSUBPD       Y14, Y8, Y8
+	VSUBPD       Y14, Y9, Y9
+	VSUBPD       Y14, Y10, Y10
+	VSUBPD       Y14, Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func subSLast<>()
 TEXT ·subSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VSUBPD       Y8, Y0, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VSUBPD       Y14, Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VSUBPD       Y8, Y1, Y1
+	VSUBPD       Y14, Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VSUBPD       Y8, Y2, Y2
+	VSUBPD       Y14, Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VSUBPD       Y8, Y3, Y3
+	VSUBPD       Y14, Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VSUBPD       Y8, Y4, Y4
+	VSUBPD       Y14, Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VSUBPD       Y8, Y5, Y5
+	VSUBPD       Y14, Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VSUBPD       Y8, Y6, Y6
+	VSUBPD       Y14, Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VSUBPD       Y8, Y7, Y7
+	VSUBPD       Y14, Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VSUBPD       Y14, Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VSUBPD       Y14, Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VSUBPD       Y14, Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VSUBPD       Y14, Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1820,23 +2675,31 @@ TEXT ·subFromVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPD (AX), Y10
-	VSUBPD  Y0, Y10, Y0
-	VMOVUPD 32(AX), Y10
-	VSUBPD  Y1, Y10, Y1
-	VMOVUPD 64(AX), Y10
-	VSUBPD  Y2, Y10, Y2
-	VMOVUPD 96(AX), Y10
-	VSUBPD  Y3, Y10, Y3
-	VMOVUPD 128(AX), Y10
-	VSUBPD  Y4, Y10, Y4
-	VMOVUPD 160(AX), Y10
-	VSUBPD  Y5, Y10, Y5
-	VMOVUPD 192(AX), Y10
-	VSUBPD  Y6, Y10, Y6
-	VMOVUPD 224(AX), Y10
-	VSUBPD  Y7, Y10, Y7
+	ADDQ    $0x68, SI
+	VMOVUPD (AX), Y12
+	VSUBPD  Y0, Y12, Y0
+	VMOVUPD 32(AX), Y12
+	VSUBPD  Y1, Y12, Y1
+	VMOVUPD 64(AX), Y12
+	VSUBPD  Y2, Y12, Y2
+	VMOVUPD 96(AX), Y12
+	VSUBPD  Y3, Y12, Y3
+	VMOVUPD 128(AX), Y12
+	VSUBPD  Y4, Y12, Y4
+	VMOVUPD 160(AX), Y12
+	VSUBPD  Y5, Y12, Y5
+	VMOVUPD 192(AX), Y12
+	VSUBPD  Y6, Y12, Y6
+	VMOVUPD 224(AX), Y12
+	VSUBPD  Y7, Y12, Y7
+	VMOVUPD 256(AX), Y12
+	VSUBPD  Y8, Y12, Y8
+	VMOVUPD 288(AX), Y12
+	VSUBPD  Y9, Y12, Y9
+	VMOVUPD 320(AX), Y12
+	VSUBPD  Y10, Y12, Y10
+	VMOVUPD 352(AX), Y12
+	VSUBPD  Y11, Y12, Y11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -1845,37 +2708,53 @@ TEXT ·subFromVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPD (AX), Y10
-	VSUBPD  Y0, Y10, Y0
+	ADDQ    $0x68, SI
+	VMOVUPD (AX), Y12
+	VSUBPD  Y0, Y12, Y0
 	CMPQ    DX, $0x01
 	JEQ     done
-	VMOVUPD 32(AX), Y10
-	VSUBPD  Y1, Y10, Y1
+	VMOVUPD 32(AX), Y12
+	VSUBPD  Y1, Y12, Y1
 	CMPQ    DX, $0x02
 	JEQ     done
-	VMOVUPD 64(AX), Y10
-	VSUBPD  Y2, Y10, Y2
+	VMOVUPD 64(AX), Y12
+	VSUBPD  Y2, Y12, Y2
 	CMPQ    DX, $0x03
 	JEQ     done
-	VMOVUPD 96(AX), Y10
-	VSUBPD  Y3, Y10, Y3
+	VMOVUPD 96(AX), Y12
+	VSUBPD  Y3, Y12, Y3
 	CMPQ    DX, $0x04
 	JEQ     done
-	VMOVUPD 128(AX), Y10
-	VSUBPD  Y4, Y10, Y4
+	VMOVUPD 128(AX), Y12
+	VSUBPD  Y4, Y12, Y4
 	CMPQ    DX, $0x05
 	JEQ     done
-	VMOVUPD 160(AX), Y10
-	VSUBPD  Y5, Y10, Y5
+	VMOVUPD 160(AX), Y12
+	VSUBPD  Y5, Y12, Y5
 	CMPQ    DX, $0x06
 	JEQ     done
-	VMOVUPD 192(AX), Y10
-	VSUBPD  Y6, Y10, Y6
+	VMOVUPD 192(AX), Y12
+	VSUBPD  Y6, Y12, Y6
 	CMPQ    DX, $0x07
 	JEQ     done
-	VMOVUPD 224(AX), Y10
-	VSUBPD  Y7, Y10, Y7
+	VMOVUPD 224(AX), Y12
+	VSUBPD  Y7, Y12, Y7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPD 256(AX), Y12
+	VSUBPD  Y8, Y12, Y8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPD 288(AX), Y12
+	VSUBPD  Y9, Y12, Y9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPD 320(AX), Y12
+	VSUBPD  Y10, Y12, Y10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPD 352(AX), Y12
+	VSUBPD  Y11, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1884,46 +2763,62 @@ done:
 // func subFromSFull<>()
 TEXT ·subFromSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VSUBPD       Y0, Y8, Y0
-	VSUBPD       Y1, Y8, Y1
-	VSUBPD       Y2, Y8, Y2
-	VSUBPD       Y3, Y8, Y3
-	VSUBPD       Y4, Y8, Y4
-	VSUBPD       Y5, Y8, Y5
-	VSUBPD       Y6, Y8, Y6
-	VSUBPD       Y7, Y8, Y7
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VSUBPD       Y0, Y14, Y0
+	VSUBPD       Y1, Y14, Y1
+	VSUBPD       Y2, Y14, Y2
+	VSUBPD       Y3, Y14, Y3
+	VSUBPD       Y4, Y14, Y4
+	VSUBPD       Y5, Y14, Y5
+	VSUBPD       Y6, Y14, Y6
+	VSUBPD       Y7, Y14, Y7
+	VSUBPD       Y8, Y14, Y8
+	VSUBPD       Y9, Y14, Y9
+	VSUBPD       Y10, Y14, Y10
+	VSUBPD       Y11, Y14, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func subFromSLast<>()
 TEXT ·subFromSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VSUBPD       Y0, Y8, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VSUBPD       Y0, Y14, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VSUBPD       Y1, Y8, Y1
+	VSUBPD       Y1, Y14, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VSUBPD       Y2, Y8, Y2
+	VSUBPD       Y2, Y14, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VSUBPD       Y3, Y8, Y3
+	VSUBPD       Y3, Y14, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VSUBPD       Y4, Y8, Y4
+	VSUBPD       Y4, Y14, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VSUBPD       Y5, Y8, Y5
+	VSUBPD       Y5, Y14, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VSUBPD       Y6, Y8, Y6
+	VSUBPD       Y6, Y14, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VSUBPD       Y7, Y8, Y7
+	VSUBPD       Y7, Y14, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VSUBPD       Y8, Y14, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VSUBPD       Y9, Y14, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VSUBPD       Y10, Y14, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VSUBPD       Y11, Y14, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1934,7 +2829,7 @@ TEXT ·mulVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VMULPD (AX), Y0, Y0
 	VMULPD 32(AX), Y1, Y1
 	VMULPD 64(AX), Y2, Y2
@@ -1943,6 +2838,10 @@ TEXT ·mulVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMULPD 160(AX), Y5, Y5
 	VMULPD 192(AX), Y6, Y6
 	VMULPD 224(AX), Y7, Y7
+	VMULPD 256(AX), Y8, Y8
+	VMULPD 288(AX), Y9, Y9
+	VMULPD 320(AX), Y10, Y10
+	VMULPD 352(AX), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -1951,7 +2850,7 @@ TEXT ·mulVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VMULPD (AX), Y0, Y0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -1974,6 +2873,18 @@ TEXT ·mulVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VMULPD 224(AX), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VMULPD 256(AX), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VMULPD 288(AX), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VMULPD 320(AX), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VMULPD 352(AX), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -1982,46 +2893,62 @@ done:
 // func mulSFull<>()
 TEXT ·mulSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VMULPD       Y8, Y0, Y0
-	VMULPD       Y8, Y1, Y1
-	VMULPD       Y8, Y2, Y2
-	VMULPD       Y8, Y3, Y3
-	VMULPD       Y8, Y4, Y4
-	VMULPD       Y8, Y5, Y5
-	VMULPD       Y8, Y6, Y6
-	VMULPD       Y8, Y7, Y7
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VMULPD       Y14, Y0, Y0
+	VMULPD       Y14, Y1, Y1
+	VMULPD       Y14, Y2, Y2
+	VMULPD       Y14, Y3, Y3
+	VMULPD       Y14, Y4, Y4
+	VMULPD       Y14, Y5, Y5
+	VMULPD       Y14, Y6, Y6
+	VMULPD       Y14, Y7, Y7
+	VMULPD       Y14, Y8, Y8
+	VMULPD       Y14, Y9, Y9
+	VMULPD       Y14, Y10, Y10
+	VMULPD       Y14, Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func mulSLast<>()
 TEXT ·mulSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VMULPD       Y8, Y0, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VMULPD       Y14, Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMULPD       Y8, Y1, Y1
+	VMULPD       Y14, Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMULPD       Y8, Y2, Y2
+	VMULPD       Y14, Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMULPD       Y8, Y3, Y3
+	VMULPD       Y14, Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMULPD       Y8, Y4, Y4
+	VMULPD       Y14, Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMULPD       Y8, Y5, Y5
+	VMULPD       Y14, Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMULPD       Y8, Y6, Y6
+	VMULPD       Y14, Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMULPD       Y8, Y7, Y7
+	VMULPD       Y14, Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMULPD       Y14, Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMULPD       Y14, Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMULPD       Y14, Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMULPD       Y14, Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2032,7 +2959,7 @@ TEXT ·divVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VDIVPD (AX), Y0, Y0
 	VDIVPD 32(AX), Y1, Y1
 	VDIVPD 64(AX), Y2, Y2
@@ -2041,6 +2968,10 @@ TEXT ·divVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VDIVPD 160(AX), Y5, Y5
 	VDIVPD 192(AX), Y6, Y6
 	VDIVPD 224(AX), Y7, Y7
+	VDIVPD 256(AX), Y8, Y8
+	VDIVPD 288(AX), Y9, Y9
+	VDIVPD 320(AX), Y10, Y10
+	VDIVPD 352(AX), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -2049,7 +2980,7 @@ TEXT ·divVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VDIVPD (AX), Y0, Y0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -2072,6 +3003,18 @@ TEXT ·divVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VDIVPD 224(AX), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VDIVPD 256(AX), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VDIVPD 288(AX), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VDIVPD 320(AX), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VDIVPD 352(AX), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2080,46 +3023,62 @@ done:
 // func divSFull<>()
 TEXT ·divSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VDIVPD       Y8, Y0, Y0
-	VDIVPD       Y8, Y1, Y1
-	VDIVPD       Y8, Y2, Y2
-	VDIVPD       Y8, Y3, Y3
-	VDIVPD       Y8, Y4, Y4
-	VDIVPD       Y8, Y5, Y5
-	VDIVPD       Y8, Y6, Y6
-	VDIVPD       Y8, Y7, Y7
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VDIVPD       Y14, Y0, Y0
+	VDIVPD       Y14, Y1, Y1
+	VDIVPD       Y14, Y2, Y2
+	VDIVPD       Y14, Y3, Y3
+	VDIVPD       Y14, Y4, Y4
+	VDIVPD       Y14, Y5, Y5
+	VDIVPD       Y14, Y6, Y6
+	VDIVPD       Y14, Y7, Y7
+	VDIVPD       Y14, Y8, Y8
+	VDIVPD       Y14, Y9, Y9
+	VDIVPD       Y14, Y10, Y10
+	VDIVPD       Y14, Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func divSLast<>()
 TEXT ·divSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VDIVPD       Y8, Y0, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VDIVPD       Y14, Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VDIVPD       Y8, Y1, Y1
+	VDIVPD       Y14, Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VDIVPD       Y8, Y2, Y2
+	VDIVPD       Y14, Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VDIVPD       Y8, Y3, Y3
+	VDIVPD       Y14, Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VDIVPD       Y8, Y4, Y4
+	VDIVPD       Y14, Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VDIVPD       Y8, Y5, Y5
+	VDIVPD       Y14, Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VDIVPD       Y8, Y6, Y6
+	VDIVPD       Y14, Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VDIVPD       Y8, Y7, Y7
+	VDIVPD       Y14, Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VDIVPD       Y14, Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VDIVPD       Y14, Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VDIVPD       Y14, Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VDIVPD       Y14, Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2130,23 +3089,31 @@ TEXT ·divIntoVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPD (AX), Y10
-	VDIVPD  Y0, Y10, Y0
-	VMOVUPD 32(AX), Y10
-	VDIVPD  Y1, Y10, Y1
-	VMOVUPD 64(AX), Y10
-	VDIVPD  Y2, Y10, Y2
-	VMOVUPD 96(AX), Y10
-	VDIVPD  Y3, Y10, Y3
-	VMOVUPD 128(AX), Y10
-	VDIVPD  Y4, Y10, Y4
-	VMOVUPD 160(AX), Y10
-	VDIVPD  Y5, Y10, Y5
-	VMOVUPD 192(AX), Y10
-	VDIVPD  Y6, Y10, Y6
-	VMOVUPD 224(AX), Y10
-	VDIVPD  Y7, Y10, Y7
+	ADDQ    $0x68, SI
+	VMOVUPD (AX), Y12
+	VDIVPD  Y0, Y12, Y0
+	VMOVUPD 32(AX), Y12
+	VDIVPD  Y1, Y12, Y1
+	VMOVUPD 64(AX), Y12
+	VDIVPD  Y2, Y12, Y2
+	VMOVUPD 96(AX), Y12
+	VDIVPD  Y3, Y12, Y3
+	VMOVUPD 128(AX), Y12
+	VDIVPD  Y4, Y12, Y4
+	VMOVUPD 160(AX), Y12
+	VDIVPD  Y5, Y12, Y5
+	VMOVUPD 192(AX), Y12
+	VDIVPD  Y6, Y12, Y6
+	VMOVUPD 224(AX), Y12
+	VDIVPD  Y7, Y12, Y7
+	VMOVUPD 256(AX), Y12
+	VDIVPD  Y8, Y12, Y8
+	VMOVUPD 288(AX), Y12
+	VDIVPD  Y9, Y12, Y9
+	VMOVUPD 320(AX), Y12
+	VDIVPD  Y10, Y12, Y10
+	VMOVUPD 352(AX), Y12
+	VDIVPD  Y11, Y12, Y11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -2155,37 +3122,53 @@ TEXT ·divIntoVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPD (AX), Y10
-	VDIVPD  Y0, Y10, Y0
+	ADDQ    $0x68, SI
+	VMOVUPD (AX), Y12
+	VDIVPD  Y0, Y12, Y0
 	CMPQ    DX, $0x01
 	JEQ     done
-	VMOVUPD 32(AX), Y10
-	VDIVPD  Y1, Y10, Y1
+	VMOVUPD 32(AX), Y12
+	VDIVPD  Y1, Y12, Y1
 	CMPQ    DX, $0x02
 	JEQ     done
-	VMOVUPD 64(AX), Y10
-	VDIVPD  Y2, Y10, Y2
+	VMOVUPD 64(AX), Y12
+	VDIVPD  Y2, Y12, Y2
 	CMPQ    DX, $0x03
 	JEQ     done
-	VMOVUPD 96(AX), Y10
-	VDIVPD  Y3, Y10, Y3
+	VMOVUPD 96(AX), Y12
+	VDIVPD  Y3, Y12, Y3
 	CMPQ    DX, $0x04
 	JEQ     done
-	VMOVUPD 128(AX), Y10
-	VDIVPD  Y4, Y10, Y4
+	VMOVUPD 128(AX), Y12
+	VDIVPD  Y4, Y12, Y4
 	CMPQ    DX, $0x05
 	JEQ     done
-	VMOVUPD 160(AX), Y10
-	VDIVPD  Y5, Y10, Y5
+	VMOVUPD 160(AX), Y12
+	VDIVPD  Y5, Y12, Y5
 	CMPQ    DX, $0x06
 	JEQ     done
-	VMOVUPD 192(AX), Y10
-	VDIVPD  Y6, Y10, Y6
+	VMOVUPD 192(AX), Y12
+	VDIVPD  Y6, Y12, Y6
 	CMPQ    DX, $0x07
 	JEQ     done
-	VMOVUPD 224(AX), Y10
-	VDIVPD  Y7, Y10, Y7
+	VMOVUPD 224(AX), Y12
+	VDIVPD  Y7, Y12, Y7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPD 256(AX), Y12
+	VDIVPD  Y8, Y12, Y8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPD 288(AX), Y12
+	VDIVPD  Y9, Y12, Y9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPD 320(AX), Y12
+	VDIVPD  Y10, Y12, Y10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPD 352(AX), Y12
+	VDIVPD  Y11, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2194,46 +3177,62 @@ done:
 // func divIntoSFull<>()
 TEXT ·divIntoSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VDIVPD       Y0, Y8, Y0
-	VDIVPD       Y1, Y8, Y1
-	VDIVPD       Y2, Y8, Y2
-	VDIVPD       Y3, Y8, Y3
-	VDIVPD       Y4, Y8, Y4
-	VDIVPD       Y5, Y8, Y5
-	VDIVPD       Y6, Y8, Y6
-	VDIVPD       Y7, Y8, Y7
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VDIVPD       Y0, Y14, Y0
+	VDIVPD       Y1, Y14, Y1
+	VDIVPD       Y2, Y14, Y2
+	VDIVPD       Y3, Y14, Y3
+	VDIVPD       Y4, Y14, Y4
+	VDIVPD       Y5, Y14, Y5
+	VDIVPD       Y6, Y14, Y6
+	VDIVPD       Y7, Y14, Y7
+	VDIVPD       Y8, Y14, Y8
+	VDIVPD       Y9, Y14, Y9
+	VDIVPD       Y10, Y14, Y10
+	VDIVPD       Y11, Y14, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func divIntoSLast<>()
 TEXT ·divIntoSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VDIVPD       Y0, Y8, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VDIVPD       Y0, Y14, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VDIVPD       Y1, Y8, Y1
+	VDIVPD       Y1, Y14, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VDIVPD       Y2, Y8, Y2
+	VDIVPD       Y2, Y14, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VDIVPD       Y3, Y8, Y3
+	VDIVPD       Y3, Y14, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VDIVPD       Y4, Y8, Y4
+	VDIVPD       Y4, Y14, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VDIVPD       Y5, Y8, Y5
+	VDIVPD       Y5, Y14, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VDIVPD       Y6, Y8, Y6
+	VDIVPD       Y6, Y14, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VDIVPD       Y7, Y8, Y7
+	VDIVPD       Y7, Y14, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VDIVPD       Y8, Y14, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VDIVPD       Y9, Y14, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VDIVPD       Y10, Y14, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VDIVPD       Y11, Y14, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2244,23 +3243,31 @@ TEXT ·maxVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPD (AX), Y10
-	VMAXPD  Y0, Y10, Y0
-	VMOVUPD 32(AX), Y10
-	VMAXPD  Y1, Y10, Y1
-	VMOVUPD 64(AX), Y10
-	VMAXPD  Y2, Y10, Y2
-	VMOVUPD 96(AX), Y10
-	VMAXPD  Y3, Y10, Y3
-	VMOVUPD 128(AX), Y10
-	VMAXPD  Y4, Y10, Y4
-	VMOVUPD 160(AX), Y10
-	VMAXPD  Y5, Y10, Y5
-	VMOVUPD 192(AX), Y10
-	VMAXPD  Y6, Y10, Y6
-	VMOVUPD 224(AX), Y10
-	VMAXPD  Y7, Y10, Y7
+	ADDQ    $0x68, SI
+	VMOVUPD (AX), Y12
+	VMAXPD  Y0, Y12, Y0
+	VMOVUPD 32(AX), Y12
+	VMAXPD  Y1, Y12, Y1
+	VMOVUPD 64(AX), Y12
+	VMAXPD  Y2, Y12, Y2
+	VMOVUPD 96(AX), Y12
+	VMAXPD  Y3, Y12, Y3
+	VMOVUPD 128(AX), Y12
+	VMAXPD  Y4, Y12, Y4
+	VMOVUPD 160(AX), Y12
+	VMAXPD  Y5, Y12, Y5
+	VMOVUPD 192(AX), Y12
+	VMAXPD  Y6, Y12, Y6
+	VMOVUPD 224(AX), Y12
+	VMAXPD  Y7, Y12, Y7
+	VMOVUPD 256(AX), Y12
+	VMAXPD  Y8, Y12, Y8
+	VMOVUPD 288(AX), Y12
+	VMAXPD  Y9, Y12, Y9
+	VMOVUPD 320(AX), Y12
+	VMAXPD  Y10, Y12, Y10
+	VMOVUPD 352(AX), Y12
+	VMAXPD  Y11, Y12, Y11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -2269,37 +3276,53 @@ TEXT ·maxVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPD (AX), Y10
-	VMAXPD  Y0, Y10, Y0
+	ADDQ    $0x68, SI
+	VMOVUPD (AX), Y12
+	VMAXPD  Y0, Y12, Y0
 	CMPQ    DX, $0x01
 	JEQ     done
-	VMOVUPD 32(AX), Y10
-	VMAXPD  Y1, Y10, Y1
+	VMOVUPD 32(AX), Y12
+	VMAXPD  Y1, Y12, Y1
 	CMPQ    DX, $0x02
 	JEQ     done
-	VMOVUPD 64(AX), Y10
-	VMAXPD  Y2, Y10, Y2
+	VMOVUPD 64(AX), Y12
+	VMAXPD  Y2, Y12, Y2
 	CMPQ    DX, $0x03
 	JEQ     done
-	VMOVUPD 96(AX), Y10
-	VMAXPD  Y3, Y10, Y3
+	VMOVUPD 96(AX), Y12
+	VMAXPD  Y3, Y12, Y3
 	CMPQ    DX, $0x04
 	JEQ     done
-	VMOVUPD 128(AX), Y10
-	VMAXPD  Y4, Y10, Y4
+	VMOVUPD 128(AX), Y12
+	VMAXPD  Y4, Y12, Y4
 	CMPQ    DX, $0x05
 	JEQ     done
-	VMOVUPD 160(AX), Y10
-	VMAXPD  Y5, Y10, Y5
+	VMOVUPD 160(AX), Y12
+	VMAXPD  Y5, Y12, Y5
 	CMPQ    DX, $0x06
 	JEQ     done
-	VMOVUPD 192(AX), Y10
-	VMAXPD  Y6, Y10, Y6
+	VMOVUPD 192(AX), Y12
+	VMAXPD  Y6, Y12, Y6
 	CMPQ    DX, $0x07
 	JEQ     done
-	VMOVUPD 224(AX), Y10
-	VMAXPD  Y7, Y10, Y7
+	VMOVUPD 224(AX), Y12
+	VMAXPD  Y7, Y12, Y7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPD 256(AX), Y12
+	VMAXPD  Y8, Y12, Y8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPD 288(AX), Y12
+	VMAXPD  Y9, Y12, Y9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPD 320(AX), Y12
+	VMAXPD  Y10, Y12, Y10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPD 352(AX), Y12
+	VMAXPD  Y11, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2308,46 +3331,62 @@ done:
 // func maxSFull<>()
 TEXT ·maxSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VMAXPD       Y0, Y8, Y0
-	VMAXPD       Y1, Y8, Y1
-	VMAXPD       Y2, Y8, Y2
-	VMAXPD       Y3, Y8, Y3
-	VMAXPD       Y4, Y8, Y4
-	VMAXPD       Y5, Y8, Y5
-	VMAXPD       Y6, Y8, Y6
-	VMAXPD       Y7, Y8, Y7
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VMAXPD       Y0, Y14, Y0
+	VMAXPD       Y1, Y14, Y1
+	VMAXPD       Y2, Y14, Y2
+	VMAXPD       Y3, Y14, Y3
+	VMAXPD       Y4, Y14, Y4
+	VMAXPD       Y5, Y14, Y5
+	VMAXPD       Y6, Y14, Y6
+	VMAXPD       Y7, Y14, Y7
+	VMAXPD       Y8, Y14, Y8
+	VMAXPD       Y9, Y14, Y9
+	VMAXPD       Y10, Y14, Y10
+	VMAXPD       Y11, Y14, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func maxSLast<>()
 TEXT ·maxSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VMAXPD       Y0, Y8, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VMAXPD       Y0, Y14, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMAXPD       Y1, Y8, Y1
+	VMAXPD       Y1, Y14, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMAXPD       Y2, Y8, Y2
+	VMAXPD       Y2, Y14, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMAXPD       Y3, Y8, Y3
+	VMAXPD       Y3, Y14, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMAXPD       Y4, Y8, Y4
+	VMAXPD       Y4, Y14, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMAXPD       Y5, Y8, Y5
+	VMAXPD       Y5, Y14, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMAXPD       Y6, Y8, Y6
+	VMAXPD       Y6, Y14, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMAXPD       Y7, Y8, Y7
+	VMAXPD       Y7, Y14, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMAXPD       Y8, Y14, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMAXPD       Y9, Y14, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMAXPD       Y10, Y14, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMAXPD       Y11, Y14, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2358,23 +3397,31 @@ TEXT ·minVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPD (AX), Y10
-	VMINPD  Y0, Y10, Y0
-	VMOVUPD 32(AX), Y10
-	VMINPD  Y1, Y10, Y1
-	VMOVUPD 64(AX), Y10
-	VMINPD  Y2, Y10, Y2
-	VMOVUPD 96(AX), Y10
-	VMINPD  Y3, Y10, Y3
-	VMOVUPD 128(AX), Y10
-	VMINPD  Y4, Y10, Y4
-	VMOVUPD 160(AX), Y10
-	VMINPD  Y5, Y10, Y5
-	VMOVUPD 192(AX), Y10
-	VMINPD  Y6, Y10, Y6
-	VMOVUPD 224(AX), Y10
-	VMINPD  Y7, Y10, Y7
+	ADDQ    $0x68, SI
+	VMOVUPD (AX), Y12
+	VMINPD  Y0, Y12, Y0
+	VMOVUPD 32(AX), Y12
+	VMINPD  Y1, Y12, Y1
+	VMOVUPD 64(AX), Y12
+	VMINPD  Y2, Y12, Y2
+	VMOVUPD 96(AX), Y12
+	VMINPD  Y3, Y12, Y3
+	VMOVUPD 128(AX), Y12
+	VMINPD  Y4, Y12, Y4
+	VMOVUPD 160(AX), Y12
+	VMINPD  Y5, Y12, Y5
+	VMOVUPD 192(AX), Y12
+	VMINPD  Y6, Y12, Y6
+	VMOVUPD 224(AX), Y12
+	VMINPD  Y7, Y12, Y7
+	VMOVUPD 256(AX), Y12
+	VMINPD  Y8, Y12, Y8
+	VMOVUPD 288(AX), Y12
+	VMINPD  Y9, Y12, Y9
+	VMOVUPD 320(AX), Y12
+	VMINPD  Y10, Y12, Y10
+	VMOVUPD 352(AX), Y12
+	VMINPD  Y11, Y12, Y11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -2383,37 +3430,53 @@ TEXT ·minVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPD (AX), Y10
-	VMINPD  Y0, Y10, Y0
+	ADDQ    $0x68, SI
+	VMOVUPD (AX), Y12
+	VMINPD  Y0, Y12, Y0
 	CMPQ    DX, $0x01
 	JEQ     done
-	VMOVUPD 32(AX), Y10
-	VMINPD  Y1, Y10, Y1
+	VMOVUPD 32(AX), Y12
+	VMINPD  Y1, Y12, Y1
 	CMPQ    DX, $0x02
 	JEQ     done
-	VMOVUPD 64(AX), Y10
-	VMINPD  Y2, Y10, Y2
+	VMOVUPD 64(AX), Y12
+	VMINPD  Y2, Y12, Y2
 	CMPQ    DX, $0x03
 	JEQ     done
-	VMOVUPD 96(AX), Y10
-	VMINPD  Y3, Y10, Y3
+	VMOVUPD 96(AX), Y12
+	VMINPD  Y3, Y12, Y3
 	CMPQ    DX, $0x04
 	JEQ     done
-	VMOVUPD 128(AX), Y10
-	VMINPD  Y4, Y10, Y4
+	VMOVUPD 128(AX), Y12
+	VMINPD  Y4, Y12, Y4
 	CMPQ    DX, $0x05
 	JEQ     done
-	VMOVUPD 160(AX), Y10
-	VMINPD  Y5, Y10, Y5
+	VMOVUPD 160(AX), Y12
+	VMINPD  Y5, Y12, Y5
 	CMPQ    DX, $0x06
 	JEQ     done
-	VMOVUPD 192(AX), Y10
-	VMINPD  Y6, Y10, Y6
+	VMOVUPD 192(AX), Y12
+	VMINPD  Y6, Y12, Y6
 	CMPQ    DX, $0x07
 	JEQ     done
-	VMOVUPD 224(AX), Y10
-	VMINPD  Y7, Y10, Y7
+	VMOVUPD 224(AX), Y12
+	VMINPD  Y7, Y12, Y7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPD 256(AX), Y12
+	VMINPD  Y8, Y12, Y8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPD 288(AX), Y12
+	VMINPD  Y9, Y12, Y9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPD 320(AX), Y12
+	VMINPD  Y10, Y12, Y10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPD 352(AX), Y12
+	VMINPD  Y11, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2422,46 +3485,62 @@ done:
 // func minSFull<>()
 TEXT ·minSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VMINPD       Y0, Y8, Y0
-	VMINPD       Y1, Y8, Y1
-	VMINPD       Y2, Y8, Y2
-	VMINPD       Y3, Y8, Y3
-	VMINPD       Y4, Y8, Y4
-	VMINPD       Y5, Y8, Y5
-	VMINPD       Y6, Y8, Y6
-	VMINPD       Y7, Y8, Y7
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VMINPD       Y0, Y14, Y0
+	VMINPD       Y1, Y14, Y1
+	VMINPD       Y2, Y14, Y2
+	VMINPD       Y3, Y14, Y3
+	VMINPD       Y4, Y14, Y4
+	VMINPD       Y5, Y14, Y5
+	VMINPD       Y6, Y14, Y6
+	VMINPD       Y7, Y14, Y7
+	VMINPD       Y8, Y14, Y8
+	VMINPD       Y9, Y14, Y9
+	VMINPD       Y10, Y14, Y10
+	VMINPD       Y11, Y14, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func minSLast<>()
 TEXT ·minSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VMINPD       Y0, Y8, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VMINPD       Y0, Y14, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMINPD       Y1, Y8, Y1
+	VMINPD       Y1, Y14, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMINPD       Y2, Y8, Y2
+	VMINPD       Y2, Y14, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMINPD       Y3, Y8, Y3
+	VMINPD       Y3, Y14, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMINPD       Y4, Y8, Y4
+	VMINPD       Y4, Y14, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMINPD       Y5, Y8, Y5
+	VMINPD       Y5, Y14, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMINPD       Y6, Y8, Y6
+	VMINPD       Y6, Y14, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMINPD       Y7, Y8, Y7
+	VMINPD       Y7, Y14, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMINPD       Y8, Y14, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMINPD       Y9, Y14, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMINPD       Y10, Y14, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMINPD       Y11, Y14, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2472,7 +3551,7 @@ TEXT ·lessVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPD $0x11, (AX), Y0, Y0
 	VANDPD constants<>+160(SB), Y0, Y0
 	VCMPPD $0x11, 32(AX), Y1, Y1
@@ -2489,6 +3568,14 @@ TEXT ·lessVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VANDPD constants<>+160(SB), Y6, Y6
 	VCMPPD $0x11, 224(AX), Y7, Y7
 	VANDPD constants<>+160(SB), Y7, Y7
+	VCMPPD $0x11, 256(AX), Y8, Y8
+	VANDPD constants<>+160(SB), Y8, Y8
+	VCMPPD $0x11, 288(AX), Y9, Y9
+	VANDPD constants<>+160(SB), Y9, Y9
+	VCMPPD $0x11, 320(AX), Y10, Y10
+	VANDPD constants<>+160(SB), Y10, Y10
+	VCMPPD $0x11, 352(AX), Y11, Y11
+	VANDPD constants<>+160(SB), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -2497,7 +3584,7 @@ TEXT ·lessVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPD $0x11, (AX), Y0, Y0
 	VANDPD constants<>+160(SB), Y0, Y0
 	CMPQ   DX, $0x01
@@ -2528,6 +3615,22 @@ TEXT ·lessVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ    done
 	VCMPPD $0x11, 224(AX), Y7, Y7
 	VANDPD constants<>+160(SB), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VCMPPD $0x11, 256(AX), Y8, Y8
+	VANDPD constants<>+160(SB), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VCMPPD $0x11, 288(AX), Y9, Y9
+	VANDPD constants<>+160(SB), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VCMPPD $0x11, 320(AX), Y10, Y10
+	VANDPD constants<>+160(SB), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VCMPPD $0x11, 352(AX), Y11, Y11
+	VANDPD constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2536,62 +3639,86 @@ done:
 // func lessSFull<>()
 TEXT ·lessSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x11, Y8, Y0, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x11, Y14, Y0, Y0
 	VANDPD       constants<>+160(SB), Y0, Y0
-	VCMPPD       $0x11, Y8, Y1, Y1
+	VCMPPD       $0x11, Y14, Y1, Y1
 	VANDPD       constants<>+160(SB), Y1, Y1
-	VCMPPD       $0x11, Y8, Y2, Y2
+	VCMPPD       $0x11, Y14, Y2, Y2
 	VANDPD       constants<>+160(SB), Y2, Y2
-	VCMPPD       $0x11, Y8, Y3, Y3
+	VCMPPD       $0x11, Y14, Y3, Y3
 	VANDPD       constants<>+160(SB), Y3, Y3
-	VCMPPD       $0x11, Y8, Y4, Y4
+	VCMPPD       $0x11, Y14, Y4, Y4
 	VANDPD       constants<>+160(SB), Y4, Y4
-	VCMPPD       $0x11, Y8, Y5, Y5
+	VCMPPD       $0x11, Y14, Y5, Y5
 	VANDPD       constants<>+160(SB), Y5, Y5
-	VCMPPD       $0x11, Y8, Y6, Y6
+	VCMPPD       $0x11, Y14, Y6, Y6
 	VANDPD       constants<>+160(SB), Y6, Y6
-	VCMPPD       $0x11, Y8, Y7, Y7
+	VCMPPD       $0x11, Y14, Y7, Y7
 	VANDPD       constants<>+160(SB), Y7, Y7
+	VCMPPD       $0x11, Y14, Y8, Y8
+	VANDPD       constants<>+160(SB), Y8, Y8
+	VCMPPD       $0x11, Y14, Y9, Y9
+	VANDPD       constants<>+160(SB), Y9, Y9
+	VCMPPD       $0x11, Y14, Y10, Y10
+	VANDPD       constants<>+160(SB), Y10, Y10
+	VCMPPD       $0x11, Y14, Y11, Y11
+	VANDPD       constants<>+160(SB), Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func lessSLast<>()
 TEXT ·lessSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x11, Y8, Y0, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x11, Y14, Y0, Y0
 	VANDPD       constants<>+160(SB), Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPD       $0x11, Y8, Y1, Y1
+	VCMPPD       $0x11, Y14, Y1, Y1
 	VANDPD       constants<>+160(SB), Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPD       $0x11, Y8, Y2, Y2
+	VCMPPD       $0x11, Y14, Y2, Y2
 	VANDPD       constants<>+160(SB), Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPD       $0x11, Y8, Y3, Y3
+	VCMPPD       $0x11, Y14, Y3, Y3
 	VANDPD       constants<>+160(SB), Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPD       $0x11, Y8, Y4, Y4
+	VCMPPD       $0x11, Y14, Y4, Y4
 	VANDPD       constants<>+160(SB), Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPD       $0x11, Y8, Y5, Y5
+	VCMPPD       $0x11, Y14, Y5, Y5
 	VANDPD       constants<>+160(SB), Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPD       $0x11, Y8, Y6, Y6
+	VCMPPD       $0x11, Y14, Y6, Y6
 	VANDPD       constants<>+160(SB), Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPD       $0x11, Y8, Y7, Y7
+	VCMPPD       $0x11, Y14, Y7, Y7
 	VANDPD       constants<>+160(SB), Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPD       $0x11, Y14, Y8, Y8
+	VANDPD       constants<>+160(SB), Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPD       $0x11, Y14, Y9, Y9
+	VANDPD       constants<>+160(SB), Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPD       $0x11, Y14, Y10, Y10
+	VANDPD       constants<>+160(SB), Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPD       $0x11, Y14, Y11, Y11
+	VANDPD       constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2602,7 +3729,7 @@ TEXT ·greaterVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPD $0x1e, (AX), Y0, Y0
 	VANDPD constants<>+160(SB), Y0, Y0
 	VCMPPD $0x1e, 32(AX), Y1, Y1
@@ -2619,6 +3746,14 @@ TEXT ·greaterVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VANDPD constants<>+160(SB), Y6, Y6
 	VCMPPD $0x1e, 224(AX), Y7, Y7
 	VANDPD constants<>+160(SB), Y7, Y7
+	VCMPPD $0x1e, 256(AX), Y8, Y8
+	VANDPD constants<>+160(SB), Y8, Y8
+	VCMPPD $0x1e, 288(AX), Y9, Y9
+	VANDPD constants<>+160(SB), Y9, Y9
+	VCMPPD $0x1e, 320(AX), Y10, Y10
+	VANDPD constants<>+160(SB), Y10, Y10
+	VCMPPD $0x1e, 352(AX), Y11, Y11
+	VANDPD constants<>+160(SB), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -2627,7 +3762,7 @@ TEXT ·greaterVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPD $0x1e, (AX), Y0, Y0
 	VANDPD constants<>+160(SB), Y0, Y0
 	CMPQ   DX, $0x01
@@ -2658,6 +3793,22 @@ TEXT ·greaterVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ    done
 	VCMPPD $0x1e, 224(AX), Y7, Y7
 	VANDPD constants<>+160(SB), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VCMPPD $0x1e, 256(AX), Y8, Y8
+	VANDPD constants<>+160(SB), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VCMPPD $0x1e, 288(AX), Y9, Y9
+	VANDPD constants<>+160(SB), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VCMPPD $0x1e, 320(AX), Y10, Y10
+	VANDPD constants<>+160(SB), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VCMPPD $0x1e, 352(AX), Y11, Y11
+	VANDPD constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2666,62 +3817,86 @@ done:
 // func greaterSFull<>()
 TEXT ·greaterSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x1e, Y8, Y0, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x1e, Y14, Y0, Y0
 	VANDPD       constants<>+160(SB), Y0, Y0
-	VCMPPD       $0x1e, Y8, Y1, Y1
+	VCMPPD       $0x1e, Y14, Y1, Y1
 	VANDPD       constants<>+160(SB), Y1, Y1
-	VCMPPD       $0x1e, Y8, Y2, Y2
+	VCMPPD       $0x1e, Y14, Y2, Y2
 	VANDPD       constants<>+160(SB), Y2, Y2
-	VCMPPD       $0x1e, Y8, Y3, Y3
+	VCMPPD       $0x1e, Y14, Y3, Y3
 	VANDPD       constants<>+160(SB), Y3, Y3
-	VCMPPD       $0x1e, Y8, Y4, Y4
+	VCMPPD       $0x1e, Y14, Y4, Y4
 	VANDPD       constants<>+160(SB), Y4, Y4
-	VCMPPD       $0x1e, Y8, Y5, Y5
+	VCMPPD       $0x1e, Y14, Y5, Y5
 	VANDPD       constants<>+160(SB), Y5, Y5
-	VCMPPD       $0x1e, Y8, Y6, Y6
+	VCMPPD       $0x1e, Y14, Y6, Y6
 	VANDPD       constants<>+160(SB), Y6, Y6
-	VCMPPD       $0x1e, Y8, Y7, Y7
+	VCMPPD       $0x1e, Y14, Y7, Y7
 	VANDPD       constants<>+160(SB), Y7, Y7
+	VCMPPD       $0x1e, Y14, Y8, Y8
+	VANDPD       constants<>+160(SB), Y8, Y8
+	VCMPPD       $0x1e, Y14, Y9, Y9
+	VANDPD       constants<>+160(SB), Y9, Y9
+	VCMPPD       $0x1e, Y14, Y10, Y10
+	VANDPD       constants<>+160(SB), Y10, Y10
+	VCMPPD       $0x1e, Y14, Y11, Y11
+	VANDPD       constants<>+160(SB), Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func greaterSLast<>()
 TEXT ·greaterSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x1e, Y8, Y0, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x1e, Y14, Y0, Y0
 	VANDPD       constants<>+160(SB), Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPD       $0x1e, Y8, Y1, Y1
+	VCMPPD       $0x1e, Y14, Y1, Y1
 	VANDPD       constants<>+160(SB), Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPD       $0x1e, Y8, Y2, Y2
+	VCMPPD       $0x1e, Y14, Y2, Y2
 	VANDPD       constants<>+160(SB), Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPD       $0x1e, Y8, Y3, Y3
+	VCMPPD       $0x1e, Y14, Y3, Y3
 	VANDPD       constants<>+160(SB), Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPD       $0x1e, Y8, Y4, Y4
+	VCMPPD       $0x1e, Y14, Y4, Y4
 	VANDPD       constants<>+160(SB), Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPD       $0x1e, Y8, Y5, Y5
+	VCMPPD       $0x1e, Y14, Y5, Y5
 	VANDPD       constants<>+160(SB), Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPD       $0x1e, Y8, Y6, Y6
+	VCMPPD       $0x1e, Y14, Y6, Y6
 	VANDPD       constants<>+160(SB), Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPD       $0x1e, Y8, Y7, Y7
+	VCMPPD       $0x1e, Y14, Y7, Y7
 	VANDPD       constants<>+160(SB), Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPD       $0x1e, Y14, Y8, Y8
+	VANDPD       constants<>+160(SB), Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPD       $0x1e, Y14, Y9, Y9
+	VANDPD       constants<>+160(SB), Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPD       $0x1e, Y14, Y10, Y10
+	VANDPD       constants<>+160(SB), Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPD       $0x1e, Y14, Y11, Y11
+	VANDPD       constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2732,7 +3907,7 @@ TEXT ·atMostVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPD $0x12, (AX), Y0, Y0
 	VANDPD constants<>+160(SB), Y0, Y0
 	VCMPPD $0x12, 32(AX), Y1, Y1
@@ -2749,6 +3924,14 @@ TEXT ·atMostVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VANDPD constants<>+160(SB), Y6, Y6
 	VCMPPD $0x12, 224(AX), Y7, Y7
 	VANDPD constants<>+160(SB), Y7, Y7
+	VCMPPD $0x12, 256(AX), Y8, Y8
+	VANDPD constants<>+160(SB), Y8, Y8
+	VCMPPD $0x12, 288(AX), Y9, Y9
+	VANDPD constants<>+160(SB), Y9, Y9
+	VCMPPD $0x12, 320(AX), Y10, Y10
+	VANDPD constants<>+160(SB), Y10, Y10
+	VCMPPD $0x12, 352(AX), Y11, Y11
+	VANDPD constants<>+160(SB), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -2757,7 +3940,7 @@ TEXT ·atMostVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPD $0x12, (AX), Y0, Y0
 	VANDPD constants<>+160(SB), Y0, Y0
 	CMPQ   DX, $0x01
@@ -2788,6 +3971,22 @@ TEXT ·atMostVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ    done
 	VCMPPD $0x12, 224(AX), Y7, Y7
 	VANDPD constants<>+160(SB), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VCMPPD $0x12, 256(AX), Y8, Y8
+	VANDPD constants<>+160(SB), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VCMPPD $0x12, 288(AX), Y9, Y9
+	VANDPD constants<>+160(SB), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VCMPPD $0x12, 320(AX), Y10, Y10
+	VANDPD constants<>+160(SB), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VCMPPD $0x12, 352(AX), Y11, Y11
+	VANDPD constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2796,62 +3995,86 @@ done:
 // func atMostSFull<>()
 TEXT ·atMostSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x12, Y8, Y0, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x12, Y14, Y0, Y0
 	VANDPD       constants<>+160(SB), Y0, Y0
-	VCMPPD       $0x12, Y8, Y1, Y1
+	VCMPPD       $0x12, Y14, Y1, Y1
 	VANDPD       constants<>+160(SB), Y1, Y1
-	VCMPPD       $0x12, Y8, Y2, Y2
+	VCMPPD       $0x12, Y14, Y2, Y2
 	VANDPD       constants<>+160(SB), Y2, Y2
-	VCMPPD       $0x12, Y8, Y3, Y3
+	VCMPPD       $0x12, Y14, Y3, Y3
 	VANDPD       constants<>+160(SB), Y3, Y3
-	VCMPPD       $0x12, Y8, Y4, Y4
+	VCMPPD       $0x12, Y14, Y4, Y4
 	VANDPD       constants<>+160(SB), Y4, Y4
-	VCMPPD       $0x12, Y8, Y5, Y5
+	VCMPPD       $0x12, Y14, Y5, Y5
 	VANDPD       constants<>+160(SB), Y5, Y5
-	VCMPPD       $0x12, Y8, Y6, Y6
+	VCMPPD       $0x12, Y14, Y6, Y6
 	VANDPD       constants<>+160(SB), Y6, Y6
-	VCMPPD       $0x12, Y8, Y7, Y7
+	VCMPPD       $0x12, Y14, Y7, Y7
 	VANDPD       constants<>+160(SB), Y7, Y7
+	VCMPPD       $0x12, Y14, Y8, Y8
+	VANDPD       constants<>+160(SB), Y8, Y8
+	VCMPPD       $0x12, Y14, Y9, Y9
+	VANDPD       constants<>+160(SB), Y9, Y9
+	VCMPPD       $0x12, Y14, Y10, Y10
+	VANDPD       constants<>+160(SB), Y10, Y10
+	VCMPPD       $0x12, Y14, Y11, Y11
+	VANDPD       constants<>+160(SB), Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func atMostSLast<>()
 TEXT ·atMostSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x12, Y8, Y0, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x12, Y14, Y0, Y0
 	VANDPD       constants<>+160(SB), Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPD       $0x12, Y8, Y1, Y1
+	VCMPPD       $0x12, Y14, Y1, Y1
 	VANDPD       constants<>+160(SB), Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPD       $0x12, Y8, Y2, Y2
+	VCMPPD       $0x12, Y14, Y2, Y2
 	VANDPD       constants<>+160(SB), Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPD       $0x12, Y8, Y3, Y3
+	VCMPPD       $0x12, Y14, Y3, Y3
 	VANDPD       constants<>+160(SB), Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPD       $0x12, Y8, Y4, Y4
+	VCMPPD       $0x12, Y14, Y4, Y4
 	VANDPD       constants<>+160(SB), Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPD       $0x12, Y8, Y5, Y5
+	VCMPPD       $0x12, Y14, Y5, Y5
 	VANDPD       constants<>+160(SB), Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPD       $0x12, Y8, Y6, Y6
+	VCMPPD       $0x12, Y14, Y6, Y6
 	VANDPD       constants<>+160(SB), Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPD       $0x12, Y8, Y7, Y7
+	VCMPPD       $0x12, Y14, Y7, Y7
 	VANDPD       constants<>+160(SB), Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPD       $0x12, Y14, Y8, Y8
+	VANDPD       constants<>+160(SB), Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPD       $0x12, Y14, Y9, Y9
+	VANDPD       constants<>+160(SB), Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPD       $0x12, Y14, Y10, Y10
+	VANDPD       constants<>+160(SB), Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPD       $0x12, Y14, Y11, Y11
+	VANDPD       constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2862,7 +4085,7 @@ TEXT ·atLeastVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPD $0x1d, (AX), Y0, Y0
 	VANDPD constants<>+160(SB), Y0, Y0
 	VCMPPD $0x1d, 32(AX), Y1, Y1
@@ -2879,6 +4102,14 @@ TEXT ·atLeastVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VANDPD constants<>+160(SB), Y6, Y6
 	VCMPPD $0x1d, 224(AX), Y7, Y7
 	VANDPD constants<>+160(SB), Y7, Y7
+	VCMPPD $0x1d, 256(AX), Y8, Y8
+	VANDPD constants<>+160(SB), Y8, Y8
+	VCMPPD $0x1d, 288(AX), Y9, Y9
+	VANDPD constants<>+160(SB), Y9, Y9
+	VCMPPD $0x1d, 320(AX), Y10, Y10
+	VANDPD constants<>+160(SB), Y10, Y10
+	VCMPPD $0x1d, 352(AX), Y11, Y11
+	VANDPD constants<>+160(SB), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -2887,7 +4118,7 @@ TEXT ·atLeastVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPD $0x1d, (AX), Y0, Y0
 	VANDPD constants<>+160(SB), Y0, Y0
 	CMPQ   DX, $0x01
@@ -2918,6 +4149,22 @@ TEXT ·atLeastVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ    done
 	VCMPPD $0x1d, 224(AX), Y7, Y7
 	VANDPD constants<>+160(SB), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VCMPPD $0x1d, 256(AX), Y8, Y8
+	VANDPD constants<>+160(SB), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VCMPPD $0x1d, 288(AX), Y9, Y9
+	VANDPD constants<>+160(SB), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VCMPPD $0x1d, 320(AX), Y10, Y10
+	VANDPD constants<>+160(SB), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VCMPPD $0x1d, 352(AX), Y11, Y11
+	VANDPD constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2926,62 +4173,86 @@ done:
 // func atLeastSFull<>()
 TEXT ·atLeastSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x1d, Y8, Y0, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x1d, Y14, Y0, Y0
 	VANDPD       constants<>+160(SB), Y0, Y0
-	VCMPPD       $0x1d, Y8, Y1, Y1
+	VCMPPD       $0x1d, Y14, Y1, Y1
 	VANDPD       constants<>+160(SB), Y1, Y1
-	VCMPPD       $0x1d, Y8, Y2, Y2
+	VCMPPD       $0x1d, Y14, Y2, Y2
 	VANDPD       constants<>+160(SB), Y2, Y2
-	VCMPPD       $0x1d, Y8, Y3, Y3
+	VCMPPD       $0x1d, Y14, Y3, Y3
 	VANDPD       constants<>+160(SB), Y3, Y3
-	VCMPPD       $0x1d, Y8, Y4, Y4
+	VCMPPD       $0x1d, Y14, Y4, Y4
 	VANDPD       constants<>+160(SB), Y4, Y4
-	VCMPPD       $0x1d, Y8, Y5, Y5
+	VCMPPD       $0x1d, Y14, Y5, Y5
 	VANDPD       constants<>+160(SB), Y5, Y5
-	VCMPPD       $0x1d, Y8, Y6, Y6
+	VCMPPD       $0x1d, Y14, Y6, Y6
 	VANDPD       constants<>+160(SB), Y6, Y6
-	VCMPPD       $0x1d, Y8, Y7, Y7
+	VCMPPD       $0x1d, Y14, Y7, Y7
 	VANDPD       constants<>+160(SB), Y7, Y7
+	VCMPPD       $0x1d, Y14, Y8, Y8
+	VANDPD       constants<>+160(SB), Y8, Y8
+	VCMPPD       $0x1d, Y14, Y9, Y9
+	VANDPD       constants<>+160(SB), Y9, Y9
+	VCMPPD       $0x1d, Y14, Y10, Y10
+	VANDPD       constants<>+160(SB), Y10, Y10
+	VCMPPD       $0x1d, Y14, Y11, Y11
+	VANDPD       constants<>+160(SB), Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func atLeastSLast<>()
 TEXT ·atLeastSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x1d, Y8, Y0, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x1d, Y14, Y0, Y0
 	VANDPD       constants<>+160(SB), Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPD       $0x1d, Y8, Y1, Y1
+	VCMPPD       $0x1d, Y14, Y1, Y1
 	VANDPD       constants<>+160(SB), Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPD       $0x1d, Y8, Y2, Y2
+	VCMPPD       $0x1d, Y14, Y2, Y2
 	VANDPD       constants<>+160(SB), Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPD       $0x1d, Y8, Y3, Y3
+	VCMPPD       $0x1d, Y14, Y3, Y3
 	VANDPD       constants<>+160(SB), Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPD       $0x1d, Y8, Y4, Y4
+	VCMPPD       $0x1d, Y14, Y4, Y4
 	VANDPD       constants<>+160(SB), Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPD       $0x1d, Y8, Y5, Y5
+	VCMPPD       $0x1d, Y14, Y5, Y5
 	VANDPD       constants<>+160(SB), Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPD       $0x1d, Y8, Y6, Y6
+	VCMPPD       $0x1d, Y14, Y6, Y6
 	VANDPD       constants<>+160(SB), Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPD       $0x1d, Y8, Y7, Y7
+	VCMPPD       $0x1d, Y14, Y7, Y7
 	VANDPD       constants<>+160(SB), Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPD       $0x1d, Y14, Y8, Y8
+	VANDPD       constants<>+160(SB), Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPD       $0x1d, Y14, Y9, Y9
+	VANDPD       constants<>+160(SB), Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPD       $0x1d, Y14, Y10, Y10
+	VANDPD       constants<>+160(SB), Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPD       $0x1d, Y14, Y11, Y11
+	VANDPD       constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -2992,7 +4263,7 @@ TEXT ·equalVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPD $0x00, (AX), Y0, Y0
 	VANDPD constants<>+160(SB), Y0, Y0
 	VCMPPD $0x00, 32(AX), Y1, Y1
@@ -3009,6 +4280,14 @@ TEXT ·equalVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VANDPD constants<>+160(SB), Y6, Y6
 	VCMPPD $0x00, 224(AX), Y7, Y7
 	VANDPD constants<>+160(SB), Y7, Y7
+	VCMPPD $0x00, 256(AX), Y8, Y8
+	VANDPD constants<>+160(SB), Y8, Y8
+	VCMPPD $0x00, 288(AX), Y9, Y9
+	VANDPD constants<>+160(SB), Y9, Y9
+	VCMPPD $0x00, 320(AX), Y10, Y10
+	VANDPD constants<>+160(SB), Y10, Y10
+	VCMPPD $0x00, 352(AX), Y11, Y11
+	VANDPD constants<>+160(SB), Y11, Y11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -3017,7 +4296,7 @@ TEXT ·equalVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VCMPPD $0x00, (AX), Y0, Y0
 	VANDPD constants<>+160(SB), Y0, Y0
 	CMPQ   DX, $0x01
@@ -3048,6 +4327,22 @@ TEXT ·equalVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ    done
 	VCMPPD $0x00, 224(AX), Y7, Y7
 	VANDPD constants<>+160(SB), Y7, Y7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VCMPPD $0x00, 256(AX), Y8, Y8
+	VANDPD constants<>+160(SB), Y8, Y8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VCMPPD $0x00, 288(AX), Y9, Y9
+	VANDPD constants<>+160(SB), Y9, Y9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VCMPPD $0x00, 320(AX), Y10, Y10
+	VANDPD constants<>+160(SB), Y10, Y10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VCMPPD $0x00, 352(AX), Y11, Y11
+	VANDPD constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3056,62 +4351,86 @@ done:
 // func equalSFull<>()
 TEXT ·equalSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x00, Y8, Y0, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x00, Y14, Y0, Y0
 	VANDPD       constants<>+160(SB), Y0, Y0
-	VCMPPD       $0x00, Y8, Y1, Y1
+	VCMPPD       $0x00, Y14, Y1, Y1
 	VANDPD       constants<>+160(SB), Y1, Y1
-	VCMPPD       $0x00, Y8, Y2, Y2
+	VCMPPD       $0x00, Y14, Y2, Y2
 	VANDPD       constants<>+160(SB), Y2, Y2
-	VCMPPD       $0x00, Y8, Y3, Y3
+	VCMPPD       $0x00, Y14, Y3, Y3
 	VANDPD       constants<>+160(SB), Y3, Y3
-	VCMPPD       $0x00, Y8, Y4, Y4
+	VCMPPD       $0x00, Y14, Y4, Y4
 	VANDPD       constants<>+160(SB), Y4, Y4
-	VCMPPD       $0x00, Y8, Y5, Y5
+	VCMPPD       $0x00, Y14, Y5, Y5
 	VANDPD       constants<>+160(SB), Y5, Y5
-	VCMPPD       $0x00, Y8, Y6, Y6
+	VCMPPD       $0x00, Y14, Y6, Y6
 	VANDPD       constants<>+160(SB), Y6, Y6
-	VCMPPD       $0x00, Y8, Y7, Y7
+	VCMPPD       $0x00, Y14, Y7, Y7
 	VANDPD       constants<>+160(SB), Y7, Y7
+	VCMPPD       $0x00, Y14, Y8, Y8
+	VANDPD       constants<>+160(SB), Y8, Y8
+	VCMPPD       $0x00, Y14, Y9, Y9
+	VANDPD       constants<>+160(SB), Y9, Y9
+	VCMPPD       $0x00, Y14, Y10, Y10
+	VANDPD       constants<>+160(SB), Y10, Y10
+	VCMPPD       $0x00, Y14, Y11, Y11
+	VANDPD       constants<>+160(SB), Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func equalSLast<>()
 TEXT ·equalSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x00, Y8, Y0, Y0
+	VBROADCASTSD (AX), Y14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x00, Y14, Y0, Y0
 	VANDPD       constants<>+160(SB), Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPD       $0x00, Y8, Y1, Y1
+	VCMPPD       $0x00, Y14, Y1, Y1
 	VANDPD       constants<>+160(SB), Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPD       $0x00, Y8, Y2, Y2
+	VCMPPD       $0x00, Y14, Y2, Y2
 	VANDPD       constants<>+160(SB), Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPD       $0x00, Y8, Y3, Y3
+	VCMPPD       $0x00, Y14, Y3, Y3
 	VANDPD       constants<>+160(SB), Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPD       $0x00, Y8, Y4, Y4
+	VCMPPD       $0x00, Y14, Y4, Y4
 	VANDPD       constants<>+160(SB), Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPD       $0x00, Y8, Y5, Y5
+	VCMPPD       $0x00, Y14, Y5, Y5
 	VANDPD       constants<>+160(SB), Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPD       $0x00, Y8, Y6, Y6
+	VCMPPD       $0x00, Y14, Y6, Y6
 	VANDPD       constants<>+160(SB), Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPD       $0x00, Y8, Y7, Y7
+	VCMPPD       $0x00, Y14, Y7, Y7
 	VANDPD       constants<>+160(SB), Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPD       $0x00, Y14, Y8, Y8
+	VANDPD       constants<>+160(SB), Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPD       $0x00, Y14, Y9, Y9
+	VANDPD       constants<>+160(SB), Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPD       $0x00, Y14, Y10, Y10
+	VANDPD       constants<>+160(SB), Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPD       $0x00, Y14, Y11, Y11
+	VANDPD       constants<>+160(SB), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3125,23 +4444,31 @@ TEXT ·addProductVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        64(SI), R8
 	ANDQ        CX, R8
 	ADDQ        56(SI), R8
-	ADDQ        $0x60, SI
-	VMOVUPD     (R8), Y10
-	VFMADD231PD (AX), Y10, Y0
-	VMOVUPD     32(R8), Y10
-	VFMADD231PD 32(AX), Y10, Y1
-	VMOVUPD     64(R8), Y10
-	VFMADD231PD 64(AX), Y10, Y2
-	VMOVUPD     96(R8), Y10
-	VFMADD231PD 96(AX), Y10, Y3
-	VMOVUPD     128(R8), Y10
-	VFMADD231PD 128(AX), Y10, Y4
-	VMOVUPD     160(R8), Y10
-	VFMADD231PD 160(AX), Y10, Y5
-	VMOVUPD     192(R8), Y10
-	VFMADD231PD 192(AX), Y10, Y6
-	VMOVUPD     224(R8), Y10
-	VFMADD231PD 224(AX), Y10, Y7
+	ADDQ        $0x68, SI
+	VMOVUPD     (R8), Y12
+	VFMADD231PD (AX), Y12, Y0
+	VMOVUPD     32(R8), Y12
+	VFMADD231PD 32(AX), Y12, Y1
+	VMOVUPD     64(R8), Y12
+	VFMADD231PD 64(AX), Y12, Y2
+	VMOVUPD     96(R8), Y12
+	VFMADD231PD 96(AX), Y12, Y3
+	VMOVUPD     128(R8), Y12
+	VFMADD231PD 128(AX), Y12, Y4
+	VMOVUPD     160(R8), Y12
+	VFMADD231PD 160(AX), Y12, Y5
+	VMOVUPD     192(R8), Y12
+	VFMADD231PD 192(AX), Y12, Y6
+	VMOVUPD     224(R8), Y12
+	VFMADD231PD 224(AX), Y12, Y7
+	VMOVUPD     256(R8), Y12
+	VFMADD231PD 256(AX), Y12, Y8
+	VMOVUPD     288(R8), Y12
+	VFMADD231PD 288(AX), Y12, Y9
+	VMOVUPD     320(R8), Y12
+	VFMADD231PD 320(AX), Y12, Y10
+	VMOVUPD     352(R8), Y12
+	VFMADD231PD 352(AX), Y12, Y11
 	MOVQ        (SI), AX
 	JMP         AX
 
@@ -3153,37 +4480,53 @@ TEXT ·addProductVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        64(SI), R8
 	ANDQ        CX, R8
 	ADDQ        56(SI), R8
-	ADDQ        $0x60, SI
-	VMOVUPD     (R8), Y10
-	VFMADD231PD (AX), Y10, Y0
+	ADDQ        $0x68, SI
+	VMOVUPD     (R8), Y12
+	VFMADD231PD (AX), Y12, Y0
 	CMPQ        DX, $0x01
 	JEQ         done
-	VMOVUPD     32(R8), Y10
-	VFMADD231PD 32(AX), Y10, Y1
+	VMOVUPD     32(R8), Y12
+	VFMADD231PD 32(AX), Y12, Y1
 	CMPQ        DX, $0x02
 	JEQ         done
-	VMOVUPD     64(R8), Y10
-	VFMADD231PD 64(AX), Y10, Y2
+	VMOVUPD     64(R8), Y12
+	VFMADD231PD 64(AX), Y12, Y2
 	CMPQ        DX, $0x03
 	JEQ         done
-	VMOVUPD     96(R8), Y10
-	VFMADD231PD 96(AX), Y10, Y3
+	VMOVUPD     96(R8), Y12
+	VFMADD231PD 96(AX), Y12, Y3
 	CMPQ        DX, $0x04
 	JEQ         done
-	VMOVUPD     128(R8), Y10
-	VFMADD231PD 128(AX), Y10, Y4
+	VMOVUPD     128(R8), Y12
+	VFMADD231PD 128(AX), Y12, Y4
 	CMPQ        DX, $0x05
 	JEQ         done
-	VMOVUPD     160(R8), Y10
-	VFMADD231PD 160(AX), Y10, Y5
+	VMOVUPD     160(R8), Y12
+	VFMADD231PD 160(AX), Y12, Y5
 	CMPQ        DX, $0x06
 	JEQ         done
-	VMOVUPD     192(R8), Y10
-	VFMADD231PD 192(AX), Y10, Y6
+	VMOVUPD     192(R8), Y12
+	VFMADD231PD 192(AX), Y12, Y6
 	CMPQ        DX, $0x07
 	JEQ         done
-	VMOVUPD     224(R8), Y10
-	VFMADD231PD 224(AX), Y10, Y7
+	VMOVUPD     224(R8), Y12
+	VFMADD231PD 224(AX), Y12, Y7
+	CMPQ        DX, $0x08
+	JEQ         done
+	VMOVUPD     256(R8), Y12
+	VFMADD231PD 256(AX), Y12, Y8
+	CMPQ        DX, $0x09
+	JEQ         done
+	VMOVUPD     288(R8), Y12
+	VFMADD231PD 288(AX), Y12, Y9
+	CMPQ        DX, $0x0a
+	JEQ         done
+	VMOVUPD     320(R8), Y12
+	VFMADD231PD 320(AX), Y12, Y10
+	CMPQ        DX, $0x0b
+	JEQ         done
+	VMOVUPD     352(R8), Y12
+	VFMADD231PD 352(AX), Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3192,68 +4535,92 @@ done:
 // func addProductSVFull<>()
 TEXT ·addProductSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VMOVUPD      (R8), Y10
-	VFMADD231PD  Y8, Y10, Y0
-	VMOVUPD      32(R8), Y10
-	VFMADD231PD  Y8, Y10, Y1
-	VMOVUPD      64(R8), Y10
-	VFMADD231PD  Y8, Y10, Y2
-	VMOVUPD      96(R8), Y10
-	VFMADD231PD  Y8, Y10, Y3
-	VMOVUPD      128(R8), Y10
-	VFMADD231PD  Y8, Y10, Y4
-	VMOVUPD      160(R8), Y10
-	VFMADD231PD  Y8, Y10, Y5
-	VMOVUPD      192(R8), Y10
-	VFMADD231PD  Y8, Y10, Y6
-	VMOVUPD      224(R8), Y10
-	VFMADD231PD  Y8, Y10, Y7
+	ADDQ         $0x68, SI
+	VMOVUPD      (R8), Y12
+	VFMADD231PD  Y14, Y12, Y0
+	VMOVUPD      32(R8), Y12
+	VFMADD231PD  Y14, Y12, Y1
+	VMOVUPD      64(R8), Y12
+	VFMADD231PD  Y14, Y12, Y2
+	VMOVUPD      96(R8), Y12
+	VFMADD231PD  Y14, Y12, Y3
+	VMOVUPD      128(R8), Y12
+	VFMADD231PD  Y14, Y12, Y4
+	VMOVUPD      160(R8), Y12
+	VFMADD231PD  Y14, Y12, Y5
+	VMOVUPD      192(R8), Y12
+	VFMADD231PD  Y14, Y12, Y6
+	VMOVUPD      224(R8), Y12
+	VFMADD231PD  Y14, Y12, Y7
+	VMOVUPD      256(R8), Y12
+	VFMADD231PD  Y14, Y12, Y8
+	VMOVUPD      288(R8), Y12
+	VFMADD231PD  Y14, Y12, Y9
+	VMOVUPD      320(R8), Y12
+	VFMADD231PD  Y14, Y12, Y10
+	VMOVUPD      352(R8), Y12
+	VFMADD231PD  Y14, Y12, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func addProductSVLast<>()
 TEXT ·addProductSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VMOVUPD      (R8), Y10
-	VFMADD231PD  Y8, Y10, Y0
+	ADDQ         $0x68, SI
+	VMOVUPD      (R8), Y12
+	VFMADD231PD  Y14, Y12, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPD      32(R8), Y10
-	VFMADD231PD  Y8, Y10, Y1
+	VMOVUPD      32(R8), Y12
+	VFMADD231PD  Y14, Y12, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPD      64(R8), Y10
-	VFMADD231PD  Y8, Y10, Y2
+	VMOVUPD      64(R8), Y12
+	VFMADD231PD  Y14, Y12, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPD      96(R8), Y10
-	VFMADD231PD  Y8, Y10, Y3
+	VMOVUPD      96(R8), Y12
+	VFMADD231PD  Y14, Y12, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPD      128(R8), Y10
-	VFMADD231PD  Y8, Y10, Y4
+	VMOVUPD      128(R8), Y12
+	VFMADD231PD  Y14, Y12, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPD      160(R8), Y10
-	VFMADD231PD  Y8, Y10, Y5
+	VMOVUPD      160(R8), Y12
+	VFMADD231PD  Y14, Y12, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPD      192(R8), Y10
-	VFMADD231PD  Y8, Y10, Y6
+	VMOVUPD      192(R8), Y12
+	VFMADD231PD  Y14, Y12, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPD      224(R8), Y10
-	VFMADD231PD  Y8, Y10, Y7
+	VMOVUPD      224(R8), Y12
+	VFMADD231PD  Y14, Y12, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPD      256(R8), Y12
+	VFMADD231PD  Y14, Y12, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPD      288(R8), Y12
+	VFMADD231PD  Y14, Y12, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPD      320(R8), Y12
+	VFMADD231PD  Y14, Y12, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPD      352(R8), Y12
+	VFMADD231PD  Y14, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3265,16 +4632,20 @@ TEXT ·addProductVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VFMADD231PD  (AX), Y9, Y0
-	VFMADD231PD  32(AX), Y9, Y1
-	VFMADD231PD  64(AX), Y9, Y2
-	VFMADD231PD  96(AX), Y9, Y3
-	VFMADD231PD  128(AX), Y9, Y4
-	VFMADD231PD  160(AX), Y9, Y5
-	VFMADD231PD  192(AX), Y9, Y6
-	VFMADD231PD  224(AX), Y9, Y7
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VFMADD231PD  (AX), Y15, Y0
+	VFMADD231PD  32(AX), Y15, Y1
+	VFMADD231PD  64(AX), Y15, Y2
+	VFMADD231PD  96(AX), Y15, Y3
+	VFMADD231PD  128(AX), Y15, Y4
+	VFMADD231PD  160(AX), Y15, Y5
+	VFMADD231PD  192(AX), Y15, Y6
+	VFMADD231PD  224(AX), Y15, Y7
+	VFMADD231PD  256(AX), Y15, Y8
+	VFMADD231PD  288(AX), Y15, Y9
+	VFMADD231PD  320(AX), Y15, Y10
+	VFMADD231PD  352(AX), Y15, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -3284,30 +4655,42 @@ TEXT ·addProductVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VFMADD231PD  (AX), Y9, Y0
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VFMADD231PD  (AX), Y15, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VFMADD231PD  32(AX), Y9, Y1
+	VFMADD231PD  32(AX), Y15, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VFMADD231PD  64(AX), Y9, Y2
+	VFMADD231PD  64(AX), Y15, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VFMADD231PD  96(AX), Y9, Y3
+	VFMADD231PD  96(AX), Y15, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VFMADD231PD  128(AX), Y9, Y4
+	VFMADD231PD  128(AX), Y15, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VFMADD231PD  160(AX), Y9, Y5
+	VFMADD231PD  160(AX), Y15, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VFMADD231PD  192(AX), Y9, Y6
+	VFMADD231PD  192(AX), Y15, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VFMADD231PD  224(AX), Y9, Y7
+	VFMADD231PD  224(AX), Y15, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VFMADD231PD  256(AX), Y15, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VFMADD231PD  288(AX), Y15, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VFMADD231PD  320(AX), Y15, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VFMADD231PD  352(AX), Y15, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3316,50 +4699,66 @@ done:
 // func addProductSSFull<>()
 TEXT ·addProductSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VFMADD231PD  Y8, Y9, Y0
-	VFMADD231PD  Y8, Y9, Y1
-	VFMADD231PD  Y8, Y9, Y2
-	VFMADD231PD  Y8, Y9, Y3
-	VFMADD231PD  Y8, Y9, Y4
-	VFMADD231PD  Y8, Y9, Y5
-	VFMADD231PD  Y8, Y9, Y6
-	VFMADD231PD  Y8, Y9, Y7
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VFMADD231PD  Y14, Y15, Y0
+	VFMADD231PD  Y14, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VFMADD231PD  Y14, Y15, Y3
+	VFMADD231PD  Y14, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VFMADD231PD  Y14, Y15, Y6
+	VFMADD231PD  Y14, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VFMADD231PD  Y14, Y15, Y9
+	VFMADD231PD  Y14, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func addProductSSLast<>()
 TEXT ·addProductSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VFMADD231PD  Y8, Y9, Y0
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VFMADD231PD  Y14, Y15, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VFMADD231PD  Y8, Y9, Y1
+	VFMADD231PD  Y14, Y15, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VFMADD231PD  Y8, Y9, Y2
+	VFMADD231PD  Y14, Y15, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VFMADD231PD  Y8, Y9, Y3
+	VFMADD231PD  Y14, Y15, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  Y14, Y15, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  Y14, Y15, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VFMADD231PD  Y8, Y9, Y6
+	VFMADD231PD  Y14, Y15, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VFMADD231PD  Y8, Y9, Y7
+	VFMADD231PD  Y14, Y15, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VFMADD231PD  Y14, Y15, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VFMADD231PD  Y14, Y15, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VFMADD231PD  Y14, Y15, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VFMADD231PD  Y14, Y15, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3373,23 +4772,31 @@ TEXT ·mulAddVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        64(SI), R8
 	ANDQ        CX, R8
 	ADDQ        56(SI), R8
-	ADDQ        $0x60, SI
-	VMOVUPD     (AX), Y10
-	VFMADD213PD (R8), Y10, Y0
-	VMOVUPD     32(AX), Y10
-	VFMADD213PD 32(R8), Y10, Y1
-	VMOVUPD     64(AX), Y10
-	VFMADD213PD 64(R8), Y10, Y2
-	VMOVUPD     96(AX), Y10
-	VFMADD213PD 96(R8), Y10, Y3
-	VMOVUPD     128(AX), Y10
-	VFMADD213PD 128(R8), Y10, Y4
-	VMOVUPD     160(AX), Y10
-	VFMADD213PD 160(R8), Y10, Y5
-	VMOVUPD     192(AX), Y10
-	VFMADD213PD 192(R8), Y10, Y6
-	VMOVUPD     224(AX), Y10
-	VFMADD213PD 224(R8), Y10, Y7
+	ADDQ        $0x68, SI
+	VMOVUPD     (AX), Y12
+	VFMADD213PD (R8), Y12, Y0
+	VMOVUPD     32(AX), Y12
+	VFMADD213PD 32(R8), Y12, Y1
+	VMOVUPD     64(AX), Y12
+	VFMADD213PD 64(R8), Y12, Y2
+	VMOVUPD     96(AX), Y12
+	VFMADD213PD 96(R8), Y12, Y3
+	VMOVUPD     128(AX), Y12
+	VFMADD213PD 128(R8), Y12, Y4
+	VMOVUPD     160(AX), Y12
+	VFMADD213PD 160(R8), Y12, Y5
+	VMOVUPD     192(AX), Y12
+	VFMADD213PD 192(R8), Y12, Y6
+	VMOVUPD     224(AX), Y12
+	VFMADD213PD 224(R8), Y12, Y7
+	VMOVUPD     256(AX), Y12
+	VFMADD213PD 256(R8), Y12, Y8
+	VMOVUPD     288(AX), Y12
+	VFMADD213PD 288(R8), Y12, Y9
+	VMOVUPD     320(AX), Y12
+	VFMADD213PD 320(R8), Y12, Y10
+	VMOVUPD     352(AX), Y12
+	VFMADD213PD 352(R8), Y12, Y11
 	MOVQ        (SI), AX
 	JMP         AX
 
@@ -3401,37 +4808,53 @@ TEXT ·mulAddVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        64(SI), R8
 	ANDQ        CX, R8
 	ADDQ        56(SI), R8
-	ADDQ        $0x60, SI
-	VMOVUPD     (AX), Y10
-	VFMADD213PD (R8), Y10, Y0
+	ADDQ        $0x68, SI
+	VMOVUPD     (AX), Y12
+	VFMADD213PD (R8), Y12, Y0
 	CMPQ        DX, $0x01
 	JEQ         done
-	VMOVUPD     32(AX), Y10
-	VFMADD213PD 32(R8), Y10, Y1
+	VMOVUPD     32(AX), Y12
+	VFMADD213PD 32(R8), Y12, Y1
 	CMPQ        DX, $0x02
 	JEQ         done
-	VMOVUPD     64(AX), Y10
-	VFMADD213PD 64(R8), Y10, Y2
+	VMOVUPD     64(AX), Y12
+	VFMADD213PD 64(R8), Y12, Y2
 	CMPQ        DX, $0x03
 	JEQ         done
-	VMOVUPD     96(AX), Y10
-	VFMADD213PD 96(R8), Y10, Y3
+	VMOVUPD     96(AX), Y12
+	VFMADD213PD 96(R8), Y12, Y3
 	CMPQ        DX, $0x04
 	JEQ         done
-	VMOVUPD     128(AX), Y10
-	VFMADD213PD 128(R8), Y10, Y4
+	VMOVUPD     128(AX), Y12
+	VFMADD213PD 128(R8), Y12, Y4
 	CMPQ        DX, $0x05
 	JEQ         done
-	VMOVUPD     160(AX), Y10
-	VFMADD213PD 160(R8), Y10, Y5
+	VMOVUPD     160(AX), Y12
+	VFMADD213PD 160(R8), Y12, Y5
 	CMPQ        DX, $0x06
 	JEQ         done
-	VMOVUPD     192(AX), Y10
-	VFMADD213PD 192(R8), Y10, Y6
+	VMOVUPD     192(AX), Y12
+	VFMADD213PD 192(R8), Y12, Y6
 	CMPQ        DX, $0x07
 	JEQ         done
-	VMOVUPD     224(AX), Y10
-	VFMADD213PD 224(R8), Y10, Y7
+	VMOVUPD     224(AX), Y12
+	VFMADD213PD 224(R8), Y12, Y7
+	CMPQ        DX, $0x08
+	JEQ         done
+	VMOVUPD     256(AX), Y12
+	VFMADD213PD 256(R8), Y12, Y8
+	CMPQ        DX, $0x09
+	JEQ         done
+	VMOVUPD     288(AX), Y12
+	VFMADD213PD 288(R8), Y12, Y9
+	CMPQ        DX, $0x0a
+	JEQ         done
+	VMOVUPD     320(AX), Y12
+	VFMADD213PD 320(R8), Y12, Y10
+	CMPQ        DX, $0x0b
+	JEQ         done
+	VMOVUPD     352(AX), Y12
+	VFMADD213PD 352(R8), Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3440,52 +4863,68 @@ done:
 // func mulAddSVFull<>()
 TEXT ·mulAddSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VFMADD213PD  (R8), Y8, Y0
-	VFMADD213PD  32(R8), Y8, Y1
-	VFMADD213PD  64(R8), Y8, Y2
-	VFMADD213PD  96(R8), Y8, Y3
-	VFMADD213PD  128(R8), Y8, Y4
-	VFMADD213PD  160(R8), Y8, Y5
-	VFMADD213PD  192(R8), Y8, Y6
-	VFMADD213PD  224(R8), Y8, Y7
+	ADDQ         $0x68, SI
+	VFMADD213PD  (R8), Y14, Y0
+	VFMADD213PD  32(R8), Y14, Y1
+	VFMADD213PD  64(R8), Y14, Y2
+	VFMADD213PD  96(R8), Y14, Y3
+	VFMADD213PD  128(R8), Y14, Y4
+	VFMADD213PD  160(R8), Y14, Y5
+	VFMADD213PD  192(R8), Y14, Y6
+	VFMADD213PD  224(R8), Y14, Y7
+	VFMADD213PD  256(R8), Y14, Y8
+	VFMADD213PD  288(R8), Y14, Y9
+	VFMADD213PD  320(R8), Y14, Y10
+	VFMADD213PD  352(R8), Y14, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func mulAddSVLast<>()
 TEXT ·mulAddSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VFMADD213PD  (R8), Y8, Y0
+	ADDQ         $0x68, SI
+	VFMADD213PD  (R8), Y14, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VFMADD213PD  32(R8), Y8, Y1
+	VFMADD213PD  32(R8), Y14, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VFMADD213PD  64(R8), Y8, Y2
+	VFMADD213PD  64(R8), Y14, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VFMADD213PD  96(R8), Y8, Y3
+	VFMADD213PD  96(R8), Y14, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VFMADD213PD  128(R8), Y8, Y4
+	VFMADD213PD  128(R8), Y14, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VFMADD213PD  160(R8), Y8, Y5
+	VFMADD213PD  160(R8), Y14, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VFMADD213PD  192(R8), Y8, Y6
+	VFMADD213PD  192(R8), Y14, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VFMADD213PD  224(R8), Y8, Y7
+	VFMADD213PD  224(R8), Y14, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VFMADD213PD  256(R8), Y14, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VFMADD213PD  288(R8), Y14, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VFMADD213PD  320(R8), Y14, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VFMADD213PD  352(R8), Y14, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3497,24 +4936,32 @@ TEXT ·mulAddVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VMOVUPD      (AX), Y10
-	VFMADD213PD  Y9, Y10, Y0
-	VMOVUPD      32(AX), Y10
-	VFMADD213PD  Y9, Y10, Y1
-	VMOVUPD      64(AX), Y10
-	VFMADD213PD  Y9, Y10, Y2
-	VMOVUPD      96(AX), Y10
-	VFMADD213PD  Y9, Y10, Y3
-	VMOVUPD      128(AX), Y10
-	VFMADD213PD  Y9, Y10, Y4
-	VMOVUPD      160(AX), Y10
-	VFMADD213PD  Y9, Y10, Y5
-	VMOVUPD      192(AX), Y10
-	VFMADD213PD  Y9, Y10, Y6
-	VMOVUPD      224(AX), Y10
-	VFMADD213PD  Y9, Y10, Y7
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VMOVUPD      (AX), Y12
+	VFMADD213PD  Y15, Y12, Y0
+	VMOVUPD      32(AX), Y12
+	VFMADD213PD  Y15, Y12, Y1
+	VMOVUPD      64(AX), Y12
+	VFMADD213PD  Y15, Y12, Y2
+	VMOVUPD      96(AX), Y12
+	VFMADD213PD  Y15, Y12, Y3
+	VMOVUPD      128(AX), Y12
+	VFMADD213PD  Y15, Y12, Y4
+	VMOVUPD      160(AX), Y12
+	VFMADD213PD  Y15, Y12, Y5
+	VMOVUPD      192(AX), Y12
+	VFMADD213PD  Y15, Y12, Y6
+	VMOVUPD      224(AX), Y12
+	VFMADD213PD  Y15, Y12, Y7
+	VMOVUPD      256(AX), Y12
+	VFMADD213PD  Y15, Y12, Y8
+	VMOVUPD      288(AX), Y12
+	VFMADD213PD  Y15, Y12, Y9
+	VMOVUPD      320(AX), Y12
+	VFMADD213PD  Y15, Y12, Y10
+	VMOVUPD      352(AX), Y12
+	VFMADD213PD  Y15, Y12, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -3524,38 +4971,54 @@ TEXT ·mulAddVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VMOVUPD      (AX), Y10
-	VFMADD213PD  Y9, Y10, Y0
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VMOVUPD      (AX), Y12
+	VFMADD213PD  Y15, Y12, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPD      32(AX), Y10
-	VFMADD213PD  Y9, Y10, Y1
+	VMOVUPD      32(AX), Y12
+	VFMADD213PD  Y15, Y12, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPD      64(AX), Y10
-	VFMADD213PD  Y9, Y10, Y2
+	VMOVUPD      64(AX), Y12
+	VFMADD213PD  Y15, Y12, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPD      96(AX), Y10
-	VFMADD213PD  Y9, Y10, Y3
+	VMOVUPD      96(AX), Y12
+	VFMADD213PD  Y15, Y12, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPD      128(AX), Y10
-	VFMADD213PD  Y9, Y10, Y4
+	VMOVUPD      128(AX), Y12
+	VFMADD213PD  Y15, Y12, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPD      160(AX), Y10
-	VFMADD213PD  Y9, Y10, Y5
+	VMOVUPD      160(AX), Y12
+	VFMADD213PD  Y15, Y12, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPD      192(AX), Y10
-	VFMADD213PD  Y9, Y10, Y6
+	VMOVUPD      192(AX), Y12
+	VFMADD213PD  Y15, Y12, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPD      224(AX), Y10
-	VFMADD213PD  Y9, Y10, Y7
+	VMOVUPD      224(AX), Y12
+	VFMADD213PD  Y15, Y12, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPD      256(AX), Y12
+	VFMADD213PD  Y15, Y12, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPD      288(AX), Y12
+	VFMADD213PD  Y15, Y12, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPD      320(AX), Y12
+	VFMADD213PD  Y15, Y12, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPD      352(AX), Y12
+	VFMADD213PD  Y15, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3564,50 +5027,66 @@ done:
 // func mulAddSSFull<>()
 TEXT ·mulAddSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VFMADD213PD  Y9, Y8, Y0
-	VFMADD213PD  Y9, Y8, Y1
-	VFMADD213PD  Y9, Y8, Y2
-	VFMADD213PD  Y9, Y8, Y3
-	VFMADD213PD  Y9, Y8, Y4
-	VFMADD213PD  Y9, Y8, Y5
-	VFMADD213PD  Y9, Y8, Y6
-	VFMADD213PD  Y9, Y8, Y7
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VFMADD213PD  Y15, Y14, Y0
+	VFMADD213PD  Y15, Y14, Y1
+	VFMADD213PD  Y15, Y14, Y2
+	VFMADD213PD  Y15, Y14, Y3
+	VFMADD213PD  Y15, Y14, Y4
+	VFMADD213PD  Y15, Y14, Y5
+	VFMADD213PD  Y15, Y14, Y6
+	VFMADD213PD  Y15, Y14, Y7
+	VFMADD213PD  Y15, Y14, Y8
+	VFMADD213PD  Y15, Y14, Y9
+	VFMADD213PD  Y15, Y14, Y10
+	VFMADD213PD  Y15, Y14, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func mulAddSSLast<>()
 TEXT ·mulAddSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VFMADD213PD  Y9, Y8, Y0
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VFMADD213PD  Y15, Y14, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VFMADD213PD  Y9, Y8, Y1
+	VFMADD213PD  Y15, Y14, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VFMADD213PD  Y9, Y8, Y2
+	VFMADD213PD  Y15, Y14, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VFMADD213PD  Y9, Y8, Y3
+	VFMADD213PD  Y15, Y14, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VFMADD213PD  Y9, Y8, Y4
+	VFMADD213PD  Y15, Y14, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VFMADD213PD  Y9, Y8, Y5
+	VFMADD213PD  Y15, Y14, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VFMADD213PD  Y9, Y8, Y6
+	VFMADD213PD  Y15, Y14, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VFMADD213PD  Y9, Y8, Y7
+	VFMADD213PD  Y15, Y14, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VFMADD213PD  Y15, Y14, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VFMADD213PD  Y15, Y14, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VFMADD213PD  Y15, Y14, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VFMADD213PD  Y15, Y14, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3621,39 +5100,55 @@ TEXT ·chooseVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, Y0, Y11, Y11
-	VMOVUPD   (R8), Y10
-	VBLENDVPD Y11, (AX), Y10, Y0
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, Y1, Y11, Y11
-	VMOVUPD   32(R8), Y10
-	VBLENDVPD Y11, 32(AX), Y10, Y1
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, Y2, Y11, Y11
-	VMOVUPD   64(R8), Y10
-	VBLENDVPD Y11, 64(AX), Y10, Y2
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, Y3, Y11, Y11
-	VMOVUPD   96(R8), Y10
-	VBLENDVPD Y11, 96(AX), Y10, Y3
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, Y4, Y11, Y11
-	VMOVUPD   128(R8), Y10
-	VBLENDVPD Y11, 128(AX), Y10, Y4
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, Y5, Y11, Y11
-	VMOVUPD   160(R8), Y10
-	VBLENDVPD Y11, 160(AX), Y10, Y5
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, Y6, Y11, Y11
-	VMOVUPD   192(R8), Y10
-	VBLENDVPD Y11, 192(AX), Y10, Y6
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, Y7, Y11, Y11
-	VMOVUPD   224(R8), Y10
-	VBLENDVPD Y11, 224(AX), Y10, Y7
+	ADDQ      $0x68, SI
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y0, Y13, Y13
+	VMOVUPD   (R8), Y12
+	VBLENDVPD Y13, (AX), Y12, Y0
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y1, Y13, Y13
+	VMOVUPD   32(R8), Y12
+	VBLENDVPD Y13, 32(AX), Y12, Y1
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y2, Y13, Y13
+	VMOVUPD   64(R8), Y12
+	VBLENDVPD Y13, 64(AX), Y12, Y2
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y3, Y13, Y13
+	VMOVUPD   96(R8), Y12
+	VBLENDVPD Y13, 96(AX), Y12, Y3
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y4, Y13, Y13
+	VMOVUPD   128(R8), Y12
+	VBLENDVPD Y13, 128(AX), Y12, Y4
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y5, Y13, Y13
+	VMOVUPD   160(R8), Y12
+	VBLENDVPD Y13, 160(AX), Y12, Y5
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y6, Y13, Y13
+	VMOVUPD   192(R8), Y12
+	VBLENDVPD Y13, 192(AX), Y12, Y6
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y7, Y13, Y13
+	VMOVUPD   224(R8), Y12
+	VBLENDVPD Y13, 224(AX), Y12, Y7
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y8, Y13, Y13
+	VMOVUPD   256(R8), Y12
+	VBLENDVPD Y13, 256(AX), Y12, Y8
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y9, Y13, Y13
+	VMOVUPD   288(R8), Y12
+	VBLENDVPD Y13, 288(AX), Y12, Y9
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y10, Y13, Y13
+	VMOVUPD   320(R8), Y12
+	VBLENDVPD Y13, 320(AX), Y12, Y10
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y11, Y13, Y13
+	VMOVUPD   352(R8), Y12
+	VBLENDVPD Y13, 352(AX), Y12, Y11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -3665,53 +5160,77 @@ TEXT ·chooseVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, Y0, Y11, Y11
-	VMOVUPD   (R8), Y10
-	VBLENDVPD Y11, (AX), Y10, Y0
+	ADDQ      $0x68, SI
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y0, Y13, Y13
+	VMOVUPD   (R8), Y12
+	VBLENDVPD Y13, (AX), Y12, Y0
 	CMPQ      DX, $0x01
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, Y1, Y11, Y11
-	VMOVUPD   32(R8), Y10
-	VBLENDVPD Y11, 32(AX), Y10, Y1
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y1, Y13, Y13
+	VMOVUPD   32(R8), Y12
+	VBLENDVPD Y13, 32(AX), Y12, Y1
 	CMPQ      DX, $0x02
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, Y2, Y11, Y11
-	VMOVUPD   64(R8), Y10
-	VBLENDVPD Y11, 64(AX), Y10, Y2
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y2, Y13, Y13
+	VMOVUPD   64(R8), Y12
+	VBLENDVPD Y13, 64(AX), Y12, Y2
 	CMPQ      DX, $0x03
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, Y3, Y11, Y11
-	VMOVUPD   96(R8), Y10
-	VBLENDVPD Y11, 96(AX), Y10, Y3
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y3, Y13, Y13
+	VMOVUPD   96(R8), Y12
+	VBLENDVPD Y13, 96(AX), Y12, Y3
 	CMPQ      DX, $0x04
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, Y4, Y11, Y11
-	VMOVUPD   128(R8), Y10
-	VBLENDVPD Y11, 128(AX), Y10, Y4
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y4, Y13, Y13
+	VMOVUPD   128(R8), Y12
+	VBLENDVPD Y13, 128(AX), Y12, Y4
 	CMPQ      DX, $0x05
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, Y5, Y11, Y11
-	VMOVUPD   160(R8), Y10
-	VBLENDVPD Y11, 160(AX), Y10, Y5
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y5, Y13, Y13
+	VMOVUPD   160(R8), Y12
+	VBLENDVPD Y13, 160(AX), Y12, Y5
 	CMPQ      DX, $0x06
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, Y6, Y11, Y11
-	VMOVUPD   192(R8), Y10
-	VBLENDVPD Y11, 192(AX), Y10, Y6
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y6, Y13, Y13
+	VMOVUPD   192(R8), Y12
+	VBLENDVPD Y13, 192(AX), Y12, Y6
 	CMPQ      DX, $0x07
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, Y7, Y11, Y11
-	VMOVUPD   224(R8), Y10
-	VBLENDVPD Y11, 224(AX), Y10, Y7
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y7, Y13, Y13
+	VMOVUPD   224(R8), Y12
+	VBLENDVPD Y13, 224(AX), Y12, Y7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y8, Y13, Y13
+	VMOVUPD   256(R8), Y12
+	VBLENDVPD Y13, 256(AX), Y12, Y8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y9, Y13, Y13
+	VMOVUPD   288(R8), Y12
+	VBLENDVPD Y13, 288(AX), Y12, Y9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y10, Y13, Y13
+	VMOVUPD   320(R8), Y12
+	VBLENDVPD Y13, 320(AX), Y12, Y10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, Y11, Y13, Y13
+	VMOVUPD   352(R8), Y12
+	VBLENDVPD Y13, 352(AX), Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3720,100 +5239,140 @@ done:
 // func chooseSVFull<>()
 TEXT ·chooseSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y0, Y11, Y11
-	VMOVUPD      (R8), Y10
-	VBLENDVPD    Y11, Y8, Y10, Y0
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y1, Y11, Y11
-	VMOVUPD      32(R8), Y10
-	VBLENDVPD    Y11, Y8, Y10, Y1
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y2, Y11, Y11
-	VMOVUPD      64(R8), Y10
-	VBLENDVPD    Y11, Y8, Y10, Y2
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y3, Y11, Y11
-	VMOVUPD      96(R8), Y10
-	VBLENDVPD    Y11, Y8, Y10, Y3
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y4, Y11, Y11
-	VMOVUPD      128(R8), Y10
-	VBLENDVPD    Y11, Y8, Y10, Y4
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y5, Y11, Y11
-	VMOVUPD      160(R8), Y10
-	VBLENDVPD    Y11, Y8, Y10, Y5
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y6, Y11, Y11
-	VMOVUPD      192(R8), Y10
-	VBLENDVPD    Y11, Y8, Y10, Y6
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y7, Y11, Y11
-	VMOVUPD      224(R8), Y10
-	VBLENDVPD    Y11, Y8, Y10, Y7
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y0, Y13, Y13
+	VMOVUPD      (R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y0
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y1, Y13, Y13
+	VMOVUPD      32(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y2, Y13, Y13
+	VMOVUPD      64(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y3, Y13, Y13
+	VMOVUPD      96(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y4, Y13, Y13
+	VMOVUPD      128(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y5, Y13, Y13
+	VMOVUPD      160(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y6, Y13, Y13
+	VMOVUPD      192(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y7, Y13, Y13
+	VMOVUPD      224(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y8, Y13, Y13
+	VMOVUPD      256(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y8
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y9, Y13, Y13
+	VMOVUPD      288(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y9
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y10, Y13, Y13
+	VMOVUPD      320(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y10
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y11, Y13, Y13
+	VMOVUPD      352(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func chooseSVLast<>()
 TEXT ·chooseSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y0, Y11, Y11
-	VMOVUPD      (R8), Y10
-	VBLENDVPD    Y11, Y8, Y10, Y0
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y0, Y13, Y13
+	VMOVUPD      (R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y1, Y11, Y11
-	VMOVUPD      32(R8), Y10
-	VBLENDVPD    Y11, Y8, Y10, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y1, Y13, Y13
+	VMOVUPD      32(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y2, Y11, Y11
-	VMOVUPD      64(R8), Y10
-	VBLENDVPD    Y11, Y8, Y10, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y2, Y13, Y13
+	VMOVUPD      64(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y3, Y11, Y11
-	VMOVUPD      96(R8), Y10
-	VBLENDVPD    Y11, Y8, Y10, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y3, Y13, Y13
+	VMOVUPD      96(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y4, Y11, Y11
-	VMOVUPD      128(R8), Y10
-	VBLENDVPD    Y11, Y8, Y10, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y4, Y13, Y13
+	VMOVUPD      128(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y5, Y11, Y11
-	VMOVUPD      160(R8), Y10
-	VBLENDVPD    Y11, Y8, Y10, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y5, Y13, Y13
+	VMOVUPD      160(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y6, Y11, Y11
-	VMOVUPD      192(R8), Y10
-	VBLENDVPD    Y11, Y8, Y10, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y6, Y13, Y13
+	VMOVUPD      192(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y7, Y11, Y11
-	VMOVUPD      224(R8), Y10
-	VBLENDVPD    Y11, Y8, Y10, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y7, Y13, Y13
+	VMOVUPD      224(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y8, Y13, Y13
+	VMOVUPD      256(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y9, Y13, Y13
+	VMOVUPD      288(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y10, Y13, Y13
+	VMOVUPD      320(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y11, Y13, Y13
+	VMOVUPD      352(R8), Y12
+	VBLENDVPD    Y13, Y14, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3825,32 +5384,44 @@ TEXT ·chooseVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y0, Y11, Y11
-	VBLENDVPD    Y11, (AX), Y9, Y0
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y1, Y11, Y11
-	VBLENDVPD    Y11, 32(AX), Y9, Y1
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y2, Y11, Y11
-	VBLENDVPD    Y11, 64(AX), Y9, Y2
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y3, Y11, Y11
-	VBLENDVPD    Y11, 96(AX), Y9, Y3
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y4, Y11, Y11
-	VBLENDVPD    Y11, 128(AX), Y9, Y4
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y5, Y11, Y11
-	VBLENDVPD    Y11, 160(AX), Y9, Y5
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y6, Y11, Y11
-	VBLENDVPD    Y11, 192(AX), Y9, Y6
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y7, Y11, Y11
-	VBLENDVPD    Y11, 224(AX), Y9, Y7
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y0, Y13, Y13
+	VBLENDVPD    Y13, (AX), Y15, Y0
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y1, Y13, Y13
+	VBLENDVPD    Y13, 32(AX), Y15, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y2, Y13, Y13
+	VBLENDVPD    Y13, 64(AX), Y15, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y3, Y13, Y13
+	VBLENDVPD    Y13, 96(AX), Y15, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y4, Y13, Y13
+	VBLENDVPD    Y13, 128(AX), Y15, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y5, Y13, Y13
+	VBLENDVPD    Y13, 160(AX), Y15, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y6, Y13, Y13
+	VBLENDVPD    Y13, 192(AX), Y15, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y7, Y13, Y13
+	VBLENDVPD    Y13, 224(AX), Y15, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y8, Y13, Y13
+	VBLENDVPD    Y13, 256(AX), Y15, Y8
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y9, Y13, Y13
+	VBLENDVPD    Y13, 288(AX), Y15, Y9
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y10, Y13, Y13
+	VBLENDVPD    Y13, 320(AX), Y15, Y10
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y11, Y13, Y13
+	VBLENDVPD    Y13, 352(AX), Y15, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -3860,46 +5431,66 @@ TEXT ·chooseVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y0, Y11, Y11
-	VBLENDVPD    Y11, (AX), Y9, Y0
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y0, Y13, Y13
+	VBLENDVPD    Y13, (AX), Y15, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y1, Y11, Y11
-	VBLENDVPD    Y11, 32(AX), Y9, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y1, Y13, Y13
+	VBLENDVPD    Y13, 32(AX), Y15, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y2, Y11, Y11
-	VBLENDVPD    Y11, 64(AX), Y9, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y2, Y13, Y13
+	VBLENDVPD    Y13, 64(AX), Y15, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y3, Y11, Y11
-	VBLENDVPD    Y11, 96(AX), Y9, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y3, Y13, Y13
+	VBLENDVPD    Y13, 96(AX), Y15, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y4, Y11, Y11
-	VBLENDVPD    Y11, 128(AX), Y9, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y4, Y13, Y13
+	VBLENDVPD    Y13, 128(AX), Y15, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y5, Y11, Y11
-	VBLENDVPD    Y11, 160(AX), Y9, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y5, Y13, Y13
+	VBLENDVPD    Y13, 160(AX), Y15, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y6, Y11, Y11
-	VBLENDVPD    Y11, 192(AX), Y9, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y6, Y13, Y13
+	VBLENDVPD    Y13, 192(AX), Y15, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y7, Y11, Y11
-	VBLENDVPD    Y11, 224(AX), Y9, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y7, Y13, Y13
+	VBLENDVPD    Y13, 224(AX), Y15, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y8, Y13, Y13
+	VBLENDVPD    Y13, 256(AX), Y15, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y9, Y13, Y13
+	VBLENDVPD    Y13, 288(AX), Y15, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y10, Y13, Y13
+	VBLENDVPD    Y13, 320(AX), Y15, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y11, Y13, Y13
+	VBLENDVPD    Y13, 352(AX), Y15, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3908,82 +5499,114 @@ done:
 // func chooseSSFull<>()
 TEXT ·chooseSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y0, Y11, Y11
-	VBLENDVPD    Y11, Y8, Y9, Y0
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y1, Y11, Y11
-	VBLENDVPD    Y11, Y8, Y9, Y1
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y2, Y11, Y11
-	VBLENDVPD    Y11, Y8, Y9, Y2
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y3, Y11, Y11
-	VBLENDVPD    Y11, Y8, Y9, Y3
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y4, Y11, Y11
-	VBLENDVPD    Y11, Y8, Y9, Y4
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y5, Y11, Y11
-	VBLENDVPD    Y11, Y8, Y9, Y5
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y6, Y11, Y11
-	VBLENDVPD    Y11, Y8, Y9, Y6
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y7, Y11, Y11
-	VBLENDVPD    Y11, Y8, Y9, Y7
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y0, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y0
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y1, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y2, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y3, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y4, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y5, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y6, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y7, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y8, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y8
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y9, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y9
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y10, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y10
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y11, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func chooseSSLast<>()
 TEXT ·chooseSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y0, Y11, Y11
-	VBLENDVPD    Y11, Y8, Y9, Y0
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y0, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y1, Y11, Y11
-	VBLENDVPD    Y11, Y8, Y9, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y1, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y2, Y11, Y11
-	VBLENDVPD    Y11, Y8, Y9, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y2, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y3, Y11, Y11
-	VBLENDVPD    Y11, Y8, Y9, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y3, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y4, Y11, Y11
-	VBLENDVPD    Y11, Y8, Y9, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y4, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y5, Y11, Y11
-	VBLENDVPD    Y11, Y8, Y9, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y5, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y6, Y11, Y11
-	VBLENDVPD    Y11, Y8, Y9, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y6, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y7, Y11, Y11
-	VBLENDVPD    Y11, Y8, Y9, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y7, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y8, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y9, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y10, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y11, Y13, Y13
+	VBLENDVPD    Y13, Y14, Y15, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -3997,39 +5620,55 @@ TEXT ·keepIfVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, (AX), Y11, Y11
-	VMOVUPD   (R8), Y10
-	VBLENDVPD Y11, Y0, Y10, Y0
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 32(AX), Y11, Y11
-	VMOVUPD   32(R8), Y10
-	VBLENDVPD Y11, Y1, Y10, Y1
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 64(AX), Y11, Y11
-	VMOVUPD   64(R8), Y10
-	VBLENDVPD Y11, Y2, Y10, Y2
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 96(AX), Y11, Y11
-	VMOVUPD   96(R8), Y10
-	VBLENDVPD Y11, Y3, Y10, Y3
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 128(AX), Y11, Y11
-	VMOVUPD   128(R8), Y10
-	VBLENDVPD Y11, Y4, Y10, Y4
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 160(AX), Y11, Y11
-	VMOVUPD   160(R8), Y10
-	VBLENDVPD Y11, Y5, Y10, Y5
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 192(AX), Y11, Y11
-	VMOVUPD   192(R8), Y10
-	VBLENDVPD Y11, Y6, Y10, Y6
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 224(AX), Y11, Y11
-	VMOVUPD   224(R8), Y10
-	VBLENDVPD Y11, Y7, Y10, Y7
+	ADDQ      $0x68, SI
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, (AX), Y13, Y13
+	VMOVUPD   (R8), Y12
+	VBLENDVPD Y13, Y0, Y12, Y0
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 32(AX), Y13, Y13
+	VMOVUPD   32(R8), Y12
+	VBLENDVPD Y13, Y1, Y12, Y1
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 64(AX), Y13, Y13
+	VMOVUPD   64(R8), Y12
+	VBLENDVPD Y13, Y2, Y12, Y2
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 96(AX), Y13, Y13
+	VMOVUPD   96(R8), Y12
+	VBLENDVPD Y13, Y3, Y12, Y3
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 128(AX), Y13, Y13
+	VMOVUPD   128(R8), Y12
+	VBLENDVPD Y13, Y4, Y12, Y4
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 160(AX), Y13, Y13
+	VMOVUPD   160(R8), Y12
+	VBLENDVPD Y13, Y5, Y12, Y5
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 192(AX), Y13, Y13
+	VMOVUPD   192(R8), Y12
+	VBLENDVPD Y13, Y6, Y12, Y6
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 224(AX), Y13, Y13
+	VMOVUPD   224(R8), Y12
+	VBLENDVPD Y13, Y7, Y12, Y7
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 256(AX), Y13, Y13
+	VMOVUPD   256(R8), Y12
+	VBLENDVPD Y13, Y8, Y12, Y8
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 288(AX), Y13, Y13
+	VMOVUPD   288(R8), Y12
+	VBLENDVPD Y13, Y9, Y12, Y9
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 320(AX), Y13, Y13
+	VMOVUPD   320(R8), Y12
+	VBLENDVPD Y13, Y10, Y12, Y10
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 352(AX), Y13, Y13
+	VMOVUPD   352(R8), Y12
+	VBLENDVPD Y13, Y11, Y12, Y11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -4041,53 +5680,77 @@ TEXT ·keepIfVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, (AX), Y11, Y11
-	VMOVUPD   (R8), Y10
-	VBLENDVPD Y11, Y0, Y10, Y0
+	ADDQ      $0x68, SI
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, (AX), Y13, Y13
+	VMOVUPD   (R8), Y12
+	VBLENDVPD Y13, Y0, Y12, Y0
 	CMPQ      DX, $0x01
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 32(AX), Y11, Y11
-	VMOVUPD   32(R8), Y10
-	VBLENDVPD Y11, Y1, Y10, Y1
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 32(AX), Y13, Y13
+	VMOVUPD   32(R8), Y12
+	VBLENDVPD Y13, Y1, Y12, Y1
 	CMPQ      DX, $0x02
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 64(AX), Y11, Y11
-	VMOVUPD   64(R8), Y10
-	VBLENDVPD Y11, Y2, Y10, Y2
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 64(AX), Y13, Y13
+	VMOVUPD   64(R8), Y12
+	VBLENDVPD Y13, Y2, Y12, Y2
 	CMPQ      DX, $0x03
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 96(AX), Y11, Y11
-	VMOVUPD   96(R8), Y10
-	VBLENDVPD Y11, Y3, Y10, Y3
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 96(AX), Y13, Y13
+	VMOVUPD   96(R8), Y12
+	VBLENDVPD Y13, Y3, Y12, Y3
 	CMPQ      DX, $0x04
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 128(AX), Y11, Y11
-	VMOVUPD   128(R8), Y10
-	VBLENDVPD Y11, Y4, Y10, Y4
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 128(AX), Y13, Y13
+	VMOVUPD   128(R8), Y12
+	VBLENDVPD Y13, Y4, Y12, Y4
 	CMPQ      DX, $0x05
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 160(AX), Y11, Y11
-	VMOVUPD   160(R8), Y10
-	VBLENDVPD Y11, Y5, Y10, Y5
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 160(AX), Y13, Y13
+	VMOVUPD   160(R8), Y12
+	VBLENDVPD Y13, Y5, Y12, Y5
 	CMPQ      DX, $0x06
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 192(AX), Y11, Y11
-	VMOVUPD   192(R8), Y10
-	VBLENDVPD Y11, Y6, Y10, Y6
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 192(AX), Y13, Y13
+	VMOVUPD   192(R8), Y12
+	VBLENDVPD Y13, Y6, Y12, Y6
 	CMPQ      DX, $0x07
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 224(AX), Y11, Y11
-	VMOVUPD   224(R8), Y10
-	VBLENDVPD Y11, Y7, Y10, Y7
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 224(AX), Y13, Y13
+	VMOVUPD   224(R8), Y12
+	VBLENDVPD Y13, Y7, Y12, Y7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 256(AX), Y13, Y13
+	VMOVUPD   256(R8), Y12
+	VBLENDVPD Y13, Y8, Y12, Y8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 288(AX), Y13, Y13
+	VMOVUPD   288(R8), Y12
+	VBLENDVPD Y13, Y9, Y12, Y9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 320(AX), Y13, Y13
+	VMOVUPD   320(R8), Y12
+	VBLENDVPD Y13, Y10, Y12, Y10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 352(AX), Y13, Y13
+	VMOVUPD   352(R8), Y12
+	VBLENDVPD Y13, Y11, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -4096,100 +5759,140 @@ done:
 // func keepIfSVFull<>()
 TEXT ·keepIfSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VMOVUPD      (R8), Y10
-	VBLENDVPD    Y11, Y0, Y10, Y0
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VMOVUPD      32(R8), Y10
-	VBLENDVPD    Y11, Y1, Y10, Y1
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VMOVUPD      64(R8), Y10
-	VBLENDVPD    Y11, Y2, Y10, Y2
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VMOVUPD      96(R8), Y10
-	VBLENDVPD    Y11, Y3, Y10, Y3
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VMOVUPD      128(R8), Y10
-	VBLENDVPD    Y11, Y4, Y10, Y4
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VMOVUPD      160(R8), Y10
-	VBLENDVPD    Y11, Y5, Y10, Y5
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VMOVUPD      192(R8), Y10
-	VBLENDVPD    Y11, Y6, Y10, Y6
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VMOVUPD      224(R8), Y10
-	VBLENDVPD    Y11, Y7, Y10, Y7
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      (R8), Y12
+	VBLENDVPD    Y13, Y0, Y12, Y0
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      32(R8), Y12
+	VBLENDVPD    Y13, Y1, Y12, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      64(R8), Y12
+	VBLENDVPD    Y13, Y2, Y12, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      96(R8), Y12
+	VBLENDVPD    Y13, Y3, Y12, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      128(R8), Y12
+	VBLENDVPD    Y13, Y4, Y12, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      160(R8), Y12
+	VBLENDVPD    Y13, Y5, Y12, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      192(R8), Y12
+	VBLENDVPD    Y13, Y6, Y12, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      224(R8), Y12
+	VBLENDVPD    Y13, Y7, Y12, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      256(R8), Y12
+	VBLENDVPD    Y13, Y8, Y12, Y8
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      288(R8), Y12
+	VBLENDVPD    Y13, Y9, Y12, Y9
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      320(R8), Y12
+	VBLENDVPD    Y13, Y10, Y12, Y10
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      352(R8), Y12
+	VBLENDVPD    Y13, Y11, Y12, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func keepIfSVLast<>()
 TEXT ·keepIfSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VMOVUPD      (R8), Y10
-	VBLENDVPD    Y11, Y0, Y10, Y0
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      (R8), Y12
+	VBLENDVPD    Y13, Y0, Y12, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VMOVUPD      32(R8), Y10
-	VBLENDVPD    Y11, Y1, Y10, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      32(R8), Y12
+	VBLENDVPD    Y13, Y1, Y12, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VMOVUPD      64(R8), Y10
-	VBLENDVPD    Y11, Y2, Y10, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      64(R8), Y12
+	VBLENDVPD    Y13, Y2, Y12, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VMOVUPD      96(R8), Y10
-	VBLENDVPD    Y11, Y3, Y10, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      96(R8), Y12
+	VBLENDVPD    Y13, Y3, Y12, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VMOVUPD      128(R8), Y10
-	VBLENDVPD    Y11, Y4, Y10, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      128(R8), Y12
+	VBLENDVPD    Y13, Y4, Y12, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VMOVUPD      160(R8), Y10
-	VBLENDVPD    Y11, Y5, Y10, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      160(R8), Y12
+	VBLENDVPD    Y13, Y5, Y12, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VMOVUPD      192(R8), Y10
-	VBLENDVPD    Y11, Y6, Y10, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      192(R8), Y12
+	VBLENDVPD    Y13, Y6, Y12, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VMOVUPD      224(R8), Y10
-	VBLENDVPD    Y11, Y7, Y10, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      224(R8), Y12
+	VBLENDVPD    Y13, Y7, Y12, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      256(R8), Y12
+	VBLENDVPD    Y13, Y8, Y12, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      288(R8), Y12
+	VBLENDVPD    Y13, Y9, Y12, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      320(R8), Y12
+	VBLENDVPD    Y13, Y10, Y12, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VMOVUPD      352(R8), Y12
+	VBLENDVPD    Y13, Y11, Y12, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -4201,32 +5904,44 @@ TEXT ·keepIfVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, (AX), Y11, Y11
-	VBLENDVPD    Y11, Y0, Y9, Y0
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 32(AX), Y11, Y11
-	VBLENDVPD    Y11, Y1, Y9, Y1
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 64(AX), Y11, Y11
-	VBLENDVPD    Y11, Y2, Y9, Y2
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 96(AX), Y11, Y11
-	VBLENDVPD    Y11, Y3, Y9, Y3
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 128(AX), Y11, Y11
-	VBLENDVPD    Y11, Y4, Y9, Y4
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 160(AX), Y11, Y11
-	VBLENDVPD    Y11, Y5, Y9, Y5
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 192(AX), Y11, Y11
-	VBLENDVPD    Y11, Y6, Y9, Y6
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 224(AX), Y11, Y11
-	VBLENDVPD    Y11, Y7, Y9, Y7
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, (AX), Y13, Y13
+	VBLENDVPD    Y13, Y0, Y15, Y0
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 32(AX), Y13, Y13
+	VBLENDVPD    Y13, Y1, Y15, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 64(AX), Y13, Y13
+	VBLENDVPD    Y13, Y2, Y15, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 96(AX), Y13, Y13
+	VBLENDVPD    Y13, Y3, Y15, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 128(AX), Y13, Y13
+	VBLENDVPD    Y13, Y4, Y15, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 160(AX), Y13, Y13
+	VBLENDVPD    Y13, Y5, Y15, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 192(AX), Y13, Y13
+	VBLENDVPD    Y13, Y6, Y15, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 224(AX), Y13, Y13
+	VBLENDVPD    Y13, Y7, Y15, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 256(AX), Y13, Y13
+	VBLENDVPD    Y13, Y8, Y15, Y8
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 288(AX), Y13, Y13
+	VBLENDVPD    Y13, Y9, Y15, Y9
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 320(AX), Y13, Y13
+	VBLENDVPD    Y13, Y10, Y15, Y10
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 352(AX), Y13, Y13
+	VBLENDVPD    Y13, Y11, Y15, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -4236,46 +5951,66 @@ TEXT ·keepIfVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, (AX), Y11, Y11
-	VBLENDVPD    Y11, Y0, Y9, Y0
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, (AX), Y13, Y13
+	VBLENDVPD    Y13, Y0, Y15, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 32(AX), Y11, Y11
-	VBLENDVPD    Y11, Y1, Y9, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 32(AX), Y13, Y13
+	VBLENDVPD    Y13, Y1, Y15, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 64(AX), Y11, Y11
-	VBLENDVPD    Y11, Y2, Y9, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 64(AX), Y13, Y13
+	VBLENDVPD    Y13, Y2, Y15, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 96(AX), Y11, Y11
-	VBLENDVPD    Y11, Y3, Y9, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 96(AX), Y13, Y13
+	VBLENDVPD    Y13, Y3, Y15, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 128(AX), Y11, Y11
-	VBLENDVPD    Y11, Y4, Y9, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 128(AX), Y13, Y13
+	VBLENDVPD    Y13, Y4, Y15, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 160(AX), Y11, Y11
-	VBLENDVPD    Y11, Y5, Y9, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 160(AX), Y13, Y13
+	VBLENDVPD    Y13, Y5, Y15, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 192(AX), Y11, Y11
-	VBLENDVPD    Y11, Y6, Y9, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 192(AX), Y13, Y13
+	VBLENDVPD    Y13, Y6, Y15, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 224(AX), Y11, Y11
-	VBLENDVPD    Y11, Y7, Y9, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 224(AX), Y13, Y13
+	VBLENDVPD    Y13, Y7, Y15, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 256(AX), Y13, Y13
+	VBLENDVPD    Y13, Y8, Y15, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 288(AX), Y13, Y13
+	VBLENDVPD    Y13, Y9, Y15, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 320(AX), Y13, Y13
+	VBLENDVPD    Y13, Y10, Y15, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 352(AX), Y13, Y13
+	VBLENDVPD    Y13, Y11, Y15, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -4284,82 +6019,114 @@ done:
 // func keepIfSSFull<>()
 TEXT ·keepIfSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y0, Y9, Y0
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y1, Y9, Y1
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y2, Y9, Y2
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y3, Y9, Y3
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y4, Y9, Y4
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y5, Y9, Y5
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y6, Y9, Y6
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y7, Y9, Y7
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y0, Y15, Y0
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y1, Y15, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y2, Y15, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y3, Y15, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y4, Y15, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y5, Y15, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y6, Y15, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y7, Y15, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y8, Y15, Y8
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y9, Y15, Y9
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y10, Y15, Y10
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y11, Y15, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func keepIfSSLast<>()
 TEXT ·keepIfSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y0, Y9, Y0
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y0, Y15, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y1, Y9, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y1, Y15, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y2, Y9, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y2, Y15, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y3, Y9, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y3, Y15, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y4, Y9, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y4, Y15, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y5, Y9, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y5, Y15, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y6, Y9, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y6, Y15, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y7, Y9, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y7, Y15, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y8, Y15, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y9, Y15, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y10, Y15, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y11, Y15, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -4373,31 +6140,43 @@ TEXT ·keepUnlessVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, (AX), Y11, Y11
-	VBLENDVPD Y11, (R8), Y0, Y0
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 32(AX), Y11, Y11
-	VBLENDVPD Y11, 32(R8), Y1, Y1
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 64(AX), Y11, Y11
-	VBLENDVPD Y11, 64(R8), Y2, Y2
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 96(AX), Y11, Y11
-	VBLENDVPD Y11, 96(R8), Y3, Y3
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 128(AX), Y11, Y11
-	VBLENDVPD Y11, 128(R8), Y4, Y4
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 160(AX), Y11, Y11
-	VBLENDVPD Y11, 160(R8), Y5, Y5
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 192(AX), Y11, Y11
-	VBLENDVPD Y11, 192(R8), Y6, Y6
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 224(AX), Y11, Y11
-	VBLENDVPD Y11, 224(R8), Y7, Y7
+	ADDQ      $0x68, SI
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, (AX), Y13, Y13
+	VBLENDVPD Y13, (R8), Y0, Y0
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 32(AX), Y13, Y13
+	VBLENDVPD Y13, 32(R8), Y1, Y1
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 64(AX), Y13, Y13
+	VBLENDVPD Y13, 64(R8), Y2, Y2
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 96(AX), Y13, Y13
+	VBLENDVPD Y13, 96(R8), Y3, Y3
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 128(AX), Y13, Y13
+	VBLENDVPD Y13, 128(R8), Y4, Y4
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 160(AX), Y13, Y13
+	VBLENDVPD Y13, 160(R8), Y5, Y5
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 192(AX), Y13, Y13
+	VBLENDVPD Y13, 192(R8), Y6, Y6
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 224(AX), Y13, Y13
+	VBLENDVPD Y13, 224(R8), Y7, Y7
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 256(AX), Y13, Y13
+	VBLENDVPD Y13, 256(R8), Y8, Y8
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 288(AX), Y13, Y13
+	VBLENDVPD Y13, 288(R8), Y9, Y9
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 320(AX), Y13, Y13
+	VBLENDVPD Y13, 320(R8), Y10, Y10
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 352(AX), Y13, Y13
+	VBLENDVPD Y13, 352(R8), Y11, Y11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -4409,45 +6188,65 @@ TEXT ·keepUnlessVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, (AX), Y11, Y11
-	VBLENDVPD Y11, (R8), Y0, Y0
+	ADDQ      $0x68, SI
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, (AX), Y13, Y13
+	VBLENDVPD Y13, (R8), Y0, Y0
 	CMPQ      DX, $0x01
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 32(AX), Y11, Y11
-	VBLENDVPD Y11, 32(R8), Y1, Y1
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 32(AX), Y13, Y13
+	VBLENDVPD Y13, 32(R8), Y1, Y1
 	CMPQ      DX, $0x02
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 64(AX), Y11, Y11
-	VBLENDVPD Y11, 64(R8), Y2, Y2
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 64(AX), Y13, Y13
+	VBLENDVPD Y13, 64(R8), Y2, Y2
 	CMPQ      DX, $0x03
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 96(AX), Y11, Y11
-	VBLENDVPD Y11, 96(R8), Y3, Y3
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 96(AX), Y13, Y13
+	VBLENDVPD Y13, 96(R8), Y3, Y3
 	CMPQ      DX, $0x04
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 128(AX), Y11, Y11
-	VBLENDVPD Y11, 128(R8), Y4, Y4
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 128(AX), Y13, Y13
+	VBLENDVPD Y13, 128(R8), Y4, Y4
 	CMPQ      DX, $0x05
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 160(AX), Y11, Y11
-	VBLENDVPD Y11, 160(R8), Y5, Y5
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 160(AX), Y13, Y13
+	VBLENDVPD Y13, 160(R8), Y5, Y5
 	CMPQ      DX, $0x06
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 192(AX), Y11, Y11
-	VBLENDVPD Y11, 192(R8), Y6, Y6
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 192(AX), Y13, Y13
+	VBLENDVPD Y13, 192(R8), Y6, Y6
 	CMPQ      DX, $0x07
 	JEQ       done
-	VXORPD    Y11, Y11, Y11
-	VCMPPD    $0x04, 224(AX), Y11, Y11
-	VBLENDVPD Y11, 224(R8), Y7, Y7
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 224(AX), Y13, Y13
+	VBLENDVPD Y13, 224(R8), Y7, Y7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 256(AX), Y13, Y13
+	VBLENDVPD Y13, 256(R8), Y8, Y8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 288(AX), Y13, Y13
+	VBLENDVPD Y13, 288(R8), Y9, Y9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 320(AX), Y13, Y13
+	VBLENDVPD Y13, 320(R8), Y10, Y10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VXORPD    Y13, Y13, Y13
+	VCMPPD    $0x04, 352(AX), Y13, Y13
+	VBLENDVPD Y13, 352(R8), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -4456,84 +6255,116 @@ done:
 // func keepUnlessSVFull<>()
 TEXT ·keepUnlessSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, (R8), Y0, Y0
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, 32(R8), Y1, Y1
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, 64(R8), Y2, Y2
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, 96(R8), Y3, Y3
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, 128(R8), Y4, Y4
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, 160(R8), Y5, Y5
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, 192(R8), Y6, Y6
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, 224(R8), Y7, Y7
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, (R8), Y0, Y0
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 32(R8), Y1, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 64(R8), Y2, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 96(R8), Y3, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 128(R8), Y4, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 160(R8), Y5, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 192(R8), Y6, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 224(R8), Y7, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 256(R8), Y8, Y8
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 288(R8), Y9, Y9
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 320(R8), Y10, Y10
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 352(R8), Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func keepUnlessSVLast<>()
 TEXT ·keepUnlessSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, (R8), Y0, Y0
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, (R8), Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, 32(R8), Y1, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 32(R8), Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, 64(R8), Y2, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 64(R8), Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, 96(R8), Y3, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 96(R8), Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, 128(R8), Y4, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 128(R8), Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, 160(R8), Y5, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 160(R8), Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, 192(R8), Y6, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 192(R8), Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, 224(R8), Y7, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 224(R8), Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 256(R8), Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 288(R8), Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 320(R8), Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, 352(R8), Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -4545,32 +6376,44 @@ TEXT ·keepUnlessVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, (AX), Y11, Y11
-	VBLENDVPD    Y11, Y9, Y0, Y0
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 32(AX), Y11, Y11
-	VBLENDVPD    Y11, Y9, Y1, Y1
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 64(AX), Y11, Y11
-	VBLENDVPD    Y11, Y9, Y2, Y2
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 96(AX), Y11, Y11
-	VBLENDVPD    Y11, Y9, Y3, Y3
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 128(AX), Y11, Y11
-	VBLENDVPD    Y11, Y9, Y4, Y4
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 160(AX), Y11, Y11
-	VBLENDVPD    Y11, Y9, Y5, Y5
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 192(AX), Y11, Y11
-	VBLENDVPD    Y11, Y9, Y6, Y6
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 224(AX), Y11, Y11
-	VBLENDVPD    Y11, Y9, Y7, Y7
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, (AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y0, Y0
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 32(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y1, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 64(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y2, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 96(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y3, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 128(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y4, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 160(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y5, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 192(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y6, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 224(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y7, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 256(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y8, Y8
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 288(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y9, Y9
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 320(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y10, Y10
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 352(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -4580,46 +6423,66 @@ TEXT ·keepUnlessVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, (AX), Y11, Y11
-	VBLENDVPD    Y11, Y9, Y0, Y0
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, (AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 32(AX), Y11, Y11
-	VBLENDVPD    Y11, Y9, Y1, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 32(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 64(AX), Y11, Y11
-	VBLENDVPD    Y11, Y9, Y2, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 64(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 96(AX), Y11, Y11
-	VBLENDVPD    Y11, Y9, Y3, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 96(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 128(AX), Y11, Y11
-	VBLENDVPD    Y11, Y9, Y4, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 128(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 160(AX), Y11, Y11
-	VBLENDVPD    Y11, Y9, Y5, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 160(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 192(AX), Y11, Y11
-	VBLENDVPD    Y11, Y9, Y6, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 192(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, 224(AX), Y11, Y11
-	VBLENDVPD    Y11, Y9, Y7, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 224(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 256(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 288(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 320(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, 352(AX), Y13, Y13
+	VBLENDVPD    Y13, Y15, Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
@@ -4628,151 +6491,224 @@ done:
 // func keepUnlessSSFull<>()
 TEXT ·keepUnlessSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y9, Y0, Y0
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y9, Y1, Y1
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y9, Y2, Y2
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y9, Y3, Y3
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y9, Y4, Y4
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y9, Y5, Y5
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y9, Y6, Y6
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y9, Y7, Y7
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y0, Y0
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y1, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y2, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y3, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y4, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y5, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y6, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y7, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y8, Y8
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y9, Y9
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y10, Y10
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y11, Y11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func keepUnlessSSLast<>()
 TEXT ·keepUnlessSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX), Y14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Y9
-	ADDQ         $0x60, SI
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y9, Y0, Y0
+	VBROADCASTSD (R8), Y15
+	ADDQ         $0x68, SI
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y0, Y0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y9, Y1, Y1
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y1, Y1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y9, Y2, Y2
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y2, Y2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y9, Y3, Y3
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y3, Y3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y9, Y4, Y4
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y4, Y4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y9, Y5, Y5
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y5, Y5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y9, Y6, Y6
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y6, Y6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Y11, Y11, Y11
-	VCMPPD       $0x04, Y8, Y11, Y11
-	VBLENDVPD    Y11, Y9, Y7, Y7
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y7, Y7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y8, Y8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y9, Y9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y10, Y10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Y13, Y13, Y13
+	VCMPPD       $0x04, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y15, Y11, Y11
 
 done:
 	MOVQ 8(SI), AX
 	JMP  AX
 
-// func sumSVFull<>()
-TEXT ·sumSVFull<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ    16(SI), AX
-	MOVQ    56(SI), R8
-	ADDQ    $0x60, SI
-	VADDPD  Y0, Y1, Y10
-	VADDPD  Y2, Y3, Y11
-	VADDPD  Y4, Y5, Y12
-	VADDPD  Y6, Y7, Y13
-	VADDPD  Y11, Y10, Y10
-	VADDPD  Y13, Y12, Y12
-	VADDPD  Y12, Y10, Y10
-	VADDPD  (R8), Y10, Y10
-	VMOVUPD Y10, (R8)
-	MOVQ    (SI), AX
-	JMP     AX
+// func dotSVFull<>()
+TEXT ·dotSVFull<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ        16(SI), AX
+	MOVQ        96(SI), R12
+	MOVQ        64(SI), R8
+	ANDQ        CX, R8
+	ADDQ        56(SI), R8
+	ADDQ        $0x68, SI
+	VMULPD      (R8), Y0, Y12
+	VMULPD      32(R8), Y1, Y13
+	VMULPD      64(R8), Y2, Y14
+	VFMADD231PD 96(R8), Y3, Y12
+	VFMADD231PD 128(R8), Y4, Y13
+	VFMADD231PD 160(R8), Y5, Y14
+	VFMADD231PD 192(R8), Y6, Y12
+	VFMADD231PD 224(R8), Y7, Y13
+	VFMADD231PD 256(R8), Y8, Y14
+	VFMADD231PD 288(R8), Y9, Y12
+	VFMADD231PD 320(R8), Y10, Y13
+	VFMADD231PD 352(R8), Y11, Y14
+	VADDPD      Y13, Y12, Y12
+	VADDPD      Y14, Y12, Y12
+	VADDPD      (R12), Y12, Y12
+	VMOVUPD     Y12, (R12)
+	MOVQ        (SI), AX
+	JMP         AX
 
-// func sumSVLast<>()
-TEXT ·sumSVLast<>(SB), NOSPLIT|NOFRAME, $0
+// func dotSVLast<>()
+TEXT ·dotSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    16(SI), AX
-	MOVQ    56(SI), R8
-	ADDQ    $0x60, SI
-	VMOVUPD (R8), Y10
-	VXORPD  Y11, Y11, Y11
-	VMOVUPD Y11, (R8)
+	MOVQ    96(SI), R12
+	MOVQ    64(SI), R8
+	ANDQ    CX, R8
+	ADDQ    56(SI), R8
+	ADDQ    $0x68, SI
+	VMOVUPD (R12), Y12
+	VXORPD  Y13, Y13, Y13
+	VMOVUPD Y13, (R12)
 	MOVQ    48(DI), R9
-	VANDPD  (R9), Y0, Y11
-	VADDPD  Y11, Y10, Y10
+	VMULPD  (R8), Y0, Y13
+	VANDPD  (R9), Y13, Y13
+	VADDPD  Y13, Y12, Y12
 	CMPQ    DX, $0x01
 	JEQ     done
-	VANDPD  32(R9), Y1, Y11
-	VADDPD  Y11, Y10, Y10
+	VMULPD  32(R8), Y1, Y13
+	VANDPD  32(R9), Y13, Y13
+	VADDPD  Y13, Y12, Y12
 	CMPQ    DX, $0x02
 	JEQ     done
-	VANDPD  64(R9), Y2, Y11
-	VADDPD  Y11, Y10, Y10
+	VMULPD  64(R8), Y2, Y13
+	VANDPD  64(R9), Y13, Y13
+	VADDPD  Y13, Y12, Y12
 	CMPQ    DX, $0x03
 	JEQ     done
-	VANDPD  96(R9), Y3, Y11
-	VADDPD  Y11, Y10, Y10
+	VMULPD  96(R8), Y3, Y13
+	VANDPD  96(R9), Y13, Y13
+	VADDPD  Y13, Y12, Y12
 	CMPQ    DX, $0x04
 	JEQ     done
-	VANDPD  128(R9), Y4, Y11
-	VADDPD  Y11, Y10, Y10
+	VMULPD  128(R8), Y4, Y13
+	VANDPD  128(R9), Y13, Y13
+	VADDPD  Y13, Y12, Y12
 	CMPQ    DX, $0x05
 	JEQ     done
-	VANDPD  160(R9), Y5, Y11
-	VADDPD  Y11, Y10, Y10
+	VMULPD  160(R8), Y5, Y13
+	VANDPD  160(R9), Y13, Y13
+	VADDPD  Y13, Y12, Y12
 	CMPQ    DX, $0x06
 	JEQ     done
-	VANDPD  192(R9), Y6, Y11
-	VADDPD  Y11, Y10, Y10
+	VMULPD  192(R8), Y6, Y13
+	VANDPD  192(R9), Y13, Y13
+	VADDPD  Y13, Y12, Y12
 	CMPQ    DX, $0x07
 	JEQ     done
-	VANDPD  224(R9), Y7, Y11
-	VADDPD  Y11, Y10, Y10
+	VMULPD  224(R8), Y7, Y13
+	VANDPD  224(R9), Y13, Y13
+	VADDPD  Y13, Y12, Y12
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMULPD  256(R8), Y8, Y13
+	VANDPD  256(R9), Y13, Y13
+	VADDPD  Y13, Y12, Y12
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMULPD  288(R8), Y9, Y13
+	VANDPD  288(R9), Y13, Y13
+	VADDPD  Y13, Y12, Y12
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMULPD  320(R8), Y10, Y13
+	VANDPD  320(R9), Y13, Y13
+	VADDPD  Y13, Y12, Y12
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMULPD  352(R8), Y11, Y13
+	VANDPD  352(R9), Y13, Y13
+	VADDPD  Y13, Y12, Y12
 
 done:
-	VEXTRACTF128 $0x01, Y10, X13
-	VADDPD       X10, X13, X12
-	VPSRLDQ      $0x08, X12, X13
-	VADDPD       X13, X12, X12
-	VADDSD       (AX), X12, X12
-	VMOVSD       X12, (AX)
+	VEXTRACTF128 $0x01, Y12, X15
+	VADDPD       X12, X15, X14
+	VPSRLDQ      $0x08, X14, X15
+	VADDPD       X15, X14, X14
+	VADDSD       (AX), X14, X14
+	VMOVSD       X14, (AX)
 	MOVQ         8(SI), AX
 	JMP          AX
 
@@ -5098,21 +7034,32 @@ TEXT ·dots1x1<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPD  Y15, Y15, Y15
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPD      Y15, Y15, Y15
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPD     (BX), Y0
+	VMOVUPD     (AX), Y1
+	VFMADD231PD Y0, Y1, Y15
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -5122,9 +7069,12 @@ k:
 	VMOVUPD     (BX), Y0
 	VMOVUPD     (AX), Y1
 	VFMADD231PD Y0, Y1, Y15
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPD     32(BX), Y0
+	VMOVUPD     32(AX), Y1
+	VFMADD231PD Y0, Y1, Y15
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -5175,22 +7125,35 @@ TEXT ·dots1x2<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPD  Y15, Y15, Y15
-	VXORPD  Y14, Y14, Y14
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPD      Y15, Y15, Y15
+	VXORPD      Y14, Y14, Y14
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPD     (AX), Y0
+	VMOVUPD     (BX), Y1
+	VFMADD231PD Y0, Y1, Y15
+	VMOVUPD     (BX)(R11*1), Y1
+	VFMADD231PD Y0, Y1, Y14
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -5202,9 +7165,14 @@ k:
 	VFMADD231PD Y0, Y1, Y15
 	VMOVUPD     (BX)(R11*1), Y1
 	VFMADD231PD Y0, Y1, Y14
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPD     32(AX), Y0
+	VMOVUPD     32(BX), Y1
+	VFMADD231PD Y0, Y1, Y15
+	VMOVUPD     32(BX)(R11*1), Y1
+	VFMADD231PD Y0, Y1, Y14
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -5257,23 +7225,38 @@ TEXT ·dots1x3<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPD  Y15, Y15, Y15
-	VXORPD  Y14, Y14, Y14
-	VXORPD  Y13, Y13, Y13
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPD      Y15, Y15, Y15
+	VXORPD      Y14, Y14, Y14
+	VXORPD      Y13, Y13, Y13
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPD     (AX), Y0
+	VMOVUPD     (BX), Y1
+	VFMADD231PD Y0, Y1, Y15
+	VMOVUPD     (BX)(R11*1), Y1
+	VFMADD231PD Y0, Y1, Y14
+	VMOVUPD     (BX)(R11*2), Y1
+	VFMADD231PD Y0, Y1, Y13
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -5287,9 +7270,16 @@ k:
 	VFMADD231PD Y0, Y1, Y14
 	VMOVUPD     (BX)(R11*2), Y1
 	VFMADD231PD Y0, Y1, Y13
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPD     32(AX), Y0
+	VMOVUPD     32(BX), Y1
+	VFMADD231PD Y0, Y1, Y15
+	VMOVUPD     32(BX)(R11*1), Y1
+	VFMADD231PD Y0, Y1, Y14
+	VMOVUPD     32(BX)(R11*2), Y1
+	VFMADD231PD Y0, Y1, Y13
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -5353,24 +7343,42 @@ TEXT ·dots1x4<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPD  Y15, Y15, Y15
-	VXORPD  Y14, Y14, Y14
-	VXORPD  Y13, Y13, Y13
-	VXORPD  Y12, Y12, Y12
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPD      Y15, Y15, Y15
+	VXORPD      Y14, Y14, Y14
+	VXORPD      Y13, Y13, Y13
+	VXORPD      Y12, Y12, Y12
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPD     (AX), Y0
+	VMOVUPD     (BX), Y1
+	VFMADD231PD Y0, Y1, Y15
+	VMOVUPD     (BX)(R11*1), Y1
+	VFMADD231PD Y0, Y1, Y14
+	VMOVUPD     (BX)(R11*2), Y1
+	VFMADD231PD Y0, Y1, Y13
+	VMOVUPD     (R10), Y1
+	VFMADD231PD Y0, Y1, Y12
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	ADDQ        $0x20, R10
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -5386,10 +7394,19 @@ k:
 	VFMADD231PD Y0, Y1, Y13
 	VMOVUPD     (R10), Y1
 	VFMADD231PD Y0, Y1, Y12
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	ADDQ        $0x20, R10
-	SUBQ        $0x20, CX
+	VMOVUPD     32(AX), Y0
+	VMOVUPD     32(BX), Y1
+	VFMADD231PD Y0, Y1, Y15
+	VMOVUPD     32(BX)(R11*1), Y1
+	VFMADD231PD Y0, Y1, Y14
+	VMOVUPD     32(BX)(R11*2), Y1
+	VFMADD231PD Y0, Y1, Y13
+	VMOVUPD     32(R10), Y1
+	VFMADD231PD Y0, Y1, Y12
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	ADDQ        $0x40, R10
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -5852,22 +7869,35 @@ TEXT ·dots2x1<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPD  Y15, Y15, Y15
-	VXORPD  Y14, Y14, Y14
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPD      Y15, Y15, Y15
+	VXORPD      Y14, Y14, Y14
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPD     (BX), Y0
+	VMOVUPD     (AX), Y1
+	VFMADD231PD Y0, Y1, Y15
+	VMOVUPD     (AX)(R9*1), Y1
+	VFMADD231PD Y0, Y1, Y14
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -5879,9 +7909,14 @@ k:
 	VFMADD231PD Y0, Y1, Y15
 	VMOVUPD     (AX)(R9*1), Y1
 	VFMADD231PD Y0, Y1, Y14
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPD     32(BX), Y0
+	VMOVUPD     32(AX), Y1
+	VFMADD231PD Y0, Y1, Y15
+	VMOVUPD     32(AX)(R9*1), Y1
+	VFMADD231PD Y0, Y1, Y14
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -5946,24 +7981,40 @@ TEXT ·dots2x2<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPD  Y15, Y15, Y15
-	VXORPD  Y14, Y14, Y14
-	VXORPD  Y13, Y13, Y13
-	VXORPD  Y12, Y12, Y12
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPD      Y15, Y15, Y15
+	VXORPD      Y14, Y14, Y14
+	VXORPD      Y13, Y13, Y13
+	VXORPD      Y12, Y12, Y12
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPD     (BX), Y0
+	VMOVUPD     (BX)(R11*1), Y1
+	VMOVUPD     (AX), Y2
+	VFMADD231PD Y0, Y2, Y15
+	VFMADD231PD Y1, Y2, Y14
+	VMOVUPD     (AX)(R9*1), Y2
+	VFMADD231PD Y0, Y2, Y13
+	VFMADD231PD Y1, Y2, Y12
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -5978,9 +8029,17 @@ k:
 	VMOVUPD     (AX)(R9*1), Y2
 	VFMADD231PD Y0, Y2, Y13
 	VFMADD231PD Y1, Y2, Y12
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPD     32(BX), Y0
+	VMOVUPD     32(BX)(R11*1), Y1
+	VMOVUPD     32(AX), Y2
+	VFMADD231PD Y0, Y2, Y15
+	VFMADD231PD Y1, Y2, Y14
+	VMOVUPD     32(AX)(R9*1), Y2
+	VFMADD231PD Y0, Y2, Y13
+	VFMADD231PD Y1, Y2, Y12
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -6049,26 +8108,45 @@ TEXT ·dots2x3<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPD  Y15, Y15, Y15
-	VXORPD  Y14, Y14, Y14
-	VXORPD  Y13, Y13, Y13
-	VXORPD  Y12, Y12, Y12
-	VXORPD  Y11, Y11, Y11
-	VXORPD  Y10, Y10, Y10
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPD      Y15, Y15, Y15
+	VXORPD      Y14, Y14, Y14
+	VXORPD      Y13, Y13, Y13
+	VXORPD      Y12, Y12, Y12
+	VXORPD      Y11, Y11, Y11
+	VXORPD      Y10, Y10, Y10
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPD     (AX), Y0
+	VMOVUPD     (AX)(R9*1), Y1
+	VMOVUPD     (BX), Y2
+	VFMADD231PD Y0, Y2, Y15
+	VFMADD231PD Y1, Y2, Y12
+	VMOVUPD     (BX)(R11*1), Y2
+	VFMADD231PD Y0, Y2, Y14
+	VFMADD231PD Y1, Y2, Y11
+	VMOVUPD     (BX)(R11*2), Y2
+	VFMADD231PD Y0, Y2, Y13
+	VFMADD231PD Y1, Y2, Y10
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -6086,9 +8164,20 @@ k:
 	VMOVUPD     (BX)(R11*2), Y2
 	VFMADD231PD Y0, Y2, Y13
 	VFMADD231PD Y1, Y2, Y10
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPD     32(AX), Y0
+	VMOVUPD     32(AX)(R9*1), Y1
+	VMOVUPD     32(BX), Y2
+	VFMADD231PD Y0, Y2, Y15
+	VFMADD231PD Y1, Y2, Y12
+	VMOVUPD     32(BX)(R11*1), Y2
+	VFMADD231PD Y0, Y2, Y14
+	VFMADD231PD Y1, Y2, Y11
+	VMOVUPD     32(BX)(R11*2), Y2
+	VFMADD231PD Y0, Y2, Y13
+	VFMADD231PD Y1, Y2, Y10
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -6179,28 +8268,51 @@ TEXT ·dots2x4<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPD  Y15, Y15, Y15
-	VXORPD  Y14, Y14, Y14
-	VXORPD  Y13, Y13, Y13
-	VXORPD  Y12, Y12, Y12
-	VXORPD  Y11, Y11, Y11
-	VXORPD  Y10, Y10, Y10
-	VXORPD  Y9, Y9, Y9
-	VXORPD  Y8, Y8, Y8
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPD      Y15, Y15, Y15
+	VXORPD      Y14, Y14, Y14
+	VXORPD      Y13, Y13, Y13
+	VXORPD      Y12, Y12, Y12
+	VXORPD      Y11, Y11, Y11
+	VXORPD      Y10, Y10, Y10
+	VXORPD      Y9, Y9, Y9
+	VXORPD      Y8, Y8, Y8
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPD     (AX), Y0
+	VMOVUPD     (AX)(R9*1), Y1
+	VMOVUPD     (BX), Y2
+	VFMADD231PD Y0, Y2, Y15
+	VFMADD231PD Y1, Y2, Y11
+	VMOVUPD     (BX)(R11*1), Y2
+	VFMADD231PD Y0, Y2, Y14
+	VFMADD231PD Y1, Y2, Y10
+	VMOVUPD     (BX)(R11*2), Y2
+	VFMADD231PD Y0, Y2, Y13
+	VFMADD231PD Y1, Y2, Y9
+	VMOVUPD     (R10), Y2
+	VFMADD231PD Y0, Y2, Y12
+	VFMADD231PD Y1, Y2, Y8
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	ADDQ        $0x20, R10
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -6221,10 +8333,24 @@ k:
 	VMOVUPD     (R10), Y2
 	VFMADD231PD Y0, Y2, Y12
 	VFMADD231PD Y1, Y2, Y8
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	ADDQ        $0x20, R10
-	SUBQ        $0x20, CX
+	VMOVUPD     32(AX), Y0
+	VMOVUPD     32(AX)(R9*1), Y1
+	VMOVUPD     32(BX), Y2
+	VFMADD231PD Y0, Y2, Y15
+	VFMADD231PD Y1, Y2, Y11
+	VMOVUPD     32(BX)(R11*1), Y2
+	VFMADD231PD Y0, Y2, Y14
+	VFMADD231PD Y1, Y2, Y10
+	VMOVUPD     32(BX)(R11*2), Y2
+	VFMADD231PD Y0, Y2, Y13
+	VFMADD231PD Y1, Y2, Y9
+	VMOVUPD     32(R10), Y2
+	VFMADD231PD Y0, Y2, Y12
+	VFMADD231PD Y1, Y2, Y8
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	ADDQ        $0x40, R10
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -6797,23 +8923,38 @@ TEXT ·dots3x1<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPD  Y15, Y15, Y15
-	VXORPD  Y14, Y14, Y14
-	VXORPD  Y13, Y13, Y13
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPD      Y15, Y15, Y15
+	VXORPD      Y14, Y14, Y14
+	VXORPD      Y13, Y13, Y13
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPD     (BX), Y0
+	VMOVUPD     (AX), Y1
+	VFMADD231PD Y0, Y1, Y15
+	VMOVUPD     (AX)(R9*1), Y1
+	VFMADD231PD Y0, Y1, Y14
+	VMOVUPD     (AX)(R9*2), Y1
+	VFMADD231PD Y0, Y1, Y13
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -6827,9 +8968,16 @@ k:
 	VFMADD231PD Y0, Y1, Y14
 	VMOVUPD     (AX)(R9*2), Y1
 	VFMADD231PD Y0, Y1, Y13
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPD     32(BX), Y0
+	VMOVUPD     32(AX), Y1
+	VFMADD231PD Y0, Y1, Y15
+	VMOVUPD     32(AX)(R9*1), Y1
+	VFMADD231PD Y0, Y1, Y14
+	VMOVUPD     32(AX)(R9*2), Y1
+	VFMADD231PD Y0, Y1, Y13
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -6908,26 +9056,45 @@ TEXT ·dots3x2<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPD  Y15, Y15, Y15
-	VXORPD  Y14, Y14, Y14
-	VXORPD  Y13, Y13, Y13
-	VXORPD  Y12, Y12, Y12
-	VXORPD  Y11, Y11, Y11
-	VXORPD  Y10, Y10, Y10
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPD      Y15, Y15, Y15
+	VXORPD      Y14, Y14, Y14
+	VXORPD      Y13, Y13, Y13
+	VXORPD      Y12, Y12, Y12
+	VXORPD      Y11, Y11, Y11
+	VXORPD      Y10, Y10, Y10
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPD     (BX), Y0
+	VMOVUPD     (BX)(R11*1), Y1
+	VMOVUPD     (AX), Y2
+	VFMADD231PD Y0, Y2, Y15
+	VFMADD231PD Y1, Y2, Y14
+	VMOVUPD     (AX)(R9*1), Y2
+	VFMADD231PD Y0, Y2, Y13
+	VFMADD231PD Y1, Y2, Y12
+	VMOVUPD     (AX)(R9*2), Y2
+	VFMADD231PD Y0, Y2, Y11
+	VFMADD231PD Y1, Y2, Y10
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -6945,9 +9112,20 @@ k:
 	VMOVUPD     (AX)(R9*2), Y2
 	VFMADD231PD Y0, Y2, Y11
 	VFMADD231PD Y1, Y2, Y10
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPD     32(BX), Y0
+	VMOVUPD     32(BX)(R11*1), Y1
+	VMOVUPD     32(AX), Y2
+	VFMADD231PD Y0, Y2, Y15
+	VFMADD231PD Y1, Y2, Y14
+	VMOVUPD     32(AX)(R9*1), Y2
+	VFMADD231PD Y0, Y2, Y13
+	VFMADD231PD Y1, Y2, Y12
+	VMOVUPD     32(AX)(R9*2), Y2
+	VFMADD231PD Y0, Y2, Y11
+	VFMADD231PD Y1, Y2, Y10
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -7032,29 +9210,52 @@ TEXT ·dots3x3<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPD  Y15, Y15, Y15
-	VXORPD  Y14, Y14, Y14
-	VXORPD  Y13, Y13, Y13
-	VXORPD  Y12, Y12, Y12
-	VXORPD  Y11, Y11, Y11
-	VXORPD  Y10, Y10, Y10
-	VXORPD  Y9, Y9, Y9
-	VXORPD  Y8, Y8, Y8
-	VXORPD  Y7, Y7, Y7
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPD      Y15, Y15, Y15
+	VXORPD      Y14, Y14, Y14
+	VXORPD      Y13, Y13, Y13
+	VXORPD      Y12, Y12, Y12
+	VXORPD      Y11, Y11, Y11
+	VXORPD      Y10, Y10, Y10
+	VXORPD      Y9, Y9, Y9
+	VXORPD      Y8, Y8, Y8
+	VXORPD      Y7, Y7, Y7
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPD     (BX), Y0
+	VMOVUPD     (BX)(R11*1), Y1
+	VMOVUPD     (BX)(R11*2), Y2
+	VMOVUPD     (AX), Y3
+	VFMADD231PD Y0, Y3, Y15
+	VFMADD231PD Y1, Y3, Y14
+	VFMADD231PD Y2, Y3, Y13
+	VMOVUPD     (AX)(R9*1), Y3
+	VFMADD231PD Y0, Y3, Y12
+	VFMADD231PD Y1, Y3, Y11
+	VFMADD231PD Y2, Y3, Y10
+	VMOVUPD     (AX)(R9*2), Y3
+	VFMADD231PD Y0, Y3, Y9
+	VFMADD231PD Y1, Y3, Y8
+	VFMADD231PD Y2, Y3, Y7
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -7076,9 +9277,24 @@ k:
 	VFMADD231PD Y0, Y3, Y9
 	VFMADD231PD Y1, Y3, Y8
 	VFMADD231PD Y2, Y3, Y7
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	SUBQ        $0x20, CX
+	VMOVUPD     32(BX), Y0
+	VMOVUPD     32(BX)(R11*1), Y1
+	VMOVUPD     32(BX)(R11*2), Y2
+	VMOVUPD     32(AX), Y3
+	VFMADD231PD Y0, Y3, Y15
+	VFMADD231PD Y1, Y3, Y14
+	VFMADD231PD Y2, Y3, Y13
+	VMOVUPD     32(AX)(R9*1), Y3
+	VFMADD231PD Y0, Y3, Y12
+	VFMADD231PD Y1, Y3, Y11
+	VFMADD231PD Y2, Y3, Y10
+	VMOVUPD     32(AX)(R9*2), Y3
+	VFMADD231PD Y0, Y3, Y9
+	VFMADD231PD Y1, Y3, Y8
+	VFMADD231PD Y2, Y3, Y7
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -7196,32 +9412,60 @@ TEXT ·dots3x4<>(SB), NOSPLIT|NOFRAME, $0
 	XORQ R13, R13
 
 tile:
-	MOVQ    (DI), AX
-	MOVQ    24(DI), R9
-	LEAQ    (AX)(R9*2), R8
-	ADDQ    R9, R8
-	MOVQ    16(DI), SI
-	MOVQ    56(DI), CX
-	VXORPD  Y15, Y15, Y15
-	VXORPD  Y14, Y14, Y14
-	VXORPD  Y13, Y13, Y13
-	VXORPD  Y12, Y12, Y12
-	VXORPD  Y11, Y11, Y11
-	VXORPD  Y10, Y10, Y10
-	VXORPD  Y9, Y9, Y9
-	VXORPD  Y8, Y8, Y8
-	VXORPD  Y7, Y7, Y7
-	VXORPD  Y6, Y6, Y6
-	VXORPD  Y5, Y5, Y5
-	VXORPD  Y4, Y4, Y4
-	MOVQ    8(DI), BX
-	MOVQ    40(DI), R11
-	LEAQ    (BX)(R11*2), R10
-	ADDQ    R11, R10
-	MOVQ    R13, R12
-	ANDQ    $0x03, R12
-	ADDQ    $0x04, R12
-	IMULQ   R11, R12
+	MOVQ        (DI), AX
+	MOVQ        24(DI), R9
+	LEAQ        (AX)(R9*2), R8
+	ADDQ        R9, R8
+	MOVQ        16(DI), SI
+	MOVQ        56(DI), CX
+	VXORPD      Y15, Y15, Y15
+	VXORPD      Y14, Y14, Y14
+	VXORPD      Y13, Y13, Y13
+	VXORPD      Y12, Y12, Y12
+	VXORPD      Y11, Y11, Y11
+	VXORPD      Y10, Y10, Y10
+	VXORPD      Y9, Y9, Y9
+	VXORPD      Y8, Y8, Y8
+	VXORPD      Y7, Y7, Y7
+	VXORPD      Y6, Y6, Y6
+	VXORPD      Y5, Y5, Y5
+	VXORPD      Y4, Y4, Y4
+	MOVQ        8(DI), BX
+	MOVQ        40(DI), R11
+	LEAQ        (BX)(R11*2), R10
+	ADDQ        R11, R10
+	MOVQ        R13, R12
+	ANDQ        $0x03, R12
+	ADDQ        $0x04, R12
+	IMULQ       R11, R12
+	TESTQ       $0x00000020, CX
+	JZ          lines
+	PREFETCHT1  (BX)(R12*1)
+	VMOVUPD     (AX), Y0
+	VMOVUPD     (AX)(R9*1), Y1
+	VMOVUPD     (AX)(R9*2), Y2
+	VMOVUPD     (BX), Y3
+	VFMADD231PD Y0, Y3, Y15
+	VFMADD231PD Y1, Y3, Y11
+	VFMADD231PD Y2, Y3, Y7
+	VMOVUPD     (BX)(R11*1), Y3
+	VFMADD231PD Y0, Y3, Y14
+	VFMADD231PD Y1, Y3, Y10
+	VFMADD231PD Y2, Y3, Y6
+	VMOVUPD     (BX)(R11*2), Y3
+	VFMADD231PD Y0, Y3, Y13
+	VFMADD231PD Y1, Y3, Y9
+	VFMADD231PD Y2, Y3, Y5
+	VMOVUPD     (R10), Y3
+	VFMADD231PD Y0, Y3, Y12
+	VFMADD231PD Y1, Y3, Y8
+	VFMADD231PD Y2, Y3, Y4
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, BX
+	ADDQ        $0x20, R10
+	SUBQ        $0x20, CX
+
+lines:
 	TESTQ   CX, CX
 	JZ      ragged
 	PCALIGN $0x20
@@ -7247,10 +9491,29 @@ k:
 	VFMADD231PD Y0, Y3, Y12
 	VFMADD231PD Y1, Y3, Y8
 	VFMADD231PD Y2, Y3, Y4
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, BX
-	ADDQ        $0x20, R10
-	SUBQ        $0x20, CX
+	VMOVUPD     32(AX), Y0
+	VMOVUPD     32(AX)(R9*1), Y1
+	VMOVUPD     32(AX)(R9*2), Y2
+	VMOVUPD     32(BX), Y3
+	VFMADD231PD Y0, Y3, Y15
+	VFMADD231PD Y1, Y3, Y11
+	VFMADD231PD Y2, Y3, Y7
+	VMOVUPD     32(BX)(R11*1), Y3
+	VFMADD231PD Y0, Y3, Y14
+	VFMADD231PD Y1, Y3, Y10
+	VFMADD231PD Y2, Y3, Y6
+	VMOVUPD     32(BX)(R11*2), Y3
+	VFMADD231PD Y0, Y3, Y13
+	VFMADD231PD Y1, Y3, Y9
+	VFMADD231PD Y2, Y3, Y5
+	VMOVUPD     32(R10), Y3
+	VFMADD231PD Y0, Y3, Y12
+	VFMADD231PD Y1, Y3, Y8
+	VFMADD231PD Y2, Y3, Y4
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, BX
+	ADDQ        $0x40, R10
+	SUBQ        $0x40, CX
 	JNZ         k
 
 ragged:
@@ -8578,144 +10841,146 @@ DATA routines<>+264(SB)/8, $·expm1Full<>(SB)
 DATA routines<>+272(SB)/8, $·expm1Last<>(SB)
 DATA routines<>+328(SB)/8, $·endFull<>(SB)
 DATA routines<>+336(SB)/8, $·endLast<>(SB)
-DATA routines<>+392(SB)/8, $·storeVFull<>(SB)
-DATA routines<>+400(SB)/8, $·storeVLast<>(SB)
-DATA routines<>+456(SB)/8, $·loadVFull<>(SB)
-DATA routines<>+464(SB)/8, $·loadVLast<>(SB)
-DATA routines<>+472(SB)/8, $·loadSFull<>(SB)
-DATA routines<>+480(SB)/8, $·loadSLast<>(SB)
-DATA routines<>+520(SB)/8, $·addVFull<>(SB)
-DATA routines<>+528(SB)/8, $·addVLast<>(SB)
-DATA routines<>+536(SB)/8, $·addSFull<>(SB)
-DATA routines<>+544(SB)/8, $·addSLast<>(SB)
-DATA routines<>+584(SB)/8, $·subVFull<>(SB)
-DATA routines<>+592(SB)/8, $·subVLast<>(SB)
-DATA routines<>+600(SB)/8, $·subSFull<>(SB)
-DATA routines<>+608(SB)/8, $·subSLast<>(SB)
-DATA routines<>+648(SB)/8, $·subFromVFull<>(SB)
-DATA routines<>+656(SB)/8, $·subFromVLast<>(SB)
-DATA routines<>+664(SB)/8, $·subFromSFull<>(SB)
-DATA routines<>+672(SB)/8, $·subFromSLast<>(SB)
-DATA routines<>+712(SB)/8, $·mulVFull<>(SB)
-DATA routines<>+720(SB)/8, $·mulVLast<>(SB)
-DATA routines<>+728(SB)/8, $·mulSFull<>(SB)
-DATA routines<>+736(SB)/8, $·mulSLast<>(SB)
-DATA routines<>+776(SB)/8, $·divVFull<>(SB)
-DATA routines<>+784(SB)/8, $·divVLast<>(SB)
-DATA routines<>+792(SB)/8, $·divSFull<>(SB)
-DATA routines<>+800(SB)/8, $·divSLast<>(SB)
-DATA routines<>+840(SB)/8, $·divIntoVFull<>(SB)
-DATA routines<>+848(SB)/8, $·divIntoVLast<>(SB)
-DATA routines<>+856(SB)/8, $·divIntoSFull<>(SB)
-DATA routines<>+864(SB)/8, $·divIntoSLast<>(SB)
-DATA routines<>+904(SB)/8, $·maxVFull<>(SB)
-DATA routines<>+912(SB)/8, $·maxVLast<>(SB)
-DATA routines<>+920(SB)/8, $·maxSFull<>(SB)
-DATA routines<>+928(SB)/8, $·maxSLast<>(SB)
-DATA routines<>+968(SB)/8, $·minVFull<>(SB)
-DATA routines<>+976(SB)/8, $·minVLast<>(SB)
-DATA routines<>+984(SB)/8, $·minSFull<>(SB)
-DATA routines<>+992(SB)/8, $·minSLast<>(SB)
-DATA routines<>+1032(SB)/8, $·lessVFull<>(SB)
-DATA routines<>+1040(SB)/8, $·lessVLast<>(SB)
-DATA routines<>+1048(SB)/8, $·lessSFull<>(SB)
-DATA routines<>+1056(SB)/8, $·lessSLast<>(SB)
-DATA routines<>+1096(SB)/8, $·greaterVFull<>(SB)
-DATA routines<>+1104(SB)/8, $·greaterVLast<>(SB)
-DATA routines<>+1112(SB)/8, $·greaterSFull<>(SB)
-DATA routines<>+1120(SB)/8, $·greaterSLast<>(SB)
-DATA routines<>+1160(SB)/8, $·atMostVFull<>(SB)
-DATA routines<>+1168(SB)/8, $·atMostVLast<>(SB)
-DATA routines<>+1176(SB)/8, $·atMostSFull<>(SB)
-DATA routines<>+1184(SB)/8, $·atMostSLast<>(SB)
-DATA routines<>+1224(SB)/8, $·atLeastVFull<>(SB)
-DATA routines<>+1232(SB)/8, $·atLeastVLast<>(SB)
-DATA routines<>+1240(SB)/8, $·atLeastSFull<>(SB)
-DATA routines<>+1248(SB)/8, $·atLeastSLast<>(SB)
-DATA routines<>+1288(SB)/8, $·equalVFull<>(SB)
-DATA routines<>+1296(SB)/8, $·equalVLast<>(SB)
-DATA routines<>+1304(SB)/8, $·equalSFull<>(SB)
-DATA routines<>+1312(SB)/8, $·equalSLast<>(SB)
-DATA routines<>+1352(SB)/8, $·addProductVVFull<>(SB)
-DATA routines<>+1360(SB)/8, $·addProductVVLast<>(SB)
-DATA routines<>+1368(SB)/8, $·addProductSVFull<>(SB)
-DATA routines<>+1376(SB)/8, $·addProductSVLast<>(SB)
-DATA routines<>+1384(SB)/8, $·addProductVSFull<>(SB)
-DATA routines<>+1392(SB)/8, $·addProductVSLast<>(SB)
-DATA routines<>+1400(SB)/8, $·addProductSSFull<>(SB)
-DATA routines<>+1408(SB)/8, $·addProductSSLast<>(SB)
-DATA routines<>+1416(SB)/8, $·mulAddVVFull<>(SB)
-DATA routines<>+1424(SB)/8, $·mulAddVVLast<>(SB)
-DATA routines<>+1432(SB)/8, $·mulAddSVFull<>(SB)
-DATA routines<>+1440(SB)/8, $·mulAddSVLast<>(SB)
-DATA routines<>+1448(SB)/8, $·mulAddVSFull<>(SB)
-DATA routines<>+1456(SB)/8, $·mulAddVSLast<>(SB)
-DATA routines<>+1464(SB)/8, $·mulAddSSFull<>(SB)
-DATA routines<>+1472(SB)/8, $·mulAddSSLast<>(SB)
-DATA routines<>+1480(SB)/8, $·chooseVVFull<>(SB)
-DATA routines<>+1488(SB)/8, $·chooseVVLast<>(SB)
-DATA routines<>+1496(SB)/8, $·chooseSVFull<>(SB)
-DATA routines<>+1504(SB)/8, $·chooseSVLast<>(SB)
-DATA routines<>+1512(SB)/8, $·chooseVSFull<>(SB)
-DATA routines<>+1520(SB)/8, $·chooseVSLast<>(SB)
-DATA routines<>+1528(SB)/8, $·chooseSSFull<>(SB)
-DATA routines<>+1536(SB)/8, $·chooseSSLast<>(SB)
-DATA routines<>+1544(SB)/8, $·keepIfVVFull<>(SB)
-DATA routines<>+1552(SB)/8, $·keepIfVVLast<>(SB)
-DATA routines<>+1560(SB)/8, $·keepIfSVFull<>(SB)
-DATA routines<>+1568(SB)/8, $·keepIfSVLast<>(SB)
-DATA routines<>+1576(SB)/8, $·keepIfVSFull<>(SB)
-DATA routines<>+1584(SB)/8, $·keepIfVSLast<>(SB)
-DATA routines<>+1592(SB)/8, $·keepIfSSFull<>(SB)
-DATA routines<>+1600(SB)/8, $·keepIfSSLast<>(SB)
-DATA routines<>+1608(SB)/8, $·keepUnlessVVFull<>(SB)
-DATA routines<>+1616(SB)/8, $·keepUnlessVVLast<>(SB)
-DATA routines<>+1624(SB)/8, $·keepUnlessSVFull<>(SB)
-DATA routines<>+1632(SB)/8, $·keepUnlessSVLast<>(SB)
-DATA routines<>+1640(SB)/8, $·keepUnlessVSFull<>(SB)
-DATA routines<>+1648(SB)/8, $·keepUnlessVSLast<>(SB)
-DATA routines<>+1656(SB)/8, $·keepUnlessSSFull<>(SB)
-DATA routines<>+1664(SB)/8, $·keepUnlessSSLast<>(SB)
-DATA routines<>+1688(SB)/8, $·sumSVFull<>(SB)
-DATA routines<>+1696(SB)/8, $·sumSVLast<>(SB)
-DATA routines<>+1736(SB)/8, $·outer1x0<>(SB)
-DATA routines<>+1744(SB)/8, $·outer1x1<>(SB)
-DATA routines<>+1752(SB)/8, $·outer1x2<>(SB)
-DATA routines<>+1760(SB)/8, $·outer1x3<>(SB)
-DATA routines<>+1768(SB)/8, $·outer1x4<>(SB)
-DATA routines<>+1776(SB)/8, $·outer2x0<>(SB)
-DATA routines<>+1784(SB)/8, $·outer2x1<>(SB)
-DATA routines<>+1792(SB)/8, $·outer2x2<>(SB)
-DATA routines<>+1800(SB)/8, $·outer2x3<>(SB)
-DATA routines<>+1808(SB)/8, $·outer2x4<>(SB)
-DATA routines<>+1816(SB)/8, $·outer3x0<>(SB)
-DATA routines<>+1824(SB)/8, $·outer3x1<>(SB)
-DATA routines<>+1832(SB)/8, $·outer3x2<>(SB)
-DATA routines<>+1840(SB)/8, $·outer3x3<>(SB)
-DATA routines<>+1848(SB)/8, $·outer3x4<>(SB)
-DATA routines<>+1856(SB)/8, $·outer4x0<>(SB)
-DATA routines<>+1864(SB)/8, $·outer4x1<>(SB)
-DATA routines<>+1872(SB)/8, $·outer4x2<>(SB)
-DATA routines<>+1880(SB)/8, $·outer4x3<>(SB)
-DATA routines<>+1896(SB)/8, $·outer5x0<>(SB)
-DATA routines<>+1904(SB)/8, $·outer5x1<>(SB)
-DATA routines<>+1912(SB)/8, $·outer5x2<>(SB)
-DATA routines<>+1936(SB)/8, $·outer6x0<>(SB)
-DATA routines<>+1944(SB)/8, $·outer6x1<>(SB)
-DATA routines<>+1952(SB)/8, $·outer6x2<>(SB)
-DATA routines<>+1976(SB)/8, $·dots1x1<>(SB)
-DATA routines<>+1984(SB)/8, $·dots1x2<>(SB)
-DATA routines<>+1992(SB)/8, $·dots1x3<>(SB)
-DATA routines<>+2000(SB)/8, $·dots1x4<>(SB)
-DATA routines<>+2008(SB)/8, $·dots2x1<>(SB)
-DATA routines<>+2016(SB)/8, $·dots2x2<>(SB)
-DATA routines<>+2024(SB)/8, $·dots2x3<>(SB)
-DATA routines<>+2032(SB)/8, $·dots2x4<>(SB)
-DATA routines<>+2040(SB)/8, $·dots3x1<>(SB)
-DATA routines<>+2048(SB)/8, $·dots3x2<>(SB)
-DATA routines<>+2056(SB)/8, $·dots3x3<>(SB)
-DATA routines<>+2064(SB)/8, $·dots3x4<>(SB)
-GLOBL routines<>(SB), RODATA|NOPTR, $2072
+DATA routines<>+408(SB)/8, $·sumSFull<>(SB)
+DATA routines<>+416(SB)/8, $·sumSLast<>(SB)
+DATA routines<>+456(SB)/8, $·storeVFull<>(SB)
+DATA routines<>+464(SB)/8, $·storeVLast<>(SB)
+DATA routines<>+520(SB)/8, $·loadVFull<>(SB)
+DATA routines<>+528(SB)/8, $·loadVLast<>(SB)
+DATA routines<>+536(SB)/8, $·loadSFull<>(SB)
+DATA routines<>+544(SB)/8, $·loadSLast<>(SB)
+DATA routines<>+584(SB)/8, $·addVFull<>(SB)
+DATA routines<>+592(SB)/8, $·addVLast<>(SB)
+DATA routines<>+600(SB)/8, $·addSFull<>(SB)
+DATA routines<>+608(SB)/8, $·addSLast<>(SB)
+DATA routines<>+648(SB)/8, $·subVFull<>(SB)
+DATA routines<>+656(SB)/8, $·subVLast<>(SB)
+DATA routines<>+664(SB)/8, $·subSFull<>(SB)
+DATA routines<>+672(SB)/8, $·subSLast<>(SB)
+DATA routines<>+712(SB)/8, $·subFromVFull<>(SB)
+DATA routines<>+720(SB)/8, $·subFromVLast<>(SB)
+DATA routines<>+728(SB)/8, $·subFromSFull<>(SB)
+DATA routines<>+736(SB)/8, $·subFromSLast<>(SB)
+DATA routines<>+776(SB)/8, $·mulVFull<>(SB)
+DATA routines<>+784(SB)/8, $·mulVLast<>(SB)
+DATA routines<>+792(SB)/8, $·mulSFull<>(SB)
+DATA routines<>+800(SB)/8, $·mulSLast<>(SB)
+DATA routines<>+840(SB)/8, $·divVFull<>(SB)
+DATA routines<>+848(SB)/8, $·divVLast<>(SB)
+DATA routines<>+856(SB)/8, $·divSFull<>(SB)
+DATA routines<>+864(SB)/8, $·divSLast<>(SB)
+DATA routines<>+904(SB)/8, $·divIntoVFull<>(SB)
+DATA routines<>+912(SB)/8, $·divIntoVLast<>(SB)
+DATA routines<>+920(SB)/8, $·divIntoSFull<>(SB)
+DATA routines<>+928(SB)/8, $·divIntoSLast<>(SB)
+DATA routines<>+968(SB)/8, $·maxVFull<>(SB)
+DATA routines<>+976(SB)/8, $·maxVLast<>(SB)
+DATA routines<>+984(SB)/8, $·maxSFull<>(SB)
+DATA routines<>+992(SB)/8, $·maxSLast<>(SB)
+DATA routines<>+1032(SB)/8, $·minVFull<>(SB)
+DATA routines<>+1040(SB)/8, $·minVLast<>(SB)
+DATA routines<>+1048(SB)/8, $·minSFull<>(SB)
+DATA routines<>+1056(SB)/8, $·minSLast<>(SB)
+DATA routines<>+1096(SB)/8, $·lessVFull<>(SB)
+DATA routines<>+1104(SB)/8, $·lessVLast<>(SB)
+DATA routines<>+1112(SB)/8, $·lessSFull<>(SB)
+DATA routines<>+1120(SB)/8, $·lessSLast<>(SB)
+DATA routines<>+1160(SB)/8, $·greaterVFull<>(SB)
+DATA routines<>+1168(SB)/8, $·greaterVLast<>(SB)
+DATA routines<>+1176(SB)/8, $·greaterSFull<>(SB)
+DATA routines<>+1184(SB)/8, $·greaterSLast<>(SB)
+DATA routines<>+1224(SB)/8, $·atMostVFull<>(SB)
+DATA routines<>+1232(SB)/8, $·atMostVLast<>(SB)
+DATA routines<>+1240(SB)/8, $·atMostSFull<>(SB)
+DATA routines<>+1248(SB)/8, $·atMostSLast<>(SB)
+DATA routines<>+1288(SB)/8, $·atLeastVFull<>(SB)
+DATA routines<>+1296(SB)/8, $·atLeastVLast<>(SB)
+DATA routines<>+1304(SB)/8, $·atLeastSFull<>(SB)
+DATA routines<>+1312(SB)/8, $·atLeastSLast<>(SB)
+DATA routines<>+1352(SB)/8, $·equalVFull<>(SB)
+DATA routines<>+1360(SB)/8, $·equalVLast<>(SB)
+DATA routines<>+1368(SB)/8, $·equalSFull<>(SB)
+DATA routines<>+1376(SB)/8, $·equalSLast<>(SB)
+DATA routines<>+1416(SB)/8, $·addProductVVFull<>(SB)
+DATA routines<>+1424(SB)/8, $·addProductVVLast<>(SB)
+DATA routines<>+1432(SB)/8, $·addProductSVFull<>(SB)
+DATA routines<>+1440(SB)/8, $·addProductSVLast<>(SB)
+DATA routines<>+1448(SB)/8, $·addProductVSFull<>(SB)
+DATA routines<>+1456(SB)/8, $·addProductVSLast<>(SB)
+DATA routines<>+1464(SB)/8, $·addProductSSFull<>(SB)
+DATA routines<>+1472(SB)/8, $·addProductSSLast<>(SB)
+DATA routines<>+1480(SB)/8, $·mulAddVVFull<>(SB)
+DATA routines<>+1488(SB)/8, $·mulAddVVLast<>(SB)
+DATA routines<>+1496(SB)/8, $·mulAddSVFull<>(SB)
+DATA routines<>+1504(SB)/8, $·mulAddSVLast<>(SB)
+DATA routines<>+1512(SB)/8, $·mulAddVSFull<>(SB)
+DATA routines<>+1520(SB)/8, $·mulAddVSLast<>(SB)
+DATA routines<>+1528(SB)/8, $·mulAddSSFull<>(SB)
+DATA routines<>+1536(SB)/8, $·mulAddSSLast<>(SB)
+DATA routines<>+1544(SB)/8, $·chooseVVFull<>(SB)
+DATA routines<>+1552(SB)/8, $·chooseVVLast<>(SB)
+DATA routines<>+1560(SB)/8, $·chooseSVFull<>(SB)
+DATA routines<>+1568(SB)/8, $·chooseSVLast<>(SB)
+DATA routines<>+1576(SB)/8, $·chooseVSFull<>(SB)
+DATA routines<>+1584(SB)/8, $·chooseVSLast<>(SB)
+DATA routines<>+1592(SB)/8, $·chooseSSFull<>(SB)
+DATA routines<>+1600(SB)/8, $·chooseSSLast<>(SB)
+DATA routines<>+1608(SB)/8, $·keepIfVVFull<>(SB)
+DATA routines<>+1616(SB)/8, $·keepIfVVLast<>(SB)
+DATA routines<>+1624(SB)/8, $·keepIfSVFull<>(SB)
+DATA routines<>+1632(SB)/8, $·keepIfSVLast<>(SB)
+DATA routines<>+1640(SB)/8, $·keepIfVSFull<>(SB)
+DATA routines<>+1648(SB)/8, $·keepIfVSLast<>(SB)
+DATA routines<>+1656(SB)/8, $·keepIfSSFull<>(SB)
+DATA routines<>+1664(SB)/8, $·keepIfSSLast<>(SB)
+DATA routines<>+1672(SB)/8, $·keepUnlessVVFull<>(SB)
+DATA routines<>+1680(SB)/8, $·keepUnlessVVLast<>(SB)
+DATA routines<>+1688(SB)/8, $·keepUnlessSVFull<>(SB)
+DATA routines<>+1696(SB)/8, $·keepUnlessSVLast<>(SB)
+DATA routines<>+1704(SB)/8, $·keepUnlessVSFull<>(SB)
+DATA routines<>+1712(SB)/8, $·keepUnlessVSLast<>(SB)
+DATA routines<>+1720(SB)/8, $·keepUnlessSSFull<>(SB)
+DATA routines<>+1728(SB)/8, $·keepUnlessSSLast<>(SB)
+DATA routines<>+1752(SB)/8, $·dotSVFull<>(SB)
+DATA routines<>+1760(SB)/8, $·dotSVLast<>(SB)
+DATA routines<>+1800(SB)/8, $·outer1x0<>(SB)
+DATA routines<>+1808(SB)/8, $·outer1x1<>(SB)
+DATA routines<>+1816(SB)/8, $·outer1x2<>(SB)
+DATA routines<>+1824(SB)/8, $·outer1x3<>(SB)
+DATA routines<>+1832(SB)/8, $·outer1x4<>(SB)
+DATA routines<>+1840(SB)/8, $·outer2x0<>(SB)
+DATA routines<>+1848(SB)/8, $·outer2x1<>(SB)
+DATA routines<>+1856(SB)/8, $·outer2x2<>(SB)
+DATA routines<>+1864(SB)/8, $·outer2x3<>(SB)
+DATA routines<>+1872(SB)/8, $·outer2x4<>(SB)
+DATA routines<>+1880(SB)/8, $·outer3x0<>(SB)
+DATA routines<>+1888(SB)/8, $·outer3x1<>(SB)
+DATA routines<>+1896(SB)/8, $·outer3x2<>(SB)
+DATA routines<>+1904(SB)/8, $·outer3x3<>(SB)
+DATA routines<>+1912(SB)/8, $·outer3x4<>(SB)
+DATA routines<>+1920(SB)/8, $·outer4x0<>(SB)
+DATA routines<>+1928(SB)/8, $·outer4x1<>(SB)
+DATA routines<>+1936(SB)/8, $·outer4x2<>(SB)
+DATA routines<>+1944(SB)/8, $·outer4x3<>(SB)
+DATA routines<>+1960(SB)/8, $·outer5x0<>(SB)
+DATA routines<>+1968(SB)/8, $·outer5x1<>(SB)
+DATA routines<>+1976(SB)/8, $·outer5x2<>(SB)
+DATA routines<>+2000(SB)/8, $·outer6x0<>(SB)
+DATA routines<>+2008(SB)/8, $·outer6x1<>(SB)
+DATA routines<>+2016(SB)/8, $·outer6x2<>(SB)
+DATA routines<>+2040(SB)/8, $·dots1x1<>(SB)
+DATA routines<>+2048(SB)/8, $·dots1x2<>(SB)
+DATA routines<>+2056(SB)/8, $·dots1x3<>(SB)
+DATA routines<>+2064(SB)/8, $·dots1x4<>(SB)
+DATA routines<>+2072(SB)/8, $·dots2x1<>(SB)
+DATA routines<>+2080(SB)/8, $·dots2x2<>(SB)
+DATA routines<>+2088(SB)/8, $·dots2x3<>(SB)
+DATA routines<>+2096(SB)/8, $·dots2x4<>(SB)
+DATA routines<>+2104(SB)/8, $·dots3x1<>(SB)
+DATA routines<>+2112(SB)/8, $·dots3x2<>(SB)
+DATA routines<>+2120(SB)/8, $·dots3x3<>(SB)
+DATA routines<>+2128(SB)/8, $·dots3x4<>(SB)
+GLOBL routines<>(SB), RODATA|NOPTR, $2136
 
 // func avx2Float64() (table *uintptr)
 TEXT ·avx2Float64(SB), NOSPLIT, $0-8

@@ -20,7 +20,7 @@ seek:
 	IMULQ R10, AX
 	ADDQ  88(SI), AX
 	MOVQ  AX, 56(SI)
-	ADDQ  $0x60, SI
+	ADDQ  $0x68, SI
 	CMPQ  SI, 8(DI)
 	JB    seek
 	XORQ  CX, CX
@@ -34,7 +34,7 @@ seek:
 
 // func squareFull<>()
 TEXT ·squareFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VMULPS Z0, Z0, Z0
 	VMULPS Z1, Z1, Z1
 	VMULPS Z2, Z2, Z2
@@ -43,12 +43,16 @@ TEXT ·squareFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMULPS Z5, Z5, Z5
 	VMULPS Z6, Z6, Z6
 	VMULPS Z7, Z7, Z7
+	VMULPS Z8, Z8, Z8
+	VMULPS Z9, Z9, Z9
+	VMULPS Z10, Z10, Z10
+	VMULPS Z11, Z11, Z11
 	MOVQ   (SI), AX
 	JMP    AX
 
 // func squareLast<>()
 TEXT ·squareLast<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VMULPS Z0, Z0, Z0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -71,6 +75,18 @@ TEXT ·squareLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VMULPS Z7, Z7, Z7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VMULPS Z8, Z8, Z8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VMULPS Z9, Z9, Z9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VMULPS Z10, Z10, Z10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VMULPS Z11, Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -78,7 +94,7 @@ done:
 
 // func sqrtFull<>()
 TEXT ·sqrtFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VSQRTPS Z0, Z0
 	VSQRTPS Z1, Z1
 	VSQRTPS Z2, Z2
@@ -87,12 +103,16 @@ TEXT ·sqrtFull<>(SB), NOSPLIT|NOFRAME, $0
 	VSQRTPS Z5, Z5
 	VSQRTPS Z6, Z6
 	VSQRTPS Z7, Z7
+	VSQRTPS Z8, Z8
+	VSQRTPS Z9, Z9
+	VSQRTPS Z10, Z10
+	VSQRTPS Z11, Z11
 	MOVQ    (SI), AX
 	JMP     AX
 
 // func sqrtLast<>()
 TEXT ·sqrtLast<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VSQRTPS Z0, Z0
 	CMPQ    DX, $0x01
 	JEQ     done
@@ -115,6 +135,18 @@ TEXT ·sqrtLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ    DX, $0x07
 	JEQ     done
 	VSQRTPS Z7, Z7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VSQRTPS Z8, Z8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VSQRTPS Z9, Z9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VSQRTPS Z10, Z10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VSQRTPS Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -122,315 +154,467 @@ done:
 
 // func logFull<>()
 TEXT ·logFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ        $0x60, SI
-	VPADDD      constants<>+0(SB), Z0, Z11
-	VPSRLD      $0x17, Z11, Z10
-	VORPS       constants<>+64(SB), Z10, Z10
-	VSUBPS      constants<>+128(SB), Z10, Z10
-	VANDPS      constants<>+192(SB), Z11, Z11
-	VPADDD      constants<>+256(SB), Z11, Z11
-	VADDPS      constants<>+320(SB), Z11, Z12
-	VSUBPS      constants<>+320(SB), Z11, Z11
-	VDIVPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z12
-	VMOVUPS     constants<>+384(SB), Z13
-	VFMADD213PS constants<>+448(SB), Z12, Z13
-	VFMADD213PS constants<>+512(SB), Z12, Z13
-	VFMADD213PS constants<>+576(SB), Z12, Z13
-	VFMADD213PS constants<>+640(SB), Z12, Z13
+	ADDQ        $0x68, SI
+	VPADDD      constants<>+0(SB), Z0, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
 	VSUBPS      Z0, Z0, Z0
-	VFMADD231PS constants<>+704(SB), Z10, Z0
-	VFMADD231PS Z13, Z11, Z0
-	VPADDD      constants<>+0(SB), Z1, Z11
-	VPSRLD      $0x17, Z11, Z10
-	VORPS       constants<>+64(SB), Z10, Z10
-	VSUBPS      constants<>+128(SB), Z10, Z10
-	VANDPS      constants<>+192(SB), Z11, Z11
-	VPADDD      constants<>+256(SB), Z11, Z11
-	VADDPS      constants<>+320(SB), Z11, Z12
-	VSUBPS      constants<>+320(SB), Z11, Z11
-	VDIVPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z12
-	VMOVUPS     constants<>+384(SB), Z13
-	VFMADD213PS constants<>+448(SB), Z12, Z13
-	VFMADD213PS constants<>+512(SB), Z12, Z13
-	VFMADD213PS constants<>+576(SB), Z12, Z13
-	VFMADD213PS constants<>+640(SB), Z12, Z13
+	VFMADD231PS constants<>+704(SB), Z12, Z0
+	VFMADD231PS Z15, Z13, Z0
+	VPADDD      constants<>+0(SB), Z1, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
 	VSUBPS      Z1, Z1, Z1
-	VFMADD231PS constants<>+704(SB), Z10, Z1
-	VFMADD231PS Z13, Z11, Z1
-	VPADDD      constants<>+0(SB), Z2, Z11
-	VPSRLD      $0x17, Z11, Z10
-	VORPS       constants<>+64(SB), Z10, Z10
-	VSUBPS      constants<>+128(SB), Z10, Z10
-	VANDPS      constants<>+192(SB), Z11, Z11
-	VPADDD      constants<>+256(SB), Z11, Z11
-	VADDPS      constants<>+320(SB), Z11, Z12
-	VSUBPS      constants<>+320(SB), Z11, Z11
-	VDIVPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z12
-	VMOVUPS     constants<>+384(SB), Z13
-	VFMADD213PS constants<>+448(SB), Z12, Z13
-	VFMADD213PS constants<>+512(SB), Z12, Z13
-	VFMADD213PS constants<>+576(SB), Z12, Z13
-	VFMADD213PS constants<>+640(SB), Z12, Z13
+	VFMADD231PS constants<>+704(SB), Z12, Z1
+	VFMADD231PS Z15, Z13, Z1
+	VPADDD      constants<>+0(SB), Z2, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
 	VSUBPS      Z2, Z2, Z2
-	VFMADD231PS constants<>+704(SB), Z10, Z2
-	VFMADD231PS Z13, Z11, Z2
-	VPADDD      constants<>+0(SB), Z3, Z11
-	VPSRLD      $0x17, Z11, Z10
-	VORPS       constants<>+64(SB), Z10, Z10
-	VSUBPS      constants<>+128(SB), Z10, Z10
-	VANDPS      constants<>+192(SB), Z11, Z11
-	VPADDD      constants<>+256(SB), Z11, Z11
-	VADDPS      constants<>+320(SB), Z11, Z12
-	VSUBPS      constants<>+320(SB), Z11, Z11
-	VDIVPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z12
-	VMOVUPS     constants<>+384(SB), Z13
-	VFMADD213PS constants<>+448(SB), Z12, Z13
-	VFMADD213PS constants<>+512(SB), Z12, Z13
-	VFMADD213PS constants<>+576(SB), Z12, Z13
-	VFMADD213PS constants<>+640(SB), Z12, Z13
+	VFMADD231PS constants<>+704(SB), Z12, Z2
+	VFMADD231PS Z15, Z13, Z2
+	VPADDD      constants<>+0(SB), Z3, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
 	VSUBPS      Z3, Z3, Z3
-	VFMADD231PS constants<>+704(SB), Z10, Z3
-	VFMADD231PS Z13, Z11, Z3
-	VPADDD      constants<>+0(SB), Z4, Z11
-	VPSRLD      $0x17, Z11, Z10
-	VORPS       constants<>+64(SB), Z10, Z10
-	VSUBPS      constants<>+128(SB), Z10, Z10
-	VANDPS      constants<>+192(SB), Z11, Z11
-	VPADDD      constants<>+256(SB), Z11, Z11
-	VADDPS      constants<>+320(SB), Z11, Z12
-	VSUBPS      constants<>+320(SB), Z11, Z11
-	VDIVPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z12
-	VMOVUPS     constants<>+384(SB), Z13
-	VFMADD213PS constants<>+448(SB), Z12, Z13
-	VFMADD213PS constants<>+512(SB), Z12, Z13
-	VFMADD213PS constants<>+576(SB), Z12, Z13
-	VFMADD213PS constants<>+640(SB), Z12, Z13
+	VFMADD231PS constants<>+704(SB), Z12, Z3
+	VFMADD231PS Z15, Z13, Z3
+	VPADDD      constants<>+0(SB), Z4, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
 	VSUBPS      Z4, Z4, Z4
-	VFMADD231PS constants<>+704(SB), Z10, Z4
-	VFMADD231PS Z13, Z11, Z4
-	VPADDD      constants<>+0(SB), Z5, Z11
-	VPSRLD      $0x17, Z11, Z10
-	VORPS       constants<>+64(SB), Z10, Z10
-	VSUBPS      constants<>+128(SB), Z10, Z10
-	VANDPS      constants<>+192(SB), Z11, Z11
-	VPADDD      constants<>+256(SB), Z11, Z11
-	VADDPS      constants<>+320(SB), Z11, Z12
-	VSUBPS      constants<>+320(SB), Z11, Z11
-	VDIVPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z12
-	VMOVUPS     constants<>+384(SB), Z13
-	VFMADD213PS constants<>+448(SB), Z12, Z13
-	VFMADD213PS constants<>+512(SB), Z12, Z13
-	VFMADD213PS constants<>+576(SB), Z12, Z13
-	VFMADD213PS constants<>+640(SB), Z12, Z13
+	VFMADD231PS constants<>+704(SB), Z12, Z4
+	VFMADD231PS Z15, Z13, Z4
+	VPADDD      constants<>+0(SB), Z5, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
 	VSUBPS      Z5, Z5, Z5
-	VFMADD231PS constants<>+704(SB), Z10, Z5
-	VFMADD231PS Z13, Z11, Z5
-	VPADDD      constants<>+0(SB), Z6, Z11
-	VPSRLD      $0x17, Z11, Z10
-	VORPS       constants<>+64(SB), Z10, Z10
-	VSUBPS      constants<>+128(SB), Z10, Z10
-	VANDPS      constants<>+192(SB), Z11, Z11
-	VPADDD      constants<>+256(SB), Z11, Z11
-	VADDPS      constants<>+320(SB), Z11, Z12
-	VSUBPS      constants<>+320(SB), Z11, Z11
-	VDIVPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z12
-	VMOVUPS     constants<>+384(SB), Z13
-	VFMADD213PS constants<>+448(SB), Z12, Z13
-	VFMADD213PS constants<>+512(SB), Z12, Z13
-	VFMADD213PS constants<>+576(SB), Z12, Z13
-	VFMADD213PS constants<>+640(SB), Z12, Z13
+	VFMADD231PS constants<>+704(SB), Z12, Z5
+	VFMADD231PS Z15, Z13, Z5
+	VPADDD      constants<>+0(SB), Z6, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
 	VSUBPS      Z6, Z6, Z6
-	VFMADD231PS constants<>+704(SB), Z10, Z6
-	VFMADD231PS Z13, Z11, Z6
-	VPADDD      constants<>+0(SB), Z7, Z11
-	VPSRLD      $0x17, Z11, Z10
-	VORPS       constants<>+64(SB), Z10, Z10
-	VSUBPS      constants<>+128(SB), Z10, Z10
-	VANDPS      constants<>+192(SB), Z11, Z11
-	VPADDD      constants<>+256(SB), Z11, Z11
-	VADDPS      constants<>+320(SB), Z11, Z12
-	VSUBPS      constants<>+320(SB), Z11, Z11
-	VDIVPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z12
-	VMOVUPS     constants<>+384(SB), Z13
-	VFMADD213PS constants<>+448(SB), Z12, Z13
-	VFMADD213PS constants<>+512(SB), Z12, Z13
-	VFMADD213PS constants<>+576(SB), Z12, Z13
-	VFMADD213PS constants<>+640(SB), Z12, Z13
+	VFMADD231PS constants<>+704(SB), Z12, Z6
+	VFMADD231PS Z15, Z13, Z6
+	VPADDD      constants<>+0(SB), Z7, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
 	VSUBPS      Z7, Z7, Z7
-	VFMADD231PS constants<>+704(SB), Z10, Z7
-	VFMADD231PS Z13, Z11, Z7
+	VFMADD231PS constants<>+704(SB), Z12, Z7
+	VFMADD231PS Z15, Z13, Z7
+	VPADDD      constants<>+0(SB), Z8, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
+	VSUBPS      Z8, Z8, Z8
+	VFMADD231PS constants<>+704(SB), Z12, Z8
+	VFMADD231PS Z15, Z13, Z8
+	VPADDD      constants<>+0(SB), Z9, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
+	VSUBPS      Z9, Z9, Z9
+	VFMADD231PS constants<>+704(SB), Z12, Z9
+	VFMADD231PS Z15, Z13, Z9
+	VPADDD      constants<>+0(SB), Z10, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
+	VSUBPS      Z10, Z10, Z10
+	VFMADD231PS constants<>+704(SB), Z12, Z10
+	VFMADD231PS Z15, Z13, Z10
+	VPADDD      constants<>+0(SB), Z11, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
+	VSUBPS      Z11, Z11, Z11
+	VFMADD231PS constants<>+704(SB), Z12, Z11
+	VFMADD231PS Z15, Z13, Z11
 	MOVQ        (SI), AX
 	JMP         AX
 
 // func logLast<>()
 TEXT ·logLast<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ        $0x60, SI
-	VPADDD      constants<>+0(SB), Z0, Z11
-	VPSRLD      $0x17, Z11, Z10
-	VORPS       constants<>+64(SB), Z10, Z10
-	VSUBPS      constants<>+128(SB), Z10, Z10
-	VANDPS      constants<>+192(SB), Z11, Z11
-	VPADDD      constants<>+256(SB), Z11, Z11
-	VADDPS      constants<>+320(SB), Z11, Z12
-	VSUBPS      constants<>+320(SB), Z11, Z11
-	VDIVPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z12
-	VMOVUPS     constants<>+384(SB), Z13
-	VFMADD213PS constants<>+448(SB), Z12, Z13
-	VFMADD213PS constants<>+512(SB), Z12, Z13
-	VFMADD213PS constants<>+576(SB), Z12, Z13
-	VFMADD213PS constants<>+640(SB), Z12, Z13
+	ADDQ        $0x68, SI
+	VPADDD      constants<>+0(SB), Z0, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
 	VSUBPS      Z0, Z0, Z0
-	VFMADD231PS constants<>+704(SB), Z10, Z0
-	VFMADD231PS Z13, Z11, Z0
+	VFMADD231PS constants<>+704(SB), Z12, Z0
+	VFMADD231PS Z15, Z13, Z0
 	CMPQ        DX, $0x01
 	JEQ         done
-	VPADDD      constants<>+0(SB), Z1, Z11
-	VPSRLD      $0x17, Z11, Z10
-	VORPS       constants<>+64(SB), Z10, Z10
-	VSUBPS      constants<>+128(SB), Z10, Z10
-	VANDPS      constants<>+192(SB), Z11, Z11
-	VPADDD      constants<>+256(SB), Z11, Z11
-	VADDPS      constants<>+320(SB), Z11, Z12
-	VSUBPS      constants<>+320(SB), Z11, Z11
-	VDIVPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z12
-	VMOVUPS     constants<>+384(SB), Z13
-	VFMADD213PS constants<>+448(SB), Z12, Z13
-	VFMADD213PS constants<>+512(SB), Z12, Z13
-	VFMADD213PS constants<>+576(SB), Z12, Z13
-	VFMADD213PS constants<>+640(SB), Z12, Z13
+	VPADDD      constants<>+0(SB), Z1, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
 	VSUBPS      Z1, Z1, Z1
-	VFMADD231PS constants<>+704(SB), Z10, Z1
-	VFMADD231PS Z13, Z11, Z1
+	VFMADD231PS constants<>+704(SB), Z12, Z1
+	VFMADD231PS Z15, Z13, Z1
 	CMPQ        DX, $0x02
 	JEQ         done
-	VPADDD      constants<>+0(SB), Z2, Z11
-	VPSRLD      $0x17, Z11, Z10
-	VORPS       constants<>+64(SB), Z10, Z10
-	VSUBPS      constants<>+128(SB), Z10, Z10
-	VANDPS      constants<>+192(SB), Z11, Z11
-	VPADDD      constants<>+256(SB), Z11, Z11
-	VADDPS      constants<>+320(SB), Z11, Z12
-	VSUBPS      constants<>+320(SB), Z11, Z11
-	VDIVPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z12
-	VMOVUPS     constants<>+384(SB), Z13
-	VFMADD213PS constants<>+448(SB), Z12, Z13
-	VFMADD213PS constants<>+512(SB), Z12, Z13
-	VFMADD213PS constants<>+576(SB), Z12, Z13
-	VFMADD213PS constants<>+640(SB), Z12, Z13
+	VPADDD      constants<>+0(SB), Z2, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
 	VSUBPS      Z2, Z2, Z2
-	VFMADD231PS constants<>+704(SB), Z10, Z2
-	VFMADD231PS Z13, Z11, Z2
+	VFMADD231PS constants<>+704(SB), Z12, Z2
+	VFMADD231PS Z15, Z13, Z2
 	CMPQ        DX, $0x03
 	JEQ         done
-	VPADDD      constants<>+0(SB), Z3, Z11
-	VPSRLD      $0x17, Z11, Z10
-	VORPS       constants<>+64(SB), Z10, Z10
-	VSUBPS      constants<>+128(SB), Z10, Z10
-	VANDPS      constants<>+192(SB), Z11, Z11
-	VPADDD      constants<>+256(SB), Z11, Z11
-	VADDPS      constants<>+320(SB), Z11, Z12
-	VSUBPS      constants<>+320(SB), Z11, Z11
-	VDIVPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z12
-	VMOVUPS     constants<>+384(SB), Z13
-	VFMADD213PS constants<>+448(SB), Z12, Z13
-	VFMADD213PS constants<>+512(SB), Z12, Z13
-	VFMADD213PS constants<>+576(SB), Z12, Z13
-	VFMADD213PS constants<>+640(SB), Z12, Z13
+	VPADDD      constants<>+0(SB), Z3, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
 	VSUBPS      Z3, Z3, Z3
-	VFMADD231PS constants<>+704(SB), Z10, Z3
-	VFMADD231PS Z13, Z11, Z3
+	VFMADD231PS constants<>+704(SB), Z12, Z3
+	VFMADD231PS Z15, Z13, Z3
 	CMPQ        DX, $0x04
 	JEQ         done
-	VPADDD      constants<>+0(SB), Z4, Z11
-	VPSRLD      $0x17, Z11, Z10
-	VORPS       constants<>+64(SB), Z10, Z10
-	VSUBPS      constants<>+128(SB), Z10, Z10
-	VANDPS      constants<>+192(SB), Z11, Z11
-	VPADDD      constants<>+256(SB), Z11, Z11
-	VADDPS      constants<>+320(SB), Z11, Z12
-	VSUBPS      constants<>+320(SB), Z11, Z11
-	VDIVPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z12
-	VMOVUPS     constants<>+384(SB), Z13
-	VFMADD213PS constants<>+448(SB), Z12, Z13
-	VFMADD213PS constants<>+512(SB), Z12, Z13
-	VFMADD213PS constants<>+576(SB), Z12, Z13
-	VFMADD213PS constants<>+640(SB), Z12, Z13
+	VPADDD      constants<>+0(SB), Z4, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
 	VSUBPS      Z4, Z4, Z4
-	VFMADD231PS constants<>+704(SB), Z10, Z4
-	VFMADD231PS Z13, Z11, Z4
+	VFMADD231PS constants<>+704(SB), Z12, Z4
+	VFMADD231PS Z15, Z13, Z4
 	CMPQ        DX, $0x05
 	JEQ         done
-	VPADDD      constants<>+0(SB), Z5, Z11
-	VPSRLD      $0x17, Z11, Z10
-	VORPS       constants<>+64(SB), Z10, Z10
-	VSUBPS      constants<>+128(SB), Z10, Z10
-	VANDPS      constants<>+192(SB), Z11, Z11
-	VPADDD      constants<>+256(SB), Z11, Z11
-	VADDPS      constants<>+320(SB), Z11, Z12
-	VSUBPS      constants<>+320(SB), Z11, Z11
-	VDIVPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z12
-	VMOVUPS     constants<>+384(SB), Z13
-	VFMADD213PS constants<>+448(SB), Z12, Z13
-	VFMADD213PS constants<>+512(SB), Z12, Z13
-	VFMADD213PS constants<>+576(SB), Z12, Z13
-	VFMADD213PS constants<>+640(SB), Z12, Z13
+	VPADDD      constants<>+0(SB), Z5, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
 	VSUBPS      Z5, Z5, Z5
-	VFMADD231PS constants<>+704(SB), Z10, Z5
-	VFMADD231PS Z13, Z11, Z5
+	VFMADD231PS constants<>+704(SB), Z12, Z5
+	VFMADD231PS Z15, Z13, Z5
 	CMPQ        DX, $0x06
 	JEQ         done
-	VPADDD      constants<>+0(SB), Z6, Z11
-	VPSRLD      $0x17, Z11, Z10
-	VORPS       constants<>+64(SB), Z10, Z10
-	VSUBPS      constants<>+128(SB), Z10, Z10
-	VANDPS      constants<>+192(SB), Z11, Z11
-	VPADDD      constants<>+256(SB), Z11, Z11
-	VADDPS      constants<>+320(SB), Z11, Z12
-	VSUBPS      constants<>+320(SB), Z11, Z11
-	VDIVPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z12
-	VMOVUPS     constants<>+384(SB), Z13
-	VFMADD213PS constants<>+448(SB), Z12, Z13
-	VFMADD213PS constants<>+512(SB), Z12, Z13
-	VFMADD213PS constants<>+576(SB), Z12, Z13
-	VFMADD213PS constants<>+640(SB), Z12, Z13
+	VPADDD      constants<>+0(SB), Z6, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
 	VSUBPS      Z6, Z6, Z6
-	VFMADD231PS constants<>+704(SB), Z10, Z6
-	VFMADD231PS Z13, Z11, Z6
+	VFMADD231PS constants<>+704(SB), Z12, Z6
+	VFMADD231PS Z15, Z13, Z6
 	CMPQ        DX, $0x07
 	JEQ         done
-	VPADDD      constants<>+0(SB), Z7, Z11
-	VPSRLD      $0x17, Z11, Z10
-	VORPS       constants<>+64(SB), Z10, Z10
-	VSUBPS      constants<>+128(SB), Z10, Z10
-	VANDPS      constants<>+192(SB), Z11, Z11
-	VPADDD      constants<>+256(SB), Z11, Z11
-	VADDPS      constants<>+320(SB), Z11, Z12
-	VSUBPS      constants<>+320(SB), Z11, Z11
-	VDIVPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z12
-	VMOVUPS     constants<>+384(SB), Z13
-	VFMADD213PS constants<>+448(SB), Z12, Z13
-	VFMADD213PS constants<>+512(SB), Z12, Z13
-	VFMADD213PS constants<>+576(SB), Z12, Z13
-	VFMADD213PS constants<>+640(SB), Z12, Z13
+	VPADDD      constants<>+0(SB), Z7, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
 	VSUBPS      Z7, Z7, Z7
-	VFMADD231PS constants<>+704(SB), Z10, Z7
-	VFMADD231PS Z13, Z11, Z7
+	VFMADD231PS constants<>+704(SB), Z12, Z7
+	VFMADD231PS Z15, Z13, Z7
+	CMPQ        DX, $0x08
+	JEQ         done
+	VPADDD      constants<>+0(SB), Z8, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
+	VSUBPS      Z8, Z8, Z8
+	VFMADD231PS constants<>+704(SB), Z12, Z8
+	VFMADD231PS Z15, Z13, Z8
+	CMPQ        DX, $0x09
+	JEQ         done
+	VPADDD      constants<>+0(SB), Z9, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
+	VSUBPS      Z9, Z9, Z9
+	VFMADD231PS constants<>+704(SB), Z12, Z9
+	VFMADD231PS Z15, Z13, Z9
+	CMPQ        DX, $0x0a
+	JEQ         done
+	VPADDD      constants<>+0(SB), Z10, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
+	VSUBPS      Z10, Z10, Z10
+	VFMADD231PS constants<>+704(SB), Z12, Z10
+	VFMADD231PS Z15, Z13, Z10
+	CMPQ        DX, $0x0b
+	JEQ         done
+	VPADDD      constants<>+0(SB), Z11, Z13
+	VPSRLD      $0x17, Z13, Z12
+	VORPS       constants<>+64(SB), Z12, Z12
+	VSUBPS      constants<>+128(SB), Z12, Z12
+	VANDPS      constants<>+192(SB), Z13, Z13
+	VPADDD      constants<>+256(SB), Z13, Z13
+	VADDPS      constants<>+320(SB), Z13, Z14
+	VSUBPS      constants<>+320(SB), Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VMULPS      Z13, Z13, Z14
+	VMOVUPS     constants<>+384(SB), Z15
+	VFMADD213PS constants<>+448(SB), Z14, Z15
+	VFMADD213PS constants<>+512(SB), Z14, Z15
+	VFMADD213PS constants<>+576(SB), Z14, Z15
+	VFMADD213PS constants<>+640(SB), Z14, Z15
+	VSUBPS      Z11, Z11, Z11
+	VFMADD231PS constants<>+704(SB), Z12, Z11
+	VFMADD231PS Z15, Z13, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -438,331 +622,491 @@ done:
 
 // func expFull<>()
 TEXT ·expFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ         $0x60, SI
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z0, Z10, Z0
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z0, Z10, Z0
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z0, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z0
-	VFNMADD231PS constants<>+1088(SB), Z10, Z0
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z0, Z12
-	VFMADD213PS  constants<>+1280(SB), Z0, Z12
-	VFMADD213PS  constants<>+1344(SB), Z0, Z12
-	VFMADD213PS  constants<>+1408(SB), Z0, Z12
-	VFMADD213PS  constants<>+1472(SB), Z0, Z12
-	VFMADD213PS  constants<>+320(SB), Z0, Z12
-	VFMADD213PS  constants<>+320(SB), Z12, Z0
-	VMULPS       Z11, Z0, Z0
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z1, Z10, Z1
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z1, Z10, Z1
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z1, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z1
-	VFNMADD231PS constants<>+1088(SB), Z10, Z1
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z1, Z12
-	VFMADD213PS  constants<>+1280(SB), Z1, Z12
-	VFMADD213PS  constants<>+1344(SB), Z1, Z12
-	VFMADD213PS  constants<>+1408(SB), Z1, Z12
-	VFMADD213PS  constants<>+1472(SB), Z1, Z12
-	VFMADD213PS  constants<>+320(SB), Z1, Z12
-	VFMADD213PS  constants<>+320(SB), Z12, Z1
-	VMULPS       Z11, Z1, Z1
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z2, Z10, Z2
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z2, Z10, Z2
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z2, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z2
-	VFNMADD231PS constants<>+1088(SB), Z10, Z2
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z2, Z12
-	VFMADD213PS  constants<>+1280(SB), Z2, Z12
-	VFMADD213PS  constants<>+1344(SB), Z2, Z12
-	VFMADD213PS  constants<>+1408(SB), Z2, Z12
-	VFMADD213PS  constants<>+1472(SB), Z2, Z12
-	VFMADD213PS  constants<>+320(SB), Z2, Z12
-	VFMADD213PS  constants<>+320(SB), Z12, Z2
-	VMULPS       Z11, Z2, Z2
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z3, Z10, Z3
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z3, Z10, Z3
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z3, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z3
-	VFNMADD231PS constants<>+1088(SB), Z10, Z3
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z3, Z12
-	VFMADD213PS  constants<>+1280(SB), Z3, Z12
-	VFMADD213PS  constants<>+1344(SB), Z3, Z12
-	VFMADD213PS  constants<>+1408(SB), Z3, Z12
-	VFMADD213PS  constants<>+1472(SB), Z3, Z12
-	VFMADD213PS  constants<>+320(SB), Z3, Z12
-	VFMADD213PS  constants<>+320(SB), Z12, Z3
-	VMULPS       Z11, Z3, Z3
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z4, Z10, Z4
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z4, Z10, Z4
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z4, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z4
-	VFNMADD231PS constants<>+1088(SB), Z10, Z4
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z4, Z12
-	VFMADD213PS  constants<>+1280(SB), Z4, Z12
-	VFMADD213PS  constants<>+1344(SB), Z4, Z12
-	VFMADD213PS  constants<>+1408(SB), Z4, Z12
-	VFMADD213PS  constants<>+1472(SB), Z4, Z12
-	VFMADD213PS  constants<>+320(SB), Z4, Z12
-	VFMADD213PS  constants<>+320(SB), Z12, Z4
-	VMULPS       Z11, Z4, Z4
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z5, Z10, Z5
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z5, Z10, Z5
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z5, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z5
-	VFNMADD231PS constants<>+1088(SB), Z10, Z5
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z5, Z12
-	VFMADD213PS  constants<>+1280(SB), Z5, Z12
-	VFMADD213PS  constants<>+1344(SB), Z5, Z12
-	VFMADD213PS  constants<>+1408(SB), Z5, Z12
-	VFMADD213PS  constants<>+1472(SB), Z5, Z12
-	VFMADD213PS  constants<>+320(SB), Z5, Z12
-	VFMADD213PS  constants<>+320(SB), Z12, Z5
-	VMULPS       Z11, Z5, Z5
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z6, Z10, Z6
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z6, Z10, Z6
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z6, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z6
-	VFNMADD231PS constants<>+1088(SB), Z10, Z6
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z6, Z12
-	VFMADD213PS  constants<>+1280(SB), Z6, Z12
-	VFMADD213PS  constants<>+1344(SB), Z6, Z12
-	VFMADD213PS  constants<>+1408(SB), Z6, Z12
-	VFMADD213PS  constants<>+1472(SB), Z6, Z12
-	VFMADD213PS  constants<>+320(SB), Z6, Z12
-	VFMADD213PS  constants<>+320(SB), Z12, Z6
-	VMULPS       Z11, Z6, Z6
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z7, Z10, Z7
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z7, Z10, Z7
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z7, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z7
-	VFNMADD231PS constants<>+1088(SB), Z10, Z7
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z7, Z12
-	VFMADD213PS  constants<>+1280(SB), Z7, Z12
-	VFMADD213PS  constants<>+1344(SB), Z7, Z12
-	VFMADD213PS  constants<>+1408(SB), Z7, Z12
-	VFMADD213PS  constants<>+1472(SB), Z7, Z12
-	VFMADD213PS  constants<>+320(SB), Z7, Z12
-	VFMADD213PS  constants<>+320(SB), Z12, Z7
-	VMULPS       Z11, Z7, Z7
+	ADDQ         $0x68, SI
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z0, Z12, Z0
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z0, Z12, Z0
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z0, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z0
+	VFNMADD231PS constants<>+1088(SB), Z12, Z0
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z0, Z14
+	VFMADD213PS  constants<>+1280(SB), Z0, Z14
+	VFMADD213PS  constants<>+1344(SB), Z0, Z14
+	VFMADD213PS  constants<>+1408(SB), Z0, Z14
+	VFMADD213PS  constants<>+1472(SB), Z0, Z14
+	VFMADD213PS  constants<>+320(SB), Z0, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z0
+	VMULPS       Z13, Z0, Z0
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z1, Z12, Z1
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z1, Z12, Z1
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z1, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z1
+	VFNMADD231PS constants<>+1088(SB), Z12, Z1
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z1, Z14
+	VFMADD213PS  constants<>+1280(SB), Z1, Z14
+	VFMADD213PS  constants<>+1344(SB), Z1, Z14
+	VFMADD213PS  constants<>+1408(SB), Z1, Z14
+	VFMADD213PS  constants<>+1472(SB), Z1, Z14
+	VFMADD213PS  constants<>+320(SB), Z1, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z1
+	VMULPS       Z13, Z1, Z1
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z2, Z12, Z2
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z2, Z12, Z2
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z2, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z2
+	VFNMADD231PS constants<>+1088(SB), Z12, Z2
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z2, Z14
+	VFMADD213PS  constants<>+1280(SB), Z2, Z14
+	VFMADD213PS  constants<>+1344(SB), Z2, Z14
+	VFMADD213PS  constants<>+1408(SB), Z2, Z14
+	VFMADD213PS  constants<>+1472(SB), Z2, Z14
+	VFMADD213PS  constants<>+320(SB), Z2, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z2
+	VMULPS       Z13, Z2, Z2
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z3, Z12, Z3
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z3, Z12, Z3
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z3, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z3
+	VFNMADD231PS constants<>+1088(SB), Z12, Z3
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z3, Z14
+	VFMADD213PS  constants<>+1280(SB), Z3, Z14
+	VFMADD213PS  constants<>+1344(SB), Z3, Z14
+	VFMADD213PS  constants<>+1408(SB), Z3, Z14
+	VFMADD213PS  constants<>+1472(SB), Z3, Z14
+	VFMADD213PS  constants<>+320(SB), Z3, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z3
+	VMULPS       Z13, Z3, Z3
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z4, Z12, Z4
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z4, Z12, Z4
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z4, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z4
+	VFNMADD231PS constants<>+1088(SB), Z12, Z4
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z4, Z14
+	VFMADD213PS  constants<>+1280(SB), Z4, Z14
+	VFMADD213PS  constants<>+1344(SB), Z4, Z14
+	VFMADD213PS  constants<>+1408(SB), Z4, Z14
+	VFMADD213PS  constants<>+1472(SB), Z4, Z14
+	VFMADD213PS  constants<>+320(SB), Z4, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z4
+	VMULPS       Z13, Z4, Z4
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z5, Z12, Z5
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z5, Z12, Z5
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z5, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z5
+	VFNMADD231PS constants<>+1088(SB), Z12, Z5
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z5, Z14
+	VFMADD213PS  constants<>+1280(SB), Z5, Z14
+	VFMADD213PS  constants<>+1344(SB), Z5, Z14
+	VFMADD213PS  constants<>+1408(SB), Z5, Z14
+	VFMADD213PS  constants<>+1472(SB), Z5, Z14
+	VFMADD213PS  constants<>+320(SB), Z5, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z5
+	VMULPS       Z13, Z5, Z5
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z6, Z12, Z6
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z6, Z12, Z6
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z6, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z6
+	VFNMADD231PS constants<>+1088(SB), Z12, Z6
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z6, Z14
+	VFMADD213PS  constants<>+1280(SB), Z6, Z14
+	VFMADD213PS  constants<>+1344(SB), Z6, Z14
+	VFMADD213PS  constants<>+1408(SB), Z6, Z14
+	VFMADD213PS  constants<>+1472(SB), Z6, Z14
+	VFMADD213PS  constants<>+320(SB), Z6, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z6
+	VMULPS       Z13, Z6, Z6
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z7, Z12, Z7
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z7, Z12, Z7
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z7, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z7
+	VFNMADD231PS constants<>+1088(SB), Z12, Z7
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z7, Z14
+	VFMADD213PS  constants<>+1280(SB), Z7, Z14
+	VFMADD213PS  constants<>+1344(SB), Z7, Z14
+	VFMADD213PS  constants<>+1408(SB), Z7, Z14
+	VFMADD213PS  constants<>+1472(SB), Z7, Z14
+	VFMADD213PS  constants<>+320(SB), Z7, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z7
+	VMULPS       Z13, Z7, Z7
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z8, Z12, Z8
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z8, Z12, Z8
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z8, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z8
+	VFNMADD231PS constants<>+1088(SB), Z12, Z8
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z8, Z14
+	VFMADD213PS  constants<>+1280(SB), Z8, Z14
+	VFMADD213PS  constants<>+1344(SB), Z8, Z14
+	VFMADD213PS  constants<>+1408(SB), Z8, Z14
+	VFMADD213PS  constants<>+1472(SB), Z8, Z14
+	VFMADD213PS  constants<>+320(SB), Z8, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z8
+	VMULPS       Z13, Z8, Z8
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z9, Z12, Z9
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z9, Z12, Z9
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z9, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z9
+	VFNMADD231PS constants<>+1088(SB), Z12, Z9
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z9, Z14
+	VFMADD213PS  constants<>+1280(SB), Z9, Z14
+	VFMADD213PS  constants<>+1344(SB), Z9, Z14
+	VFMADD213PS  constants<>+1408(SB), Z9, Z14
+	VFMADD213PS  constants<>+1472(SB), Z9, Z14
+	VFMADD213PS  constants<>+320(SB), Z9, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z9
+	VMULPS       Z13, Z9, Z9
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z10, Z12, Z10
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z10, Z12, Z10
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z10, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z10
+	VFNMADD231PS constants<>+1088(SB), Z12, Z10
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z10, Z14
+	VFMADD213PS  constants<>+1280(SB), Z10, Z14
+	VFMADD213PS  constants<>+1344(SB), Z10, Z14
+	VFMADD213PS  constants<>+1408(SB), Z10, Z14
+	VFMADD213PS  constants<>+1472(SB), Z10, Z14
+	VFMADD213PS  constants<>+320(SB), Z10, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z10
+	VMULPS       Z13, Z10, Z10
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z11, Z12, Z11
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z11, Z12, Z11
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z11, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z11
+	VFNMADD231PS constants<>+1088(SB), Z12, Z11
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z11, Z14
+	VFMADD213PS  constants<>+1280(SB), Z11, Z14
+	VFMADD213PS  constants<>+1344(SB), Z11, Z14
+	VFMADD213PS  constants<>+1408(SB), Z11, Z14
+	VFMADD213PS  constants<>+1472(SB), Z11, Z14
+	VFMADD213PS  constants<>+320(SB), Z11, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z11
+	VMULPS       Z13, Z11, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func expLast<>()
 TEXT ·expLast<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ         $0x60, SI
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z0, Z10, Z0
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z0, Z10, Z0
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z0, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z0
-	VFNMADD231PS constants<>+1088(SB), Z10, Z0
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z0, Z12
-	VFMADD213PS  constants<>+1280(SB), Z0, Z12
-	VFMADD213PS  constants<>+1344(SB), Z0, Z12
-	VFMADD213PS  constants<>+1408(SB), Z0, Z12
-	VFMADD213PS  constants<>+1472(SB), Z0, Z12
-	VFMADD213PS  constants<>+320(SB), Z0, Z12
-	VFMADD213PS  constants<>+320(SB), Z12, Z0
-	VMULPS       Z11, Z0, Z0
+	ADDQ         $0x68, SI
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z0, Z12, Z0
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z0, Z12, Z0
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z0, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z0
+	VFNMADD231PS constants<>+1088(SB), Z12, Z0
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z0, Z14
+	VFMADD213PS  constants<>+1280(SB), Z0, Z14
+	VFMADD213PS  constants<>+1344(SB), Z0, Z14
+	VFMADD213PS  constants<>+1408(SB), Z0, Z14
+	VFMADD213PS  constants<>+1472(SB), Z0, Z14
+	VFMADD213PS  constants<>+320(SB), Z0, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z0
+	VMULPS       Z13, Z0, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z1, Z10, Z1
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z1, Z10, Z1
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z1, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z1
-	VFNMADD231PS constants<>+1088(SB), Z10, Z1
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z1, Z12
-	VFMADD213PS  constants<>+1280(SB), Z1, Z12
-	VFMADD213PS  constants<>+1344(SB), Z1, Z12
-	VFMADD213PS  constants<>+1408(SB), Z1, Z12
-	VFMADD213PS  constants<>+1472(SB), Z1, Z12
-	VFMADD213PS  constants<>+320(SB), Z1, Z12
-	VFMADD213PS  constants<>+320(SB), Z12, Z1
-	VMULPS       Z11, Z1, Z1
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z1, Z12, Z1
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z1, Z12, Z1
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z1, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z1
+	VFNMADD231PS constants<>+1088(SB), Z12, Z1
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z1, Z14
+	VFMADD213PS  constants<>+1280(SB), Z1, Z14
+	VFMADD213PS  constants<>+1344(SB), Z1, Z14
+	VFMADD213PS  constants<>+1408(SB), Z1, Z14
+	VFMADD213PS  constants<>+1472(SB), Z1, Z14
+	VFMADD213PS  constants<>+320(SB), Z1, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z1
+	VMULPS       Z13, Z1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z2, Z10, Z2
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z2, Z10, Z2
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z2, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z2
-	VFNMADD231PS constants<>+1088(SB), Z10, Z2
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z2, Z12
-	VFMADD213PS  constants<>+1280(SB), Z2, Z12
-	VFMADD213PS  constants<>+1344(SB), Z2, Z12
-	VFMADD213PS  constants<>+1408(SB), Z2, Z12
-	VFMADD213PS  constants<>+1472(SB), Z2, Z12
-	VFMADD213PS  constants<>+320(SB), Z2, Z12
-	VFMADD213PS  constants<>+320(SB), Z12, Z2
-	VMULPS       Z11, Z2, Z2
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z2, Z12, Z2
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z2, Z12, Z2
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z2, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z2
+	VFNMADD231PS constants<>+1088(SB), Z12, Z2
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z2, Z14
+	VFMADD213PS  constants<>+1280(SB), Z2, Z14
+	VFMADD213PS  constants<>+1344(SB), Z2, Z14
+	VFMADD213PS  constants<>+1408(SB), Z2, Z14
+	VFMADD213PS  constants<>+1472(SB), Z2, Z14
+	VFMADD213PS  constants<>+320(SB), Z2, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z2
+	VMULPS       Z13, Z2, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z3, Z10, Z3
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z3, Z10, Z3
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z3, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z3
-	VFNMADD231PS constants<>+1088(SB), Z10, Z3
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z3, Z12
-	VFMADD213PS  constants<>+1280(SB), Z3, Z12
-	VFMADD213PS  constants<>+1344(SB), Z3, Z12
-	VFMADD213PS  constants<>+1408(SB), Z3, Z12
-	VFMADD213PS  constants<>+1472(SB), Z3, Z12
-	VFMADD213PS  constants<>+320(SB), Z3, Z12
-	VFMADD213PS  constants<>+320(SB), Z12, Z3
-	VMULPS       Z11, Z3, Z3
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z3, Z12, Z3
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z3, Z12, Z3
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z3, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z3
+	VFNMADD231PS constants<>+1088(SB), Z12, Z3
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z3, Z14
+	VFMADD213PS  constants<>+1280(SB), Z3, Z14
+	VFMADD213PS  constants<>+1344(SB), Z3, Z14
+	VFMADD213PS  constants<>+1408(SB), Z3, Z14
+	VFMADD213PS  constants<>+1472(SB), Z3, Z14
+	VFMADD213PS  constants<>+320(SB), Z3, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z3
+	VMULPS       Z13, Z3, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z4, Z10, Z4
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z4, Z10, Z4
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z4, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z4
-	VFNMADD231PS constants<>+1088(SB), Z10, Z4
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z4, Z12
-	VFMADD213PS  constants<>+1280(SB), Z4, Z12
-	VFMADD213PS  constants<>+1344(SB), Z4, Z12
-	VFMADD213PS  constants<>+1408(SB), Z4, Z12
-	VFMADD213PS  constants<>+1472(SB), Z4, Z12
-	VFMADD213PS  constants<>+320(SB), Z4, Z12
-	VFMADD213PS  constants<>+320(SB), Z12, Z4
-	VMULPS       Z11, Z4, Z4
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z4, Z12, Z4
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z4, Z12, Z4
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z4, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z4
+	VFNMADD231PS constants<>+1088(SB), Z12, Z4
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z4, Z14
+	VFMADD213PS  constants<>+1280(SB), Z4, Z14
+	VFMADD213PS  constants<>+1344(SB), Z4, Z14
+	VFMADD213PS  constants<>+1408(SB), Z4, Z14
+	VFMADD213PS  constants<>+1472(SB), Z4, Z14
+	VFMADD213PS  constants<>+320(SB), Z4, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z4
+	VMULPS       Z13, Z4, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z5, Z10, Z5
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z5, Z10, Z5
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z5, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z5
-	VFNMADD231PS constants<>+1088(SB), Z10, Z5
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z5, Z12
-	VFMADD213PS  constants<>+1280(SB), Z5, Z12
-	VFMADD213PS  constants<>+1344(SB), Z5, Z12
-	VFMADD213PS  constants<>+1408(SB), Z5, Z12
-	VFMADD213PS  constants<>+1472(SB), Z5, Z12
-	VFMADD213PS  constants<>+320(SB), Z5, Z12
-	VFMADD213PS  constants<>+320(SB), Z12, Z5
-	VMULPS       Z11, Z5, Z5
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z5, Z12, Z5
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z5, Z12, Z5
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z5, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z5
+	VFNMADD231PS constants<>+1088(SB), Z12, Z5
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z5, Z14
+	VFMADD213PS  constants<>+1280(SB), Z5, Z14
+	VFMADD213PS  constants<>+1344(SB), Z5, Z14
+	VFMADD213PS  constants<>+1408(SB), Z5, Z14
+	VFMADD213PS  constants<>+1472(SB), Z5, Z14
+	VFMADD213PS  constants<>+320(SB), Z5, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z5
+	VMULPS       Z13, Z5, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z6, Z10, Z6
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z6, Z10, Z6
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z6, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z6
-	VFNMADD231PS constants<>+1088(SB), Z10, Z6
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z6, Z12
-	VFMADD213PS  constants<>+1280(SB), Z6, Z12
-	VFMADD213PS  constants<>+1344(SB), Z6, Z12
-	VFMADD213PS  constants<>+1408(SB), Z6, Z12
-	VFMADD213PS  constants<>+1472(SB), Z6, Z12
-	VFMADD213PS  constants<>+320(SB), Z6, Z12
-	VFMADD213PS  constants<>+320(SB), Z12, Z6
-	VMULPS       Z11, Z6, Z6
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z6, Z12, Z6
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z6, Z12, Z6
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z6, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z6
+	VFNMADD231PS constants<>+1088(SB), Z12, Z6
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z6, Z14
+	VFMADD213PS  constants<>+1280(SB), Z6, Z14
+	VFMADD213PS  constants<>+1344(SB), Z6, Z14
+	VFMADD213PS  constants<>+1408(SB), Z6, Z14
+	VFMADD213PS  constants<>+1472(SB), Z6, Z14
+	VFMADD213PS  constants<>+320(SB), Z6, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z6
+	VMULPS       Z13, Z6, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z7, Z10, Z7
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z7, Z10, Z7
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z7, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z7
-	VFNMADD231PS constants<>+1088(SB), Z10, Z7
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z7, Z12
-	VFMADD213PS  constants<>+1280(SB), Z7, Z12
-	VFMADD213PS  constants<>+1344(SB), Z7, Z12
-	VFMADD213PS  constants<>+1408(SB), Z7, Z12
-	VFMADD213PS  constants<>+1472(SB), Z7, Z12
-	VFMADD213PS  constants<>+320(SB), Z7, Z12
-	VFMADD213PS  constants<>+320(SB), Z12, Z7
-	VMULPS       Z11, Z7, Z7
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z7, Z12, Z7
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z7, Z12, Z7
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z7, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z7
+	VFNMADD231PS constants<>+1088(SB), Z12, Z7
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z7, Z14
+	VFMADD213PS  constants<>+1280(SB), Z7, Z14
+	VFMADD213PS  constants<>+1344(SB), Z7, Z14
+	VFMADD213PS  constants<>+1408(SB), Z7, Z14
+	VFMADD213PS  constants<>+1472(SB), Z7, Z14
+	VFMADD213PS  constants<>+320(SB), Z7, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z7
+	VMULPS       Z13, Z7, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z8, Z12, Z8
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z8, Z12, Z8
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z8, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z8
+	VFNMADD231PS constants<>+1088(SB), Z12, Z8
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z8, Z14
+	VFMADD213PS  constants<>+1280(SB), Z8, Z14
+	VFMADD213PS  constants<>+1344(SB), Z8, Z14
+	VFMADD213PS  constants<>+1408(SB), Z8, Z14
+	VFMADD213PS  constants<>+1472(SB), Z8, Z14
+	VFMADD213PS  constants<>+320(SB), Z8, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z8
+	VMULPS       Z13, Z8, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z9, Z12, Z9
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z9, Z12, Z9
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z9, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z9
+	VFNMADD231PS constants<>+1088(SB), Z12, Z9
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z9, Z14
+	VFMADD213PS  constants<>+1280(SB), Z9, Z14
+	VFMADD213PS  constants<>+1344(SB), Z9, Z14
+	VFMADD213PS  constants<>+1408(SB), Z9, Z14
+	VFMADD213PS  constants<>+1472(SB), Z9, Z14
+	VFMADD213PS  constants<>+320(SB), Z9, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z9
+	VMULPS       Z13, Z9, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z10, Z12, Z10
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z10, Z12, Z10
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z10, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z10
+	VFNMADD231PS constants<>+1088(SB), Z12, Z10
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z10, Z14
+	VFMADD213PS  constants<>+1280(SB), Z10, Z14
+	VFMADD213PS  constants<>+1344(SB), Z10, Z14
+	VFMADD213PS  constants<>+1408(SB), Z10, Z14
+	VFMADD213PS  constants<>+1472(SB), Z10, Z14
+	VFMADD213PS  constants<>+320(SB), Z10, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z10
+	VMULPS       Z13, Z10, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z11, Z12, Z11
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z11, Z12, Z11
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z11, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z11
+	VFNMADD231PS constants<>+1088(SB), Z12, Z11
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z11, Z14
+	VFMADD213PS  constants<>+1280(SB), Z11, Z14
+	VFMADD213PS  constants<>+1344(SB), Z11, Z14
+	VFMADD213PS  constants<>+1408(SB), Z11, Z14
+	VFMADD213PS  constants<>+1472(SB), Z11, Z14
+	VFMADD213PS  constants<>+320(SB), Z11, Z14
+	VFMADD213PS  constants<>+320(SB), Z14, Z11
+	VMULPS       Z13, Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -770,347 +1114,515 @@ done:
 
 // func expm1Full<>()
 TEXT ·expm1Full<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ         $0x60, SI
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z0, Z10, Z0
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z0, Z10, Z0
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z0, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z0
-	VFNMADD231PS constants<>+1088(SB), Z10, Z0
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z0, Z12
-	VFMADD213PS  constants<>+1280(SB), Z0, Z12
-	VFMADD213PS  constants<>+1344(SB), Z0, Z12
-	VFMADD213PS  constants<>+1408(SB), Z0, Z12
-	VFMADD213PS  constants<>+1472(SB), Z0, Z12
-	VFMADD213PS  constants<>+320(SB), Z0, Z12
-	VMULPS       Z12, Z0, Z0
-	VSUBPS       constants<>+320(SB), Z11, Z10
-	VFMADD213PS  Z10, Z11, Z0
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z1, Z10, Z1
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z1, Z10, Z1
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z1, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z1
-	VFNMADD231PS constants<>+1088(SB), Z10, Z1
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z1, Z12
-	VFMADD213PS  constants<>+1280(SB), Z1, Z12
-	VFMADD213PS  constants<>+1344(SB), Z1, Z12
-	VFMADD213PS  constants<>+1408(SB), Z1, Z12
-	VFMADD213PS  constants<>+1472(SB), Z1, Z12
-	VFMADD213PS  constants<>+320(SB), Z1, Z12
-	VMULPS       Z12, Z1, Z1
-	VSUBPS       constants<>+320(SB), Z11, Z10
-	VFMADD213PS  Z10, Z11, Z1
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z2, Z10, Z2
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z2, Z10, Z2
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z2, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z2
-	VFNMADD231PS constants<>+1088(SB), Z10, Z2
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z2, Z12
-	VFMADD213PS  constants<>+1280(SB), Z2, Z12
-	VFMADD213PS  constants<>+1344(SB), Z2, Z12
-	VFMADD213PS  constants<>+1408(SB), Z2, Z12
-	VFMADD213PS  constants<>+1472(SB), Z2, Z12
-	VFMADD213PS  constants<>+320(SB), Z2, Z12
-	VMULPS       Z12, Z2, Z2
-	VSUBPS       constants<>+320(SB), Z11, Z10
-	VFMADD213PS  Z10, Z11, Z2
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z3, Z10, Z3
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z3, Z10, Z3
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z3, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z3
-	VFNMADD231PS constants<>+1088(SB), Z10, Z3
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z3, Z12
-	VFMADD213PS  constants<>+1280(SB), Z3, Z12
-	VFMADD213PS  constants<>+1344(SB), Z3, Z12
-	VFMADD213PS  constants<>+1408(SB), Z3, Z12
-	VFMADD213PS  constants<>+1472(SB), Z3, Z12
-	VFMADD213PS  constants<>+320(SB), Z3, Z12
-	VMULPS       Z12, Z3, Z3
-	VSUBPS       constants<>+320(SB), Z11, Z10
-	VFMADD213PS  Z10, Z11, Z3
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z4, Z10, Z4
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z4, Z10, Z4
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z4, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z4
-	VFNMADD231PS constants<>+1088(SB), Z10, Z4
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z4, Z12
-	VFMADD213PS  constants<>+1280(SB), Z4, Z12
-	VFMADD213PS  constants<>+1344(SB), Z4, Z12
-	VFMADD213PS  constants<>+1408(SB), Z4, Z12
-	VFMADD213PS  constants<>+1472(SB), Z4, Z12
-	VFMADD213PS  constants<>+320(SB), Z4, Z12
-	VMULPS       Z12, Z4, Z4
-	VSUBPS       constants<>+320(SB), Z11, Z10
-	VFMADD213PS  Z10, Z11, Z4
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z5, Z10, Z5
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z5, Z10, Z5
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z5, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z5
-	VFNMADD231PS constants<>+1088(SB), Z10, Z5
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z5, Z12
-	VFMADD213PS  constants<>+1280(SB), Z5, Z12
-	VFMADD213PS  constants<>+1344(SB), Z5, Z12
-	VFMADD213PS  constants<>+1408(SB), Z5, Z12
-	VFMADD213PS  constants<>+1472(SB), Z5, Z12
-	VFMADD213PS  constants<>+320(SB), Z5, Z12
-	VMULPS       Z12, Z5, Z5
-	VSUBPS       constants<>+320(SB), Z11, Z10
-	VFMADD213PS  Z10, Z11, Z5
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z6, Z10, Z6
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z6, Z10, Z6
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z6, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z6
-	VFNMADD231PS constants<>+1088(SB), Z10, Z6
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z6, Z12
-	VFMADD213PS  constants<>+1280(SB), Z6, Z12
-	VFMADD213PS  constants<>+1344(SB), Z6, Z12
-	VFMADD213PS  constants<>+1408(SB), Z6, Z12
-	VFMADD213PS  constants<>+1472(SB), Z6, Z12
-	VFMADD213PS  constants<>+320(SB), Z6, Z12
-	VMULPS       Z12, Z6, Z6
-	VSUBPS       constants<>+320(SB), Z11, Z10
-	VFMADD213PS  Z10, Z11, Z6
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z7, Z10, Z7
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z7, Z10, Z7
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z7, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z7
-	VFNMADD231PS constants<>+1088(SB), Z10, Z7
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z7, Z12
-	VFMADD213PS  constants<>+1280(SB), Z7, Z12
-	VFMADD213PS  constants<>+1344(SB), Z7, Z12
-	VFMADD213PS  constants<>+1408(SB), Z7, Z12
-	VFMADD213PS  constants<>+1472(SB), Z7, Z12
-	VFMADD213PS  constants<>+320(SB), Z7, Z12
-	VMULPS       Z12, Z7, Z7
-	VSUBPS       constants<>+320(SB), Z11, Z10
-	VFMADD213PS  Z10, Z11, Z7
+	ADDQ         $0x68, SI
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z0, Z12, Z0
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z0, Z12, Z0
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z0, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z0
+	VFNMADD231PS constants<>+1088(SB), Z12, Z0
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z0, Z14
+	VFMADD213PS  constants<>+1280(SB), Z0, Z14
+	VFMADD213PS  constants<>+1344(SB), Z0, Z14
+	VFMADD213PS  constants<>+1408(SB), Z0, Z14
+	VFMADD213PS  constants<>+1472(SB), Z0, Z14
+	VFMADD213PS  constants<>+320(SB), Z0, Z14
+	VMULPS       Z14, Z0, Z0
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z0
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z1, Z12, Z1
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z1, Z12, Z1
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z1, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z1
+	VFNMADD231PS constants<>+1088(SB), Z12, Z1
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z1, Z14
+	VFMADD213PS  constants<>+1280(SB), Z1, Z14
+	VFMADD213PS  constants<>+1344(SB), Z1, Z14
+	VFMADD213PS  constants<>+1408(SB), Z1, Z14
+	VFMADD213PS  constants<>+1472(SB), Z1, Z14
+	VFMADD213PS  constants<>+320(SB), Z1, Z14
+	VMULPS       Z14, Z1, Z1
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z1
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z2, Z12, Z2
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z2, Z12, Z2
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z2, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z2
+	VFNMADD231PS constants<>+1088(SB), Z12, Z2
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z2, Z14
+	VFMADD213PS  constants<>+1280(SB), Z2, Z14
+	VFMADD213PS  constants<>+1344(SB), Z2, Z14
+	VFMADD213PS  constants<>+1408(SB), Z2, Z14
+	VFMADD213PS  constants<>+1472(SB), Z2, Z14
+	VFMADD213PS  constants<>+320(SB), Z2, Z14
+	VMULPS       Z14, Z2, Z2
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z2
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z3, Z12, Z3
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z3, Z12, Z3
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z3, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z3
+	VFNMADD231PS constants<>+1088(SB), Z12, Z3
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z3, Z14
+	VFMADD213PS  constants<>+1280(SB), Z3, Z14
+	VFMADD213PS  constants<>+1344(SB), Z3, Z14
+	VFMADD213PS  constants<>+1408(SB), Z3, Z14
+	VFMADD213PS  constants<>+1472(SB), Z3, Z14
+	VFMADD213PS  constants<>+320(SB), Z3, Z14
+	VMULPS       Z14, Z3, Z3
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z3
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z4, Z12, Z4
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z4, Z12, Z4
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z4, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z4
+	VFNMADD231PS constants<>+1088(SB), Z12, Z4
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z4, Z14
+	VFMADD213PS  constants<>+1280(SB), Z4, Z14
+	VFMADD213PS  constants<>+1344(SB), Z4, Z14
+	VFMADD213PS  constants<>+1408(SB), Z4, Z14
+	VFMADD213PS  constants<>+1472(SB), Z4, Z14
+	VFMADD213PS  constants<>+320(SB), Z4, Z14
+	VMULPS       Z14, Z4, Z4
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z4
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z5, Z12, Z5
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z5, Z12, Z5
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z5, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z5
+	VFNMADD231PS constants<>+1088(SB), Z12, Z5
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z5, Z14
+	VFMADD213PS  constants<>+1280(SB), Z5, Z14
+	VFMADD213PS  constants<>+1344(SB), Z5, Z14
+	VFMADD213PS  constants<>+1408(SB), Z5, Z14
+	VFMADD213PS  constants<>+1472(SB), Z5, Z14
+	VFMADD213PS  constants<>+320(SB), Z5, Z14
+	VMULPS       Z14, Z5, Z5
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z5
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z6, Z12, Z6
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z6, Z12, Z6
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z6, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z6
+	VFNMADD231PS constants<>+1088(SB), Z12, Z6
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z6, Z14
+	VFMADD213PS  constants<>+1280(SB), Z6, Z14
+	VFMADD213PS  constants<>+1344(SB), Z6, Z14
+	VFMADD213PS  constants<>+1408(SB), Z6, Z14
+	VFMADD213PS  constants<>+1472(SB), Z6, Z14
+	VFMADD213PS  constants<>+320(SB), Z6, Z14
+	VMULPS       Z14, Z6, Z6
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z6
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z7, Z12, Z7
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z7, Z12, Z7
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z7, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z7
+	VFNMADD231PS constants<>+1088(SB), Z12, Z7
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z7, Z14
+	VFMADD213PS  constants<>+1280(SB), Z7, Z14
+	VFMADD213PS  constants<>+1344(SB), Z7, Z14
+	VFMADD213PS  constants<>+1408(SB), Z7, Z14
+	VFMADD213PS  constants<>+1472(SB), Z7, Z14
+	VFMADD213PS  constants<>+320(SB), Z7, Z14
+	VMULPS       Z14, Z7, Z7
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z7
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z8, Z12, Z8
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z8, Z12, Z8
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z8, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z8
+	VFNMADD231PS constants<>+1088(SB), Z12, Z8
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z8, Z14
+	VFMADD213PS  constants<>+1280(SB), Z8, Z14
+	VFMADD213PS  constants<>+1344(SB), Z8, Z14
+	VFMADD213PS  constants<>+1408(SB), Z8, Z14
+	VFMADD213PS  constants<>+1472(SB), Z8, Z14
+	VFMADD213PS  constants<>+320(SB), Z8, Z14
+	VMULPS       Z14, Z8, Z8
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z8
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z9, Z12, Z9
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z9, Z12, Z9
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z9, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z9
+	VFNMADD231PS constants<>+1088(SB), Z12, Z9
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z9, Z14
+	VFMADD213PS  constants<>+1280(SB), Z9, Z14
+	VFMADD213PS  constants<>+1344(SB), Z9, Z14
+	VFMADD213PS  constants<>+1408(SB), Z9, Z14
+	VFMADD213PS  constants<>+1472(SB), Z9, Z14
+	VFMADD213PS  constants<>+320(SB), Z9, Z14
+	VMULPS       Z14, Z9, Z9
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z9
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z10, Z12, Z10
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z10, Z12, Z10
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z10, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z10
+	VFNMADD231PS constants<>+1088(SB), Z12, Z10
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z10, Z14
+	VFMADD213PS  constants<>+1280(SB), Z10, Z14
+	VFMADD213PS  constants<>+1344(SB), Z10, Z14
+	VFMADD213PS  constants<>+1408(SB), Z10, Z14
+	VFMADD213PS  constants<>+1472(SB), Z10, Z14
+	VFMADD213PS  constants<>+320(SB), Z10, Z14
+	VMULPS       Z14, Z10, Z10
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z10
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z11, Z12, Z11
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z11, Z12, Z11
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z11, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z11
+	VFNMADD231PS constants<>+1088(SB), Z12, Z11
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z11, Z14
+	VFMADD213PS  constants<>+1280(SB), Z11, Z14
+	VFMADD213PS  constants<>+1344(SB), Z11, Z14
+	VFMADD213PS  constants<>+1408(SB), Z11, Z14
+	VFMADD213PS  constants<>+1472(SB), Z11, Z14
+	VFMADD213PS  constants<>+320(SB), Z11, Z14
+	VMULPS       Z14, Z11, Z11
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func expm1Last<>()
 TEXT ·expm1Last<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ         $0x60, SI
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z0, Z10, Z0
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z0, Z10, Z0
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z0, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z0
-	VFNMADD231PS constants<>+1088(SB), Z10, Z0
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z0, Z12
-	VFMADD213PS  constants<>+1280(SB), Z0, Z12
-	VFMADD213PS  constants<>+1344(SB), Z0, Z12
-	VFMADD213PS  constants<>+1408(SB), Z0, Z12
-	VFMADD213PS  constants<>+1472(SB), Z0, Z12
-	VFMADD213PS  constants<>+320(SB), Z0, Z12
-	VMULPS       Z12, Z0, Z0
-	VSUBPS       constants<>+320(SB), Z11, Z10
-	VFMADD213PS  Z10, Z11, Z0
+	ADDQ         $0x68, SI
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z0, Z12, Z0
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z0, Z12, Z0
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z0, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z0
+	VFNMADD231PS constants<>+1088(SB), Z12, Z0
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z0, Z14
+	VFMADD213PS  constants<>+1280(SB), Z0, Z14
+	VFMADD213PS  constants<>+1344(SB), Z0, Z14
+	VFMADD213PS  constants<>+1408(SB), Z0, Z14
+	VFMADD213PS  constants<>+1472(SB), Z0, Z14
+	VFMADD213PS  constants<>+320(SB), Z0, Z14
+	VMULPS       Z14, Z0, Z0
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z1, Z10, Z1
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z1, Z10, Z1
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z1, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z1
-	VFNMADD231PS constants<>+1088(SB), Z10, Z1
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z1, Z12
-	VFMADD213PS  constants<>+1280(SB), Z1, Z12
-	VFMADD213PS  constants<>+1344(SB), Z1, Z12
-	VFMADD213PS  constants<>+1408(SB), Z1, Z12
-	VFMADD213PS  constants<>+1472(SB), Z1, Z12
-	VFMADD213PS  constants<>+320(SB), Z1, Z12
-	VMULPS       Z12, Z1, Z1
-	VSUBPS       constants<>+320(SB), Z11, Z10
-	VFMADD213PS  Z10, Z11, Z1
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z1, Z12, Z1
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z1, Z12, Z1
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z1, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z1
+	VFNMADD231PS constants<>+1088(SB), Z12, Z1
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z1, Z14
+	VFMADD213PS  constants<>+1280(SB), Z1, Z14
+	VFMADD213PS  constants<>+1344(SB), Z1, Z14
+	VFMADD213PS  constants<>+1408(SB), Z1, Z14
+	VFMADD213PS  constants<>+1472(SB), Z1, Z14
+	VFMADD213PS  constants<>+320(SB), Z1, Z14
+	VMULPS       Z14, Z1, Z1
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z2, Z10, Z2
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z2, Z10, Z2
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z2, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z2
-	VFNMADD231PS constants<>+1088(SB), Z10, Z2
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z2, Z12
-	VFMADD213PS  constants<>+1280(SB), Z2, Z12
-	VFMADD213PS  constants<>+1344(SB), Z2, Z12
-	VFMADD213PS  constants<>+1408(SB), Z2, Z12
-	VFMADD213PS  constants<>+1472(SB), Z2, Z12
-	VFMADD213PS  constants<>+320(SB), Z2, Z12
-	VMULPS       Z12, Z2, Z2
-	VSUBPS       constants<>+320(SB), Z11, Z10
-	VFMADD213PS  Z10, Z11, Z2
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z2, Z12, Z2
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z2, Z12, Z2
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z2, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z2
+	VFNMADD231PS constants<>+1088(SB), Z12, Z2
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z2, Z14
+	VFMADD213PS  constants<>+1280(SB), Z2, Z14
+	VFMADD213PS  constants<>+1344(SB), Z2, Z14
+	VFMADD213PS  constants<>+1408(SB), Z2, Z14
+	VFMADD213PS  constants<>+1472(SB), Z2, Z14
+	VFMADD213PS  constants<>+320(SB), Z2, Z14
+	VMULPS       Z14, Z2, Z2
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z3, Z10, Z3
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z3, Z10, Z3
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z3, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z3
-	VFNMADD231PS constants<>+1088(SB), Z10, Z3
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z3, Z12
-	VFMADD213PS  constants<>+1280(SB), Z3, Z12
-	VFMADD213PS  constants<>+1344(SB), Z3, Z12
-	VFMADD213PS  constants<>+1408(SB), Z3, Z12
-	VFMADD213PS  constants<>+1472(SB), Z3, Z12
-	VFMADD213PS  constants<>+320(SB), Z3, Z12
-	VMULPS       Z12, Z3, Z3
-	VSUBPS       constants<>+320(SB), Z11, Z10
-	VFMADD213PS  Z10, Z11, Z3
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z3, Z12, Z3
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z3, Z12, Z3
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z3, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z3
+	VFNMADD231PS constants<>+1088(SB), Z12, Z3
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z3, Z14
+	VFMADD213PS  constants<>+1280(SB), Z3, Z14
+	VFMADD213PS  constants<>+1344(SB), Z3, Z14
+	VFMADD213PS  constants<>+1408(SB), Z3, Z14
+	VFMADD213PS  constants<>+1472(SB), Z3, Z14
+	VFMADD213PS  constants<>+320(SB), Z3, Z14
+	VMULPS       Z14, Z3, Z3
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z4, Z10, Z4
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z4, Z10, Z4
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z4, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z4
-	VFNMADD231PS constants<>+1088(SB), Z10, Z4
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z4, Z12
-	VFMADD213PS  constants<>+1280(SB), Z4, Z12
-	VFMADD213PS  constants<>+1344(SB), Z4, Z12
-	VFMADD213PS  constants<>+1408(SB), Z4, Z12
-	VFMADD213PS  constants<>+1472(SB), Z4, Z12
-	VFMADD213PS  constants<>+320(SB), Z4, Z12
-	VMULPS       Z12, Z4, Z4
-	VSUBPS       constants<>+320(SB), Z11, Z10
-	VFMADD213PS  Z10, Z11, Z4
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z4, Z12, Z4
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z4, Z12, Z4
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z4, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z4
+	VFNMADD231PS constants<>+1088(SB), Z12, Z4
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z4, Z14
+	VFMADD213PS  constants<>+1280(SB), Z4, Z14
+	VFMADD213PS  constants<>+1344(SB), Z4, Z14
+	VFMADD213PS  constants<>+1408(SB), Z4, Z14
+	VFMADD213PS  constants<>+1472(SB), Z4, Z14
+	VFMADD213PS  constants<>+320(SB), Z4, Z14
+	VMULPS       Z14, Z4, Z4
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z5, Z10, Z5
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z5, Z10, Z5
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z5, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z5
-	VFNMADD231PS constants<>+1088(SB), Z10, Z5
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z5, Z12
-	VFMADD213PS  constants<>+1280(SB), Z5, Z12
-	VFMADD213PS  constants<>+1344(SB), Z5, Z12
-	VFMADD213PS  constants<>+1408(SB), Z5, Z12
-	VFMADD213PS  constants<>+1472(SB), Z5, Z12
-	VFMADD213PS  constants<>+320(SB), Z5, Z12
-	VMULPS       Z12, Z5, Z5
-	VSUBPS       constants<>+320(SB), Z11, Z10
-	VFMADD213PS  Z10, Z11, Z5
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z5, Z12, Z5
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z5, Z12, Z5
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z5, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z5
+	VFNMADD231PS constants<>+1088(SB), Z12, Z5
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z5, Z14
+	VFMADD213PS  constants<>+1280(SB), Z5, Z14
+	VFMADD213PS  constants<>+1344(SB), Z5, Z14
+	VFMADD213PS  constants<>+1408(SB), Z5, Z14
+	VFMADD213PS  constants<>+1472(SB), Z5, Z14
+	VFMADD213PS  constants<>+320(SB), Z5, Z14
+	VMULPS       Z14, Z5, Z5
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z6, Z10, Z6
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z6, Z10, Z6
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z6, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z6
-	VFNMADD231PS constants<>+1088(SB), Z10, Z6
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z6, Z12
-	VFMADD213PS  constants<>+1280(SB), Z6, Z12
-	VFMADD213PS  constants<>+1344(SB), Z6, Z12
-	VFMADD213PS  constants<>+1408(SB), Z6, Z12
-	VFMADD213PS  constants<>+1472(SB), Z6, Z12
-	VFMADD213PS  constants<>+320(SB), Z6, Z12
-	VMULPS       Z12, Z6, Z6
-	VSUBPS       constants<>+320(SB), Z11, Z10
-	VFMADD213PS  Z10, Z11, Z6
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z6, Z12, Z6
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z6, Z12, Z6
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z6, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z6
+	VFNMADD231PS constants<>+1088(SB), Z12, Z6
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z6, Z14
+	VFMADD213PS  constants<>+1280(SB), Z6, Z14
+	VFMADD213PS  constants<>+1344(SB), Z6, Z14
+	VFMADD213PS  constants<>+1408(SB), Z6, Z14
+	VFMADD213PS  constants<>+1472(SB), Z6, Z14
+	VFMADD213PS  constants<>+320(SB), Z6, Z14
+	VMULPS       Z14, Z6, Z6
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPS      constants<>+768(SB), Z10
-	VMAXPS       Z7, Z10, Z7
-	VMOVUPS      constants<>+832(SB), Z10
-	VMINPS       Z7, Z10, Z7
-	VMOVUPS      constants<>+896(SB), Z11
-	VFMADD231PS  constants<>+960(SB), Z7, Z11
-	VSUBPS       constants<>+896(SB), Z11, Z10
-	VPSLLD       $0x17, Z11, Z11
-	VFNMADD231PS constants<>+1024(SB), Z10, Z7
-	VFNMADD231PS constants<>+1088(SB), Z10, Z7
-	VMOVUPS      constants<>+1152(SB), Z12
-	VFMADD213PS  constants<>+1216(SB), Z7, Z12
-	VFMADD213PS  constants<>+1280(SB), Z7, Z12
-	VFMADD213PS  constants<>+1344(SB), Z7, Z12
-	VFMADD213PS  constants<>+1408(SB), Z7, Z12
-	VFMADD213PS  constants<>+1472(SB), Z7, Z12
-	VFMADD213PS  constants<>+320(SB), Z7, Z12
-	VMULPS       Z12, Z7, Z7
-	VSUBPS       constants<>+320(SB), Z11, Z10
-	VFMADD213PS  Z10, Z11, Z7
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z7, Z12, Z7
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z7, Z12, Z7
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z7, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z7
+	VFNMADD231PS constants<>+1088(SB), Z12, Z7
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z7, Z14
+	VFMADD213PS  constants<>+1280(SB), Z7, Z14
+	VFMADD213PS  constants<>+1344(SB), Z7, Z14
+	VFMADD213PS  constants<>+1408(SB), Z7, Z14
+	VFMADD213PS  constants<>+1472(SB), Z7, Z14
+	VFMADD213PS  constants<>+320(SB), Z7, Z14
+	VMULPS       Z14, Z7, Z7
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z8, Z12, Z8
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z8, Z12, Z8
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z8, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z8
+	VFNMADD231PS constants<>+1088(SB), Z12, Z8
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z8, Z14
+	VFMADD213PS  constants<>+1280(SB), Z8, Z14
+	VFMADD213PS  constants<>+1344(SB), Z8, Z14
+	VFMADD213PS  constants<>+1408(SB), Z8, Z14
+	VFMADD213PS  constants<>+1472(SB), Z8, Z14
+	VFMADD213PS  constants<>+320(SB), Z8, Z14
+	VMULPS       Z14, Z8, Z8
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z9, Z12, Z9
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z9, Z12, Z9
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z9, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z9
+	VFNMADD231PS constants<>+1088(SB), Z12, Z9
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z9, Z14
+	VFMADD213PS  constants<>+1280(SB), Z9, Z14
+	VFMADD213PS  constants<>+1344(SB), Z9, Z14
+	VFMADD213PS  constants<>+1408(SB), Z9, Z14
+	VFMADD213PS  constants<>+1472(SB), Z9, Z14
+	VFMADD213PS  constants<>+320(SB), Z9, Z14
+	VMULPS       Z14, Z9, Z9
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z10, Z12, Z10
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z10, Z12, Z10
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z10, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z10
+	VFNMADD231PS constants<>+1088(SB), Z12, Z10
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z10, Z14
+	VFMADD213PS  constants<>+1280(SB), Z10, Z14
+	VFMADD213PS  constants<>+1344(SB), Z10, Z14
+	VFMADD213PS  constants<>+1408(SB), Z10, Z14
+	VFMADD213PS  constants<>+1472(SB), Z10, Z14
+	VFMADD213PS  constants<>+320(SB), Z10, Z14
+	VMULPS       Z14, Z10, Z10
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPS      constants<>+768(SB), Z12
+	VMAXPS       Z11, Z12, Z11
+	VMOVUPS      constants<>+832(SB), Z12
+	VMINPS       Z11, Z12, Z11
+	VMOVUPS      constants<>+896(SB), Z13
+	VFMADD231PS  constants<>+960(SB), Z11, Z13
+	VSUBPS       constants<>+896(SB), Z13, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VFNMADD231PS constants<>+1024(SB), Z12, Z11
+	VFNMADD231PS constants<>+1088(SB), Z12, Z11
+	VMOVUPS      constants<>+1152(SB), Z14
+	VFMADD213PS  constants<>+1216(SB), Z11, Z14
+	VFMADD213PS  constants<>+1280(SB), Z11, Z14
+	VFMADD213PS  constants<>+1344(SB), Z11, Z14
+	VFMADD213PS  constants<>+1408(SB), Z11, Z14
+	VFMADD213PS  constants<>+1472(SB), Z11, Z14
+	VFMADD213PS  constants<>+320(SB), Z11, Z14
+	VMULPS       Z14, Z11, Z11
+	VSUBPS       constants<>+320(SB), Z13, Z12
+	VFMADD213PS  Z12, Z13, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1118,7 +1630,7 @@ done:
 
 // func endFull<>()
 TEXT ·endFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ  $0x00000200, CX
+	ADDQ  $0x00000300, CX
 	XORQ  BX, BX
 	CMPQ  CX, 32(DI)
 	SETEQ BL
@@ -1139,7 +1651,7 @@ advance:
 	ADDQ  AX, 16(SI)
 	MOVQ  72(SI), AX
 	ADDQ  AX, 56(SI)
-	ADDQ  $0x60, SI
+	ADDQ  $0x68, SI
 	CMPQ  SI, 8(DI)
 	JB    advance
 	XORQ  CX, CX
@@ -1167,7 +1679,7 @@ seek:
 	IMULQ R10, AX
 	ADDQ  88(SI), AX
 	MOVQ  AX, 56(SI)
-	ADDQ  $0x60, SI
+	ADDQ  $0x68, SI
 	CMPQ  SI, 8(DI)
 	JB    seek
 	XORQ  CX, CX
@@ -1183,12 +1695,103 @@ finished:
 	VZEROUPPER
 	RET
 
+// func sumSFull<>()
+TEXT ·sumSFull<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ    16(SI), AX
+	MOVQ    96(SI), R12
+	ADDQ    $0x68, SI
+	VADDPS  Z3, Z0, Z12
+	VADDPS  Z4, Z1, Z13
+	VADDPS  Z5, Z2, Z14
+	VADDPS  Z6, Z12, Z12
+	VADDPS  Z7, Z13, Z13
+	VADDPS  Z8, Z14, Z14
+	VADDPS  Z9, Z12, Z12
+	VADDPS  Z10, Z13, Z13
+	VADDPS  Z11, Z14, Z14
+	VADDPS  Z13, Z12, Z12
+	VADDPS  Z14, Z12, Z12
+	VADDPS  (R12), Z12, Z12
+	VMOVUPS Z12, (R12)
+	MOVQ    (SI), AX
+	JMP     AX
+
+// func sumSLast<>()
+TEXT ·sumSLast<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ    16(SI), AX
+	MOVQ    96(SI), R12
+	ADDQ    $0x68, SI
+	VMOVUPS (R12), Z12
+	VXORPS  Z13, Z13, Z13
+	VMOVUPS Z13, (R12)
+	MOVQ    48(DI), R9
+	VANDPS  (R9), Z0, Z13
+	VADDPS  Z13, Z12, Z12
+	CMPQ    DX, $0x01
+	JEQ     done
+	VANDPS  64(R9), Z1, Z13
+	VADDPS  Z13, Z12, Z12
+	CMPQ    DX, $0x02
+	JEQ     done
+	VANDPS  128(R9), Z2, Z13
+	VADDPS  Z13, Z12, Z12
+	CMPQ    DX, $0x03
+	JEQ     done
+	VANDPS  192(R9), Z3, Z13
+	VADDPS  Z13, Z12, Z12
+	CMPQ    DX, $0x04
+	JEQ     done
+	VANDPS  256(R9), Z4, Z13
+	VADDPS  Z13, Z12, Z12
+	CMPQ    DX, $0x05
+	JEQ     done
+	VANDPS  320(R9), Z5, Z13
+	VADDPS  Z13, Z12, Z12
+	CMPQ    DX, $0x06
+	JEQ     done
+	VANDPS  384(R9), Z6, Z13
+	VADDPS  Z13, Z12, Z12
+	CMPQ    DX, $0x07
+	JEQ     done
+	VANDPS  448(R9), Z7, Z13
+	VADDPS  Z13, Z12, Z12
+	CMPQ    DX, $0x08
+	JEQ     done
+	VANDPS  512(R9), Z8, Z13
+	VADDPS  Z13, Z12, Z12
+	CMPQ    DX, $0x09
+	JEQ     done
+	VANDPS  576(R9), Z9, Z13
+	VADDPS  Z13, Z12, Z12
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VANDPS  640(R9), Z10, Z13
+	VADDPS  Z13, Z12, Z12
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VANDPS  704(R9), Z11, Z13
+	VADDPS  Z13, Z12, Z12
+
+done:
+	VEXTRACTF64X4 $0x01, Z12, Y13
+	VADDPS        Y12, Y13, Y13
+	VEXTRACTF128  $0x01, Y13, X15
+	VADDPS        X13, X15, X14
+	VPSRLDQ       $0x08, X14, X15
+	VADDPS        X15, X14, X14
+	VPSRLDQ       $0x04, X14, X15
+	VADDPS        X15, X14, X14
+	VADDSS        (AX), X14, X14
+	VMOVSS        X14, (AX)
+	MOVQ          8(SI), AX
+	JMP           AX
+
 // func storeVFull<>()
 TEXT ·storeVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -1197,6 +1800,10 @@ TEXT ·storeVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS Z5, 320(AX)
 	VMOVUPS Z6, 384(AX)
 	VMOVUPS Z7, 448(AX)
+	VMOVUPS Z8, 512(AX)
+	VMOVUPS Z9, 576(AX)
+	VMOVUPS Z10, 640(AX)
+	VMOVUPS Z11, 704(AX)
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -1205,7 +1812,7 @@ TEXT ·storeVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VMOVUPS Z0, (AX)
 	CMPQ    DX, $0x01
 	JEQ     done
@@ -1228,6 +1835,18 @@ TEXT ·storeVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ    DX, $0x07
 	JEQ     done
 	VMOVUPS Z7, 448(AX)
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPS Z8, 512(AX)
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPS Z9, 576(AX)
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPS Z10, 640(AX)
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPS Z11, 704(AX)
 
 done:
 	MOVQ 8(SI), AX
@@ -1238,7 +1857,7 @@ TEXT ·loadVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VMOVUPS (AX), Z0
 	VMOVUPS 64(AX), Z1
 	VMOVUPS 128(AX), Z2
@@ -1247,6 +1866,10 @@ TEXT ·loadVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS 320(AX), Z5
 	VMOVUPS 384(AX), Z6
 	VMOVUPS 448(AX), Z7
+	VMOVUPS 512(AX), Z8
+	VMOVUPS 576(AX), Z9
+	VMOVUPS 640(AX), Z10
+	VMOVUPS 704(AX), Z11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -1255,7 +1878,7 @@ TEXT ·loadVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VMOVUPS (AX), Z0
 	CMPQ    DX, $0x01
 	JEQ     done
@@ -1278,6 +1901,18 @@ TEXT ·loadVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ    DX, $0x07
 	JEQ     done
 	VMOVUPS 448(AX), Z7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPS 512(AX), Z8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPS 576(AX), Z9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPS 640(AX), Z10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPS 704(AX), Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1286,46 +1921,62 @@ done:
 // func loadSFull<>()
 TEXT ·loadSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VMOVUPS      Z8, Z0
-	VMOVUPS      Z8, Z1
-	VMOVUPS      Z8, Z2
-	VMOVUPS      Z8, Z3
-	VMOVUPS      Z8, Z4
-	VMOVUPS      Z8, Z5
-	VMOVUPS      Z8, Z6
-	VMOVUPS      Z8, Z7
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VMOVUPS      Z14, Z0
+	VMOVUPS      Z14, Z1
+	VMOVUPS      Z14, Z2
+	VMOVUPS      Z14, Z3
+	VMOVUPS      Z14, Z4
+	VMOVUPS      Z14, Z5
+	VMOVUPS      Z14, Z6
+	VMOVUPS      Z14, Z7
+	VMOVUPS      Z14, Z8
+	VMOVUPS      Z14, Z9
+	VMOVUPS      Z14, Z10
+	VMOVUPS      Z14, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func loadSLast<>()
 TEXT ·loadSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VMOVUPS      Z8, Z0
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VMOVUPS      Z14, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPS      Z8, Z1
+	VMOVUPS      Z14, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPS      Z8, Z2
+	VMOVUPS      Z14, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPS      Z8, Z3
+	VMOVUPS      Z14, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPS      Z8, Z4
+	VMOVUPS      Z14, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPS      Z8, Z5
+	VMOVUPS      Z14, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPS      Z8, Z6
+	VMOVUPS      Z14, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPS      Z8, Z7
+	VMOVUPS      Z14, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPS      Z14, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPS      Z14, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPS      Z14, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPS      Z14, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1336,7 +1987,7 @@ TEXT ·addVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VADDPS (AX), Z0, Z0
 	VADDPS 64(AX), Z1, Z1
 	VADDPS 128(AX), Z2, Z2
@@ -1345,6 +1996,10 @@ TEXT ·addVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS 320(AX), Z5, Z5
 	VADDPS 384(AX), Z6, Z6
 	VADDPS 448(AX), Z7, Z7
+	VADDPS 512(AX), Z8, Z8
+	VADDPS 576(AX), Z9, Z9
+	VADDPS 640(AX), Z10, Z10
+	VADDPS 704(AX), Z11, Z11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -1353,7 +2008,7 @@ TEXT ·addVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VADDPS (AX), Z0, Z0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -1376,6 +2031,18 @@ TEXT ·addVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VADDPS 448(AX), Z7, Z7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VADDPS 512(AX), Z8, Z8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VADDPS 576(AX), Z9, Z9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VADDPS 640(AX), Z10, Z10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VADDPS 704(AX), Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1384,46 +2051,62 @@ done:
 // func addSFull<>()
 TEXT ·addSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VADDPS       Z8, Z0, Z0
-	VADDPS       Z8, Z1, Z1
-	VADDPS       Z8, Z2, Z2
-	VADDPS       Z8, Z3, Z3
-	VADDPS       Z8, Z4, Z4
-	VADDPS       Z8, Z5, Z5
-	VADDPS       Z8, Z6, Z6
-	VADDPS       Z8, Z7, Z7
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VADDPS       Z14, Z0, Z0
+	VADDPS       Z14, Z1, Z1
+	VADDPS       Z14, Z2, Z2
+	VADDPS       Z14, Z3, Z3
+	VADDPS       Z14, Z4, Z4
+	VADDPS       Z14, Z5, Z5
+	VADDPS       Z14, Z6, Z6
+	VADDPS       Z14, Z7, Z7
+	VADDPS       Z14, Z8, Z8
+	VADDPS       Z14, Z9, Z9
+	VADDPS       Z14, Z10, Z10
+	VADDPS       Z14, Z11, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func addSLast<>()
 TEXT ·addSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VADDPS       Z8, Z0, Z0
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VADDPS       Z14, Z0, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VADDPS       Z8, Z1, Z1
+	VADDPS       Z14, Z1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VADDPS       Z8, Z2, Z2
+	VADDPS       Z14, Z2, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VADDPS       Z8, Z3, Z3
+	VADDPS       Z14, Z3, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VADDPS       Z8, Z4, Z4
+	VADDPS       Z14, Z4, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VADDPS       Z8, Z5, Z5
+	VADDPS       Z14, Z5, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VADDPS       Z8, Z6, Z6
+	VADDPS       Z14, Z6, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VADDPS       Z8, Z7, Z7
+	VADDPS       Z14, Z7, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VADDPS       Z14, Z8, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VADDPS       Z14, Z9, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VADDPS       Z14, Z10, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VADDPS       Z14, Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1434,7 +2117,7 @@ TEXT ·subVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VSUBPS (AX), Z0, Z0
 	VSUBPS 64(AX), Z1, Z1
 	VSUBPS 128(AX), Z2, Z2
@@ -1443,6 +2126,10 @@ TEXT ·subVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VSUBPS 320(AX), Z5, Z5
 	VSUBPS 384(AX), Z6, Z6
 	VSUBPS 448(AX), Z7, Z7
+	VSUBPS 512(AX), Z8, Z8
+	VSUBPS 576(AX), Z9, Z9
+	VSUBPS 640(AX), Z10, Z10
+	VSUBPS 704(AX), Z11, Z11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -1451,7 +2138,7 @@ TEXT ·subVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VSUBPS (AX), Z0, Z0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -1474,6 +2161,18 @@ TEXT ·subVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VSUBPS 448(AX), Z7, Z7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VSUBPS 512(AX), Z8, Z8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VSUBPS 576(AX), Z9, Z9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VSUBPS 640(AX), Z10, Z10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VSUBPS 704(AX), Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1482,46 +2181,62 @@ done:
 // func subSFull<>()
 TEXT ·subSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VSUBPS       Z8, Z0, Z0
-	VSUBPS       Z8, Z1, Z1
-	VSUBPS       Z8, Z2, Z2
-	VSUBPS       Z8, Z3, Z3
-	VSUBPS       Z8, Z4, Z4
-	VSUBPS       Z8, Z5, Z5
-	VSUBPS       Z8, Z6, Z6
-	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VSUBPS       Z14, Z0, Z0
+	VSUBPS       Z14, Z1, Z1
+	VSUBPS       Z14, Z2, Z2
+	VSUBPS       Z14, Z3, Z3
+	VSUBPS       Z14, Z4, Z4
+	VSUBPS       Z14, Z5, Z5
+	VSUBPS       Z14, Z6, Z6
+	VSUBPS       Z14, Z7, Z7
+	VSUBPS       Z14, Z8, Z8
+	VSUBPS       Z14, Z9, Z9
+	VSUBPS       Z14, Z10, Z10
+	VSUBPS       Z14, Z11, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func subSLast<>()
 TEXT ·subSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VSUBPS       Z8, Z0, Z0
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VSUBPS       Z14, Z0, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VSUBPS       Z8, Z1, Z1
+	VSUBPS       Z14, Z1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VSUBPS       Z8, Z2, Z2
+	VSUBPS       Z14, Z2, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VSUBPS       Z8, Z3, Z3
+	VSUBPS       Z14, Z3, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VSUBPS       Z8, Z4, Z4
+	VSUBPS       Z14, Z4, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VSUBPS       Z8, Z5, Z5
+	VSUBPS       Z14, Z5, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VSUBPS       Z8, Z6, Z6
+	VSUBPS       Z14, Z6, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VSUBPS       Z8, Z7, Z7
+	VSUBPS       Z14, Z7, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VSUBPS       Z14, Z8, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VSUBPS       Z14, Z9, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VSUBPS       Z14, Z10, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VSUBPS       Z14, Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1532,23 +2247,31 @@ TEXT ·subFromVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPS (AX), Z10
-	VSUBPS  Z0, Z10, Z0
-	VMOVUPS 64(AX), Z10
-	VSUBPS  Z1, Z10, Z1
-	VMOVUPS 128(AX), Z10
-	VSUBPS  Z2, Z10, Z2
-	VMOVUPS 192(AX), Z10
-	VSUBPS  Z3, Z10, Z3
-	VMOVUPS 256(AX), Z10
-	VSUBPS  Z4, Z10, Z4
-	VMOVUPS 320(AX), Z10
-	VSUBPS  Z5, Z10, Z5
-	VMOVUPS 384(AX), Z10
-	VSUBPS  Z6, Z10, Z6
-	VMOVUPS 448(AX), Z10
-	VSUBPS  Z7, Z10, Z7
+	ADDQ    $0x68, SI
+	VMOVUPS (AX), Z12
+	VSUBPS  Z0, Z12, Z0
+	VMOVUPS 64(AX), Z12
+	VSUBPS  Z1, Z12, Z1
+	VMOVUPS 128(AX), Z12
+	VSUBPS  Z2, Z12, Z2
+	VMOVUPS 192(AX), Z12
+	VSUBPS  Z3, Z12, Z3
+	VMOVUPS 256(AX), Z12
+	VSUBPS  Z4, Z12, Z4
+	VMOVUPS 320(AX), Z12
+	VSUBPS  Z5, Z12, Z5
+	VMOVUPS 384(AX), Z12
+	VSUBPS  Z6, Z12, Z6
+	VMOVUPS 448(AX), Z12
+	VSUBPS  Z7, Z12, Z7
+	VMOVUPS 512(AX), Z12
+	VSUBPS  Z8, Z12, Z8
+	VMOVUPS 576(AX), Z12
+	VSUBPS  Z9, Z12, Z9
+	VMOVUPS 640(AX), Z12
+	VSUBPS  Z10, Z12, Z10
+	VMOVUPS 704(AX), Z12
+	VSUBPS  Z11, Z12, Z11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -1557,37 +2280,53 @@ TEXT ·subFromVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPS (AX), Z10
-	VSUBPS  Z0, Z10, Z0
+	ADDQ    $0x68, SI
+	VMOVUPS (AX), Z12
+	VSUBPS  Z0, Z12, Z0
 	CMPQ    DX, $0x01
 	JEQ     done
-	VMOVUPS 64(AX), Z10
-	VSUBPS  Z1, Z10, Z1
+	VMOVUPS 64(AX), Z12
+	VSUBPS  Z1, Z12, Z1
 	CMPQ    DX, $0x02
 	JEQ     done
-	VMOVUPS 128(AX), Z10
-	VSUBPS  Z2, Z10, Z2
+	VMOVUPS 128(AX), Z12
+	VSUBPS  Z2, Z12, Z2
 	CMPQ    DX, $0x03
 	JEQ     done
-	VMOVUPS 192(AX), Z10
-	VSUBPS  Z3, Z10, Z3
+	VMOVUPS 192(AX), Z12
+	VSUBPS  Z3, Z12, Z3
 	CMPQ    DX, $0x04
 	JEQ     done
-	VMOVUPS 256(AX), Z10
-	VSUBPS  Z4, Z10, Z4
+	VMOVUPS 256(AX), Z12
+	VSUBPS  Z4, Z12, Z4
 	CMPQ    DX, $0x05
 	JEQ     done
-	VMOVUPS 320(AX), Z10
-	VSUBPS  Z5, Z10, Z5
+	VMOVUPS 320(AX), Z12
+	VSUBPS  Z5, Z12, Z5
 	CMPQ    DX, $0x06
 	JEQ     done
-	VMOVUPS 384(AX), Z10
-	VSUBPS  Z6, Z10, Z6
+	VMOVUPS 384(AX), Z12
+	VSUBPS  Z6, Z12, Z6
 	CMPQ    DX, $0x07
 	JEQ     done
-	VMOVUPS 448(AX), Z10
-	VSUBPS  Z7, Z10, Z7
+	VMOVUPS 448(AX), Z12
+	VSUBPS  Z7, Z12, Z7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPS 512(AX), Z12
+	VSUBPS  Z8, Z12, Z8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPS 576(AX), Z12
+	VSUBPS  Z9, Z12, Z9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPS 640(AX), Z12
+	VSUBPS  Z10, Z12, Z10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPS 704(AX), Z12
+	VSUBPS  Z11, Z12, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1596,46 +2335,62 @@ done:
 // func subFromSFull<>()
 TEXT ·subFromSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VSUBPS       Z0, Z8, Z0
-	VSUBPS       Z1, Z8, Z1
-	VSUBPS       Z2, Z8, Z2
-	VSUBPS       Z3, Z8, Z3
-	VSUBPS       Z4, Z8, Z4
-	VSUBPS       Z5, Z8, Z5
-	VSUBPS       Z6, Z8, Z6
-	VSUBPS       Z7, Z8, Z7
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VSUBPS       Z0, Z14, Z0
+	VSUBPS       Z1, Z14, Z1
+	VSUBPS       Z2, Z14, Z2
+	VSUBPS       Z3, Z14, Z3
+	VSUBPS       Z4, Z14, Z4
+	VSUBPS       Z5, Z14, Z5
+	VSUBPS       Z6, Z14, Z6
+	VSUBPS       Z7, Z14, Z7
+	VSUBPS       Z8, Z14, Z8
+	VSUBPS       Z9, Z14, Z9
+	VSUBPS       Z10, Z14, Z10
+	VSUBPS       Z11, Z14, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func subFromSLast<>()
 TEXT ·subFromSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VSUBPS       Z0, Z8, Z0
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VSUBPS       Z0, Z14, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VSUBPS       Z1, Z8, Z1
+	VSUBPS       Z1, Z14, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VSUBPS       Z2, Z8, Z2
+	VSUBPS       Z2, Z14, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VSUBPS       Z3, Z8, Z3
+	VSUBPS       Z3, Z14, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VSUBPS       Z4, Z8, Z4
+	VSUBPS       Z4, Z14, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VSUBPS       Z5, Z8, Z5
+	VSUBPS       Z5, Z14, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VSUBPS       Z6, Z8, Z6
+	VSUBPS       Z6, Z14, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VSUBPS       Z7, Z8, Z7
+	VSUBPS       Z7, Z14, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VSUBPS       Z8, Z14, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VSUBPS       Z9, Z14, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VSUBPS       Z10, Z14, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VSUBPS       Z11, Z14, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1646,7 +2401,7 @@ TEXT ·mulVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VMULPS (AX), Z0, Z0
 	VMULPS 64(AX), Z1, Z1
 	VMULPS 128(AX), Z2, Z2
@@ -1655,6 +2410,10 @@ TEXT ·mulVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMULPS 320(AX), Z5, Z5
 	VMULPS 384(AX), Z6, Z6
 	VMULPS 448(AX), Z7, Z7
+	VMULPS 512(AX), Z8, Z8
+	VMULPS 576(AX), Z9, Z9
+	VMULPS 640(AX), Z10, Z10
+	VMULPS 704(AX), Z11, Z11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -1663,7 +2422,7 @@ TEXT ·mulVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VMULPS (AX), Z0, Z0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -1686,6 +2445,18 @@ TEXT ·mulVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VMULPS 448(AX), Z7, Z7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VMULPS 512(AX), Z8, Z8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VMULPS 576(AX), Z9, Z9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VMULPS 640(AX), Z10, Z10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VMULPS 704(AX), Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1694,46 +2465,62 @@ done:
 // func mulSFull<>()
 TEXT ·mulSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VMULPS       Z8, Z0, Z0
-	VMULPS       Z8, Z1, Z1
-	VMULPS       Z8, Z2, Z2
-	VMULPS       Z8, Z3, Z3
-	VMULPS       Z8, Z4, Z4
-	VMULPS       Z8, Z5, Z5
-	VMULPS       Z8, Z6, Z6
-	VMULPS       Z8, Z7, Z7
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VMULPS       Z14, Z0, Z0
+	VMULPS       Z14, Z1, Z1
+	VMULPS       Z14, Z2, Z2
+	VMULPS       Z14, Z3, Z3
+	VMULPS       Z14, Z4, Z4
+	VMULPS       Z14, Z5, Z5
+	VMULPS       Z14, Z6, Z6
+	VMULPS       Z14, Z7, Z7
+	VMULPS       Z14, Z8, Z8
+	VMULPS       Z14, Z9, Z9
+	VMULPS       Z14, Z10, Z10
+	VMULPS       Z14, Z11, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func mulSLast<>()
 TEXT ·mulSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VMULPS       Z8, Z0, Z0
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VMULPS       Z14, Z0, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMULPS       Z8, Z1, Z1
+	VMULPS       Z14, Z1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMULPS       Z8, Z2, Z2
+	VMULPS       Z14, Z2, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMULPS       Z8, Z3, Z3
+	VMULPS       Z14, Z3, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMULPS       Z8, Z4, Z4
+	VMULPS       Z14, Z4, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMULPS       Z8, Z5, Z5
+	VMULPS       Z14, Z5, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMULPS       Z8, Z6, Z6
+	VMULPS       Z14, Z6, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMULPS       Z8, Z7, Z7
+	VMULPS       Z14, Z7, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMULPS       Z14, Z8, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMULPS       Z14, Z9, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMULPS       Z14, Z10, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMULPS       Z14, Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1744,7 +2531,7 @@ TEXT ·divVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VDIVPS (AX), Z0, Z0
 	VDIVPS 64(AX), Z1, Z1
 	VDIVPS 128(AX), Z2, Z2
@@ -1753,6 +2540,10 @@ TEXT ·divVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VDIVPS 320(AX), Z5, Z5
 	VDIVPS 384(AX), Z6, Z6
 	VDIVPS 448(AX), Z7, Z7
+	VDIVPS 512(AX), Z8, Z8
+	VDIVPS 576(AX), Z9, Z9
+	VDIVPS 640(AX), Z10, Z10
+	VDIVPS 704(AX), Z11, Z11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -1761,7 +2552,7 @@ TEXT ·divVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VDIVPS (AX), Z0, Z0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -1784,6 +2575,18 @@ TEXT ·divVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VDIVPS 448(AX), Z7, Z7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VDIVPS 512(AX), Z8, Z8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VDIVPS 576(AX), Z9, Z9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VDIVPS 640(AX), Z10, Z10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VDIVPS 704(AX), Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1792,46 +2595,62 @@ done:
 // func divSFull<>()
 TEXT ·divSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VDIVPS       Z8, Z0, Z0
-	VDIVPS       Z8, Z1, Z1
-	VDIVPS       Z8, Z2, Z2
-	VDIVPS       Z8, Z3, Z3
-	VDIVPS       Z8, Z4, Z4
-	VDIVPS       Z8, Z5, Z5
-	VDIVPS       Z8, Z6, Z6
-	VDIVPS       Z8, Z7, Z7
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VDIVPS       Z14, Z0, Z0
+	VDIVPS       Z14, Z1, Z1
+	VDIVPS       Z14, Z2, Z2
+	VDIVPS       Z14, Z3, Z3
+	VDIVPS       Z14, Z4, Z4
+	VDIVPS       Z14, Z5, Z5
+	VDIVPS       Z14, Z6, Z6
+	VDIVPS       Z14, Z7, Z7
+	VDIVPS       Z14, Z8, Z8
+	VDIVPS       Z14, Z9, Z9
+	VDIVPS       Z14, Z10, Z10
+	VDIVPS       Z14, Z11, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func divSLast<>()
 TEXT ·divSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VDIVPS       Z8, Z0, Z0
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VDIVPS       Z14, Z0, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VDIVPS       Z8, Z1, Z1
+	VDIVPS       Z14, Z1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VDIVPS       Z8, Z2, Z2
+	VDIVPS       Z14, Z2, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VDIVPS       Z8, Z3, Z3
+	VDIVPS       Z14, Z3, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VDIVPS       Z8, Z4, Z4
+	VDIVPS       Z14, Z4, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VDIVPS       Z8, Z5, Z5
+	VDIVPS       Z14, Z5, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VDIVPS       Z8, Z6, Z6
+	VDIVPS       Z14, Z6, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VDIVPS       Z8, Z7, Z7
+	VDIVPS       Z14, Z7, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VDIVPS       Z14, Z8, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VDIVPS       Z14, Z9, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VDIVPS       Z14, Z10, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VDIVPS       Z14, Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1842,23 +2661,31 @@ TEXT ·divIntoVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPS (AX), Z10
-	VDIVPS  Z0, Z10, Z0
-	VMOVUPS 64(AX), Z10
-	VDIVPS  Z1, Z10, Z1
-	VMOVUPS 128(AX), Z10
-	VDIVPS  Z2, Z10, Z2
-	VMOVUPS 192(AX), Z10
-	VDIVPS  Z3, Z10, Z3
-	VMOVUPS 256(AX), Z10
-	VDIVPS  Z4, Z10, Z4
-	VMOVUPS 320(AX), Z10
-	VDIVPS  Z5, Z10, Z5
-	VMOVUPS 384(AX), Z10
-	VDIVPS  Z6, Z10, Z6
-	VMOVUPS 448(AX), Z10
-	VDIVPS  Z7, Z10, Z7
+	ADDQ    $0x68, SI
+	VMOVUPS (AX), Z12
+	VDIVPS  Z0, Z12, Z0
+	VMOVUPS 64(AX), Z12
+	VDIVPS  Z1, Z12, Z1
+	VMOVUPS 128(AX), Z12
+	VDIVPS  Z2, Z12, Z2
+	VMOVUPS 192(AX), Z12
+	VDIVPS  Z3, Z12, Z3
+	VMOVUPS 256(AX), Z12
+	VDIVPS  Z4, Z12, Z4
+	VMOVUPS 320(AX), Z12
+	VDIVPS  Z5, Z12, Z5
+	VMOVUPS 384(AX), Z12
+	VDIVPS  Z6, Z12, Z6
+	VMOVUPS 448(AX), Z12
+	VDIVPS  Z7, Z12, Z7
+	VMOVUPS 512(AX), Z12
+	VDIVPS  Z8, Z12, Z8
+	VMOVUPS 576(AX), Z12
+	VDIVPS  Z9, Z12, Z9
+	VMOVUPS 640(AX), Z12
+	VDIVPS  Z10, Z12, Z10
+	VMOVUPS 704(AX), Z12
+	VDIVPS  Z11, Z12, Z11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -1867,37 +2694,53 @@ TEXT ·divIntoVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPS (AX), Z10
-	VDIVPS  Z0, Z10, Z0
+	ADDQ    $0x68, SI
+	VMOVUPS (AX), Z12
+	VDIVPS  Z0, Z12, Z0
 	CMPQ    DX, $0x01
 	JEQ     done
-	VMOVUPS 64(AX), Z10
-	VDIVPS  Z1, Z10, Z1
+	VMOVUPS 64(AX), Z12
+	VDIVPS  Z1, Z12, Z1
 	CMPQ    DX, $0x02
 	JEQ     done
-	VMOVUPS 128(AX), Z10
-	VDIVPS  Z2, Z10, Z2
+	VMOVUPS 128(AX), Z12
+	VDIVPS  Z2, Z12, Z2
 	CMPQ    DX, $0x03
 	JEQ     done
-	VMOVUPS 192(AX), Z10
-	VDIVPS  Z3, Z10, Z3
+	VMOVUPS 192(AX), Z12
+	VDIVPS  Z3, Z12, Z3
 	CMPQ    DX, $0x04
 	JEQ     done
-	VMOVUPS 256(AX), Z10
-	VDIVPS  Z4, Z10, Z4
+	VMOVUPS 256(AX), Z12
+	VDIVPS  Z4, Z12, Z4
 	CMPQ    DX, $0x05
 	JEQ     done
-	VMOVUPS 320(AX), Z10
-	VDIVPS  Z5, Z10, Z5
+	VMOVUPS 320(AX), Z12
+	VDIVPS  Z5, Z12, Z5
 	CMPQ    DX, $0x06
 	JEQ     done
-	VMOVUPS 384(AX), Z10
-	VDIVPS  Z6, Z10, Z6
+	VMOVUPS 384(AX), Z12
+	VDIVPS  Z6, Z12, Z6
 	CMPQ    DX, $0x07
 	JEQ     done
-	VMOVUPS 448(AX), Z10
-	VDIVPS  Z7, Z10, Z7
+	VMOVUPS 448(AX), Z12
+	VDIVPS  Z7, Z12, Z7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPS 512(AX), Z12
+	VDIVPS  Z8, Z12, Z8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPS 576(AX), Z12
+	VDIVPS  Z9, Z12, Z9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPS 640(AX), Z12
+	VDIVPS  Z10, Z12, Z10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPS 704(AX), Z12
+	VDIVPS  Z11, Z12, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1906,46 +2749,62 @@ done:
 // func divIntoSFull<>()
 TEXT ·divIntoSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VDIVPS       Z0, Z8, Z0
-	VDIVPS       Z1, Z8, Z1
-	VDIVPS       Z2, Z8, Z2
-	VDIVPS       Z3, Z8, Z3
-	VDIVPS       Z4, Z8, Z4
-	VDIVPS       Z5, Z8, Z5
-	VDIVPS       Z6, Z8, Z6
-	VDIVPS       Z7, Z8, Z7
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VDIVPS       Z0, Z14, Z0
+	VDIVPS       Z1, Z14, Z1
+	VDIVPS       Z2, Z14, Z2
+	VDIVPS       Z3, Z14, Z3
+	VDIVPS       Z4, Z14, Z4
+	VDIVPS       Z5, Z14, Z5
+	VDIVPS       Z6, Z14, Z6
+	VDIVPS       Z7, Z14, Z7
+	VDIVPS       Z8, Z14, Z8
+	VDIVPS       Z9, Z14, Z9
+	VDIVPS       Z10, Z14, Z10
+	VDIVPS       Z11, Z14, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func divIntoSLast<>()
 TEXT ·divIntoSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VDIVPS       Z0, Z8, Z0
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VDIVPS       Z0, Z14, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VDIVPS       Z1, Z8, Z1
+	VDIVPS       Z1, Z14, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VDIVPS       Z2, Z8, Z2
+	VDIVPS       Z2, Z14, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VDIVPS       Z3, Z8, Z3
+	VDIVPS       Z3, Z14, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VDIVPS       Z4, Z8, Z4
+	VDIVPS       Z4, Z14, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VDIVPS       Z5, Z8, Z5
+	VDIVPS       Z5, Z14, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VDIVPS       Z6, Z8, Z6
+	VDIVPS       Z6, Z14, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VDIVPS       Z7, Z8, Z7
+	VDIVPS       Z7, Z14, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VDIVPS       Z8, Z14, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VDIVPS       Z9, Z14, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VDIVPS       Z10, Z14, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VDIVPS       Z11, Z14, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1956,23 +2815,31 @@ TEXT ·maxVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPS (AX), Z10
-	VMAXPS  Z0, Z10, Z0
-	VMOVUPS 64(AX), Z10
-	VMAXPS  Z1, Z10, Z1
-	VMOVUPS 128(AX), Z10
-	VMAXPS  Z2, Z10, Z2
-	VMOVUPS 192(AX), Z10
-	VMAXPS  Z3, Z10, Z3
-	VMOVUPS 256(AX), Z10
-	VMAXPS  Z4, Z10, Z4
-	VMOVUPS 320(AX), Z10
-	VMAXPS  Z5, Z10, Z5
-	VMOVUPS 384(AX), Z10
-	VMAXPS  Z6, Z10, Z6
-	VMOVUPS 448(AX), Z10
-	VMAXPS  Z7, Z10, Z7
+	ADDQ    $0x68, SI
+	VMOVUPS (AX), Z12
+	VMAXPS  Z0, Z12, Z0
+	VMOVUPS 64(AX), Z12
+	VMAXPS  Z1, Z12, Z1
+	VMOVUPS 128(AX), Z12
+	VMAXPS  Z2, Z12, Z2
+	VMOVUPS 192(AX), Z12
+	VMAXPS  Z3, Z12, Z3
+	VMOVUPS 256(AX), Z12
+	VMAXPS  Z4, Z12, Z4
+	VMOVUPS 320(AX), Z12
+	VMAXPS  Z5, Z12, Z5
+	VMOVUPS 384(AX), Z12
+	VMAXPS  Z6, Z12, Z6
+	VMOVUPS 448(AX), Z12
+	VMAXPS  Z7, Z12, Z7
+	VMOVUPS 512(AX), Z12
+	VMAXPS  Z8, Z12, Z8
+	VMOVUPS 576(AX), Z12
+	VMAXPS  Z9, Z12, Z9
+	VMOVUPS 640(AX), Z12
+	VMAXPS  Z10, Z12, Z10
+	VMOVUPS 704(AX), Z12
+	VMAXPS  Z11, Z12, Z11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -1981,37 +2848,53 @@ TEXT ·maxVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPS (AX), Z10
-	VMAXPS  Z0, Z10, Z0
+	ADDQ    $0x68, SI
+	VMOVUPS (AX), Z12
+	VMAXPS  Z0, Z12, Z0
 	CMPQ    DX, $0x01
 	JEQ     done
-	VMOVUPS 64(AX), Z10
-	VMAXPS  Z1, Z10, Z1
+	VMOVUPS 64(AX), Z12
+	VMAXPS  Z1, Z12, Z1
 	CMPQ    DX, $0x02
 	JEQ     done
-	VMOVUPS 128(AX), Z10
-	VMAXPS  Z2, Z10, Z2
+	VMOVUPS 128(AX), Z12
+	VMAXPS  Z2, Z12, Z2
 	CMPQ    DX, $0x03
 	JEQ     done
-	VMOVUPS 192(AX), Z10
-	VMAXPS  Z3, Z10, Z3
+	VMOVUPS 192(AX), Z12
+	VMAXPS  Z3, Z12, Z3
 	CMPQ    DX, $0x04
 	JEQ     done
-	VMOVUPS 256(AX), Z10
-	VMAXPS  Z4, Z10, Z4
+	VMOVUPS 256(AX), Z12
+	VMAXPS  Z4, Z12, Z4
 	CMPQ    DX, $0x05
 	JEQ     done
-	VMOVUPS 320(AX), Z10
-	VMAXPS  Z5, Z10, Z5
+	VMOVUPS 320(AX), Z12
+	VMAXPS  Z5, Z12, Z5
 	CMPQ    DX, $0x06
 	JEQ     done
-	VMOVUPS 384(AX), Z10
-	VMAXPS  Z6, Z10, Z6
+	VMOVUPS 384(AX), Z12
+	VMAXPS  Z6, Z12, Z6
 	CMPQ    DX, $0x07
 	JEQ     done
-	VMOVUPS 448(AX), Z10
-	VMAXPS  Z7, Z10, Z7
+	VMOVUPS 448(AX), Z12
+	VMAXPS  Z7, Z12, Z7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPS 512(AX), Z12
+	VMAXPS  Z8, Z12, Z8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPS 576(AX), Z12
+	VMAXPS  Z9, Z12, Z9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPS 640(AX), Z12
+	VMAXPS  Z10, Z12, Z10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPS 704(AX), Z12
+	VMAXPS  Z11, Z12, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2020,46 +2903,62 @@ done:
 // func maxSFull<>()
 TEXT ·maxSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VMAXPS       Z0, Z8, Z0
-	VMAXPS       Z1, Z8, Z1
-	VMAXPS       Z2, Z8, Z2
-	VMAXPS       Z3, Z8, Z3
-	VMAXPS       Z4, Z8, Z4
-	VMAXPS       Z5, Z8, Z5
-	VMAXPS       Z6, Z8, Z6
-	VMAXPS       Z7, Z8, Z7
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VMAXPS       Z0, Z14, Z0
+	VMAXPS       Z1, Z14, Z1
+	VMAXPS       Z2, Z14, Z2
+	VMAXPS       Z3, Z14, Z3
+	VMAXPS       Z4, Z14, Z4
+	VMAXPS       Z5, Z14, Z5
+	VMAXPS       Z6, Z14, Z6
+	VMAXPS       Z7, Z14, Z7
+	VMAXPS       Z8, Z14, Z8
+	VMAXPS       Z9, Z14, Z9
+	VMAXPS       Z10, Z14, Z10
+	VMAXPS       Z11, Z14, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func maxSLast<>()
 TEXT ·maxSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VMAXPS       Z0, Z8, Z0
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VMAXPS       Z0, Z14, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMAXPS       Z1, Z8, Z1
+	VMAXPS       Z1, Z14, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMAXPS       Z2, Z8, Z2
+	VMAXPS       Z2, Z14, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMAXPS       Z3, Z8, Z3
+	VMAXPS       Z3, Z14, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMAXPS       Z4, Z8, Z4
+	VMAXPS       Z4, Z14, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMAXPS       Z5, Z8, Z5
+	VMAXPS       Z5, Z14, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMAXPS       Z6, Z8, Z6
+	VMAXPS       Z6, Z14, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMAXPS       Z7, Z8, Z7
+	VMAXPS       Z7, Z14, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMAXPS       Z8, Z14, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMAXPS       Z9, Z14, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMAXPS       Z10, Z14, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMAXPS       Z11, Z14, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2070,23 +2969,31 @@ TEXT ·minVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPS (AX), Z10
-	VMINPS  Z0, Z10, Z0
-	VMOVUPS 64(AX), Z10
-	VMINPS  Z1, Z10, Z1
-	VMOVUPS 128(AX), Z10
-	VMINPS  Z2, Z10, Z2
-	VMOVUPS 192(AX), Z10
-	VMINPS  Z3, Z10, Z3
-	VMOVUPS 256(AX), Z10
-	VMINPS  Z4, Z10, Z4
-	VMOVUPS 320(AX), Z10
-	VMINPS  Z5, Z10, Z5
-	VMOVUPS 384(AX), Z10
-	VMINPS  Z6, Z10, Z6
-	VMOVUPS 448(AX), Z10
-	VMINPS  Z7, Z10, Z7
+	ADDQ    $0x68, SI
+	VMOVUPS (AX), Z12
+	VMINPS  Z0, Z12, Z0
+	VMOVUPS 64(AX), Z12
+	VMINPS  Z1, Z12, Z1
+	VMOVUPS 128(AX), Z12
+	VMINPS  Z2, Z12, Z2
+	VMOVUPS 192(AX), Z12
+	VMINPS  Z3, Z12, Z3
+	VMOVUPS 256(AX), Z12
+	VMINPS  Z4, Z12, Z4
+	VMOVUPS 320(AX), Z12
+	VMINPS  Z5, Z12, Z5
+	VMOVUPS 384(AX), Z12
+	VMINPS  Z6, Z12, Z6
+	VMOVUPS 448(AX), Z12
+	VMINPS  Z7, Z12, Z7
+	VMOVUPS 512(AX), Z12
+	VMINPS  Z8, Z12, Z8
+	VMOVUPS 576(AX), Z12
+	VMINPS  Z9, Z12, Z9
+	VMOVUPS 640(AX), Z12
+	VMINPS  Z10, Z12, Z10
+	VMOVUPS 704(AX), Z12
+	VMINPS  Z11, Z12, Z11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -2095,37 +3002,53 @@ TEXT ·minVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPS (AX), Z10
-	VMINPS  Z0, Z10, Z0
+	ADDQ    $0x68, SI
+	VMOVUPS (AX), Z12
+	VMINPS  Z0, Z12, Z0
 	CMPQ    DX, $0x01
 	JEQ     done
-	VMOVUPS 64(AX), Z10
-	VMINPS  Z1, Z10, Z1
+	VMOVUPS 64(AX), Z12
+	VMINPS  Z1, Z12, Z1
 	CMPQ    DX, $0x02
 	JEQ     done
-	VMOVUPS 128(AX), Z10
-	VMINPS  Z2, Z10, Z2
+	VMOVUPS 128(AX), Z12
+	VMINPS  Z2, Z12, Z2
 	CMPQ    DX, $0x03
 	JEQ     done
-	VMOVUPS 192(AX), Z10
-	VMINPS  Z3, Z10, Z3
+	VMOVUPS 192(AX), Z12
+	VMINPS  Z3, Z12, Z3
 	CMPQ    DX, $0x04
 	JEQ     done
-	VMOVUPS 256(AX), Z10
-	VMINPS  Z4, Z10, Z4
+	VMOVUPS 256(AX), Z12
+	VMINPS  Z4, Z12, Z4
 	CMPQ    DX, $0x05
 	JEQ     done
-	VMOVUPS 320(AX), Z10
-	VMINPS  Z5, Z10, Z5
+	VMOVUPS 320(AX), Z12
+	VMINPS  Z5, Z12, Z5
 	CMPQ    DX, $0x06
 	JEQ     done
-	VMOVUPS 384(AX), Z10
-	VMINPS  Z6, Z10, Z6
+	VMOVUPS 384(AX), Z12
+	VMINPS  Z6, Z12, Z6
 	CMPQ    DX, $0x07
 	JEQ     done
-	VMOVUPS 448(AX), Z10
-	VMINPS  Z7, Z10, Z7
+	VMOVUPS 448(AX), Z12
+	VMINPS  Z7, Z12, Z7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPS 512(AX), Z12
+	VMINPS  Z8, Z12, Z8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPS 576(AX), Z12
+	VMINPS  Z9, Z12, Z9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPS 640(AX), Z12
+	VMINPS  Z10, Z12, Z10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPS 704(AX), Z12
+	VMINPS  Z11, Z12, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2134,46 +3057,62 @@ done:
 // func minSFull<>()
 TEXT ·minSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VMINPS       Z0, Z8, Z0
-	VMINPS       Z1, Z8, Z1
-	VMINPS       Z2, Z8, Z2
-	VMINPS       Z3, Z8, Z3
-	VMINPS       Z4, Z8, Z4
-	VMINPS       Z5, Z8, Z5
-	VMINPS       Z6, Z8, Z6
-	VMINPS       Z7, Z8, Z7
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VMINPS       Z0, Z14, Z0
+	VMINPS       Z1, Z14, Z1
+	VMINPS       Z2, Z14, Z2
+	VMINPS       Z3, Z14, Z3
+	VMINPS       Z4, Z14, Z4
+	VMINPS       Z5, Z14, Z5
+	VMINPS       Z6, Z14, Z6
+	VMINPS       Z7, Z14, Z7
+	VMINPS       Z8, Z14, Z8
+	VMINPS       Z9, Z14, Z9
+	VMINPS       Z10, Z14, Z10
+	VMINPS       Z11, Z14, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func minSLast<>()
 TEXT ·minSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VMINPS       Z0, Z8, Z0
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VMINPS       Z0, Z14, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMINPS       Z1, Z8, Z1
+	VMINPS       Z1, Z14, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMINPS       Z2, Z8, Z2
+	VMINPS       Z2, Z14, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMINPS       Z3, Z8, Z3
+	VMINPS       Z3, Z14, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMINPS       Z4, Z8, Z4
+	VMINPS       Z4, Z14, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMINPS       Z5, Z8, Z5
+	VMINPS       Z5, Z14, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMINPS       Z6, Z8, Z6
+	VMINPS       Z6, Z14, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMINPS       Z7, Z8, Z7
+	VMINPS       Z7, Z14, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMINPS       Z8, Z14, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMINPS       Z9, Z14, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMINPS       Z10, Z14, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMINPS       Z11, Z14, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2184,7 +3123,7 @@ TEXT ·lessVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPS    $0x11, (AX), Z0, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z0
 	VCMPPS    $0x11, 64(AX), Z1, K1
@@ -2201,6 +3140,14 @@ TEXT ·lessVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS.Z constants<>+320(SB), K1, Z6
 	VCMPPS    $0x11, 448(AX), Z7, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z7
+	VCMPPS    $0x11, 512(AX), Z8, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z8
+	VCMPPS    $0x11, 576(AX), Z9, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z9
+	VCMPPS    $0x11, 640(AX), Z10, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z10
+	VCMPPS    $0x11, 704(AX), Z11, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -2209,7 +3156,7 @@ TEXT ·lessVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPS    $0x11, (AX), Z0, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z0
 	CMPQ      DX, $0x01
@@ -2240,6 +3187,22 @@ TEXT ·lessVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ       done
 	VCMPPS    $0x11, 448(AX), Z7, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VCMPPS    $0x11, 512(AX), Z8, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VCMPPS    $0x11, 576(AX), Z9, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VCMPPS    $0x11, 640(AX), Z10, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VCMPPS    $0x11, 704(AX), Z11, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2248,62 +3211,86 @@ done:
 // func lessSFull<>()
 TEXT ·lessSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x11, Z8, Z0, K1
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x11, Z14, Z0, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z0
-	VCMPPS       $0x11, Z8, Z1, K1
+	VCMPPS       $0x11, Z14, Z1, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z1
-	VCMPPS       $0x11, Z8, Z2, K1
+	VCMPPS       $0x11, Z14, Z2, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z2
-	VCMPPS       $0x11, Z8, Z3, K1
+	VCMPPS       $0x11, Z14, Z3, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z3
-	VCMPPS       $0x11, Z8, Z4, K1
+	VCMPPS       $0x11, Z14, Z4, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z4
-	VCMPPS       $0x11, Z8, Z5, K1
+	VCMPPS       $0x11, Z14, Z5, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z5
-	VCMPPS       $0x11, Z8, Z6, K1
+	VCMPPS       $0x11, Z14, Z6, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z6
-	VCMPPS       $0x11, Z8, Z7, K1
+	VCMPPS       $0x11, Z14, Z7, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z7
+	VCMPPS       $0x11, Z14, Z8, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z8
+	VCMPPS       $0x11, Z14, Z9, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z9
+	VCMPPS       $0x11, Z14, Z10, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z10
+	VCMPPS       $0x11, Z14, Z11, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func lessSLast<>()
 TEXT ·lessSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x11, Z8, Z0, K1
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x11, Z14, Z0, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPS       $0x11, Z8, Z1, K1
+	VCMPPS       $0x11, Z14, Z1, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPS       $0x11, Z8, Z2, K1
+	VCMPPS       $0x11, Z14, Z2, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPS       $0x11, Z8, Z3, K1
+	VCMPPS       $0x11, Z14, Z3, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPS       $0x11, Z8, Z4, K1
+	VCMPPS       $0x11, Z14, Z4, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPS       $0x11, Z8, Z5, K1
+	VCMPPS       $0x11, Z14, Z5, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPS       $0x11, Z8, Z6, K1
+	VCMPPS       $0x11, Z14, Z6, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPS       $0x11, Z8, Z7, K1
+	VCMPPS       $0x11, Z14, Z7, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPS       $0x11, Z14, Z8, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPS       $0x11, Z14, Z9, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPS       $0x11, Z14, Z10, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPS       $0x11, Z14, Z11, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2314,7 +3301,7 @@ TEXT ·greaterVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPS    $0x1e, (AX), Z0, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z0
 	VCMPPS    $0x1e, 64(AX), Z1, K1
@@ -2331,6 +3318,14 @@ TEXT ·greaterVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS.Z constants<>+320(SB), K1, Z6
 	VCMPPS    $0x1e, 448(AX), Z7, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z7
+	VCMPPS    $0x1e, 512(AX), Z8, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z8
+	VCMPPS    $0x1e, 576(AX), Z9, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z9
+	VCMPPS    $0x1e, 640(AX), Z10, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z10
+	VCMPPS    $0x1e, 704(AX), Z11, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -2339,7 +3334,7 @@ TEXT ·greaterVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPS    $0x1e, (AX), Z0, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z0
 	CMPQ      DX, $0x01
@@ -2370,6 +3365,22 @@ TEXT ·greaterVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ       done
 	VCMPPS    $0x1e, 448(AX), Z7, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VCMPPS    $0x1e, 512(AX), Z8, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VCMPPS    $0x1e, 576(AX), Z9, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VCMPPS    $0x1e, 640(AX), Z10, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VCMPPS    $0x1e, 704(AX), Z11, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2378,62 +3389,86 @@ done:
 // func greaterSFull<>()
 TEXT ·greaterSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x1e, Z8, Z0, K1
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x1e, Z14, Z0, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z0
-	VCMPPS       $0x1e, Z8, Z1, K1
+	VCMPPS       $0x1e, Z14, Z1, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z1
-	VCMPPS       $0x1e, Z8, Z2, K1
+	VCMPPS       $0x1e, Z14, Z2, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z2
-	VCMPPS       $0x1e, Z8, Z3, K1
+	VCMPPS       $0x1e, Z14, Z3, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z3
-	VCMPPS       $0x1e, Z8, Z4, K1
+	VCMPPS       $0x1e, Z14, Z4, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z4
-	VCMPPS       $0x1e, Z8, Z5, K1
+	VCMPPS       $0x1e, Z14, Z5, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z5
-	VCMPPS       $0x1e, Z8, Z6, K1
+	VCMPPS       $0x1e, Z14, Z6, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z6
-	VCMPPS       $0x1e, Z8, Z7, K1
+	VCMPPS       $0x1e, Z14, Z7, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z7
+	VCMPPS       $0x1e, Z14, Z8, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z8
+	VCMPPS       $0x1e, Z14, Z9, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z9
+	VCMPPS       $0x1e, Z14, Z10, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z10
+	VCMPPS       $0x1e, Z14, Z11, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func greaterSLast<>()
 TEXT ·greaterSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x1e, Z8, Z0, K1
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x1e, Z14, Z0, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPS       $0x1e, Z8, Z1, K1
+	VCMPPS       $0x1e, Z14, Z1, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPS       $0x1e, Z8, Z2, K1
+	VCMPPS       $0x1e, Z14, Z2, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPS       $0x1e, Z8, Z3, K1
+	VCMPPS       $0x1e, Z14, Z3, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPS       $0x1e, Z8, Z4, K1
+	VCMPPS       $0x1e, Z14, Z4, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPS       $0x1e, Z8, Z5, K1
+	VCMPPS       $0x1e, Z14, Z5, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPS       $0x1e, Z8, Z6, K1
+	VCMPPS       $0x1e, Z14, Z6, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPS       $0x1e, Z8, Z7, K1
+	VCMPPS       $0x1e, Z14, Z7, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPS       $0x1e, Z14, Z8, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPS       $0x1e, Z14, Z9, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPS       $0x1e, Z14, Z10, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPS       $0x1e, Z14, Z11, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2444,7 +3479,7 @@ TEXT ·atMostVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPS    $0x12, (AX), Z0, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z0
 	VCMPPS    $0x12, 64(AX), Z1, K1
@@ -2461,6 +3496,14 @@ TEXT ·atMostVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS.Z constants<>+320(SB), K1, Z6
 	VCMPPS    $0x12, 448(AX), Z7, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z7
+	VCMPPS    $0x12, 512(AX), Z8, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z8
+	VCMPPS    $0x12, 576(AX), Z9, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z9
+	VCMPPS    $0x12, 640(AX), Z10, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z10
+	VCMPPS    $0x12, 704(AX), Z11, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -2469,7 +3512,7 @@ TEXT ·atMostVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPS    $0x12, (AX), Z0, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z0
 	CMPQ      DX, $0x01
@@ -2500,6 +3543,22 @@ TEXT ·atMostVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ       done
 	VCMPPS    $0x12, 448(AX), Z7, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VCMPPS    $0x12, 512(AX), Z8, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VCMPPS    $0x12, 576(AX), Z9, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VCMPPS    $0x12, 640(AX), Z10, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VCMPPS    $0x12, 704(AX), Z11, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2508,62 +3567,86 @@ done:
 // func atMostSFull<>()
 TEXT ·atMostSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x12, Z8, Z0, K1
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x12, Z14, Z0, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z0
-	VCMPPS       $0x12, Z8, Z1, K1
+	VCMPPS       $0x12, Z14, Z1, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z1
-	VCMPPS       $0x12, Z8, Z2, K1
+	VCMPPS       $0x12, Z14, Z2, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z2
-	VCMPPS       $0x12, Z8, Z3, K1
+	VCMPPS       $0x12, Z14, Z3, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z3
-	VCMPPS       $0x12, Z8, Z4, K1
+	VCMPPS       $0x12, Z14, Z4, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z4
-	VCMPPS       $0x12, Z8, Z5, K1
+	VCMPPS       $0x12, Z14, Z5, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z5
-	VCMPPS       $0x12, Z8, Z6, K1
+	VCMPPS       $0x12, Z14, Z6, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z6
-	VCMPPS       $0x12, Z8, Z7, K1
+	VCMPPS       $0x12, Z14, Z7, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z7
+	VCMPPS       $0x12, Z14, Z8, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z8
+	VCMPPS       $0x12, Z14, Z9, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z9
+	VCMPPS       $0x12, Z14, Z10, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z10
+	VCMPPS       $0x12, Z14, Z11, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func atMostSLast<>()
 TEXT ·atMostSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x12, Z8, Z0, K1
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x12, Z14, Z0, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPS       $0x12, Z8, Z1, K1
+	VCMPPS       $0x12, Z14, Z1, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPS       $0x12, Z8, Z2, K1
+	VCMPPS       $0x12, Z14, Z2, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPS       $0x12, Z8, Z3, K1
+	VCMPPS       $0x12, Z14, Z3, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPS       $0x12, Z8, Z4, K1
+	VCMPPS       $0x12, Z14, Z4, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPS       $0x12, Z8, Z5, K1
+	VCMPPS       $0x12, Z14, Z5, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPS       $0x12, Z8, Z6, K1
+	VCMPPS       $0x12, Z14, Z6, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPS       $0x12, Z8, Z7, K1
+	VCMPPS       $0x12, Z14, Z7, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPS       $0x12, Z14, Z8, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPS       $0x12, Z14, Z9, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPS       $0x12, Z14, Z10, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPS       $0x12, Z14, Z11, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2574,7 +3657,7 @@ TEXT ·atLeastVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPS    $0x1d, (AX), Z0, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z0
 	VCMPPS    $0x1d, 64(AX), Z1, K1
@@ -2591,6 +3674,14 @@ TEXT ·atLeastVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS.Z constants<>+320(SB), K1, Z6
 	VCMPPS    $0x1d, 448(AX), Z7, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z7
+	VCMPPS    $0x1d, 512(AX), Z8, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z8
+	VCMPPS    $0x1d, 576(AX), Z9, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z9
+	VCMPPS    $0x1d, 640(AX), Z10, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z10
+	VCMPPS    $0x1d, 704(AX), Z11, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -2599,7 +3690,7 @@ TEXT ·atLeastVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPS    $0x1d, (AX), Z0, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z0
 	CMPQ      DX, $0x01
@@ -2630,6 +3721,22 @@ TEXT ·atLeastVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ       done
 	VCMPPS    $0x1d, 448(AX), Z7, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VCMPPS    $0x1d, 512(AX), Z8, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VCMPPS    $0x1d, 576(AX), Z9, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VCMPPS    $0x1d, 640(AX), Z10, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VCMPPS    $0x1d, 704(AX), Z11, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2638,62 +3745,86 @@ done:
 // func atLeastSFull<>()
 TEXT ·atLeastSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x1d, Z8, Z0, K1
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x1d, Z14, Z0, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z0
-	VCMPPS       $0x1d, Z8, Z1, K1
+	VCMPPS       $0x1d, Z14, Z1, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z1
-	VCMPPS       $0x1d, Z8, Z2, K1
+	VCMPPS       $0x1d, Z14, Z2, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z2
-	VCMPPS       $0x1d, Z8, Z3, K1
+	VCMPPS       $0x1d, Z14, Z3, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z3
-	VCMPPS       $0x1d, Z8, Z4, K1
+	VCMPPS       $0x1d, Z14, Z4, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z4
-	VCMPPS       $0x1d, Z8, Z5, K1
+	VCMPPS       $0x1d, Z14, Z5, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z5
-	VCMPPS       $0x1d, Z8, Z6, K1
+	VCMPPS       $0x1d, Z14, Z6, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z6
-	VCMPPS       $0x1d, Z8, Z7, K1
+	VCMPPS       $0x1d, Z14, Z7, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z7
+	VCMPPS       $0x1d, Z14, Z8, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z8
+	VCMPPS       $0x1d, Z14, Z9, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z9
+	VCMPPS       $0x1d, Z14, Z10, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z10
+	VCMPPS       $0x1d, Z14, Z11, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func atLeastSLast<>()
 TEXT ·atLeastSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x1d, Z8, Z0, K1
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x1d, Z14, Z0, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPS       $0x1d, Z8, Z1, K1
+	VCMPPS       $0x1d, Z14, Z1, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPS       $0x1d, Z8, Z2, K1
+	VCMPPS       $0x1d, Z14, Z2, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPS       $0x1d, Z8, Z3, K1
+	VCMPPS       $0x1d, Z14, Z3, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPS       $0x1d, Z8, Z4, K1
+	VCMPPS       $0x1d, Z14, Z4, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPS       $0x1d, Z8, Z5, K1
+	VCMPPS       $0x1d, Z14, Z5, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPS       $0x1d, Z8, Z6, K1
+	VCMPPS       $0x1d, Z14, Z6, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPS       $0x1d, Z8, Z7, K1
+	VCMPPS       $0x1d, Z14, Z7, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPS       $0x1d, Z14, Z8, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPS       $0x1d, Z14, Z9, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPS       $0x1d, Z14, Z10, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPS       $0x1d, Z14, Z11, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2704,7 +3835,7 @@ TEXT ·equalVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPS    $0x00, (AX), Z0, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z0
 	VCMPPS    $0x00, 64(AX), Z1, K1
@@ -2721,6 +3852,14 @@ TEXT ·equalVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS.Z constants<>+320(SB), K1, Z6
 	VCMPPS    $0x00, 448(AX), Z7, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z7
+	VCMPPS    $0x00, 512(AX), Z8, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z8
+	VCMPPS    $0x00, 576(AX), Z9, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z9
+	VCMPPS    $0x00, 640(AX), Z10, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z10
+	VCMPPS    $0x00, 704(AX), Z11, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -2729,7 +3868,7 @@ TEXT ·equalVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPS    $0x00, (AX), Z0, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z0
 	CMPQ      DX, $0x01
@@ -2760,6 +3899,22 @@ TEXT ·equalVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ       done
 	VCMPPS    $0x00, 448(AX), Z7, K1
 	VMOVUPS.Z constants<>+320(SB), K1, Z7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VCMPPS    $0x00, 512(AX), Z8, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VCMPPS    $0x00, 576(AX), Z9, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VCMPPS    $0x00, 640(AX), Z10, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VCMPPS    $0x00, 704(AX), Z11, K1
+	VMOVUPS.Z constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2768,62 +3923,86 @@ done:
 // func equalSFull<>()
 TEXT ·equalSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x00, Z8, Z0, K1
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x00, Z14, Z0, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z0
-	VCMPPS       $0x00, Z8, Z1, K1
+	VCMPPS       $0x00, Z14, Z1, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z1
-	VCMPPS       $0x00, Z8, Z2, K1
+	VCMPPS       $0x00, Z14, Z2, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z2
-	VCMPPS       $0x00, Z8, Z3, K1
+	VCMPPS       $0x00, Z14, Z3, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z3
-	VCMPPS       $0x00, Z8, Z4, K1
+	VCMPPS       $0x00, Z14, Z4, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z4
-	VCMPPS       $0x00, Z8, Z5, K1
+	VCMPPS       $0x00, Z14, Z5, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z5
-	VCMPPS       $0x00, Z8, Z6, K1
+	VCMPPS       $0x00, Z14, Z6, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z6
-	VCMPPS       $0x00, Z8, Z7, K1
+	VCMPPS       $0x00, Z14, Z7, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z7
+	VCMPPS       $0x00, Z14, Z8, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z8
+	VCMPPS       $0x00, Z14, Z9, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z9
+	VCMPPS       $0x00, Z14, Z10, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z10
+	VCMPPS       $0x00, Z14, Z11, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func equalSLast<>()
 TEXT ·equalSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPS       $0x00, Z8, Z0, K1
+	VBROADCASTSS (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPS       $0x00, Z14, Z0, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPS       $0x00, Z8, Z1, K1
+	VCMPPS       $0x00, Z14, Z1, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPS       $0x00, Z8, Z2, K1
+	VCMPPS       $0x00, Z14, Z2, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPS       $0x00, Z8, Z3, K1
+	VCMPPS       $0x00, Z14, Z3, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPS       $0x00, Z8, Z4, K1
+	VCMPPS       $0x00, Z14, Z4, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPS       $0x00, Z8, Z5, K1
+	VCMPPS       $0x00, Z14, Z5, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPS       $0x00, Z8, Z6, K1
+	VCMPPS       $0x00, Z14, Z6, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPS       $0x00, Z8, Z7, K1
+	VCMPPS       $0x00, Z14, Z7, K1
 	VMOVUPS.Z    constants<>+320(SB), K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPS       $0x00, Z14, Z8, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPS       $0x00, Z14, Z9, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPS       $0x00, Z14, Z10, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPS       $0x00, Z14, Z11, K1
+	VMOVUPS.Z    constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2837,23 +4016,31 @@ TEXT ·addProductVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        64(SI), R8
 	ANDQ        CX, R8
 	ADDQ        56(SI), R8
-	ADDQ        $0x60, SI
-	VMOVUPS     (R8), Z10
-	VFMADD231PS (AX), Z10, Z0
-	VMOVUPS     64(R8), Z10
-	VFMADD231PS 64(AX), Z10, Z1
-	VMOVUPS     128(R8), Z10
-	VFMADD231PS 128(AX), Z10, Z2
-	VMOVUPS     192(R8), Z10
-	VFMADD231PS 192(AX), Z10, Z3
-	VMOVUPS     256(R8), Z10
-	VFMADD231PS 256(AX), Z10, Z4
-	VMOVUPS     320(R8), Z10
-	VFMADD231PS 320(AX), Z10, Z5
-	VMOVUPS     384(R8), Z10
-	VFMADD231PS 384(AX), Z10, Z6
-	VMOVUPS     448(R8), Z10
-	VFMADD231PS 448(AX), Z10, Z7
+	ADDQ        $0x68, SI
+	VMOVUPS     (R8), Z12
+	VFMADD231PS (AX), Z12, Z0
+	VMOVUPS     64(R8), Z12
+	VFMADD231PS 64(AX), Z12, Z1
+	VMOVUPS     128(R8), Z12
+	VFMADD231PS 128(AX), Z12, Z2
+	VMOVUPS     192(R8), Z12
+	VFMADD231PS 192(AX), Z12, Z3
+	VMOVUPS     256(R8), Z12
+	VFMADD231PS 256(AX), Z12, Z4
+	VMOVUPS     320(R8), Z12
+	VFMADD231PS 320(AX), Z12, Z5
+	VMOVUPS     384(R8), Z12
+	VFMADD231PS 384(AX), Z12, Z6
+	VMOVUPS     448(R8), Z12
+	VFMADD231PS 448(AX), Z12, Z7
+	VMOVUPS     512(R8), Z12
+	VFMADD231PS 512(AX), Z12, Z8
+	VMOVUPS     576(R8), Z12
+	VFMADD231PS 576(AX), Z12, Z9
+	VMOVUPS     640(R8), Z12
+	VFMADD231PS 640(AX), Z12, Z10
+	VMOVUPS     704(R8), Z12
+	VFMADD231PS 704(AX), Z12, Z11
 	MOVQ        (SI), AX
 	JMP         AX
 
@@ -2865,37 +4052,53 @@ TEXT ·addProductVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        64(SI), R8
 	ANDQ        CX, R8
 	ADDQ        56(SI), R8
-	ADDQ        $0x60, SI
-	VMOVUPS     (R8), Z10
-	VFMADD231PS (AX), Z10, Z0
+	ADDQ        $0x68, SI
+	VMOVUPS     (R8), Z12
+	VFMADD231PS (AX), Z12, Z0
 	CMPQ        DX, $0x01
 	JEQ         done
-	VMOVUPS     64(R8), Z10
-	VFMADD231PS 64(AX), Z10, Z1
+	VMOVUPS     64(R8), Z12
+	VFMADD231PS 64(AX), Z12, Z1
 	CMPQ        DX, $0x02
 	JEQ         done
-	VMOVUPS     128(R8), Z10
-	VFMADD231PS 128(AX), Z10, Z2
+	VMOVUPS     128(R8), Z12
+	VFMADD231PS 128(AX), Z12, Z2
 	CMPQ        DX, $0x03
 	JEQ         done
-	VMOVUPS     192(R8), Z10
-	VFMADD231PS 192(AX), Z10, Z3
+	VMOVUPS     192(R8), Z12
+	VFMADD231PS 192(AX), Z12, Z3
 	CMPQ        DX, $0x04
 	JEQ         done
-	VMOVUPS     256(R8), Z10
-	VFMADD231PS 256(AX), Z10, Z4
+	VMOVUPS     256(R8), Z12
+	VFMADD231PS 256(AX), Z12, Z4
 	CMPQ        DX, $0x05
 	JEQ         done
-	VMOVUPS     320(R8), Z10
-	VFMADD231PS 320(AX), Z10, Z5
+	VMOVUPS     320(R8), Z12
+	VFMADD231PS 320(AX), Z12, Z5
 	CMPQ        DX, $0x06
 	JEQ         done
-	VMOVUPS     384(R8), Z10
-	VFMADD231PS 384(AX), Z10, Z6
+	VMOVUPS     384(R8), Z12
+	VFMADD231PS 384(AX), Z12, Z6
 	CMPQ        DX, $0x07
 	JEQ         done
-	VMOVUPS     448(R8), Z10
-	VFMADD231PS 448(AX), Z10, Z7
+	VMOVUPS     448(R8), Z12
+	VFMADD231PS 448(AX), Z12, Z7
+	CMPQ        DX, $0x08
+	JEQ         done
+	VMOVUPS     512(R8), Z12
+	VFMADD231PS 512(AX), Z12, Z8
+	CMPQ        DX, $0x09
+	JEQ         done
+	VMOVUPS     576(R8), Z12
+	VFMADD231PS 576(AX), Z12, Z9
+	CMPQ        DX, $0x0a
+	JEQ         done
+	VMOVUPS     640(R8), Z12
+	VFMADD231PS 640(AX), Z12, Z10
+	CMPQ        DX, $0x0b
+	JEQ         done
+	VMOVUPS     704(R8), Z12
+	VFMADD231PS 704(AX), Z12, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2904,68 +4107,92 @@ done:
 // func addProductSVFull<>()
 TEXT ·addProductSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VMOVUPS      (R8), Z10
-	VFMADD231PS  Z8, Z10, Z0
-	VMOVUPS      64(R8), Z10
-	VFMADD231PS  Z8, Z10, Z1
-	VMOVUPS      128(R8), Z10
-	VFMADD231PS  Z8, Z10, Z2
-	VMOVUPS      192(R8), Z10
-	VFMADD231PS  Z8, Z10, Z3
-	VMOVUPS      256(R8), Z10
-	VFMADD231PS  Z8, Z10, Z4
-	VMOVUPS      320(R8), Z10
-	VFMADD231PS  Z8, Z10, Z5
-	VMOVUPS      384(R8), Z10
-	VFMADD231PS  Z8, Z10, Z6
-	VMOVUPS      448(R8), Z10
-	VFMADD231PS  Z8, Z10, Z7
+	ADDQ         $0x68, SI
+	VMOVUPS      (R8), Z12
+	VFMADD231PS  Z14, Z12, Z0
+	VMOVUPS      64(R8), Z12
+	VFMADD231PS  Z14, Z12, Z1
+	VMOVUPS      128(R8), Z12
+	VFMADD231PS  Z14, Z12, Z2
+	VMOVUPS      192(R8), Z12
+	VFMADD231PS  Z14, Z12, Z3
+	VMOVUPS      256(R8), Z12
+	VFMADD231PS  Z14, Z12, Z4
+	VMOVUPS      320(R8), Z12
+	VFMADD231PS  Z14, Z12, Z5
+	VMOVUPS      384(R8), Z12
+	VFMADD231PS  Z14, Z12, Z6
+	VMOVUPS      448(R8), Z12
+	VFMADD231PS  Z14, Z12, Z7
+	VMOVUPS      512(R8), Z12
+	VFMADD231PS  Z14, Z12, Z8
+	VMOVUPS      576(R8), Z12
+	VFMADD231PS  Z14, Z12, Z9
+	VMOVUPS      640(R8), Z12
+	VFMADD231PS  Z14, Z12, Z10
+	VMOVUPS      704(R8), Z12
+	VFMADD231PS  Z14, Z12, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func addProductSVLast<>()
 TEXT ·addProductSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VMOVUPS      (R8), Z10
-	VFMADD231PS  Z8, Z10, Z0
+	ADDQ         $0x68, SI
+	VMOVUPS      (R8), Z12
+	VFMADD231PS  Z14, Z12, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPS      64(R8), Z10
-	VFMADD231PS  Z8, Z10, Z1
+	VMOVUPS      64(R8), Z12
+	VFMADD231PS  Z14, Z12, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPS      128(R8), Z10
-	VFMADD231PS  Z8, Z10, Z2
+	VMOVUPS      128(R8), Z12
+	VFMADD231PS  Z14, Z12, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPS      192(R8), Z10
-	VFMADD231PS  Z8, Z10, Z3
+	VMOVUPS      192(R8), Z12
+	VFMADD231PS  Z14, Z12, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPS      256(R8), Z10
-	VFMADD231PS  Z8, Z10, Z4
+	VMOVUPS      256(R8), Z12
+	VFMADD231PS  Z14, Z12, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPS      320(R8), Z10
-	VFMADD231PS  Z8, Z10, Z5
+	VMOVUPS      320(R8), Z12
+	VFMADD231PS  Z14, Z12, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPS      384(R8), Z10
-	VFMADD231PS  Z8, Z10, Z6
+	VMOVUPS      384(R8), Z12
+	VFMADD231PS  Z14, Z12, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPS      448(R8), Z10
-	VFMADD231PS  Z8, Z10, Z7
+	VMOVUPS      448(R8), Z12
+	VFMADD231PS  Z14, Z12, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPS      512(R8), Z12
+	VFMADD231PS  Z14, Z12, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPS      576(R8), Z12
+	VFMADD231PS  Z14, Z12, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPS      640(R8), Z12
+	VFMADD231PS  Z14, Z12, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPS      704(R8), Z12
+	VFMADD231PS  Z14, Z12, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2977,16 +4204,20 @@ TEXT ·addProductVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VFMADD231PS  (AX), Z9, Z0
-	VFMADD231PS  64(AX), Z9, Z1
-	VFMADD231PS  128(AX), Z9, Z2
-	VFMADD231PS  192(AX), Z9, Z3
-	VFMADD231PS  256(AX), Z9, Z4
-	VFMADD231PS  320(AX), Z9, Z5
-	VFMADD231PS  384(AX), Z9, Z6
-	VFMADD231PS  448(AX), Z9, Z7
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VFMADD231PS  (AX), Z15, Z0
+	VFMADD231PS  64(AX), Z15, Z1
+	VFMADD231PS  128(AX), Z15, Z2
+	VFMADD231PS  192(AX), Z15, Z3
+	VFMADD231PS  256(AX), Z15, Z4
+	VFMADD231PS  320(AX), Z15, Z5
+	VFMADD231PS  384(AX), Z15, Z6
+	VFMADD231PS  448(AX), Z15, Z7
+	VFMADD231PS  512(AX), Z15, Z8
+	VFMADD231PS  576(AX), Z15, Z9
+	VFMADD231PS  640(AX), Z15, Z10
+	VFMADD231PS  704(AX), Z15, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -2996,30 +4227,42 @@ TEXT ·addProductVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VFMADD231PS  (AX), Z9, Z0
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VFMADD231PS  (AX), Z15, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VFMADD231PS  64(AX), Z9, Z1
+	VFMADD231PS  64(AX), Z15, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VFMADD231PS  128(AX), Z9, Z2
+	VFMADD231PS  128(AX), Z15, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VFMADD231PS  192(AX), Z9, Z3
+	VFMADD231PS  192(AX), Z15, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VFMADD231PS  256(AX), Z9, Z4
+	VFMADD231PS  256(AX), Z15, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VFMADD231PS  320(AX), Z9, Z5
+	VFMADD231PS  320(AX), Z15, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VFMADD231PS  384(AX), Z9, Z6
+	VFMADD231PS  384(AX), Z15, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VFMADD231PS  448(AX), Z9, Z7
+	VFMADD231PS  448(AX), Z15, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VFMADD231PS  512(AX), Z15, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VFMADD231PS  576(AX), Z15, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VFMADD231PS  640(AX), Z15, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VFMADD231PS  704(AX), Z15, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3028,50 +4271,66 @@ done:
 // func addProductSSFull<>()
 TEXT ·addProductSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VFMADD231PS  Z8, Z9, Z0
-	VFMADD231PS  Z8, Z9, Z1
-	VFMADD231PS  Z8, Z9, Z2
-	VFMADD231PS  Z8, Z9, Z3
-	VFMADD231PS  Z8, Z9, Z4
-	VFMADD231PS  Z8, Z9, Z5
-	VFMADD231PS  Z8, Z9, Z6
-	VFMADD231PS  Z8, Z9, Z7
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VFMADD231PS  Z14, Z15, Z0
+	VFMADD231PS  Z14, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VFMADD231PS  Z14, Z15, Z3
+	VFMADD231PS  Z14, Z15, Z4
+	VFMADD231PS  Z14, Z15, Z5
+	VFMADD231PS  Z14, Z15, Z6
+	VFMADD231PS  Z14, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VFMADD231PS  Z14, Z15, Z9
+	VFMADD231PS  Z14, Z15, Z10
+	VFMADD231PS  Z14, Z15, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func addProductSSLast<>()
 TEXT ·addProductSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VFMADD231PS  Z8, Z9, Z0
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VFMADD231PS  Z14, Z15, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VFMADD231PS  Z8, Z9, Z1
+	VFMADD231PS  Z14, Z15, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VFMADD231PS  Z8, Z9, Z2
+	VFMADD231PS  Z14, Z15, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VFMADD231PS  Z8, Z9, Z3
+	VFMADD231PS  Z14, Z15, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VFMADD231PS  Z8, Z9, Z4
+	VFMADD231PS  Z14, Z15, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VFMADD231PS  Z8, Z9, Z5
+	VFMADD231PS  Z14, Z15, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VFMADD231PS  Z8, Z9, Z6
+	VFMADD231PS  Z14, Z15, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VFMADD231PS  Z8, Z9, Z7
+	VFMADD231PS  Z14, Z15, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VFMADD231PS  Z14, Z15, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VFMADD231PS  Z14, Z15, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VFMADD231PS  Z14, Z15, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VFMADD231PS  Z14, Z15, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3085,23 +4344,31 @@ TEXT ·mulAddVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        64(SI), R8
 	ANDQ        CX, R8
 	ADDQ        56(SI), R8
-	ADDQ        $0x60, SI
-	VMOVUPS     (AX), Z10
-	VFMADD213PS (R8), Z10, Z0
-	VMOVUPS     64(AX), Z10
-	VFMADD213PS 64(R8), Z10, Z1
-	VMOVUPS     128(AX), Z10
-	VFMADD213PS 128(R8), Z10, Z2
-	VMOVUPS     192(AX), Z10
-	VFMADD213PS 192(R8), Z10, Z3
-	VMOVUPS     256(AX), Z10
-	VFMADD213PS 256(R8), Z10, Z4
-	VMOVUPS     320(AX), Z10
-	VFMADD213PS 320(R8), Z10, Z5
-	VMOVUPS     384(AX), Z10
-	VFMADD213PS 384(R8), Z10, Z6
-	VMOVUPS     448(AX), Z10
-	VFMADD213PS 448(R8), Z10, Z7
+	ADDQ        $0x68, SI
+	VMOVUPS     (AX), Z12
+	VFMADD213PS (R8), Z12, Z0
+	VMOVUPS     64(AX), Z12
+	VFMADD213PS 64(R8), Z12, Z1
+	VMOVUPS     128(AX), Z12
+	VFMADD213PS 128(R8), Z12, Z2
+	VMOVUPS     192(AX), Z12
+	VFMADD213PS 192(R8), Z12, Z3
+	VMOVUPS     256(AX), Z12
+	VFMADD213PS 256(R8), Z12, Z4
+	VMOVUPS     320(AX), Z12
+	VFMADD213PS 320(R8), Z12, Z5
+	VMOVUPS     384(AX), Z12
+	VFMADD213PS 384(R8), Z12, Z6
+	VMOVUPS     448(AX), Z12
+	VFMADD213PS 448(R8), Z12, Z7
+	VMOVUPS     512(AX), Z12
+	VFMADD213PS 512(R8), Z12, Z8
+	VMOVUPS     576(AX), Z12
+	VFMADD213PS 576(R8), Z12, Z9
+	VMOVUPS     640(AX), Z12
+	VFMADD213PS 640(R8), Z12, Z10
+	VMOVUPS     704(AX), Z12
+	VFMADD213PS 704(R8), Z12, Z11
 	MOVQ        (SI), AX
 	JMP         AX
 
@@ -3113,37 +4380,53 @@ TEXT ·mulAddVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        64(SI), R8
 	ANDQ        CX, R8
 	ADDQ        56(SI), R8
-	ADDQ        $0x60, SI
-	VMOVUPS     (AX), Z10
-	VFMADD213PS (R8), Z10, Z0
+	ADDQ        $0x68, SI
+	VMOVUPS     (AX), Z12
+	VFMADD213PS (R8), Z12, Z0
 	CMPQ        DX, $0x01
 	JEQ         done
-	VMOVUPS     64(AX), Z10
-	VFMADD213PS 64(R8), Z10, Z1
+	VMOVUPS     64(AX), Z12
+	VFMADD213PS 64(R8), Z12, Z1
 	CMPQ        DX, $0x02
 	JEQ         done
-	VMOVUPS     128(AX), Z10
-	VFMADD213PS 128(R8), Z10, Z2
+	VMOVUPS     128(AX), Z12
+	VFMADD213PS 128(R8), Z12, Z2
 	CMPQ        DX, $0x03
 	JEQ         done
-	VMOVUPS     192(AX), Z10
-	VFMADD213PS 192(R8), Z10, Z3
+	VMOVUPS     192(AX), Z12
+	VFMADD213PS 192(R8), Z12, Z3
 	CMPQ        DX, $0x04
 	JEQ         done
-	VMOVUPS     256(AX), Z10
-	VFMADD213PS 256(R8), Z10, Z4
+	VMOVUPS     256(AX), Z12
+	VFMADD213PS 256(R8), Z12, Z4
 	CMPQ        DX, $0x05
 	JEQ         done
-	VMOVUPS     320(AX), Z10
-	VFMADD213PS 320(R8), Z10, Z5
+	VMOVUPS     320(AX), Z12
+	VFMADD213PS 320(R8), Z12, Z5
 	CMPQ        DX, $0x06
 	JEQ         done
-	VMOVUPS     384(AX), Z10
-	VFMADD213PS 384(R8), Z10, Z6
+	VMOVUPS     384(AX), Z12
+	VFMADD213PS 384(R8), Z12, Z6
 	CMPQ        DX, $0x07
 	JEQ         done
-	VMOVUPS     448(AX), Z10
-	VFMADD213PS 448(R8), Z10, Z7
+	VMOVUPS     448(AX), Z12
+	VFMADD213PS 448(R8), Z12, Z7
+	CMPQ        DX, $0x08
+	JEQ         done
+	VMOVUPS     512(AX), Z12
+	VFMADD213PS 512(R8), Z12, Z8
+	CMPQ        DX, $0x09
+	JEQ         done
+	VMOVUPS     576(AX), Z12
+	VFMADD213PS 576(R8), Z12, Z9
+	CMPQ        DX, $0x0a
+	JEQ         done
+	VMOVUPS     640(AX), Z12
+	VFMADD213PS 640(R8), Z12, Z10
+	CMPQ        DX, $0x0b
+	JEQ         done
+	VMOVUPS     704(AX), Z12
+	VFMADD213PS 704(R8), Z12, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3152,52 +4435,68 @@ done:
 // func mulAddSVFull<>()
 TEXT ·mulAddSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VFMADD213PS  (R8), Z8, Z0
-	VFMADD213PS  64(R8), Z8, Z1
-	VFMADD213PS  128(R8), Z8, Z2
-	VFMADD213PS  192(R8), Z8, Z3
-	VFMADD213PS  256(R8), Z8, Z4
-	VFMADD213PS  320(R8), Z8, Z5
-	VFMADD213PS  384(R8), Z8, Z6
-	VFMADD213PS  448(R8), Z8, Z7
+	ADDQ         $0x68, SI
+	VFMADD213PS  (R8), Z14, Z0
+	VFMADD213PS  64(R8), Z14, Z1
+	VFMADD213PS  128(R8), Z14, Z2
+	VFMADD213PS  192(R8), Z14, Z3
+	VFMADD213PS  256(R8), Z14, Z4
+	VFMADD213PS  320(R8), Z14, Z5
+	VFMADD213PS  384(R8), Z14, Z6
+	VFMADD213PS  448(R8), Z14, Z7
+	VFMADD213PS  512(R8), Z14, Z8
+	VFMADD213PS  576(R8), Z14, Z9
+	VFMADD213PS  640(R8), Z14, Z10
+	VFMADD213PS  704(R8), Z14, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func mulAddSVLast<>()
 TEXT ·mulAddSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VFMADD213PS  (R8), Z8, Z0
+	ADDQ         $0x68, SI
+	VFMADD213PS  (R8), Z14, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VFMADD213PS  64(R8), Z8, Z1
+	VFMADD213PS  64(R8), Z14, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VFMADD213PS  128(R8), Z8, Z2
+	VFMADD213PS  128(R8), Z14, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VFMADD213PS  192(R8), Z8, Z3
+	VFMADD213PS  192(R8), Z14, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VFMADD213PS  256(R8), Z8, Z4
+	VFMADD213PS  256(R8), Z14, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VFMADD213PS  320(R8), Z8, Z5
+	VFMADD213PS  320(R8), Z14, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VFMADD213PS  384(R8), Z8, Z6
+	VFMADD213PS  384(R8), Z14, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VFMADD213PS  448(R8), Z8, Z7
+	VFMADD213PS  448(R8), Z14, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VFMADD213PS  512(R8), Z14, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VFMADD213PS  576(R8), Z14, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VFMADD213PS  640(R8), Z14, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VFMADD213PS  704(R8), Z14, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3209,24 +4508,32 @@ TEXT ·mulAddVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VMOVUPS      (AX), Z10
-	VFMADD213PS  Z9, Z10, Z0
-	VMOVUPS      64(AX), Z10
-	VFMADD213PS  Z9, Z10, Z1
-	VMOVUPS      128(AX), Z10
-	VFMADD213PS  Z9, Z10, Z2
-	VMOVUPS      192(AX), Z10
-	VFMADD213PS  Z9, Z10, Z3
-	VMOVUPS      256(AX), Z10
-	VFMADD213PS  Z9, Z10, Z4
-	VMOVUPS      320(AX), Z10
-	VFMADD213PS  Z9, Z10, Z5
-	VMOVUPS      384(AX), Z10
-	VFMADD213PS  Z9, Z10, Z6
-	VMOVUPS      448(AX), Z10
-	VFMADD213PS  Z9, Z10, Z7
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VMOVUPS      (AX), Z12
+	VFMADD213PS  Z15, Z12, Z0
+	VMOVUPS      64(AX), Z12
+	VFMADD213PS  Z15, Z12, Z1
+	VMOVUPS      128(AX), Z12
+	VFMADD213PS  Z15, Z12, Z2
+	VMOVUPS      192(AX), Z12
+	VFMADD213PS  Z15, Z12, Z3
+	VMOVUPS      256(AX), Z12
+	VFMADD213PS  Z15, Z12, Z4
+	VMOVUPS      320(AX), Z12
+	VFMADD213PS  Z15, Z12, Z5
+	VMOVUPS      384(AX), Z12
+	VFMADD213PS  Z15, Z12, Z6
+	VMOVUPS      448(AX), Z12
+	VFMADD213PS  Z15, Z12, Z7
+	VMOVUPS      512(AX), Z12
+	VFMADD213PS  Z15, Z12, Z8
+	VMOVUPS      576(AX), Z12
+	VFMADD213PS  Z15, Z12, Z9
+	VMOVUPS      640(AX), Z12
+	VFMADD213PS  Z15, Z12, Z10
+	VMOVUPS      704(AX), Z12
+	VFMADD213PS  Z15, Z12, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -3236,38 +4543,54 @@ TEXT ·mulAddVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VMOVUPS      (AX), Z10
-	VFMADD213PS  Z9, Z10, Z0
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VMOVUPS      (AX), Z12
+	VFMADD213PS  Z15, Z12, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPS      64(AX), Z10
-	VFMADD213PS  Z9, Z10, Z1
+	VMOVUPS      64(AX), Z12
+	VFMADD213PS  Z15, Z12, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPS      128(AX), Z10
-	VFMADD213PS  Z9, Z10, Z2
+	VMOVUPS      128(AX), Z12
+	VFMADD213PS  Z15, Z12, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPS      192(AX), Z10
-	VFMADD213PS  Z9, Z10, Z3
+	VMOVUPS      192(AX), Z12
+	VFMADD213PS  Z15, Z12, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPS      256(AX), Z10
-	VFMADD213PS  Z9, Z10, Z4
+	VMOVUPS      256(AX), Z12
+	VFMADD213PS  Z15, Z12, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPS      320(AX), Z10
-	VFMADD213PS  Z9, Z10, Z5
+	VMOVUPS      320(AX), Z12
+	VFMADD213PS  Z15, Z12, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPS      384(AX), Z10
-	VFMADD213PS  Z9, Z10, Z6
+	VMOVUPS      384(AX), Z12
+	VFMADD213PS  Z15, Z12, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPS      448(AX), Z10
-	VFMADD213PS  Z9, Z10, Z7
+	VMOVUPS      448(AX), Z12
+	VFMADD213PS  Z15, Z12, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPS      512(AX), Z12
+	VFMADD213PS  Z15, Z12, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPS      576(AX), Z12
+	VFMADD213PS  Z15, Z12, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPS      640(AX), Z12
+	VFMADD213PS  Z15, Z12, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPS      704(AX), Z12
+	VFMADD213PS  Z15, Z12, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3276,50 +4599,66 @@ done:
 // func mulAddSSFull<>()
 TEXT ·mulAddSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VFMADD213PS  Z9, Z8, Z0
-	VFMADD213PS  Z9, Z8, Z1
-	VFMADD213PS  Z9, Z8, Z2
-	VFMADD213PS  Z9, Z8, Z3
-	VFMADD213PS  Z9, Z8, Z4
-	VFMADD213PS  Z9, Z8, Z5
-	VFMADD213PS  Z9, Z8, Z6
-	VFMADD213PS  Z9, Z8, Z7
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VFMADD213PS  Z15, Z14, Z0
+	VFMADD213PS  Z15, Z14, Z1
+	VFMADD213PS  Z15, Z14, Z2
+	VFMADD213PS  Z15, Z14, Z3
+	VFMADD213PS  Z15, Z14, Z4
+	VFMADD213PS  Z15, Z14, Z5
+	VFMADD213PS  Z15, Z14, Z6
+	VFMADD213PS  Z15, Z14, Z7
+	VFMADD213PS  Z15, Z14, Z8
+	VFMADD213PS  Z15, Z14, Z9
+	VFMADD213PS  Z15, Z14, Z10
+	VFMADD213PS  Z15, Z14, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func mulAddSSLast<>()
 TEXT ·mulAddSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VFMADD213PS  Z9, Z8, Z0
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VFMADD213PS  Z15, Z14, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VFMADD213PS  Z9, Z8, Z1
+	VFMADD213PS  Z15, Z14, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VFMADD213PS  Z9, Z8, Z2
+	VFMADD213PS  Z15, Z14, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VFMADD213PS  Z9, Z8, Z3
+	VFMADD213PS  Z15, Z14, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VFMADD213PS  Z9, Z8, Z4
+	VFMADD213PS  Z15, Z14, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VFMADD213PS  Z9, Z8, Z5
+	VFMADD213PS  Z15, Z14, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VFMADD213PS  Z9, Z8, Z6
+	VFMADD213PS  Z15, Z14, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VFMADD213PS  Z9, Z8, Z7
+	VFMADD213PS  Z15, Z14, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VFMADD213PS  Z15, Z14, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VFMADD213PS  Z15, Z14, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VFMADD213PS  Z15, Z14, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VFMADD213PS  Z15, Z14, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3333,39 +4672,55 @@ TEXT ·chooseVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, Z0, Z11, K1
-	VMOVUPS   (R8), Z10
-	VBLENDMPS (AX), Z10, K1, Z0
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, Z1, Z11, K1
-	VMOVUPS   64(R8), Z10
-	VBLENDMPS 64(AX), Z10, K1, Z1
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, Z2, Z11, K1
-	VMOVUPS   128(R8), Z10
-	VBLENDMPS 128(AX), Z10, K1, Z2
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, Z3, Z11, K1
-	VMOVUPS   192(R8), Z10
-	VBLENDMPS 192(AX), Z10, K1, Z3
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, Z4, Z11, K1
-	VMOVUPS   256(R8), Z10
-	VBLENDMPS 256(AX), Z10, K1, Z4
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, Z5, Z11, K1
-	VMOVUPS   320(R8), Z10
-	VBLENDMPS 320(AX), Z10, K1, Z5
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, Z6, Z11, K1
-	VMOVUPS   384(R8), Z10
-	VBLENDMPS 384(AX), Z10, K1, Z6
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, Z7, Z11, K1
-	VMOVUPS   448(R8), Z10
-	VBLENDMPS 448(AX), Z10, K1, Z7
+	ADDQ      $0x68, SI
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z0, Z13, K1
+	VMOVUPS   (R8), Z12
+	VBLENDMPS (AX), Z12, K1, Z0
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z1, Z13, K1
+	VMOVUPS   64(R8), Z12
+	VBLENDMPS 64(AX), Z12, K1, Z1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z2, Z13, K1
+	VMOVUPS   128(R8), Z12
+	VBLENDMPS 128(AX), Z12, K1, Z2
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z3, Z13, K1
+	VMOVUPS   192(R8), Z12
+	VBLENDMPS 192(AX), Z12, K1, Z3
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z4, Z13, K1
+	VMOVUPS   256(R8), Z12
+	VBLENDMPS 256(AX), Z12, K1, Z4
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z5, Z13, K1
+	VMOVUPS   320(R8), Z12
+	VBLENDMPS 320(AX), Z12, K1, Z5
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z6, Z13, K1
+	VMOVUPS   384(R8), Z12
+	VBLENDMPS 384(AX), Z12, K1, Z6
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z7, Z13, K1
+	VMOVUPS   448(R8), Z12
+	VBLENDMPS 448(AX), Z12, K1, Z7
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z8, Z13, K1
+	VMOVUPS   512(R8), Z12
+	VBLENDMPS 512(AX), Z12, K1, Z8
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z9, Z13, K1
+	VMOVUPS   576(R8), Z12
+	VBLENDMPS 576(AX), Z12, K1, Z9
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z10, Z13, K1
+	VMOVUPS   640(R8), Z12
+	VBLENDMPS 640(AX), Z12, K1, Z10
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z11, Z13, K1
+	VMOVUPS   704(R8), Z12
+	VBLENDMPS 704(AX), Z12, K1, Z11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -3377,53 +4732,77 @@ TEXT ·chooseVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, Z0, Z11, K1
-	VMOVUPS   (R8), Z10
-	VBLENDMPS (AX), Z10, K1, Z0
+	ADDQ      $0x68, SI
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z0, Z13, K1
+	VMOVUPS   (R8), Z12
+	VBLENDMPS (AX), Z12, K1, Z0
 	CMPQ      DX, $0x01
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, Z1, Z11, K1
-	VMOVUPS   64(R8), Z10
-	VBLENDMPS 64(AX), Z10, K1, Z1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z1, Z13, K1
+	VMOVUPS   64(R8), Z12
+	VBLENDMPS 64(AX), Z12, K1, Z1
 	CMPQ      DX, $0x02
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, Z2, Z11, K1
-	VMOVUPS   128(R8), Z10
-	VBLENDMPS 128(AX), Z10, K1, Z2
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z2, Z13, K1
+	VMOVUPS   128(R8), Z12
+	VBLENDMPS 128(AX), Z12, K1, Z2
 	CMPQ      DX, $0x03
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, Z3, Z11, K1
-	VMOVUPS   192(R8), Z10
-	VBLENDMPS 192(AX), Z10, K1, Z3
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z3, Z13, K1
+	VMOVUPS   192(R8), Z12
+	VBLENDMPS 192(AX), Z12, K1, Z3
 	CMPQ      DX, $0x04
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, Z4, Z11, K1
-	VMOVUPS   256(R8), Z10
-	VBLENDMPS 256(AX), Z10, K1, Z4
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z4, Z13, K1
+	VMOVUPS   256(R8), Z12
+	VBLENDMPS 256(AX), Z12, K1, Z4
 	CMPQ      DX, $0x05
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, Z5, Z11, K1
-	VMOVUPS   320(R8), Z10
-	VBLENDMPS 320(AX), Z10, K1, Z5
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z5, Z13, K1
+	VMOVUPS   320(R8), Z12
+	VBLENDMPS 320(AX), Z12, K1, Z5
 	CMPQ      DX, $0x06
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, Z6, Z11, K1
-	VMOVUPS   384(R8), Z10
-	VBLENDMPS 384(AX), Z10, K1, Z6
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z6, Z13, K1
+	VMOVUPS   384(R8), Z12
+	VBLENDMPS 384(AX), Z12, K1, Z6
 	CMPQ      DX, $0x07
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, Z7, Z11, K1
-	VMOVUPS   448(R8), Z10
-	VBLENDMPS 448(AX), Z10, K1, Z7
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z7, Z13, K1
+	VMOVUPS   448(R8), Z12
+	VBLENDMPS 448(AX), Z12, K1, Z7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z8, Z13, K1
+	VMOVUPS   512(R8), Z12
+	VBLENDMPS 512(AX), Z12, K1, Z8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z9, Z13, K1
+	VMOVUPS   576(R8), Z12
+	VBLENDMPS 576(AX), Z12, K1, Z9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z10, Z13, K1
+	VMOVUPS   640(R8), Z12
+	VBLENDMPS 640(AX), Z12, K1, Z10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, Z11, Z13, K1
+	VMOVUPS   704(R8), Z12
+	VBLENDMPS 704(AX), Z12, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3432,100 +4811,140 @@ done:
 // func chooseSVFull<>()
 TEXT ·chooseSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z0, Z11, K1
-	VMOVUPS      (R8), Z10
-	VBLENDMPS    Z8, Z10, K1, Z0
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z1, Z11, K1
-	VMOVUPS      64(R8), Z10
-	VBLENDMPS    Z8, Z10, K1, Z1
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z2, Z11, K1
-	VMOVUPS      128(R8), Z10
-	VBLENDMPS    Z8, Z10, K1, Z2
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z3, Z11, K1
-	VMOVUPS      192(R8), Z10
-	VBLENDMPS    Z8, Z10, K1, Z3
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z4, Z11, K1
-	VMOVUPS      256(R8), Z10
-	VBLENDMPS    Z8, Z10, K1, Z4
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z5, Z11, K1
-	VMOVUPS      320(R8), Z10
-	VBLENDMPS    Z8, Z10, K1, Z5
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z6, Z11, K1
-	VMOVUPS      384(R8), Z10
-	VBLENDMPS    Z8, Z10, K1, Z6
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z7, Z11, K1
-	VMOVUPS      448(R8), Z10
-	VBLENDMPS    Z8, Z10, K1, Z7
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z0, Z13, K1
+	VMOVUPS      (R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z0
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z1, Z13, K1
+	VMOVUPS      64(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z2, Z13, K1
+	VMOVUPS      128(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z2
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z3, Z13, K1
+	VMOVUPS      192(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z3
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z4, Z13, K1
+	VMOVUPS      256(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z4
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z5, Z13, K1
+	VMOVUPS      320(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z5
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z6, Z13, K1
+	VMOVUPS      384(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z6
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z7, Z13, K1
+	VMOVUPS      448(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z8, Z13, K1
+	VMOVUPS      512(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z8
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z9, Z13, K1
+	VMOVUPS      576(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z9
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z10, Z13, K1
+	VMOVUPS      640(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z10
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z11, Z13, K1
+	VMOVUPS      704(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func chooseSVLast<>()
 TEXT ·chooseSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z0, Z11, K1
-	VMOVUPS      (R8), Z10
-	VBLENDMPS    Z8, Z10, K1, Z0
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z0, Z13, K1
+	VMOVUPS      (R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z1, Z11, K1
-	VMOVUPS      64(R8), Z10
-	VBLENDMPS    Z8, Z10, K1, Z1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z1, Z13, K1
+	VMOVUPS      64(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z2, Z11, K1
-	VMOVUPS      128(R8), Z10
-	VBLENDMPS    Z8, Z10, K1, Z2
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z2, Z13, K1
+	VMOVUPS      128(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z3, Z11, K1
-	VMOVUPS      192(R8), Z10
-	VBLENDMPS    Z8, Z10, K1, Z3
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z3, Z13, K1
+	VMOVUPS      192(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z4, Z11, K1
-	VMOVUPS      256(R8), Z10
-	VBLENDMPS    Z8, Z10, K1, Z4
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z4, Z13, K1
+	VMOVUPS      256(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z5, Z11, K1
-	VMOVUPS      320(R8), Z10
-	VBLENDMPS    Z8, Z10, K1, Z5
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z5, Z13, K1
+	VMOVUPS      320(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z6, Z11, K1
-	VMOVUPS      384(R8), Z10
-	VBLENDMPS    Z8, Z10, K1, Z6
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z6, Z13, K1
+	VMOVUPS      384(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z7, Z11, K1
-	VMOVUPS      448(R8), Z10
-	VBLENDMPS    Z8, Z10, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z7, Z13, K1
+	VMOVUPS      448(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z8, Z13, K1
+	VMOVUPS      512(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z9, Z13, K1
+	VMOVUPS      576(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z10, Z13, K1
+	VMOVUPS      640(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z11, Z13, K1
+	VMOVUPS      704(R8), Z12
+	VBLENDMPS    Z14, Z12, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3537,32 +4956,44 @@ TEXT ·chooseVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z0, Z11, K1
-	VBLENDMPS    (AX), Z9, K1, Z0
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z1, Z11, K1
-	VBLENDMPS    64(AX), Z9, K1, Z1
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z2, Z11, K1
-	VBLENDMPS    128(AX), Z9, K1, Z2
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z3, Z11, K1
-	VBLENDMPS    192(AX), Z9, K1, Z3
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z4, Z11, K1
-	VBLENDMPS    256(AX), Z9, K1, Z4
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z5, Z11, K1
-	VBLENDMPS    320(AX), Z9, K1, Z5
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z6, Z11, K1
-	VBLENDMPS    384(AX), Z9, K1, Z6
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z7, Z11, K1
-	VBLENDMPS    448(AX), Z9, K1, Z7
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z0, Z13, K1
+	VBLENDMPS    (AX), Z15, K1, Z0
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z1, Z13, K1
+	VBLENDMPS    64(AX), Z15, K1, Z1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z2, Z13, K1
+	VBLENDMPS    128(AX), Z15, K1, Z2
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z3, Z13, K1
+	VBLENDMPS    192(AX), Z15, K1, Z3
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z4, Z13, K1
+	VBLENDMPS    256(AX), Z15, K1, Z4
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z5, Z13, K1
+	VBLENDMPS    320(AX), Z15, K1, Z5
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z6, Z13, K1
+	VBLENDMPS    384(AX), Z15, K1, Z6
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z7, Z13, K1
+	VBLENDMPS    448(AX), Z15, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z8, Z13, K1
+	VBLENDMPS    512(AX), Z15, K1, Z8
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z9, Z13, K1
+	VBLENDMPS    576(AX), Z15, K1, Z9
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z10, Z13, K1
+	VBLENDMPS    640(AX), Z15, K1, Z10
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z11, Z13, K1
+	VBLENDMPS    704(AX), Z15, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -3572,46 +5003,66 @@ TEXT ·chooseVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z0, Z11, K1
-	VBLENDMPS    (AX), Z9, K1, Z0
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z0, Z13, K1
+	VBLENDMPS    (AX), Z15, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z1, Z11, K1
-	VBLENDMPS    64(AX), Z9, K1, Z1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z1, Z13, K1
+	VBLENDMPS    64(AX), Z15, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z2, Z11, K1
-	VBLENDMPS    128(AX), Z9, K1, Z2
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z2, Z13, K1
+	VBLENDMPS    128(AX), Z15, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z3, Z11, K1
-	VBLENDMPS    192(AX), Z9, K1, Z3
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z3, Z13, K1
+	VBLENDMPS    192(AX), Z15, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z4, Z11, K1
-	VBLENDMPS    256(AX), Z9, K1, Z4
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z4, Z13, K1
+	VBLENDMPS    256(AX), Z15, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z5, Z11, K1
-	VBLENDMPS    320(AX), Z9, K1, Z5
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z5, Z13, K1
+	VBLENDMPS    320(AX), Z15, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z6, Z11, K1
-	VBLENDMPS    384(AX), Z9, K1, Z6
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z6, Z13, K1
+	VBLENDMPS    384(AX), Z15, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z7, Z11, K1
-	VBLENDMPS    448(AX), Z9, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z7, Z13, K1
+	VBLENDMPS    448(AX), Z15, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z8, Z13, K1
+	VBLENDMPS    512(AX), Z15, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z9, Z13, K1
+	VBLENDMPS    576(AX), Z15, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z10, Z13, K1
+	VBLENDMPS    640(AX), Z15, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z11, Z13, K1
+	VBLENDMPS    704(AX), Z15, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3620,82 +5071,114 @@ done:
 // func chooseSSFull<>()
 TEXT ·chooseSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z0, Z11, K1
-	VBLENDMPS    Z8, Z9, K1, Z0
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z1, Z11, K1
-	VBLENDMPS    Z8, Z9, K1, Z1
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z2, Z11, K1
-	VBLENDMPS    Z8, Z9, K1, Z2
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z3, Z11, K1
-	VBLENDMPS    Z8, Z9, K1, Z3
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z4, Z11, K1
-	VBLENDMPS    Z8, Z9, K1, Z4
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z5, Z11, K1
-	VBLENDMPS    Z8, Z9, K1, Z5
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z6, Z11, K1
-	VBLENDMPS    Z8, Z9, K1, Z6
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z7, Z11, K1
-	VBLENDMPS    Z8, Z9, K1, Z7
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z0, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z0
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z1, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z2, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z2
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z3, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z3
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z4, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z4
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z5, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z5
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z6, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z6
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z7, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z8, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z8
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z9, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z9
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z10, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z10
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z11, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func chooseSSLast<>()
 TEXT ·chooseSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z0, Z11, K1
-	VBLENDMPS    Z8, Z9, K1, Z0
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z0, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z1, Z11, K1
-	VBLENDMPS    Z8, Z9, K1, Z1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z1, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z2, Z11, K1
-	VBLENDMPS    Z8, Z9, K1, Z2
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z2, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z3, Z11, K1
-	VBLENDMPS    Z8, Z9, K1, Z3
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z3, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z4, Z11, K1
-	VBLENDMPS    Z8, Z9, K1, Z4
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z4, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z5, Z11, K1
-	VBLENDMPS    Z8, Z9, K1, Z5
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z5, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z6, Z11, K1
-	VBLENDMPS    Z8, Z9, K1, Z6
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z6, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z7, Z11, K1
-	VBLENDMPS    Z8, Z9, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z7, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z8, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z9, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z10, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z11, Z13, K1
+	VBLENDMPS    Z14, Z15, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3709,39 +5192,55 @@ TEXT ·keepIfVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, (AX), Z11, K1
-	VMOVUPS   (R8), Z10
-	VBLENDMPS Z0, Z10, K1, Z0
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 64(AX), Z11, K1
-	VMOVUPS   64(R8), Z10
-	VBLENDMPS Z1, Z10, K1, Z1
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 128(AX), Z11, K1
-	VMOVUPS   128(R8), Z10
-	VBLENDMPS Z2, Z10, K1, Z2
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 192(AX), Z11, K1
-	VMOVUPS   192(R8), Z10
-	VBLENDMPS Z3, Z10, K1, Z3
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 256(AX), Z11, K1
-	VMOVUPS   256(R8), Z10
-	VBLENDMPS Z4, Z10, K1, Z4
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 320(AX), Z11, K1
-	VMOVUPS   320(R8), Z10
-	VBLENDMPS Z5, Z10, K1, Z5
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 384(AX), Z11, K1
-	VMOVUPS   384(R8), Z10
-	VBLENDMPS Z6, Z10, K1, Z6
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 448(AX), Z11, K1
-	VMOVUPS   448(R8), Z10
-	VBLENDMPS Z7, Z10, K1, Z7
+	ADDQ      $0x68, SI
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, (AX), Z13, K1
+	VMOVUPS   (R8), Z12
+	VBLENDMPS Z0, Z12, K1, Z0
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 64(AX), Z13, K1
+	VMOVUPS   64(R8), Z12
+	VBLENDMPS Z1, Z12, K1, Z1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 128(AX), Z13, K1
+	VMOVUPS   128(R8), Z12
+	VBLENDMPS Z2, Z12, K1, Z2
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 192(AX), Z13, K1
+	VMOVUPS   192(R8), Z12
+	VBLENDMPS Z3, Z12, K1, Z3
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 256(AX), Z13, K1
+	VMOVUPS   256(R8), Z12
+	VBLENDMPS Z4, Z12, K1, Z4
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 320(AX), Z13, K1
+	VMOVUPS   320(R8), Z12
+	VBLENDMPS Z5, Z12, K1, Z5
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 384(AX), Z13, K1
+	VMOVUPS   384(R8), Z12
+	VBLENDMPS Z6, Z12, K1, Z6
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 448(AX), Z13, K1
+	VMOVUPS   448(R8), Z12
+	VBLENDMPS Z7, Z12, K1, Z7
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 512(AX), Z13, K1
+	VMOVUPS   512(R8), Z12
+	VBLENDMPS Z8, Z12, K1, Z8
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 576(AX), Z13, K1
+	VMOVUPS   576(R8), Z12
+	VBLENDMPS Z9, Z12, K1, Z9
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 640(AX), Z13, K1
+	VMOVUPS   640(R8), Z12
+	VBLENDMPS Z10, Z12, K1, Z10
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 704(AX), Z13, K1
+	VMOVUPS   704(R8), Z12
+	VBLENDMPS Z11, Z12, K1, Z11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -3753,53 +5252,77 @@ TEXT ·keepIfVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, (AX), Z11, K1
-	VMOVUPS   (R8), Z10
-	VBLENDMPS Z0, Z10, K1, Z0
+	ADDQ      $0x68, SI
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, (AX), Z13, K1
+	VMOVUPS   (R8), Z12
+	VBLENDMPS Z0, Z12, K1, Z0
 	CMPQ      DX, $0x01
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 64(AX), Z11, K1
-	VMOVUPS   64(R8), Z10
-	VBLENDMPS Z1, Z10, K1, Z1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 64(AX), Z13, K1
+	VMOVUPS   64(R8), Z12
+	VBLENDMPS Z1, Z12, K1, Z1
 	CMPQ      DX, $0x02
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 128(AX), Z11, K1
-	VMOVUPS   128(R8), Z10
-	VBLENDMPS Z2, Z10, K1, Z2
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 128(AX), Z13, K1
+	VMOVUPS   128(R8), Z12
+	VBLENDMPS Z2, Z12, K1, Z2
 	CMPQ      DX, $0x03
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 192(AX), Z11, K1
-	VMOVUPS   192(R8), Z10
-	VBLENDMPS Z3, Z10, K1, Z3
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 192(AX), Z13, K1
+	VMOVUPS   192(R8), Z12
+	VBLENDMPS Z3, Z12, K1, Z3
 	CMPQ      DX, $0x04
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 256(AX), Z11, K1
-	VMOVUPS   256(R8), Z10
-	VBLENDMPS Z4, Z10, K1, Z4
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 256(AX), Z13, K1
+	VMOVUPS   256(R8), Z12
+	VBLENDMPS Z4, Z12, K1, Z4
 	CMPQ      DX, $0x05
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 320(AX), Z11, K1
-	VMOVUPS   320(R8), Z10
-	VBLENDMPS Z5, Z10, K1, Z5
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 320(AX), Z13, K1
+	VMOVUPS   320(R8), Z12
+	VBLENDMPS Z5, Z12, K1, Z5
 	CMPQ      DX, $0x06
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 384(AX), Z11, K1
-	VMOVUPS   384(R8), Z10
-	VBLENDMPS Z6, Z10, K1, Z6
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 384(AX), Z13, K1
+	VMOVUPS   384(R8), Z12
+	VBLENDMPS Z6, Z12, K1, Z6
 	CMPQ      DX, $0x07
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 448(AX), Z11, K1
-	VMOVUPS   448(R8), Z10
-	VBLENDMPS Z7, Z10, K1, Z7
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 448(AX), Z13, K1
+	VMOVUPS   448(R8), Z12
+	VBLENDMPS Z7, Z12, K1, Z7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 512(AX), Z13, K1
+	VMOVUPS   512(R8), Z12
+	VBLENDMPS Z8, Z12, K1, Z8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 576(AX), Z13, K1
+	VMOVUPS   576(R8), Z12
+	VBLENDMPS Z9, Z12, K1, Z9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 640(AX), Z13, K1
+	VMOVUPS   640(R8), Z12
+	VBLENDMPS Z10, Z12, K1, Z10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 704(AX), Z13, K1
+	VMOVUPS   704(R8), Z12
+	VBLENDMPS Z11, Z12, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3808,100 +5331,140 @@ done:
 // func keepIfSVFull<>()
 TEXT ·keepIfSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VMOVUPS      (R8), Z10
-	VBLENDMPS    Z0, Z10, K1, Z0
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VMOVUPS      64(R8), Z10
-	VBLENDMPS    Z1, Z10, K1, Z1
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VMOVUPS      128(R8), Z10
-	VBLENDMPS    Z2, Z10, K1, Z2
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VMOVUPS      192(R8), Z10
-	VBLENDMPS    Z3, Z10, K1, Z3
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VMOVUPS      256(R8), Z10
-	VBLENDMPS    Z4, Z10, K1, Z4
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VMOVUPS      320(R8), Z10
-	VBLENDMPS    Z5, Z10, K1, Z5
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VMOVUPS      384(R8), Z10
-	VBLENDMPS    Z6, Z10, K1, Z6
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VMOVUPS      448(R8), Z10
-	VBLENDMPS    Z7, Z10, K1, Z7
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      (R8), Z12
+	VBLENDMPS    Z0, Z12, K1, Z0
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      64(R8), Z12
+	VBLENDMPS    Z1, Z12, K1, Z1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      128(R8), Z12
+	VBLENDMPS    Z2, Z12, K1, Z2
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      192(R8), Z12
+	VBLENDMPS    Z3, Z12, K1, Z3
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      256(R8), Z12
+	VBLENDMPS    Z4, Z12, K1, Z4
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      320(R8), Z12
+	VBLENDMPS    Z5, Z12, K1, Z5
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      384(R8), Z12
+	VBLENDMPS    Z6, Z12, K1, Z6
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      448(R8), Z12
+	VBLENDMPS    Z7, Z12, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      512(R8), Z12
+	VBLENDMPS    Z8, Z12, K1, Z8
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      576(R8), Z12
+	VBLENDMPS    Z9, Z12, K1, Z9
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      640(R8), Z12
+	VBLENDMPS    Z10, Z12, K1, Z10
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      704(R8), Z12
+	VBLENDMPS    Z11, Z12, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func keepIfSVLast<>()
 TEXT ·keepIfSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VMOVUPS      (R8), Z10
-	VBLENDMPS    Z0, Z10, K1, Z0
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      (R8), Z12
+	VBLENDMPS    Z0, Z12, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VMOVUPS      64(R8), Z10
-	VBLENDMPS    Z1, Z10, K1, Z1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      64(R8), Z12
+	VBLENDMPS    Z1, Z12, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VMOVUPS      128(R8), Z10
-	VBLENDMPS    Z2, Z10, K1, Z2
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      128(R8), Z12
+	VBLENDMPS    Z2, Z12, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VMOVUPS      192(R8), Z10
-	VBLENDMPS    Z3, Z10, K1, Z3
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      192(R8), Z12
+	VBLENDMPS    Z3, Z12, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VMOVUPS      256(R8), Z10
-	VBLENDMPS    Z4, Z10, K1, Z4
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      256(R8), Z12
+	VBLENDMPS    Z4, Z12, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VMOVUPS      320(R8), Z10
-	VBLENDMPS    Z5, Z10, K1, Z5
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      320(R8), Z12
+	VBLENDMPS    Z5, Z12, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VMOVUPS      384(R8), Z10
-	VBLENDMPS    Z6, Z10, K1, Z6
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      384(R8), Z12
+	VBLENDMPS    Z6, Z12, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VMOVUPS      448(R8), Z10
-	VBLENDMPS    Z7, Z10, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      448(R8), Z12
+	VBLENDMPS    Z7, Z12, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      512(R8), Z12
+	VBLENDMPS    Z8, Z12, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      576(R8), Z12
+	VBLENDMPS    Z9, Z12, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      640(R8), Z12
+	VBLENDMPS    Z10, Z12, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VMOVUPS      704(R8), Z12
+	VBLENDMPS    Z11, Z12, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3913,32 +5476,44 @@ TEXT ·keepIfVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, (AX), Z11, K1
-	VBLENDMPS    Z0, Z9, K1, Z0
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 64(AX), Z11, K1
-	VBLENDMPS    Z1, Z9, K1, Z1
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 128(AX), Z11, K1
-	VBLENDMPS    Z2, Z9, K1, Z2
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 192(AX), Z11, K1
-	VBLENDMPS    Z3, Z9, K1, Z3
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 256(AX), Z11, K1
-	VBLENDMPS    Z4, Z9, K1, Z4
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 320(AX), Z11, K1
-	VBLENDMPS    Z5, Z9, K1, Z5
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 384(AX), Z11, K1
-	VBLENDMPS    Z6, Z9, K1, Z6
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 448(AX), Z11, K1
-	VBLENDMPS    Z7, Z9, K1, Z7
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, (AX), Z13, K1
+	VBLENDMPS    Z0, Z15, K1, Z0
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 64(AX), Z13, K1
+	VBLENDMPS    Z1, Z15, K1, Z1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 128(AX), Z13, K1
+	VBLENDMPS    Z2, Z15, K1, Z2
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 192(AX), Z13, K1
+	VBLENDMPS    Z3, Z15, K1, Z3
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 256(AX), Z13, K1
+	VBLENDMPS    Z4, Z15, K1, Z4
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 320(AX), Z13, K1
+	VBLENDMPS    Z5, Z15, K1, Z5
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 384(AX), Z13, K1
+	VBLENDMPS    Z6, Z15, K1, Z6
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 448(AX), Z13, K1
+	VBLENDMPS    Z7, Z15, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 512(AX), Z13, K1
+	VBLENDMPS    Z8, Z15, K1, Z8
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 576(AX), Z13, K1
+	VBLENDMPS    Z9, Z15, K1, Z9
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 640(AX), Z13, K1
+	VBLENDMPS    Z10, Z15, K1, Z10
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 704(AX), Z13, K1
+	VBLENDMPS    Z11, Z15, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -3948,46 +5523,66 @@ TEXT ·keepIfVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, (AX), Z11, K1
-	VBLENDMPS    Z0, Z9, K1, Z0
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, (AX), Z13, K1
+	VBLENDMPS    Z0, Z15, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 64(AX), Z11, K1
-	VBLENDMPS    Z1, Z9, K1, Z1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 64(AX), Z13, K1
+	VBLENDMPS    Z1, Z15, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 128(AX), Z11, K1
-	VBLENDMPS    Z2, Z9, K1, Z2
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 128(AX), Z13, K1
+	VBLENDMPS    Z2, Z15, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 192(AX), Z11, K1
-	VBLENDMPS    Z3, Z9, K1, Z3
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 192(AX), Z13, K1
+	VBLENDMPS    Z3, Z15, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 256(AX), Z11, K1
-	VBLENDMPS    Z4, Z9, K1, Z4
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 256(AX), Z13, K1
+	VBLENDMPS    Z4, Z15, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 320(AX), Z11, K1
-	VBLENDMPS    Z5, Z9, K1, Z5
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 320(AX), Z13, K1
+	VBLENDMPS    Z5, Z15, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 384(AX), Z11, K1
-	VBLENDMPS    Z6, Z9, K1, Z6
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 384(AX), Z13, K1
+	VBLENDMPS    Z6, Z15, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 448(AX), Z11, K1
-	VBLENDMPS    Z7, Z9, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 448(AX), Z13, K1
+	VBLENDMPS    Z7, Z15, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 512(AX), Z13, K1
+	VBLENDMPS    Z8, Z15, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 576(AX), Z13, K1
+	VBLENDMPS    Z9, Z15, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 640(AX), Z13, K1
+	VBLENDMPS    Z10, Z15, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 704(AX), Z13, K1
+	VBLENDMPS    Z11, Z15, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3996,82 +5591,114 @@ done:
 // func keepIfSSFull<>()
 TEXT ·keepIfSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z0, Z9, K1, Z0
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z1, Z9, K1, Z1
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z2, Z9, K1, Z2
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z3, Z9, K1, Z3
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z4, Z9, K1, Z4
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z5, Z9, K1, Z5
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z6, Z9, K1, Z6
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z7, Z9, K1, Z7
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z0, Z15, K1, Z0
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z1, Z15, K1, Z1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z2, Z15, K1, Z2
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z3, Z15, K1, Z3
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z4, Z15, K1, Z4
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z5, Z15, K1, Z5
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z6, Z15, K1, Z6
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z7, Z15, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z8, Z15, K1, Z8
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z9, Z15, K1, Z9
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z10, Z15, K1, Z10
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z11, Z15, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func keepIfSSLast<>()
 TEXT ·keepIfSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z0, Z9, K1, Z0
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z0, Z15, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z1, Z9, K1, Z1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z1, Z15, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z2, Z9, K1, Z2
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z2, Z15, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z3, Z9, K1, Z3
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z3, Z15, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z4, Z9, K1, Z4
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z4, Z15, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z5, Z9, K1, Z5
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z5, Z15, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z6, Z9, K1, Z6
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z6, Z15, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z7, Z9, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z7, Z15, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z8, Z15, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z9, Z15, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z10, Z15, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z11, Z15, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -4085,31 +5712,43 @@ TEXT ·keepUnlessVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, (AX), Z11, K1
+	ADDQ      $0x68, SI
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, (AX), Z13, K1
 	VBLENDMPS (R8), Z0, K1, Z0
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 64(AX), Z11, K1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 64(AX), Z13, K1
 	VBLENDMPS 64(R8), Z1, K1, Z1
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 128(AX), Z11, K1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 128(AX), Z13, K1
 	VBLENDMPS 128(R8), Z2, K1, Z2
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 192(AX), Z11, K1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 192(AX), Z13, K1
 	VBLENDMPS 192(R8), Z3, K1, Z3
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 256(AX), Z11, K1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 256(AX), Z13, K1
 	VBLENDMPS 256(R8), Z4, K1, Z4
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 320(AX), Z11, K1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 320(AX), Z13, K1
 	VBLENDMPS 320(R8), Z5, K1, Z5
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 384(AX), Z11, K1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 384(AX), Z13, K1
 	VBLENDMPS 384(R8), Z6, K1, Z6
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 448(AX), Z11, K1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 448(AX), Z13, K1
 	VBLENDMPS 448(R8), Z7, K1, Z7
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 512(AX), Z13, K1
+	VBLENDMPS 512(R8), Z8, K1, Z8
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 576(AX), Z13, K1
+	VBLENDMPS 576(R8), Z9, K1, Z9
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 640(AX), Z13, K1
+	VBLENDMPS 640(R8), Z10, K1, Z10
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 704(AX), Z13, K1
+	VBLENDMPS 704(R8), Z11, K1, Z11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -4121,45 +5760,65 @@ TEXT ·keepUnlessVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, (AX), Z11, K1
+	ADDQ      $0x68, SI
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, (AX), Z13, K1
 	VBLENDMPS (R8), Z0, K1, Z0
 	CMPQ      DX, $0x01
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 64(AX), Z11, K1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 64(AX), Z13, K1
 	VBLENDMPS 64(R8), Z1, K1, Z1
 	CMPQ      DX, $0x02
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 128(AX), Z11, K1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 128(AX), Z13, K1
 	VBLENDMPS 128(R8), Z2, K1, Z2
 	CMPQ      DX, $0x03
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 192(AX), Z11, K1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 192(AX), Z13, K1
 	VBLENDMPS 192(R8), Z3, K1, Z3
 	CMPQ      DX, $0x04
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 256(AX), Z11, K1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 256(AX), Z13, K1
 	VBLENDMPS 256(R8), Z4, K1, Z4
 	CMPQ      DX, $0x05
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 320(AX), Z11, K1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 320(AX), Z13, K1
 	VBLENDMPS 320(R8), Z5, K1, Z5
 	CMPQ      DX, $0x06
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 384(AX), Z11, K1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 384(AX), Z13, K1
 	VBLENDMPS 384(R8), Z6, K1, Z6
 	CMPQ      DX, $0x07
 	JEQ       done
-	VXORPS    Z11, Z11, Z11
-	VCMPPS    $0x04, 448(AX), Z11, K1
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 448(AX), Z13, K1
 	VBLENDMPS 448(R8), Z7, K1, Z7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 512(AX), Z13, K1
+	VBLENDMPS 512(R8), Z8, K1, Z8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 576(AX), Z13, K1
+	VBLENDMPS 576(R8), Z9, K1, Z9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 640(AX), Z13, K1
+	VBLENDMPS 640(R8), Z10, K1, Z10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VXORPS    Z13, Z13, Z13
+	VCMPPS    $0x04, 704(AX), Z13, K1
+	VBLENDMPS 704(R8), Z11, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -4168,84 +5827,116 @@ done:
 // func keepUnlessSVFull<>()
 TEXT ·keepUnlessSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
 	VBLENDMPS    (R8), Z0, K1, Z0
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
 	VBLENDMPS    64(R8), Z1, K1, Z1
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
 	VBLENDMPS    128(R8), Z2, K1, Z2
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
 	VBLENDMPS    192(R8), Z3, K1, Z3
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
 	VBLENDMPS    256(R8), Z4, K1, Z4
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
 	VBLENDMPS    320(R8), Z5, K1, Z5
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
 	VBLENDMPS    384(R8), Z6, K1, Z6
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
 	VBLENDMPS    448(R8), Z7, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    512(R8), Z8, K1, Z8
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    576(R8), Z9, K1, Z9
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    640(R8), Z10, K1, Z10
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    704(R8), Z11, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func keepUnlessSVLast<>()
 TEXT ·keepUnlessSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
 	VBLENDMPS    (R8), Z0, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
 	VBLENDMPS    64(R8), Z1, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
 	VBLENDMPS    128(R8), Z2, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
 	VBLENDMPS    192(R8), Z3, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
 	VBLENDMPS    256(R8), Z4, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
 	VBLENDMPS    320(R8), Z5, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
 	VBLENDMPS    384(R8), Z6, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
 	VBLENDMPS    448(R8), Z7, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    512(R8), Z8, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    576(R8), Z9, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    640(R8), Z10, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    704(R8), Z11, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -4257,32 +5948,44 @@ TEXT ·keepUnlessVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, (AX), Z11, K1
-	VBLENDMPS    Z9, Z0, K1, Z0
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 64(AX), Z11, K1
-	VBLENDMPS    Z9, Z1, K1, Z1
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 128(AX), Z11, K1
-	VBLENDMPS    Z9, Z2, K1, Z2
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 192(AX), Z11, K1
-	VBLENDMPS    Z9, Z3, K1, Z3
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 256(AX), Z11, K1
-	VBLENDMPS    Z9, Z4, K1, Z4
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 320(AX), Z11, K1
-	VBLENDMPS    Z9, Z5, K1, Z5
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 384(AX), Z11, K1
-	VBLENDMPS    Z9, Z6, K1, Z6
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 448(AX), Z11, K1
-	VBLENDMPS    Z9, Z7, K1, Z7
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, (AX), Z13, K1
+	VBLENDMPS    Z15, Z0, K1, Z0
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 64(AX), Z13, K1
+	VBLENDMPS    Z15, Z1, K1, Z1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 128(AX), Z13, K1
+	VBLENDMPS    Z15, Z2, K1, Z2
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 192(AX), Z13, K1
+	VBLENDMPS    Z15, Z3, K1, Z3
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 256(AX), Z13, K1
+	VBLENDMPS    Z15, Z4, K1, Z4
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 320(AX), Z13, K1
+	VBLENDMPS    Z15, Z5, K1, Z5
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 384(AX), Z13, K1
+	VBLENDMPS    Z15, Z6, K1, Z6
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 448(AX), Z13, K1
+	VBLENDMPS    Z15, Z7, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 512(AX), Z13, K1
+	VBLENDMPS    Z15, Z8, K1, Z8
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 576(AX), Z13, K1
+	VBLENDMPS    Z15, Z9, K1, Z9
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 640(AX), Z13, K1
+	VBLENDMPS    Z15, Z10, K1, Z10
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 704(AX), Z13, K1
+	VBLENDMPS    Z15, Z11, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -4292,46 +5995,66 @@ TEXT ·keepUnlessVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, (AX), Z11, K1
-	VBLENDMPS    Z9, Z0, K1, Z0
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, (AX), Z13, K1
+	VBLENDMPS    Z15, Z0, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 64(AX), Z11, K1
-	VBLENDMPS    Z9, Z1, K1, Z1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 64(AX), Z13, K1
+	VBLENDMPS    Z15, Z1, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 128(AX), Z11, K1
-	VBLENDMPS    Z9, Z2, K1, Z2
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 128(AX), Z13, K1
+	VBLENDMPS    Z15, Z2, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 192(AX), Z11, K1
-	VBLENDMPS    Z9, Z3, K1, Z3
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 192(AX), Z13, K1
+	VBLENDMPS    Z15, Z3, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 256(AX), Z11, K1
-	VBLENDMPS    Z9, Z4, K1, Z4
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 256(AX), Z13, K1
+	VBLENDMPS    Z15, Z4, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 320(AX), Z11, K1
-	VBLENDMPS    Z9, Z5, K1, Z5
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 320(AX), Z13, K1
+	VBLENDMPS    Z15, Z5, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 384(AX), Z11, K1
-	VBLENDMPS    Z9, Z6, K1, Z6
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 384(AX), Z13, K1
+	VBLENDMPS    Z15, Z6, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, 448(AX), Z11, K1
-	VBLENDMPS    Z9, Z7, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 448(AX), Z13, K1
+	VBLENDMPS    Z15, Z7, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 512(AX), Z13, K1
+	VBLENDMPS    Z15, Z8, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 576(AX), Z13, K1
+	VBLENDMPS    Z15, Z9, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 640(AX), Z13, K1
+	VBLENDMPS    Z15, Z10, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, 704(AX), Z13, K1
+	VBLENDMPS    Z15, Z11, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -4340,155 +6063,228 @@ done:
 // func keepUnlessSSFull<>()
 TEXT ·keepUnlessSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z9, Z0, K1, Z0
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z9, Z1, K1, Z1
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z9, Z2, K1, Z2
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z9, Z3, K1, Z3
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z9, Z4, K1, Z4
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z9, Z5, K1, Z5
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z9, Z6, K1, Z6
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z9, Z7, K1, Z7
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z0, K1, Z0
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z1, K1, Z1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z2, K1, Z2
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z3, K1, Z3
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z4, K1, Z4
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z5, K1, Z5
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z6, K1, Z6
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z7, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z8, K1, Z8
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z9, K1, Z9
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z10, K1, Z10
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z11, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func keepUnlessSSLast<>()
 TEXT ·keepUnlessSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSS (AX), Z8
+	VBROADCASTSS (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSS (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z9, Z0, K1, Z0
+	VBROADCASTSS (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z0, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z9, Z1, K1, Z1
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z1, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z9, Z2, K1, Z2
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z2, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z9, Z3, K1, Z3
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z3, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z9, Z4, K1, Z4
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z4, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z9, Z5, K1, Z5
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z5, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z9, Z6, K1, Z6
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z6, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x04, Z8, Z11, K1
-	VBLENDMPS    Z9, Z7, K1, Z7
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z7, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z8, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z9, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z10, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBLENDMPS    Z15, Z11, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
 	JMP  AX
 
-// func sumSVFull<>()
-TEXT ·sumSVFull<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ    16(SI), AX
-	MOVQ    56(SI), R8
-	ADDQ    $0x60, SI
-	VADDPS  Z0, Z1, Z10
-	VADDPS  Z2, Z3, Z11
-	VADDPS  Z4, Z5, Z12
-	VADDPS  Z6, Z7, Z13
-	VADDPS  Z11, Z10, Z10
-	VADDPS  Z13, Z12, Z12
-	VADDPS  Z12, Z10, Z10
-	VADDPS  (R8), Z10, Z10
-	VMOVUPS Z10, (R8)
-	MOVQ    (SI), AX
-	JMP     AX
+// func dotSVFull<>()
+TEXT ·dotSVFull<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ        16(SI), AX
+	MOVQ        96(SI), R12
+	MOVQ        64(SI), R8
+	ANDQ        CX, R8
+	ADDQ        56(SI), R8
+	ADDQ        $0x68, SI
+	VMULPS      (R8), Z0, Z12
+	VMULPS      64(R8), Z1, Z13
+	VMULPS      128(R8), Z2, Z14
+	VFMADD231PS 192(R8), Z3, Z12
+	VFMADD231PS 256(R8), Z4, Z13
+	VFMADD231PS 320(R8), Z5, Z14
+	VFMADD231PS 384(R8), Z6, Z12
+	VFMADD231PS 448(R8), Z7, Z13
+	VFMADD231PS 512(R8), Z8, Z14
+	VFMADD231PS 576(R8), Z9, Z12
+	VFMADD231PS 640(R8), Z10, Z13
+	VFMADD231PS 704(R8), Z11, Z14
+	VADDPS      Z13, Z12, Z12
+	VADDPS      Z14, Z12, Z12
+	VADDPS      (R12), Z12, Z12
+	VMOVUPS     Z12, (R12)
+	MOVQ        (SI), AX
+	JMP         AX
 
-// func sumSVLast<>()
-TEXT ·sumSVLast<>(SB), NOSPLIT|NOFRAME, $0
+// func dotSVLast<>()
+TEXT ·dotSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    16(SI), AX
-	MOVQ    56(SI), R8
-	ADDQ    $0x60, SI
-	VMOVUPS (R8), Z10
-	VXORPS  Z11, Z11, Z11
-	VMOVUPS Z11, (R8)
+	MOVQ    96(SI), R12
+	MOVQ    64(SI), R8
+	ANDQ    CX, R8
+	ADDQ    56(SI), R8
+	ADDQ    $0x68, SI
+	VMOVUPS (R12), Z12
+	VXORPS  Z13, Z13, Z13
+	VMOVUPS Z13, (R12)
 	MOVQ    48(DI), R9
-	VANDPS  (R9), Z0, Z11
-	VADDPS  Z11, Z10, Z10
+	VMULPS  (R8), Z0, Z13
+	VANDPS  (R9), Z13, Z13
+	VADDPS  Z13, Z12, Z12
 	CMPQ    DX, $0x01
 	JEQ     done
-	VANDPS  64(R9), Z1, Z11
-	VADDPS  Z11, Z10, Z10
+	VMULPS  64(R8), Z1, Z13
+	VANDPS  64(R9), Z13, Z13
+	VADDPS  Z13, Z12, Z12
 	CMPQ    DX, $0x02
 	JEQ     done
-	VANDPS  128(R9), Z2, Z11
-	VADDPS  Z11, Z10, Z10
+	VMULPS  128(R8), Z2, Z13
+	VANDPS  128(R9), Z13, Z13
+	VADDPS  Z13, Z12, Z12
 	CMPQ    DX, $0x03
 	JEQ     done
-	VANDPS  192(R9), Z3, Z11
-	VADDPS  Z11, Z10, Z10
+	VMULPS  192(R8), Z3, Z13
+	VANDPS  192(R9), Z13, Z13
+	VADDPS  Z13, Z12, Z12
 	CMPQ    DX, $0x04
 	JEQ     done
-	VANDPS  256(R9), Z4, Z11
-	VADDPS  Z11, Z10, Z10
+	VMULPS  256(R8), Z4, Z13
+	VANDPS  256(R9), Z13, Z13
+	VADDPS  Z13, Z12, Z12
 	CMPQ    DX, $0x05
 	JEQ     done
-	VANDPS  320(R9), Z5, Z11
-	VADDPS  Z11, Z10, Z10
+	VMULPS  320(R8), Z5, Z13
+	VANDPS  320(R9), Z13, Z13
+	VADDPS  Z13, Z12, Z12
 	CMPQ    DX, $0x06
 	JEQ     done
-	VANDPS  384(R9), Z6, Z11
-	VADDPS  Z11, Z10, Z10
+	VMULPS  384(R8), Z6, Z13
+	VANDPS  384(R9), Z13, Z13
+	VADDPS  Z13, Z12, Z12
 	CMPQ    DX, $0x07
 	JEQ     done
-	VANDPS  448(R9), Z7, Z11
-	VADDPS  Z11, Z10, Z10
+	VMULPS  448(R8), Z7, Z13
+	VANDPS  448(R9), Z13, Z13
+	VADDPS  Z13, Z12, Z12
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMULPS  512(R8), Z8, Z13
+	VANDPS  512(R9), Z13, Z13
+	VADDPS  Z13, Z12, Z12
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMULPS  576(R8), Z9, Z13
+	VANDPS  576(R9), Z13, Z13
+	VADDPS  Z13, Z12, Z12
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMULPS  640(R8), Z10, Z13
+	VANDPS  640(R9), Z13, Z13
+	VADDPS  Z13, Z12, Z12
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMULPS  704(R8), Z11, Z13
+	VANDPS  704(R9), Z13, Z13
+	VADDPS  Z13, Z12, Z12
 
 done:
-	VEXTRACTF64X4 $0x01, Z10, Y11
-	VADDPS        Y10, Y11, Y11
-	VEXTRACTF128  $0x01, Y11, X13
-	VADDPS        X11, X13, X12
-	VPSRLDQ       $0x08, X12, X13
-	VADDPS        X13, X12, X12
-	VPSRLDQ       $0x04, X12, X13
-	VADDPS        X13, X12, X12
-	VADDSS        (AX), X12, X12
-	VMOVSS        X12, (AX)
+	VEXTRACTF64X4 $0x01, Z12, Y13
+	VADDPS        Y12, Y13, Y13
+	VEXTRACTF128  $0x01, Y13, X15
+	VADDPS        X13, X15, X14
+	VPSRLDQ       $0x08, X14, X15
+	VADDPS        X15, X14, X14
+	VPSRLDQ       $0x04, X14, X15
+	VADDPS        X15, X14, X14
+	VADDSS        (AX), X14, X14
+	VMOVSS        X14, (AX)
 	MOVQ          8(SI), AX
 	JMP           AX
 
@@ -13300,161 +15096,163 @@ DATA routines<>+264(SB)/8, $·expm1Full<>(SB)
 DATA routines<>+272(SB)/8, $·expm1Last<>(SB)
 DATA routines<>+328(SB)/8, $·endFull<>(SB)
 DATA routines<>+336(SB)/8, $·endLast<>(SB)
-DATA routines<>+392(SB)/8, $·storeVFull<>(SB)
-DATA routines<>+400(SB)/8, $·storeVLast<>(SB)
-DATA routines<>+456(SB)/8, $·loadVFull<>(SB)
-DATA routines<>+464(SB)/8, $·loadVLast<>(SB)
-DATA routines<>+472(SB)/8, $·loadSFull<>(SB)
-DATA routines<>+480(SB)/8, $·loadSLast<>(SB)
-DATA routines<>+520(SB)/8, $·addVFull<>(SB)
-DATA routines<>+528(SB)/8, $·addVLast<>(SB)
-DATA routines<>+536(SB)/8, $·addSFull<>(SB)
-DATA routines<>+544(SB)/8, $·addSLast<>(SB)
-DATA routines<>+584(SB)/8, $·subVFull<>(SB)
-DATA routines<>+592(SB)/8, $·subVLast<>(SB)
-DATA routines<>+600(SB)/8, $·subSFull<>(SB)
-DATA routines<>+608(SB)/8, $·subSLast<>(SB)
-DATA routines<>+648(SB)/8, $·subFromVFull<>(SB)
-DATA routines<>+656(SB)/8, $·subFromVLast<>(SB)
-DATA routines<>+664(SB)/8, $·subFromSFull<>(SB)
-DATA routines<>+672(SB)/8, $·subFromSLast<>(SB)
-DATA routines<>+712(SB)/8, $·mulVFull<>(SB)
-DATA routines<>+720(SB)/8, $·mulVLast<>(SB)
-DATA routines<>+728(SB)/8, $·mulSFull<>(SB)
-DATA routines<>+736(SB)/8, $·mulSLast<>(SB)
-DATA routines<>+776(SB)/8, $·divVFull<>(SB)
-DATA routines<>+784(SB)/8, $·divVLast<>(SB)
-DATA routines<>+792(SB)/8, $·divSFull<>(SB)
-DATA routines<>+800(SB)/8, $·divSLast<>(SB)
-DATA routines<>+840(SB)/8, $·divIntoVFull<>(SB)
-DATA routines<>+848(SB)/8, $·divIntoVLast<>(SB)
-DATA routines<>+856(SB)/8, $·divIntoSFull<>(SB)
-DATA routines<>+864(SB)/8, $·divIntoSLast<>(SB)
-DATA routines<>+904(SB)/8, $·maxVFull<>(SB)
-DATA routines<>+912(SB)/8, $·maxVLast<>(SB)
-DATA routines<>+920(SB)/8, $·maxSFull<>(SB)
-DATA routines<>+928(SB)/8, $·maxSLast<>(SB)
-DATA routines<>+968(SB)/8, $·minVFull<>(SB)
-DATA routines<>+976(SB)/8, $·minVLast<>(SB)
-DATA routines<>+984(SB)/8, $·minSFull<>(SB)
-DATA routines<>+992(SB)/8, $·minSLast<>(SB)
-DATA routines<>+1032(SB)/8, $·lessVFull<>(SB)
-DATA routines<>+1040(SB)/8, $·lessVLast<>(SB)
-DATA routines<>+1048(SB)/8, $·lessSFull<>(SB)
-DATA routines<>+1056(SB)/8, $·lessSLast<>(SB)
-DATA routines<>+1096(SB)/8, $·greaterVFull<>(SB)
-DATA routines<>+1104(SB)/8, $·greaterVLast<>(SB)
-DATA routines<>+1112(SB)/8, $·greaterSFull<>(SB)
-DATA routines<>+1120(SB)/8, $·greaterSLast<>(SB)
-DATA routines<>+1160(SB)/8, $·atMostVFull<>(SB)
-DATA routines<>+1168(SB)/8, $·atMostVLast<>(SB)
-DATA routines<>+1176(SB)/8, $·atMostSFull<>(SB)
-DATA routines<>+1184(SB)/8, $·atMostSLast<>(SB)
-DATA routines<>+1224(SB)/8, $·atLeastVFull<>(SB)
-DATA routines<>+1232(SB)/8, $·atLeastVLast<>(SB)
-DATA routines<>+1240(SB)/8, $·atLeastSFull<>(SB)
-DATA routines<>+1248(SB)/8, $·atLeastSLast<>(SB)
-DATA routines<>+1288(SB)/8, $·equalVFull<>(SB)
-DATA routines<>+1296(SB)/8, $·equalVLast<>(SB)
-DATA routines<>+1304(SB)/8, $·equalSFull<>(SB)
-DATA routines<>+1312(SB)/8, $·equalSLast<>(SB)
-DATA routines<>+1352(SB)/8, $·addProductVVFull<>(SB)
-DATA routines<>+1360(SB)/8, $·addProductVVLast<>(SB)
-DATA routines<>+1368(SB)/8, $·addProductSVFull<>(SB)
-DATA routines<>+1376(SB)/8, $·addProductSVLast<>(SB)
-DATA routines<>+1384(SB)/8, $·addProductVSFull<>(SB)
-DATA routines<>+1392(SB)/8, $·addProductVSLast<>(SB)
-DATA routines<>+1400(SB)/8, $·addProductSSFull<>(SB)
-DATA routines<>+1408(SB)/8, $·addProductSSLast<>(SB)
-DATA routines<>+1416(SB)/8, $·mulAddVVFull<>(SB)
-DATA routines<>+1424(SB)/8, $·mulAddVVLast<>(SB)
-DATA routines<>+1432(SB)/8, $·mulAddSVFull<>(SB)
-DATA routines<>+1440(SB)/8, $·mulAddSVLast<>(SB)
-DATA routines<>+1448(SB)/8, $·mulAddVSFull<>(SB)
-DATA routines<>+1456(SB)/8, $·mulAddVSLast<>(SB)
-DATA routines<>+1464(SB)/8, $·mulAddSSFull<>(SB)
-DATA routines<>+1472(SB)/8, $·mulAddSSLast<>(SB)
-DATA routines<>+1480(SB)/8, $·chooseVVFull<>(SB)
-DATA routines<>+1488(SB)/8, $·chooseVVLast<>(SB)
-DATA routines<>+1496(SB)/8, $·chooseSVFull<>(SB)
-DATA routines<>+1504(SB)/8, $·chooseSVLast<>(SB)
-DATA routines<>+1512(SB)/8, $·chooseVSFull<>(SB)
-DATA routines<>+1520(SB)/8, $·chooseVSLast<>(SB)
-DATA routines<>+1528(SB)/8, $·chooseSSFull<>(SB)
-DATA routines<>+1536(SB)/8, $·chooseSSLast<>(SB)
-DATA routines<>+1544(SB)/8, $·keepIfVVFull<>(SB)
-DATA routines<>+1552(SB)/8, $·keepIfVVLast<>(SB)
-DATA routines<>+1560(SB)/8, $·keepIfSVFull<>(SB)
-DATA routines<>+1568(SB)/8, $·keepIfSVLast<>(SB)
-DATA routines<>+1576(SB)/8, $·keepIfVSFull<>(SB)
-DATA routines<>+1584(SB)/8, $·keepIfVSLast<>(SB)
-DATA routines<>+1592(SB)/8, $·keepIfSSFull<>(SB)
-DATA routines<>+1600(SB)/8, $·keepIfSSLast<>(SB)
-DATA routines<>+1608(SB)/8, $·keepUnlessVVFull<>(SB)
-DATA routines<>+1616(SB)/8, $·keepUnlessVVLast<>(SB)
-DATA routines<>+1624(SB)/8, $·keepUnlessSVFull<>(SB)
-DATA routines<>+1632(SB)/8, $·keepUnlessSVLast<>(SB)
-DATA routines<>+1640(SB)/8, $·keepUnlessVSFull<>(SB)
-DATA routines<>+1648(SB)/8, $·keepUnlessVSLast<>(SB)
-DATA routines<>+1656(SB)/8, $·keepUnlessSSFull<>(SB)
-DATA routines<>+1664(SB)/8, $·keepUnlessSSLast<>(SB)
-DATA routines<>+1688(SB)/8, $·sumSVFull<>(SB)
-DATA routines<>+1696(SB)/8, $·sumSVLast<>(SB)
-DATA routines<>+1736(SB)/8, $·outer1x0<>(SB)
-DATA routines<>+1744(SB)/8, $·outer1x1<>(SB)
-DATA routines<>+1752(SB)/8, $·outer1x2<>(SB)
-DATA routines<>+1760(SB)/8, $·outer1x3<>(SB)
-DATA routines<>+1768(SB)/8, $·outer1x4<>(SB)
-DATA routines<>+1776(SB)/8, $·outer2x0<>(SB)
-DATA routines<>+1784(SB)/8, $·outer2x1<>(SB)
-DATA routines<>+1792(SB)/8, $·outer2x2<>(SB)
-DATA routines<>+1800(SB)/8, $·outer2x3<>(SB)
-DATA routines<>+1808(SB)/8, $·outer2x4<>(SB)
-DATA routines<>+1816(SB)/8, $·outer3x0<>(SB)
-DATA routines<>+1824(SB)/8, $·outer3x1<>(SB)
-DATA routines<>+1832(SB)/8, $·outer3x2<>(SB)
-DATA routines<>+1840(SB)/8, $·outer3x3<>(SB)
-DATA routines<>+1848(SB)/8, $·outer3x4<>(SB)
-DATA routines<>+1856(SB)/8, $·outer4x0<>(SB)
-DATA routines<>+1864(SB)/8, $·outer4x1<>(SB)
-DATA routines<>+1872(SB)/8, $·outer4x2<>(SB)
-DATA routines<>+1880(SB)/8, $·outer4x3<>(SB)
-DATA routines<>+1888(SB)/8, $·outer4x4<>(SB)
-DATA routines<>+1896(SB)/8, $·outer5x0<>(SB)
-DATA routines<>+1904(SB)/8, $·outer5x1<>(SB)
-DATA routines<>+1912(SB)/8, $·outer5x2<>(SB)
-DATA routines<>+1920(SB)/8, $·outer5x3<>(SB)
-DATA routines<>+1928(SB)/8, $·outer5x4<>(SB)
-DATA routines<>+1936(SB)/8, $·outer6x0<>(SB)
-DATA routines<>+1944(SB)/8, $·outer6x1<>(SB)
-DATA routines<>+1952(SB)/8, $·outer6x2<>(SB)
-DATA routines<>+1960(SB)/8, $·outer6x3<>(SB)
-DATA routines<>+1968(SB)/8, $·outer6x4<>(SB)
-DATA routines<>+1976(SB)/8, $·dots1x1<>(SB)
-DATA routines<>+1984(SB)/8, $·dots1x2<>(SB)
-DATA routines<>+1992(SB)/8, $·dots1x3<>(SB)
-DATA routines<>+2000(SB)/8, $·dots1x4<>(SB)
-DATA routines<>+2008(SB)/8, $·dots2x1<>(SB)
-DATA routines<>+2016(SB)/8, $·dots2x2<>(SB)
-DATA routines<>+2024(SB)/8, $·dots2x3<>(SB)
-DATA routines<>+2032(SB)/8, $·dots2x4<>(SB)
-DATA routines<>+2040(SB)/8, $·dots3x1<>(SB)
-DATA routines<>+2048(SB)/8, $·dots3x2<>(SB)
-DATA routines<>+2056(SB)/8, $·dots3x3<>(SB)
-DATA routines<>+2064(SB)/8, $·dots3x4<>(SB)
-DATA routines<>+2072(SB)/8, $·dots4x1<>(SB)
-DATA routines<>+2080(SB)/8, $·dots4x2<>(SB)
-DATA routines<>+2088(SB)/8, $·dots4x3<>(SB)
-DATA routines<>+2096(SB)/8, $·dots4x4<>(SB)
-DATA routines<>+2104(SB)/8, $·dots5x1<>(SB)
-DATA routines<>+2112(SB)/8, $·dots5x2<>(SB)
-DATA routines<>+2120(SB)/8, $·dots5x3<>(SB)
-DATA routines<>+2128(SB)/8, $·dots5x4<>(SB)
-DATA routines<>+2136(SB)/8, $·dots6x1<>(SB)
-DATA routines<>+2144(SB)/8, $·dots6x2<>(SB)
-DATA routines<>+2152(SB)/8, $·dots6x3<>(SB)
-DATA routines<>+2160(SB)/8, $·dots6x4<>(SB)
-GLOBL routines<>(SB), RODATA|NOPTR, $2168
+DATA routines<>+408(SB)/8, $·sumSFull<>(SB)
+DATA routines<>+416(SB)/8, $·sumSLast<>(SB)
+DATA routines<>+456(SB)/8, $·storeVFull<>(SB)
+DATA routines<>+464(SB)/8, $·storeVLast<>(SB)
+DATA routines<>+520(SB)/8, $·loadVFull<>(SB)
+DATA routines<>+528(SB)/8, $·loadVLast<>(SB)
+DATA routines<>+536(SB)/8, $·loadSFull<>(SB)
+DATA routines<>+544(SB)/8, $·loadSLast<>(SB)
+DATA routines<>+584(SB)/8, $·addVFull<>(SB)
+DATA routines<>+592(SB)/8, $·addVLast<>(SB)
+DATA routines<>+600(SB)/8, $·addSFull<>(SB)
+DATA routines<>+608(SB)/8, $·addSLast<>(SB)
+DATA routines<>+648(SB)/8, $·subVFull<>(SB)
+DATA routines<>+656(SB)/8, $·subVLast<>(SB)
+DATA routines<>+664(SB)/8, $·subSFull<>(SB)
+DATA routines<>+672(SB)/8, $·subSLast<>(SB)
+DATA routines<>+712(SB)/8, $·subFromVFull<>(SB)
+DATA routines<>+720(SB)/8, $·subFromVLast<>(SB)
+DATA routines<>+728(SB)/8, $·subFromSFull<>(SB)
+DATA routines<>+736(SB)/8, $·subFromSLast<>(SB)
+DATA routines<>+776(SB)/8, $·mulVFull<>(SB)
+DATA routines<>+784(SB)/8, $·mulVLast<>(SB)
+DATA routines<>+792(SB)/8, $·mulSFull<>(SB)
+DATA routines<>+800(SB)/8, $·mulSLast<>(SB)
+DATA routines<>+840(SB)/8, $·divVFull<>(SB)
+DATA routines<>+848(SB)/8, $·divVLast<>(SB)
+DATA routines<>+856(SB)/8, $·divSFull<>(SB)
+DATA routines<>+864(SB)/8, $·divSLast<>(SB)
+DATA routines<>+904(SB)/8, $·divIntoVFull<>(SB)
+DATA routines<>+912(SB)/8, $·divIntoVLast<>(SB)
+DATA routines<>+920(SB)/8, $·divIntoSFull<>(SB)
+DATA routines<>+928(SB)/8, $·divIntoSLast<>(SB)
+DATA routines<>+968(SB)/8, $·maxVFull<>(SB)
+DATA routines<>+976(SB)/8, $·maxVLast<>(SB)
+DATA routines<>+984(SB)/8, $·maxSFull<>(SB)
+DATA routines<>+992(SB)/8, $·maxSLast<>(SB)
+DATA routines<>+1032(SB)/8, $·minVFull<>(SB)
+DATA routines<>+1040(SB)/8, $·minVLast<>(SB)
+DATA routines<>+1048(SB)/8, $·minSFull<>(SB)
+DATA routines<>+1056(SB)/8, $·minSLast<>(SB)
+DATA routines<>+1096(SB)/8, $·lessVFull<>(SB)
+DATA routines<>+1104(SB)/8, $·lessVLast<>(SB)
+DATA routines<>+1112(SB)/8, $·lessSFull<>(SB)
+DATA routines<>+1120(SB)/8, $·lessSLast<>(SB)
+DATA routines<>+1160(SB)/8, $·greaterVFull<>(SB)
+DATA routines<>+1168(SB)/8, $·greaterVLast<>(SB)
+DATA routines<>+1176(SB)/8, $·greaterSFull<>(SB)
+DATA routines<>+1184(SB)/8, $·greaterSLast<>(SB)
+DATA routines<>+1224(SB)/8, $·atMostVFull<>(SB)
+DATA routines<>+1232(SB)/8, $·atMostVLast<>(SB)
+DATA routines<>+1240(SB)/8, $·atMostSFull<>(SB)
+DATA routines<>+1248(SB)/8, $·atMostSLast<>(SB)
+DATA routines<>+1288(SB)/8, $·atLeastVFull<>(SB)
+DATA routines<>+1296(SB)/8, $·atLeastVLast<>(SB)
+DATA routines<>+1304(SB)/8, $·atLeastSFull<>(SB)
+DATA routines<>+1312(SB)/8, $·atLeastSLast<>(SB)
+DATA routines<>+1352(SB)/8, $·equalVFull<>(SB)
+DATA routines<>+1360(SB)/8, $·equalVLast<>(SB)
+DATA routines<>+1368(SB)/8, $·equalSFull<>(SB)
+DATA routines<>+1376(SB)/8, $·equalSLast<>(SB)
+DATA routines<>+1416(SB)/8, $·addProductVVFull<>(SB)
+DATA routines<>+1424(SB)/8, $·addProductVVLast<>(SB)
+DATA routines<>+1432(SB)/8, $·addProductSVFull<>(SB)
+DATA routines<>+1440(SB)/8, $·addProductSVLast<>(SB)
+DATA routines<>+1448(SB)/8, $·addProductVSFull<>(SB)
+DATA routines<>+1456(SB)/8, $·addProductVSLast<>(SB)
+DATA routines<>+1464(SB)/8, $·addProductSSFull<>(SB)
+DATA routines<>+1472(SB)/8, $·addProductSSLast<>(SB)
+DATA routines<>+1480(SB)/8, $·mulAddVVFull<>(SB)
+DATA routines<>+1488(SB)/8, $·mulAddVVLast<>(SB)
+DATA routines<>+1496(SB)/8, $·mulAddSVFull<>(SB)
+DATA routines<>+1504(SB)/8, $·mulAddSVLast<>(SB)
+DATA routines<>+1512(SB)/8, $·mulAddVSFull<>(SB)
+DATA routines<>+1520(SB)/8, $·mulAddVSLast<>(SB)
+DATA routines<>+1528(SB)/8, $·mulAddSSFull<>(SB)
+DATA routines<>+1536(SB)/8, $·mulAddSSLast<>(SB)
+DATA routines<>+1544(SB)/8, $·chooseVVFull<>(SB)
+DATA routines<>+1552(SB)/8, $·chooseVVLast<>(SB)
+DATA routines<>+1560(SB)/8, $·chooseSVFull<>(SB)
+DATA routines<>+1568(SB)/8, $·chooseSVLast<>(SB)
+DATA routines<>+1576(SB)/8, $·chooseVSFull<>(SB)
+DATA routines<>+1584(SB)/8, $·chooseVSLast<>(SB)
+DATA routines<>+1592(SB)/8, $·chooseSSFull<>(SB)
+DATA routines<>+1600(SB)/8, $·chooseSSLast<>(SB)
+DATA routines<>+1608(SB)/8, $·keepIfVVFull<>(SB)
+DATA routines<>+1616(SB)/8, $·keepIfVVLast<>(SB)
+DATA routines<>+1624(SB)/8, $·keepIfSVFull<>(SB)
+DATA routines<>+1632(SB)/8, $·keepIfSVLast<>(SB)
+DATA routines<>+1640(SB)/8, $·keepIfVSFull<>(SB)
+DATA routines<>+1648(SB)/8, $·keepIfVSLast<>(SB)
+DATA routines<>+1656(SB)/8, $·keepIfSSFull<>(SB)
+DATA routines<>+1664(SB)/8, $·keepIfSSLast<>(SB)
+DATA routines<>+1672(SB)/8, $·keepUnlessVVFull<>(SB)
+DATA routines<>+1680(SB)/8, $·keepUnlessVVLast<>(SB)
+DATA routines<>+1688(SB)/8, $·keepUnlessSVFull<>(SB)
+DATA routines<>+1696(SB)/8, $·keepUnlessSVLast<>(SB)
+DATA routines<>+1704(SB)/8, $·keepUnlessVSFull<>(SB)
+DATA routines<>+1712(SB)/8, $·keepUnlessVSLast<>(SB)
+DATA routines<>+1720(SB)/8, $·keepUnlessSSFull<>(SB)
+DATA routines<>+1728(SB)/8, $·keepUnlessSSLast<>(SB)
+DATA routines<>+1752(SB)/8, $·dotSVFull<>(SB)
+DATA routines<>+1760(SB)/8, $·dotSVLast<>(SB)
+DATA routines<>+1800(SB)/8, $·outer1x0<>(SB)
+DATA routines<>+1808(SB)/8, $·outer1x1<>(SB)
+DATA routines<>+1816(SB)/8, $·outer1x2<>(SB)
+DATA routines<>+1824(SB)/8, $·outer1x3<>(SB)
+DATA routines<>+1832(SB)/8, $·outer1x4<>(SB)
+DATA routines<>+1840(SB)/8, $·outer2x0<>(SB)
+DATA routines<>+1848(SB)/8, $·outer2x1<>(SB)
+DATA routines<>+1856(SB)/8, $·outer2x2<>(SB)
+DATA routines<>+1864(SB)/8, $·outer2x3<>(SB)
+DATA routines<>+1872(SB)/8, $·outer2x4<>(SB)
+DATA routines<>+1880(SB)/8, $·outer3x0<>(SB)
+DATA routines<>+1888(SB)/8, $·outer3x1<>(SB)
+DATA routines<>+1896(SB)/8, $·outer3x2<>(SB)
+DATA routines<>+1904(SB)/8, $·outer3x3<>(SB)
+DATA routines<>+1912(SB)/8, $·outer3x4<>(SB)
+DATA routines<>+1920(SB)/8, $·outer4x0<>(SB)
+DATA routines<>+1928(SB)/8, $·outer4x1<>(SB)
+DATA routines<>+1936(SB)/8, $·outer4x2<>(SB)
+DATA routines<>+1944(SB)/8, $·outer4x3<>(SB)
+DATA routines<>+1952(SB)/8, $·outer4x4<>(SB)
+DATA routines<>+1960(SB)/8, $·outer5x0<>(SB)
+DATA routines<>+1968(SB)/8, $·outer5x1<>(SB)
+DATA routines<>+1976(SB)/8, $·outer5x2<>(SB)
+DATA routines<>+1984(SB)/8, $·outer5x3<>(SB)
+DATA routines<>+1992(SB)/8, $·outer5x4<>(SB)
+DATA routines<>+2000(SB)/8, $·outer6x0<>(SB)
+DATA routines<>+2008(SB)/8, $·outer6x1<>(SB)
+DATA routines<>+2016(SB)/8, $·outer6x2<>(SB)
+DATA routines<>+2024(SB)/8, $·outer6x3<>(SB)
+DATA routines<>+2032(SB)/8, $·outer6x4<>(SB)
+DATA routines<>+2040(SB)/8, $·dots1x1<>(SB)
+DATA routines<>+2048(SB)/8, $·dots1x2<>(SB)
+DATA routines<>+2056(SB)/8, $·dots1x3<>(SB)
+DATA routines<>+2064(SB)/8, $·dots1x4<>(SB)
+DATA routines<>+2072(SB)/8, $·dots2x1<>(SB)
+DATA routines<>+2080(SB)/8, $·dots2x2<>(SB)
+DATA routines<>+2088(SB)/8, $·dots2x3<>(SB)
+DATA routines<>+2096(SB)/8, $·dots2x4<>(SB)
+DATA routines<>+2104(SB)/8, $·dots3x1<>(SB)
+DATA routines<>+2112(SB)/8, $·dots3x2<>(SB)
+DATA routines<>+2120(SB)/8, $·dots3x3<>(SB)
+DATA routines<>+2128(SB)/8, $·dots3x4<>(SB)
+DATA routines<>+2136(SB)/8, $·dots4x1<>(SB)
+DATA routines<>+2144(SB)/8, $·dots4x2<>(SB)
+DATA routines<>+2152(SB)/8, $·dots4x3<>(SB)
+DATA routines<>+2160(SB)/8, $·dots4x4<>(SB)
+DATA routines<>+2168(SB)/8, $·dots5x1<>(SB)
+DATA routines<>+2176(SB)/8, $·dots5x2<>(SB)
+DATA routines<>+2184(SB)/8, $·dots5x3<>(SB)
+DATA routines<>+2192(SB)/8, $·dots5x4<>(SB)
+DATA routines<>+2200(SB)/8, $·dots6x1<>(SB)
+DATA routines<>+2208(SB)/8, $·dots6x2<>(SB)
+DATA routines<>+2216(SB)/8, $·dots6x3<>(SB)
+DATA routines<>+2224(SB)/8, $·dots6x4<>(SB)
+GLOBL routines<>(SB), RODATA|NOPTR, $2232
 
 // func avx512Float32() (table *uintptr)
 TEXT ·avx512Float32(SB), NOSPLIT, $0-8

@@ -20,7 +20,7 @@ seek:
 	IMULQ R10, AX
 	ADDQ  88(SI), AX
 	MOVQ  AX, 56(SI)
-	ADDQ  $0x60, SI
+	ADDQ  $0x68, SI
 	CMPQ  SI, 8(DI)
 	JB    seek
 	XORQ  CX, CX
@@ -34,7 +34,7 @@ seek:
 
 // func squareFull<>()
 TEXT ·squareFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VMULPD Z0, Z0, Z0
 	VMULPD Z1, Z1, Z1
 	VMULPD Z2, Z2, Z2
@@ -43,12 +43,16 @@ TEXT ·squareFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMULPD Z5, Z5, Z5
 	VMULPD Z6, Z6, Z6
 	VMULPD Z7, Z7, Z7
+	VMULPD Z8, Z8, Z8
+	VMULPD Z9, Z9, Z9
+	VMULPD Z10, Z10, Z10
+	VMULPD Z11, Z11, Z11
 	MOVQ   (SI), AX
 	JMP    AX
 
 // func squareLast<>()
 TEXT ·squareLast<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VMULPD Z0, Z0, Z0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -71,6 +75,18 @@ TEXT ·squareLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VMULPD Z7, Z7, Z7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VMULPD Z8, Z8, Z8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VMULPD Z9, Z9, Z9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VMULPD Z10, Z10, Z10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VMULPD Z11, Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -78,7 +94,7 @@ done:
 
 // func sqrtFull<>()
 TEXT ·sqrtFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VSQRTPD Z0, Z0
 	VSQRTPD Z1, Z1
 	VSQRTPD Z2, Z2
@@ -87,12 +103,16 @@ TEXT ·sqrtFull<>(SB), NOSPLIT|NOFRAME, $0
 	VSQRTPD Z5, Z5
 	VSQRTPD Z6, Z6
 	VSQRTPD Z7, Z7
+	VSQRTPD Z8, Z8
+	VSQRTPD Z9, Z9
+	VSQRTPD Z10, Z10
+	VSQRTPD Z11, Z11
 	MOVQ    (SI), AX
 	JMP     AX
 
 // func sqrtLast<>()
 TEXT ·sqrtLast<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VSQRTPD Z0, Z0
 	CMPQ    DX, $0x01
 	JEQ     done
@@ -115,6 +135,18 @@ TEXT ·sqrtLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ    DX, $0x07
 	JEQ     done
 	VSQRTPD Z7, Z7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VSQRTPD Z8, Z8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VSQRTPD Z9, Z9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VSQRTPD Z10, Z10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VSQRTPD Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -122,411 +154,611 @@ done:
 
 // func logFull<>()
 TEXT ·logFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ        $0x60, SI
-	VPADDQ      constants<>+0(SB), Z0, Z11
-	VPSRLQ      $0x34, Z11, Z10
-	VORPD       constants<>+64(SB), Z10, Z10
-	VSUBPD      constants<>+128(SB), Z10, Z10
-	VANDPD      constants<>+192(SB), Z11, Z11
-	VPADDQ      constants<>+256(SB), Z11, Z11
-	VADDPD      constants<>+320(SB), Z11, Z12
-	VSUBPD      constants<>+320(SB), Z11, Z11
-	VDIVPD      Z12, Z11, Z11
-	VMULPD      Z11, Z11, Z12
-	VMOVUPD     constants<>+384(SB), Z13
-	VFMADD213PD constants<>+448(SB), Z12, Z13
-	VFMADD213PD constants<>+512(SB), Z12, Z13
-	VFMADD213PD constants<>+576(SB), Z12, Z13
-	VFMADD213PD constants<>+640(SB), Z12, Z13
-	VFMADD213PD constants<>+704(SB), Z12, Z13
-	VFMADD213PD constants<>+768(SB), Z12, Z13
-	VFMADD213PD constants<>+832(SB), Z12, Z13
-	VFMADD213PD constants<>+896(SB), Z12, Z13
-	VFMADD213PD constants<>+960(SB), Z12, Z13
-	VFMADD213PD constants<>+1024(SB), Z12, Z13
+	ADDQ        $0x68, SI
+	VPADDQ      constants<>+0(SB), Z0, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
 	VSUBPD      Z0, Z0, Z0
-	VFMADD231PD constants<>+1088(SB), Z10, Z0
-	VFMADD231PD Z13, Z11, Z0
-	VPADDQ      constants<>+0(SB), Z1, Z11
-	VPSRLQ      $0x34, Z11, Z10
-	VORPD       constants<>+64(SB), Z10, Z10
-	VSUBPD      constants<>+128(SB), Z10, Z10
-	VANDPD      constants<>+192(SB), Z11, Z11
-	VPADDQ      constants<>+256(SB), Z11, Z11
-	VADDPD      constants<>+320(SB), Z11, Z12
-	VSUBPD      constants<>+320(SB), Z11, Z11
-	VDIVPD      Z12, Z11, Z11
-	VMULPD      Z11, Z11, Z12
-	VMOVUPD     constants<>+384(SB), Z13
-	VFMADD213PD constants<>+448(SB), Z12, Z13
-	VFMADD213PD constants<>+512(SB), Z12, Z13
-	VFMADD213PD constants<>+576(SB), Z12, Z13
-	VFMADD213PD constants<>+640(SB), Z12, Z13
-	VFMADD213PD constants<>+704(SB), Z12, Z13
-	VFMADD213PD constants<>+768(SB), Z12, Z13
-	VFMADD213PD constants<>+832(SB), Z12, Z13
-	VFMADD213PD constants<>+896(SB), Z12, Z13
-	VFMADD213PD constants<>+960(SB), Z12, Z13
-	VFMADD213PD constants<>+1024(SB), Z12, Z13
+	VFMADD231PD constants<>+1088(SB), Z12, Z0
+	VFMADD231PD Z15, Z13, Z0
+	VPADDQ      constants<>+0(SB), Z1, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
 	VSUBPD      Z1, Z1, Z1
-	VFMADD231PD constants<>+1088(SB), Z10, Z1
-	VFMADD231PD Z13, Z11, Z1
-	VPADDQ      constants<>+0(SB), Z2, Z11
-	VPSRLQ      $0x34, Z11, Z10
-	VORPD       constants<>+64(SB), Z10, Z10
-	VSUBPD      constants<>+128(SB), Z10, Z10
-	VANDPD      constants<>+192(SB), Z11, Z11
-	VPADDQ      constants<>+256(SB), Z11, Z11
-	VADDPD      constants<>+320(SB), Z11, Z12
-	VSUBPD      constants<>+320(SB), Z11, Z11
-	VDIVPD      Z12, Z11, Z11
-	VMULPD      Z11, Z11, Z12
-	VMOVUPD     constants<>+384(SB), Z13
-	VFMADD213PD constants<>+448(SB), Z12, Z13
-	VFMADD213PD constants<>+512(SB), Z12, Z13
-	VFMADD213PD constants<>+576(SB), Z12, Z13
-	VFMADD213PD constants<>+640(SB), Z12, Z13
-	VFMADD213PD constants<>+704(SB), Z12, Z13
-	VFMADD213PD constants<>+768(SB), Z12, Z13
-	VFMADD213PD constants<>+832(SB), Z12, Z13
-	VFMADD213PD constants<>+896(SB), Z12, Z13
-	VFMADD213PD constants<>+960(SB), Z12, Z13
-	VFMADD213PD constants<>+1024(SB), Z12, Z13
+	VFMADD231PD constants<>+1088(SB), Z12, Z1
+	VFMADD231PD Z15, Z13, Z1
+	VPADDQ      constants<>+0(SB), Z2, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
 	VSUBPD      Z2, Z2, Z2
-	VFMADD231PD constants<>+1088(SB), Z10, Z2
-	VFMADD231PD Z13, Z11, Z2
-	VPADDQ      constants<>+0(SB), Z3, Z11
-	VPSRLQ      $0x34, Z11, Z10
-	VORPD       constants<>+64(SB), Z10, Z10
-	VSUBPD      constants<>+128(SB), Z10, Z10
-	VANDPD      constants<>+192(SB), Z11, Z11
-	VPADDQ      constants<>+256(SB), Z11, Z11
-	VADDPD      constants<>+320(SB), Z11, Z12
-	VSUBPD      constants<>+320(SB), Z11, Z11
-	VDIVPD      Z12, Z11, Z11
-	VMULPD      Z11, Z11, Z12
-	VMOVUPD     constants<>+384(SB), Z13
-	VFMADD213PD constants<>+448(SB), Z12, Z13
-	VFMADD213PD constants<>+512(SB), Z12, Z13
-	VFMADD213PD constants<>+576(SB), Z12, Z13
-	VFMADD213PD constants<>+640(SB), Z12, Z13
-	VFMADD213PD constants<>+704(SB), Z12, Z13
-	VFMADD213PD constants<>+768(SB), Z12, Z13
-	VFMADD213PD constants<>+832(SB), Z12, Z13
-	VFMADD213PD constants<>+896(SB), Z12, Z13
-	VFMADD213PD constants<>+960(SB), Z12, Z13
-	VFMADD213PD constants<>+1024(SB), Z12, Z13
+	VFMADD231PD constants<>+1088(SB), Z12, Z2
+	VFMADD231PD Z15, Z13, Z2
+	VPADDQ      constants<>+0(SB), Z3, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
 	VSUBPD      Z3, Z3, Z3
-	VFMADD231PD constants<>+1088(SB), Z10, Z3
-	VFMADD231PD Z13, Z11, Z3
-	VPADDQ      constants<>+0(SB), Z4, Z11
-	VPSRLQ      $0x34, Z11, Z10
-	VORPD       constants<>+64(SB), Z10, Z10
-	VSUBPD      constants<>+128(SB), Z10, Z10
-	VANDPD      constants<>+192(SB), Z11, Z11
-	VPADDQ      constants<>+256(SB), Z11, Z11
-	VADDPD      constants<>+320(SB), Z11, Z12
-	VSUBPD      constants<>+320(SB), Z11, Z11
-	VDIVPD      Z12, Z11, Z11
-	VMULPD      Z11, Z11, Z12
-	VMOVUPD     constants<>+384(SB), Z13
-	VFMADD213PD constants<>+448(SB), Z12, Z13
-	VFMADD213PD constants<>+512(SB), Z12, Z13
-	VFMADD213PD constants<>+576(SB), Z12, Z13
-	VFMADD213PD constants<>+640(SB), Z12, Z13
-	VFMADD213PD constants<>+704(SB), Z12, Z13
-	VFMADD213PD constants<>+768(SB), Z12, Z13
-	VFMADD213PD constants<>+832(SB), Z12, Z13
-	VFMADD213PD constants<>+896(SB), Z12, Z13
-	VFMADD213PD constants<>+960(SB), Z12, Z13
-	VFMADD213PD constants<>+1024(SB), Z12, Z13
+	VFMADD231PD constants<>+1088(SB), Z12, Z3
+	VFMADD231PD Z15, Z13, Z3
+	VPADDQ      constants<>+0(SB), Z4, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
 	VSUBPD      Z4, Z4, Z4
-	VFMADD231PD constants<>+1088(SB), Z10, Z4
-	VFMADD231PD Z13, Z11, Z4
-	VPADDQ      constants<>+0(SB), Z5, Z11
-	VPSRLQ      $0x34, Z11, Z10
-	VORPD       constants<>+64(SB), Z10, Z10
-	VSUBPD      constants<>+128(SB), Z10, Z10
-	VANDPD      constants<>+192(SB), Z11, Z11
-	VPADDQ      constants<>+256(SB), Z11, Z11
-	VADDPD      constants<>+320(SB), Z11, Z12
-	VSUBPD      constants<>+320(SB), Z11, Z11
-	VDIVPD      Z12, Z11, Z11
-	VMULPD      Z11, Z11, Z12
-	VMOVUPD     constants<>+384(SB), Z13
-	VFMADD213PD constants<>+448(SB), Z12, Z13
-	VFMADD213PD constants<>+512(SB), Z12, Z13
-	VFMADD213PD constants<>+576(SB), Z12, Z13
-	VFMADD213PD constants<>+640(SB), Z12, Z13
-	VFMADD213PD constants<>+704(SB), Z12, Z13
-	VFMADD213PD constants<>+768(SB), Z12, Z13
-	VFMADD213PD constants<>+832(SB), Z12, Z13
-	VFMADD213PD constants<>+896(SB), Z12, Z13
-	VFMADD213PD constants<>+960(SB), Z12, Z13
-	VFMADD213PD constants<>+1024(SB), Z12, Z13
+	VFMADD231PD constants<>+1088(SB), Z12, Z4
+	VFMADD231PD Z15, Z13, Z4
+	VPADDQ      constants<>+0(SB), Z5, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
 	VSUBPD      Z5, Z5, Z5
-	VFMADD231PD constants<>+1088(SB), Z10, Z5
-	VFMADD231PD Z13, Z11, Z5
-	VPADDQ      constants<>+0(SB), Z6, Z11
-	VPSRLQ      $0x34, Z11, Z10
-	VORPD       constants<>+64(SB), Z10, Z10
-	VSUBPD      constants<>+128(SB), Z10, Z10
-	VANDPD      constants<>+192(SB), Z11, Z11
-	VPADDQ      constants<>+256(SB), Z11, Z11
-	VADDPD      constants<>+320(SB), Z11, Z12
-	VSUBPD      constants<>+320(SB), Z11, Z11
-	VDIVPD      Z12, Z11, Z11
-	VMULPD      Z11, Z11, Z12
-	VMOVUPD     constants<>+384(SB), Z13
-	VFMADD213PD constants<>+448(SB), Z12, Z13
-	VFMADD213PD constants<>+512(SB), Z12, Z13
-	VFMADD213PD constants<>+576(SB), Z12, Z13
-	VFMADD213PD constants<>+640(SB), Z12, Z13
-	VFMADD213PD constants<>+704(SB), Z12, Z13
-	VFMADD213PD constants<>+768(SB), Z12, Z13
-	VFMADD213PD constants<>+832(SB), Z12, Z13
-	VFMADD213PD constants<>+896(SB), Z12, Z13
-	VFMADD213PD constants<>+960(SB), Z12, Z13
-	VFMADD213PD constants<>+1024(SB), Z12, Z13
+	VFMADD231PD constants<>+1088(SB), Z12, Z5
+	VFMADD231PD Z15, Z13, Z5
+	VPADDQ      constants<>+0(SB), Z6, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
 	VSUBPD      Z6, Z6, Z6
-	VFMADD231PD constants<>+1088(SB), Z10, Z6
-	VFMADD231PD Z13, Z11, Z6
-	VPADDQ      constants<>+0(SB), Z7, Z11
-	VPSRLQ      $0x34, Z11, Z10
-	VORPD       constants<>+64(SB), Z10, Z10
-	VSUBPD      constants<>+128(SB), Z10, Z10
-	VANDPD      constants<>+192(SB), Z11, Z11
-	VPADDQ      constants<>+256(SB), Z11, Z11
-	VADDPD      constants<>+320(SB), Z11, Z12
-	VSUBPD      constants<>+320(SB), Z11, Z11
-	VDIVPD      Z12, Z11, Z11
-	VMULPD      Z11, Z11, Z12
-	VMOVUPD     constants<>+384(SB), Z13
-	VFMADD213PD constants<>+448(SB), Z12, Z13
-	VFMADD213PD constants<>+512(SB), Z12, Z13
-	VFMADD213PD constants<>+576(SB), Z12, Z13
-	VFMADD213PD constants<>+640(SB), Z12, Z13
-	VFMADD213PD constants<>+704(SB), Z12, Z13
-	VFMADD213PD constants<>+768(SB), Z12, Z13
-	VFMADD213PD constants<>+832(SB), Z12, Z13
-	VFMADD213PD constants<>+896(SB), Z12, Z13
-	VFMADD213PD constants<>+960(SB), Z12, Z13
-	VFMADD213PD constants<>+1024(SB), Z12, Z13
+	VFMADD231PD constants<>+1088(SB), Z12, Z6
+	VFMADD231PD Z15, Z13, Z6
+	VPADDQ      constants<>+0(SB), Z7, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
 	VSUBPD      Z7, Z7, Z7
-	VFMADD231PD constants<>+1088(SB), Z10, Z7
-	VFMADD231PD Z13, Z11, Z7
+	VFMADD231PD constants<>+1088(SB), Z12, Z7
+	VFMADD231PD Z15, Z13, Z7
+	VPADDQ      constants<>+0(SB), Z8, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
+	VSUBPD      Z8, Z8, Z8
+	VFMADD231PD constants<>+1088(SB), Z12, Z8
+	VFMADD231PD Z15, Z13, Z8
+	VPADDQ      constants<>+0(SB), Z9, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
+	VSUBPD      Z9, Z9, Z9
+	VFMADD231PD constants<>+1088(SB), Z12, Z9
+	VFMADD231PD Z15, Z13, Z9
+	VPADDQ      constants<>+0(SB), Z10, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
+	VSUBPD      Z10, Z10, Z10
+	VFMADD231PD constants<>+1088(SB), Z12, Z10
+	VFMADD231PD Z15, Z13, Z10
+	VPADDQ      constants<>+0(SB), Z11, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
+	VSUBPD      Z11, Z11, Z11
+	VFMADD231PD constants<>+1088(SB), Z12, Z11
+	VFMADD231PD Z15, Z13, Z11
 	MOVQ        (SI), AX
 	JMP         AX
 
 // func logLast<>()
 TEXT ·logLast<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ        $0x60, SI
-	VPADDQ      constants<>+0(SB), Z0, Z11
-	VPSRLQ      $0x34, Z11, Z10
-	VORPD       constants<>+64(SB), Z10, Z10
-	VSUBPD      constants<>+128(SB), Z10, Z10
-	VANDPD      constants<>+192(SB), Z11, Z11
-	VPADDQ      constants<>+256(SB), Z11, Z11
-	VADDPD      constants<>+320(SB), Z11, Z12
-	VSUBPD      constants<>+320(SB), Z11, Z11
-	VDIVPD      Z12, Z11, Z11
-	VMULPD      Z11, Z11, Z12
-	VMOVUPD     constants<>+384(SB), Z13
-	VFMADD213PD constants<>+448(SB), Z12, Z13
-	VFMADD213PD constants<>+512(SB), Z12, Z13
-	VFMADD213PD constants<>+576(SB), Z12, Z13
-	VFMADD213PD constants<>+640(SB), Z12, Z13
-	VFMADD213PD constants<>+704(SB), Z12, Z13
-	VFMADD213PD constants<>+768(SB), Z12, Z13
-	VFMADD213PD constants<>+832(SB), Z12, Z13
-	VFMADD213PD constants<>+896(SB), Z12, Z13
-	VFMADD213PD constants<>+960(SB), Z12, Z13
-	VFMADD213PD constants<>+1024(SB), Z12, Z13
+	ADDQ        $0x68, SI
+	VPADDQ      constants<>+0(SB), Z0, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
 	VSUBPD      Z0, Z0, Z0
-	VFMADD231PD constants<>+1088(SB), Z10, Z0
-	VFMADD231PD Z13, Z11, Z0
+	VFMADD231PD constants<>+1088(SB), Z12, Z0
+	VFMADD231PD Z15, Z13, Z0
 	CMPQ        DX, $0x01
 	JEQ         done
-	VPADDQ      constants<>+0(SB), Z1, Z11
-	VPSRLQ      $0x34, Z11, Z10
-	VORPD       constants<>+64(SB), Z10, Z10
-	VSUBPD      constants<>+128(SB), Z10, Z10
-	VANDPD      constants<>+192(SB), Z11, Z11
-	VPADDQ      constants<>+256(SB), Z11, Z11
-	VADDPD      constants<>+320(SB), Z11, Z12
-	VSUBPD      constants<>+320(SB), Z11, Z11
-	VDIVPD      Z12, Z11, Z11
-	VMULPD      Z11, Z11, Z12
-	VMOVUPD     constants<>+384(SB), Z13
-	VFMADD213PD constants<>+448(SB), Z12, Z13
-	VFMADD213PD constants<>+512(SB), Z12, Z13
-	VFMADD213PD constants<>+576(SB), Z12, Z13
-	VFMADD213PD constants<>+640(SB), Z12, Z13
-	VFMADD213PD constants<>+704(SB), Z12, Z13
-	VFMADD213PD constants<>+768(SB), Z12, Z13
-	VFMADD213PD constants<>+832(SB), Z12, Z13
-	VFMADD213PD constants<>+896(SB), Z12, Z13
-	VFMADD213PD constants<>+960(SB), Z12, Z13
-	VFMADD213PD constants<>+1024(SB), Z12, Z13
+	VPADDQ      constants<>+0(SB), Z1, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
 	VSUBPD      Z1, Z1, Z1
-	VFMADD231PD constants<>+1088(SB), Z10, Z1
-	VFMADD231PD Z13, Z11, Z1
+	VFMADD231PD constants<>+1088(SB), Z12, Z1
+	VFMADD231PD Z15, Z13, Z1
 	CMPQ        DX, $0x02
 	JEQ         done
-	VPADDQ      constants<>+0(SB), Z2, Z11
-	VPSRLQ      $0x34, Z11, Z10
-	VORPD       constants<>+64(SB), Z10, Z10
-	VSUBPD      constants<>+128(SB), Z10, Z10
-	VANDPD      constants<>+192(SB), Z11, Z11
-	VPADDQ      constants<>+256(SB), Z11, Z11
-	VADDPD      constants<>+320(SB), Z11, Z12
-	VSUBPD      constants<>+320(SB), Z11, Z11
-	VDIVPD      Z12, Z11, Z11
-	VMULPD      Z11, Z11, Z12
-	VMOVUPD     constants<>+384(SB), Z13
-	VFMADD213PD constants<>+448(SB), Z12, Z13
-	VFMADD213PD constants<>+512(SB), Z12, Z13
-	VFMADD213PD constants<>+576(SB), Z12, Z13
-	VFMADD213PD constants<>+640(SB), Z12, Z13
-	VFMADD213PD constants<>+704(SB), Z12, Z13
-	VFMADD213PD constants<>+768(SB), Z12, Z13
-	VFMADD213PD constants<>+832(SB), Z12, Z13
-	VFMADD213PD constants<>+896(SB), Z12, Z13
-	VFMADD213PD constants<>+960(SB), Z12, Z13
-	VFMADD213PD constants<>+1024(SB), Z12, Z13
+	VPADDQ      constants<>+0(SB), Z2, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
 	VSUBPD      Z2, Z2, Z2
-	VFMADD231PD constants<>+1088(SB), Z10, Z2
-	VFMADD231PD Z13, Z11, Z2
+	VFMADD231PD constants<>+1088(SB), Z12, Z2
+	VFMADD231PD Z15, Z13, Z2
 	CMPQ        DX, $0x03
 	JEQ         done
-	VPADDQ      constants<>+0(SB), Z3, Z11
-	VPSRLQ      $0x34, Z11, Z10
-	VORPD       constants<>+64(SB), Z10, Z10
-	VSUBPD      constants<>+128(SB), Z10, Z10
-	VANDPD      constants<>+192(SB), Z11, Z11
-	VPADDQ      constants<>+256(SB), Z11, Z11
-	VADDPD      constants<>+320(SB), Z11, Z12
-	VSUBPD      constants<>+320(SB), Z11, Z11
-	VDIVPD      Z12, Z11, Z11
-	VMULPD      Z11, Z11, Z12
-	VMOVUPD     constants<>+384(SB), Z13
-	VFMADD213PD constants<>+448(SB), Z12, Z13
-	VFMADD213PD constants<>+512(SB), Z12, Z13
-	VFMADD213PD constants<>+576(SB), Z12, Z13
-	VFMADD213PD constants<>+640(SB), Z12, Z13
-	VFMADD213PD constants<>+704(SB), Z12, Z13
-	VFMADD213PD constants<>+768(SB), Z12, Z13
-	VFMADD213PD constants<>+832(SB), Z12, Z13
-	VFMADD213PD constants<>+896(SB), Z12, Z13
-	VFMADD213PD constants<>+960(SB), Z12, Z13
-	VFMADD213PD constants<>+1024(SB), Z12, Z13
+	VPADDQ      constants<>+0(SB), Z3, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
 	VSUBPD      Z3, Z3, Z3
-	VFMADD231PD constants<>+1088(SB), Z10, Z3
-	VFMADD231PD Z13, Z11, Z3
+	VFMADD231PD constants<>+1088(SB), Z12, Z3
+	VFMADD231PD Z15, Z13, Z3
 	CMPQ        DX, $0x04
 	JEQ         done
-	VPADDQ      constants<>+0(SB), Z4, Z11
-	VPSRLQ      $0x34, Z11, Z10
-	VORPD       constants<>+64(SB), Z10, Z10
-	VSUBPD      constants<>+128(SB), Z10, Z10
-	VANDPD      constants<>+192(SB), Z11, Z11
-	VPADDQ      constants<>+256(SB), Z11, Z11
-	VADDPD      constants<>+320(SB), Z11, Z12
-	VSUBPD      constants<>+320(SB), Z11, Z11
-	VDIVPD      Z12, Z11, Z11
-	VMULPD      Z11, Z11, Z12
-	VMOVUPD     constants<>+384(SB), Z13
-	VFMADD213PD constants<>+448(SB), Z12, Z13
-	VFMADD213PD constants<>+512(SB), Z12, Z13
-	VFMADD213PD constants<>+576(SB), Z12, Z13
-	VFMADD213PD constants<>+640(SB), Z12, Z13
-	VFMADD213PD constants<>+704(SB), Z12, Z13
-	VFMADD213PD constants<>+768(SB), Z12, Z13
-	VFMADD213PD constants<>+832(SB), Z12, Z13
-	VFMADD213PD constants<>+896(SB), Z12, Z13
-	VFMADD213PD constants<>+960(SB), Z12, Z13
-	VFMADD213PD constants<>+1024(SB), Z12, Z13
+	VPADDQ      constants<>+0(SB), Z4, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
 	VSUBPD      Z4, Z4, Z4
-	VFMADD231PD constants<>+1088(SB), Z10, Z4
-	VFMADD231PD Z13, Z11, Z4
+	VFMADD231PD constants<>+1088(SB), Z12, Z4
+	VFMADD231PD Z15, Z13, Z4
 	CMPQ        DX, $0x05
 	JEQ         done
-	VPADDQ      constants<>+0(SB), Z5, Z11
-	VPSRLQ      $0x34, Z11, Z10
-	VORPD       constants<>+64(SB), Z10, Z10
-	VSUBPD      constants<>+128(SB), Z10, Z10
-	VANDPD      constants<>+192(SB), Z11, Z11
-	VPADDQ      constants<>+256(SB), Z11, Z11
-	VADDPD      constants<>+320(SB), Z11, Z12
-	VSUBPD      constants<>+320(SB), Z11, Z11
-	VDIVPD      Z12, Z11, Z11
-	VMULPD      Z11, Z11, Z12
-	VMOVUPD     constants<>+384(SB), Z13
-	VFMADD213PD constants<>+448(SB), Z12, Z13
-	VFMADD213PD constants<>+512(SB), Z12, Z13
-	VFMADD213PD constants<>+576(SB), Z12, Z13
-	VFMADD213PD constants<>+640(SB), Z12, Z13
-	VFMADD213PD constants<>+704(SB), Z12, Z13
-	VFMADD213PD constants<>+768(SB), Z12, Z13
-	VFMADD213PD constants<>+832(SB), Z12, Z13
-	VFMADD213PD constants<>+896(SB), Z12, Z13
-	VFMADD213PD constants<>+960(SB), Z12, Z13
-	VFMADD213PD constants<>+1024(SB), Z12, Z13
+	VPADDQ      constants<>+0(SB), Z5, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
 	VSUBPD      Z5, Z5, Z5
-	VFMADD231PD constants<>+1088(SB), Z10, Z5
-	VFMADD231PD Z13, Z11, Z5
+	VFMADD231PD constants<>+1088(SB), Z12, Z5
+	VFMADD231PD Z15, Z13, Z5
 	CMPQ        DX, $0x06
 	JEQ         done
-	VPADDQ      constants<>+0(SB), Z6, Z11
-	VPSRLQ      $0x34, Z11, Z10
-	VORPD       constants<>+64(SB), Z10, Z10
-	VSUBPD      constants<>+128(SB), Z10, Z10
-	VANDPD      constants<>+192(SB), Z11, Z11
-	VPADDQ      constants<>+256(SB), Z11, Z11
-	VADDPD      constants<>+320(SB), Z11, Z12
-	VSUBPD      constants<>+320(SB), Z11, Z11
-	VDIVPD      Z12, Z11, Z11
-	VMULPD      Z11, Z11, Z12
-	VMOVUPD     constants<>+384(SB), Z13
-	VFMADD213PD constants<>+448(SB), Z12, Z13
-	VFMADD213PD constants<>+512(SB), Z12, Z13
-	VFMADD213PD constants<>+576(SB), Z12, Z13
-	VFMADD213PD constants<>+640(SB), Z12, Z13
-	VFMADD213PD constants<>+704(SB), Z12, Z13
-	VFMADD213PD constants<>+768(SB), Z12, Z13
-	VFMADD213PD constants<>+832(SB), Z12, Z13
-	VFMADD213PD constants<>+896(SB), Z12, Z13
-	VFMADD213PD constants<>+960(SB), Z12, Z13
-	VFMADD213PD constants<>+1024(SB), Z12, Z13
+	VPADDQ      constants<>+0(SB), Z6, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
 	VSUBPD      Z6, Z6, Z6
-	VFMADD231PD constants<>+1088(SB), Z10, Z6
-	VFMADD231PD Z13, Z11, Z6
+	VFMADD231PD constants<>+1088(SB), Z12, Z6
+	VFMADD231PD Z15, Z13, Z6
 	CMPQ        DX, $0x07
 	JEQ         done
-	VPADDQ      constants<>+0(SB), Z7, Z11
-	VPSRLQ      $0x34, Z11, Z10
-	VORPD       constants<>+64(SB), Z10, Z10
-	VSUBPD      constants<>+128(SB), Z10, Z10
-	VANDPD      constants<>+192(SB), Z11, Z11
-	VPADDQ      constants<>+256(SB), Z11, Z11
-	VADDPD      constants<>+320(SB), Z11, Z12
-	VSUBPD      constants<>+320(SB), Z11, Z11
-	VDIVPD      Z12, Z11, Z11
-	VMULPD      Z11, Z11, Z12
-	VMOVUPD     constants<>+384(SB), Z13
-	VFMADD213PD constants<>+448(SB), Z12, Z13
-	VFMADD213PD constants<>+512(SB), Z12, Z13
-	VFMADD213PD constants<>+576(SB), Z12, Z13
-	VFMADD213PD constants<>+640(SB), Z12, Z13
-	VFMADD213PD constants<>+704(SB), Z12, Z13
-	VFMADD213PD constants<>+768(SB), Z12, Z13
-	VFMADD213PD constants<>+832(SB), Z12, Z13
-	VFMADD213PD constants<>+896(SB), Z12, Z13
-	VFMADD213PD constants<>+960(SB), Z12, Z13
-	VFMADD213PD constants<>+1024(SB), Z12, Z13
+	VPADDQ      constants<>+0(SB), Z7, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
 	VSUBPD      Z7, Z7, Z7
-	VFMADD231PD constants<>+1088(SB), Z10, Z7
-	VFMADD231PD Z13, Z11, Z7
+	VFMADD231PD constants<>+1088(SB), Z12, Z7
+	VFMADD231PD Z15, Z13, Z7
+	CMPQ        DX, $0x08
+	JEQ         done
+	VPADDQ      constants<>+0(SB), Z8, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
+	VSUBPD      Z8, Z8, Z8
+	VFMADD231PD constants<>+1088(SB), Z12, Z8
+	VFMADD231PD Z15, Z13, Z8
+	CMPQ        DX, $0x09
+	JEQ         done
+	VPADDQ      constants<>+0(SB), Z9, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
+	VSUBPD      Z9, Z9, Z9
+	VFMADD231PD constants<>+1088(SB), Z12, Z9
+	VFMADD231PD Z15, Z13, Z9
+	CMPQ        DX, $0x0a
+	JEQ         done
+	VPADDQ      constants<>+0(SB), Z10, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
+	VSUBPD      Z10, Z10, Z10
+	VFMADD231PD constants<>+1088(SB), Z12, Z10
+	VFMADD231PD Z15, Z13, Z10
+	CMPQ        DX, $0x0b
+	JEQ         done
+	VPADDQ      constants<>+0(SB), Z11, Z13
+	VPSRLQ      $0x34, Z13, Z12
+	VORPD       constants<>+64(SB), Z12, Z12
+	VSUBPD      constants<>+128(SB), Z12, Z12
+	VANDPD      constants<>+192(SB), Z13, Z13
+	VPADDQ      constants<>+256(SB), Z13, Z13
+	VADDPD      constants<>+320(SB), Z13, Z14
+	VSUBPD      constants<>+320(SB), Z13, Z13
+	VDIVPD      Z14, Z13, Z13
+	VMULPD      Z13, Z13, Z14
+	VMOVUPD     constants<>+384(SB), Z15
+	VFMADD213PD constants<>+448(SB), Z14, Z15
+	VFMADD213PD constants<>+512(SB), Z14, Z15
+	VFMADD213PD constants<>+576(SB), Z14, Z15
+	VFMADD213PD constants<>+640(SB), Z14, Z15
+	VFMADD213PD constants<>+704(SB), Z14, Z15
+	VFMADD213PD constants<>+768(SB), Z14, Z15
+	VFMADD213PD constants<>+832(SB), Z14, Z15
+	VFMADD213PD constants<>+896(SB), Z14, Z15
+	VFMADD213PD constants<>+960(SB), Z14, Z15
+	VFMADD213PD constants<>+1024(SB), Z14, Z15
+	VSUBPD      Z11, Z11, Z11
+	VFMADD231PD constants<>+1088(SB), Z12, Z11
+	VFMADD231PD Z15, Z13, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -534,427 +766,635 @@ done:
 
 // func expFull<>()
 TEXT ·expFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ         $0x60, SI
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z0, Z10, Z0
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z0, Z10, Z0
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z0, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z0
-	VFNMADD231PD constants<>+1472(SB), Z10, Z0
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z0, Z12
-	VFMADD213PD  constants<>+1664(SB), Z0, Z12
-	VFMADD213PD  constants<>+1728(SB), Z0, Z12
-	VFMADD213PD  constants<>+1792(SB), Z0, Z12
-	VFMADD213PD  constants<>+1856(SB), Z0, Z12
-	VFMADD213PD  constants<>+1920(SB), Z0, Z12
-	VFMADD213PD  constants<>+1984(SB), Z0, Z12
-	VFMADD213PD  constants<>+2048(SB), Z0, Z12
-	VFMADD213PD  constants<>+2112(SB), Z0, Z12
-	VFMADD213PD  constants<>+2176(SB), Z0, Z12
-	VFMADD213PD  constants<>+2240(SB), Z0, Z12
-	VFMADD213PD  constants<>+320(SB), Z0, Z12
-	VFMADD213PD  constants<>+320(SB), Z12, Z0
-	VMULPD       Z11, Z0, Z0
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z1, Z10, Z1
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z1, Z10, Z1
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z1, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z1
-	VFNMADD231PD constants<>+1472(SB), Z10, Z1
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z1, Z12
-	VFMADD213PD  constants<>+1664(SB), Z1, Z12
-	VFMADD213PD  constants<>+1728(SB), Z1, Z12
-	VFMADD213PD  constants<>+1792(SB), Z1, Z12
-	VFMADD213PD  constants<>+1856(SB), Z1, Z12
-	VFMADD213PD  constants<>+1920(SB), Z1, Z12
-	VFMADD213PD  constants<>+1984(SB), Z1, Z12
-	VFMADD213PD  constants<>+2048(SB), Z1, Z12
-	VFMADD213PD  constants<>+2112(SB), Z1, Z12
-	VFMADD213PD  constants<>+2176(SB), Z1, Z12
-	VFMADD213PD  constants<>+2240(SB), Z1, Z12
-	VFMADD213PD  constants<>+320(SB), Z1, Z12
-	VFMADD213PD  constants<>+320(SB), Z12, Z1
-	VMULPD       Z11, Z1, Z1
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z2, Z10, Z2
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z2, Z10, Z2
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z2, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z2
-	VFNMADD231PD constants<>+1472(SB), Z10, Z2
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z2, Z12
-	VFMADD213PD  constants<>+1664(SB), Z2, Z12
-	VFMADD213PD  constants<>+1728(SB), Z2, Z12
-	VFMADD213PD  constants<>+1792(SB), Z2, Z12
-	VFMADD213PD  constants<>+1856(SB), Z2, Z12
-	VFMADD213PD  constants<>+1920(SB), Z2, Z12
-	VFMADD213PD  constants<>+1984(SB), Z2, Z12
-	VFMADD213PD  constants<>+2048(SB), Z2, Z12
-	VFMADD213PD  constants<>+2112(SB), Z2, Z12
-	VFMADD213PD  constants<>+2176(SB), Z2, Z12
-	VFMADD213PD  constants<>+2240(SB), Z2, Z12
-	VFMADD213PD  constants<>+320(SB), Z2, Z12
-	VFMADD213PD  constants<>+320(SB), Z12, Z2
-	VMULPD       Z11, Z2, Z2
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z3, Z10, Z3
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z3, Z10, Z3
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z3, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z3
-	VFNMADD231PD constants<>+1472(SB), Z10, Z3
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z3, Z12
-	VFMADD213PD  constants<>+1664(SB), Z3, Z12
-	VFMADD213PD  constants<>+1728(SB), Z3, Z12
-	VFMADD213PD  constants<>+1792(SB), Z3, Z12
-	VFMADD213PD  constants<>+1856(SB), Z3, Z12
-	VFMADD213PD  constants<>+1920(SB), Z3, Z12
-	VFMADD213PD  constants<>+1984(SB), Z3, Z12
-	VFMADD213PD  constants<>+2048(SB), Z3, Z12
-	VFMADD213PD  constants<>+2112(SB), Z3, Z12
-	VFMADD213PD  constants<>+2176(SB), Z3, Z12
-	VFMADD213PD  constants<>+2240(SB), Z3, Z12
-	VFMADD213PD  constants<>+320(SB), Z3, Z12
-	VFMADD213PD  constants<>+320(SB), Z12, Z3
-	VMULPD       Z11, Z3, Z3
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z4, Z10, Z4
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z4, Z10, Z4
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z4, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z4
-	VFNMADD231PD constants<>+1472(SB), Z10, Z4
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z4, Z12
-	VFMADD213PD  constants<>+1664(SB), Z4, Z12
-	VFMADD213PD  constants<>+1728(SB), Z4, Z12
-	VFMADD213PD  constants<>+1792(SB), Z4, Z12
-	VFMADD213PD  constants<>+1856(SB), Z4, Z12
-	VFMADD213PD  constants<>+1920(SB), Z4, Z12
-	VFMADD213PD  constants<>+1984(SB), Z4, Z12
-	VFMADD213PD  constants<>+2048(SB), Z4, Z12
-	VFMADD213PD  constants<>+2112(SB), Z4, Z12
-	VFMADD213PD  constants<>+2176(SB), Z4, Z12
-	VFMADD213PD  constants<>+2240(SB), Z4, Z12
-	VFMADD213PD  constants<>+320(SB), Z4, Z12
-	VFMADD213PD  constants<>+320(SB), Z12, Z4
-	VMULPD       Z11, Z4, Z4
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z5, Z10, Z5
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z5, Z10, Z5
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z5, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z5
-	VFNMADD231PD constants<>+1472(SB), Z10, Z5
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z5, Z12
-	VFMADD213PD  constants<>+1664(SB), Z5, Z12
-	VFMADD213PD  constants<>+1728(SB), Z5, Z12
-	VFMADD213PD  constants<>+1792(SB), Z5, Z12
-	VFMADD213PD  constants<>+1856(SB), Z5, Z12
-	VFMADD213PD  constants<>+1920(SB), Z5, Z12
-	VFMADD213PD  constants<>+1984(SB), Z5, Z12
-	VFMADD213PD  constants<>+2048(SB), Z5, Z12
-	VFMADD213PD  constants<>+2112(SB), Z5, Z12
-	VFMADD213PD  constants<>+2176(SB), Z5, Z12
-	VFMADD213PD  constants<>+2240(SB), Z5, Z12
-	VFMADD213PD  constants<>+320(SB), Z5, Z12
-	VFMADD213PD  constants<>+320(SB), Z12, Z5
-	VMULPD       Z11, Z5, Z5
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z6, Z10, Z6
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z6, Z10, Z6
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z6, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z6
-	VFNMADD231PD constants<>+1472(SB), Z10, Z6
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z6, Z12
-	VFMADD213PD  constants<>+1664(SB), Z6, Z12
-	VFMADD213PD  constants<>+1728(SB), Z6, Z12
-	VFMADD213PD  constants<>+1792(SB), Z6, Z12
-	VFMADD213PD  constants<>+1856(SB), Z6, Z12
-	VFMADD213PD  constants<>+1920(SB), Z6, Z12
-	VFMADD213PD  constants<>+1984(SB), Z6, Z12
-	VFMADD213PD  constants<>+2048(SB), Z6, Z12
-	VFMADD213PD  constants<>+2112(SB), Z6, Z12
-	VFMADD213PD  constants<>+2176(SB), Z6, Z12
-	VFMADD213PD  constants<>+2240(SB), Z6, Z12
-	VFMADD213PD  constants<>+320(SB), Z6, Z12
-	VFMADD213PD  constants<>+320(SB), Z12, Z6
-	VMULPD       Z11, Z6, Z6
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z7, Z10, Z7
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z7, Z10, Z7
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z7, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z7
-	VFNMADD231PD constants<>+1472(SB), Z10, Z7
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z7, Z12
-	VFMADD213PD  constants<>+1664(SB), Z7, Z12
-	VFMADD213PD  constants<>+1728(SB), Z7, Z12
-	VFMADD213PD  constants<>+1792(SB), Z7, Z12
-	VFMADD213PD  constants<>+1856(SB), Z7, Z12
-	VFMADD213PD  constants<>+1920(SB), Z7, Z12
-	VFMADD213PD  constants<>+1984(SB), Z7, Z12
-	VFMADD213PD  constants<>+2048(SB), Z7, Z12
-	VFMADD213PD  constants<>+2112(SB), Z7, Z12
-	VFMADD213PD  constants<>+2176(SB), Z7, Z12
-	VFMADD213PD  constants<>+2240(SB), Z7, Z12
-	VFMADD213PD  constants<>+320(SB), Z7, Z12
-	VFMADD213PD  constants<>+320(SB), Z12, Z7
-	VMULPD       Z11, Z7, Z7
+	ADDQ         $0x68, SI
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z0, Z12, Z0
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z0, Z12, Z0
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z0, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z0
+	VFNMADD231PD constants<>+1472(SB), Z12, Z0
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z0, Z14
+	VFMADD213PD  constants<>+1664(SB), Z0, Z14
+	VFMADD213PD  constants<>+1728(SB), Z0, Z14
+	VFMADD213PD  constants<>+1792(SB), Z0, Z14
+	VFMADD213PD  constants<>+1856(SB), Z0, Z14
+	VFMADD213PD  constants<>+1920(SB), Z0, Z14
+	VFMADD213PD  constants<>+1984(SB), Z0, Z14
+	VFMADD213PD  constants<>+2048(SB), Z0, Z14
+	VFMADD213PD  constants<>+2112(SB), Z0, Z14
+	VFMADD213PD  constants<>+2176(SB), Z0, Z14
+	VFMADD213PD  constants<>+2240(SB), Z0, Z14
+	VFMADD213PD  constants<>+320(SB), Z0, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z0
+	VMULPD       Z13, Z0, Z0
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z1, Z12, Z1
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z1, Z12, Z1
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z1, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z1
+	VFNMADD231PD constants<>+1472(SB), Z12, Z1
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z1, Z14
+	VFMADD213PD  constants<>+1664(SB), Z1, Z14
+	VFMADD213PD  constants<>+1728(SB), Z1, Z14
+	VFMADD213PD  constants<>+1792(SB), Z1, Z14
+	VFMADD213PD  constants<>+1856(SB), Z1, Z14
+	VFMADD213PD  constants<>+1920(SB), Z1, Z14
+	VFMADD213PD  constants<>+1984(SB), Z1, Z14
+	VFMADD213PD  constants<>+2048(SB), Z1, Z14
+	VFMADD213PD  constants<>+2112(SB), Z1, Z14
+	VFMADD213PD  constants<>+2176(SB), Z1, Z14
+	VFMADD213PD  constants<>+2240(SB), Z1, Z14
+	VFMADD213PD  constants<>+320(SB), Z1, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z1
+	VMULPD       Z13, Z1, Z1
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z2, Z12, Z2
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z2, Z12, Z2
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z2, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z2
+	VFNMADD231PD constants<>+1472(SB), Z12, Z2
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z2, Z14
+	VFMADD213PD  constants<>+1664(SB), Z2, Z14
+	VFMADD213PD  constants<>+1728(SB), Z2, Z14
+	VFMADD213PD  constants<>+1792(SB), Z2, Z14
+	VFMADD213PD  constants<>+1856(SB), Z2, Z14
+	VFMADD213PD  constants<>+1920(SB), Z2, Z14
+	VFMADD213PD  constants<>+1984(SB), Z2, Z14
+	VFMADD213PD  constants<>+2048(SB), Z2, Z14
+	VFMADD213PD  constants<>+2112(SB), Z2, Z14
+	VFMADD213PD  constants<>+2176(SB), Z2, Z14
+	VFMADD213PD  constants<>+2240(SB), Z2, Z14
+	VFMADD213PD  constants<>+320(SB), Z2, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z2
+	VMULPD       Z13, Z2, Z2
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z3, Z12, Z3
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z3, Z12, Z3
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z3, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z3
+	VFNMADD231PD constants<>+1472(SB), Z12, Z3
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z3, Z14
+	VFMADD213PD  constants<>+1664(SB), Z3, Z14
+	VFMADD213PD  constants<>+1728(SB), Z3, Z14
+	VFMADD213PD  constants<>+1792(SB), Z3, Z14
+	VFMADD213PD  constants<>+1856(SB), Z3, Z14
+	VFMADD213PD  constants<>+1920(SB), Z3, Z14
+	VFMADD213PD  constants<>+1984(SB), Z3, Z14
+	VFMADD213PD  constants<>+2048(SB), Z3, Z14
+	VFMADD213PD  constants<>+2112(SB), Z3, Z14
+	VFMADD213PD  constants<>+2176(SB), Z3, Z14
+	VFMADD213PD  constants<>+2240(SB), Z3, Z14
+	VFMADD213PD  constants<>+320(SB), Z3, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z3
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z4, Z12, Z4
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z4, Z12, Z4
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z4, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z4
+	VFNMADD231PD constants<>+1472(SB), Z12, Z4
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z4, Z14
+	VFMADD213PD  constants<>+1664(SB), Z4, Z14
+	VFMADD213PD  constants<>+1728(SB), Z4, Z14
+	VFMADD213PD  constants<>+1792(SB), Z4, Z14
+	VFMADD213PD  constants<>+1856(SB), Z4, Z14
+	VFMADD213PD  constants<>+1920(SB), Z4, Z14
+	VFMADD213PD  constants<>+1984(SB), Z4, Z14
+	VFMADD213PD  constants<>+2048(SB), Z4, Z14
+	VFMADD213PD  constants<>+2112(SB), Z4, Z14
+	VFMADD213PD  constants<>+2176(SB), Z4, Z14
+	VFMADD213PD  constants<>+2240(SB), Z4, Z14
+	VFMADD213PD  constants<>+320(SB), Z4, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z4
+	VMULPD       Z13, Z4, Z4
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z5, Z12, Z5
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z5, Z12, Z5
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z5, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z5
+	VFNMADD231PD constants<>+1472(SB), Z12, Z5
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z5, Z14
+	VFMADD213PD  constants<>+1664(SB), Z5, Z14
+	VFMADD213PD  constants<>+1728(SB), Z5, Z14
+	VFMADD213PD  constants<>+1792(SB), Z5, Z14
+	VFMADD213PD  constants<>+1856(SB), Z5, Z14
+	VFMADD213PD  constants<>+1920(SB), Z5, Z14
+	VFMADD213PD  constants<>+1984(SB), Z5, Z14
+	VFMADD213PD  constants<>+2048(SB), Z5, Z14
+	VFMADD213PD  constants<>+2112(SB), Z5, Z14
+	VFMADD213PD  constants<>+2176(SB), Z5, Z14
+	VFMADD213PD  constants<>+2240(SB), Z5, Z14
+	VFMADD213PD  constants<>+320(SB), Z5, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z5
+	VMULPD       Z13, Z5, Z5
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z6, Z12, Z6
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z6, Z12, Z6
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z6, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z6
+	VFNMADD231PD constants<>+1472(SB), Z12, Z6
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z6, Z14
+	VFMADD213PD  constants<>+1664(SB), Z6, Z14
+	VFMADD213PD  constants<>+1728(SB), Z6, Z14
+	VFMADD213PD  constants<>+1792(SB), Z6, Z14
+	VFMADD213PD  constants<>+1856(SB), Z6, Z14
+	VFMADD213PD  constants<>+1920(SB), Z6, Z14
+	VFMADD213PD  constants<>+1984(SB), Z6, Z14
+	VFMADD213PD  constants<>+2048(SB), Z6, Z14
+	VFMADD213PD  constants<>+2112(SB), Z6, Z14
+	VFMADD213PD  constants<>+2176(SB), Z6, Z14
+	VFMADD213PD  constants<>+2240(SB), Z6, Z14
+	VFMADD213PD  constants<>+320(SB), Z6, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z6
+	VMULPD       Z13, Z6, Z6
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z7, Z12, Z7
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z7, Z12, Z7
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z7, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z7
+	VFNMADD231PD constants<>+1472(SB), Z12, Z7
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z7, Z14
+	VFMADD213PD  constants<>+1664(SB), Z7, Z14
+	VFMADD213PD  constants<>+1728(SB), Z7, Z14
+	VFMADD213PD  constants<>+1792(SB), Z7, Z14
+	VFMADD213PD  constants<>+1856(SB), Z7, Z14
+	VFMADD213PD  constants<>+1920(SB), Z7, Z14
+	VFMADD213PD  constants<>+1984(SB), Z7, Z14
+	VFMADD213PD  constants<>+2048(SB), Z7, Z14
+	VFMADD213PD  constants<>+2112(SB), Z7, Z14
+	VFMADD213PD  constants<>+2176(SB), Z7, Z14
+	VFMADD213PD  constants<>+2240(SB), Z7, Z14
+	VFMADD213PD  constants<>+320(SB), Z7, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z7
+	VMULPD       Z13, Z7, Z7
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z8, Z12, Z8
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z8, Z12, Z8
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z8, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z8
+	VFNMADD231PD constants<>+1472(SB), Z12, Z8
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z8, Z14
+	VFMADD213PD  constants<>+1664(SB), Z8, Z14
+	VFMADD213PD  constants<>+1728(SB), Z8, Z14
+	VFMADD213PD  constants<>+1792(SB), Z8, Z14
+	VFMADD213PD  constants<>+1856(SB), Z8, Z14
+	VFMADD213PD  constants<>+1920(SB), Z8, Z14
+	VFMADD213PD  constants<>+1984(SB), Z8, Z14
+	VFMADD213PD  constants<>+2048(SB), Z8, Z14
+	VFMADD213PD  constants<>+2112(SB), Z8, Z14
+	VFMADD213PD  constants<>+2176(SB), Z8, Z14
+	VFMADD213PD  constants<>+2240(SB), Z8, Z14
+	VFMADD213PD  constants<>+320(SB), Z8, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z8
+	VMULPD       Z13, Z8, Z8
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z9, Z12, Z9
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z9, Z12, Z9
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z9, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z9
+	VFNMADD231PD constants<>+1472(SB), Z12, Z9
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z9, Z14
+	VFMADD213PD  constants<>+1664(SB), Z9, Z14
+	VFMADD213PD  constants<>+1728(SB), Z9, Z14
+	VFMADD213PD  constants<>+1792(SB), Z9, Z14
+	VFMADD213PD  constants<>+1856(SB), Z9, Z14
+	VFMADD213PD  constants<>+1920(SB), Z9, Z14
+	VFMADD213PD  constants<>+1984(SB), Z9, Z14
+	VFMADD213PD  constants<>+2048(SB), Z9, Z14
+	VFMADD213PD  constants<>+2112(SB), Z9, Z14
+	VFMADD213PD  constants<>+2176(SB), Z9, Z14
+	VFMADD213PD  constants<>+2240(SB), Z9, Z14
+	VFMADD213PD  constants<>+320(SB), Z9, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z9
+	VMULPD       Z13, Z9, Z9
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z10, Z12, Z10
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z10, Z12, Z10
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z10, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z10
+	VFNMADD231PD constants<>+1472(SB), Z12, Z10
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z10, Z14
+	VFMADD213PD  constants<>+1664(SB), Z10, Z14
+	VFMADD213PD  constants<>+1728(SB), Z10, Z14
+	VFMADD213PD  constants<>+1792(SB), Z10, Z14
+	VFMADD213PD  constants<>+1856(SB), Z10, Z14
+	VFMADD213PD  constants<>+1920(SB), Z10, Z14
+	VFMADD213PD  constants<>+1984(SB), Z10, Z14
+	VFMADD213PD  constants<>+2048(SB), Z10, Z14
+	VFMADD213PD  constants<>+2112(SB), Z10, Z14
+	VFMADD213PD  constants<>+2176(SB), Z10, Z14
+	VFMADD213PD  constants<>+2240(SB), Z10, Z14
+	VFMADD213PD  constants<>+320(SB), Z10, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z10
+	VMULPD       Z13, Z10, Z10
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z11, Z12, Z11
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z11, Z12, Z11
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z11, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z11
+	VFNMADD231PD constants<>+1472(SB), Z12, Z11
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z11, Z14
+	VFMADD213PD  constants<>+1664(SB), Z11, Z14
+	VFMADD213PD  constants<>+1728(SB), Z11, Z14
+	VFMADD213PD  constants<>+1792(SB), Z11, Z14
+	VFMADD213PD  constants<>+1856(SB), Z11, Z14
+	VFMADD213PD  constants<>+1920(SB), Z11, Z14
+	VFMADD213PD  constants<>+1984(SB), Z11, Z14
+	VFMADD213PD  constants<>+2048(SB), Z11, Z14
+	VFMADD213PD  constants<>+2112(SB), Z11, Z14
+	VFMADD213PD  constants<>+2176(SB), Z11, Z14
+	VFMADD213PD  constants<>+2240(SB), Z11, Z14
+	VFMADD213PD  constants<>+320(SB), Z11, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z11
+	VMULPD       Z13, Z11, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func expLast<>()
 TEXT ·expLast<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ         $0x60, SI
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z0, Z10, Z0
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z0, Z10, Z0
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z0, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z0
-	VFNMADD231PD constants<>+1472(SB), Z10, Z0
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z0, Z12
-	VFMADD213PD  constants<>+1664(SB), Z0, Z12
-	VFMADD213PD  constants<>+1728(SB), Z0, Z12
-	VFMADD213PD  constants<>+1792(SB), Z0, Z12
-	VFMADD213PD  constants<>+1856(SB), Z0, Z12
-	VFMADD213PD  constants<>+1920(SB), Z0, Z12
-	VFMADD213PD  constants<>+1984(SB), Z0, Z12
-	VFMADD213PD  constants<>+2048(SB), Z0, Z12
-	VFMADD213PD  constants<>+2112(SB), Z0, Z12
-	VFMADD213PD  constants<>+2176(SB), Z0, Z12
-	VFMADD213PD  constants<>+2240(SB), Z0, Z12
-	VFMADD213PD  constants<>+320(SB), Z0, Z12
-	VFMADD213PD  constants<>+320(SB), Z12, Z0
-	VMULPD       Z11, Z0, Z0
+	ADDQ         $0x68, SI
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z0, Z12, Z0
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z0, Z12, Z0
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z0, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z0
+	VFNMADD231PD constants<>+1472(SB), Z12, Z0
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z0, Z14
+	VFMADD213PD  constants<>+1664(SB), Z0, Z14
+	VFMADD213PD  constants<>+1728(SB), Z0, Z14
+	VFMADD213PD  constants<>+1792(SB), Z0, Z14
+	VFMADD213PD  constants<>+1856(SB), Z0, Z14
+	VFMADD213PD  constants<>+1920(SB), Z0, Z14
+	VFMADD213PD  constants<>+1984(SB), Z0, Z14
+	VFMADD213PD  constants<>+2048(SB), Z0, Z14
+	VFMADD213PD  constants<>+2112(SB), Z0, Z14
+	VFMADD213PD  constants<>+2176(SB), Z0, Z14
+	VFMADD213PD  constants<>+2240(SB), Z0, Z14
+	VFMADD213PD  constants<>+320(SB), Z0, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z0
+	VMULPD       Z13, Z0, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z1, Z10, Z1
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z1, Z10, Z1
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z1, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z1
-	VFNMADD231PD constants<>+1472(SB), Z10, Z1
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z1, Z12
-	VFMADD213PD  constants<>+1664(SB), Z1, Z12
-	VFMADD213PD  constants<>+1728(SB), Z1, Z12
-	VFMADD213PD  constants<>+1792(SB), Z1, Z12
-	VFMADD213PD  constants<>+1856(SB), Z1, Z12
-	VFMADD213PD  constants<>+1920(SB), Z1, Z12
-	VFMADD213PD  constants<>+1984(SB), Z1, Z12
-	VFMADD213PD  constants<>+2048(SB), Z1, Z12
-	VFMADD213PD  constants<>+2112(SB), Z1, Z12
-	VFMADD213PD  constants<>+2176(SB), Z1, Z12
-	VFMADD213PD  constants<>+2240(SB), Z1, Z12
-	VFMADD213PD  constants<>+320(SB), Z1, Z12
-	VFMADD213PD  constants<>+320(SB), Z12, Z1
-	VMULPD       Z11, Z1, Z1
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z1, Z12, Z1
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z1, Z12, Z1
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z1, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z1
+	VFNMADD231PD constants<>+1472(SB), Z12, Z1
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z1, Z14
+	VFMADD213PD  constants<>+1664(SB), Z1, Z14
+	VFMADD213PD  constants<>+1728(SB), Z1, Z14
+	VFMADD213PD  constants<>+1792(SB), Z1, Z14
+	VFMADD213PD  constants<>+1856(SB), Z1, Z14
+	VFMADD213PD  constants<>+1920(SB), Z1, Z14
+	VFMADD213PD  constants<>+1984(SB), Z1, Z14
+	VFMADD213PD  constants<>+2048(SB), Z1, Z14
+	VFMADD213PD  constants<>+2112(SB), Z1, Z14
+	VFMADD213PD  constants<>+2176(SB), Z1, Z14
+	VFMADD213PD  constants<>+2240(SB), Z1, Z14
+	VFMADD213PD  constants<>+320(SB), Z1, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z1
+	VMULPD       Z13, Z1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z2, Z10, Z2
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z2, Z10, Z2
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z2, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z2
-	VFNMADD231PD constants<>+1472(SB), Z10, Z2
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z2, Z12
-	VFMADD213PD  constants<>+1664(SB), Z2, Z12
-	VFMADD213PD  constants<>+1728(SB), Z2, Z12
-	VFMADD213PD  constants<>+1792(SB), Z2, Z12
-	VFMADD213PD  constants<>+1856(SB), Z2, Z12
-	VFMADD213PD  constants<>+1920(SB), Z2, Z12
-	VFMADD213PD  constants<>+1984(SB), Z2, Z12
-	VFMADD213PD  constants<>+2048(SB), Z2, Z12
-	VFMADD213PD  constants<>+2112(SB), Z2, Z12
-	VFMADD213PD  constants<>+2176(SB), Z2, Z12
-	VFMADD213PD  constants<>+2240(SB), Z2, Z12
-	VFMADD213PD  constants<>+320(SB), Z2, Z12
-	VFMADD213PD  constants<>+320(SB), Z12, Z2
-	VMULPD       Z11, Z2, Z2
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z2, Z12, Z2
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z2, Z12, Z2
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z2, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z2
+	VFNMADD231PD constants<>+1472(SB), Z12, Z2
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z2, Z14
+	VFMADD213PD  constants<>+1664(SB), Z2, Z14
+	VFMADD213PD  constants<>+1728(SB), Z2, Z14
+	VFMADD213PD  constants<>+1792(SB), Z2, Z14
+	VFMADD213PD  constants<>+1856(SB), Z2, Z14
+	VFMADD213PD  constants<>+1920(SB), Z2, Z14
+	VFMADD213PD  constants<>+1984(SB), Z2, Z14
+	VFMADD213PD  constants<>+2048(SB), Z2, Z14
+	VFMADD213PD  constants<>+2112(SB), Z2, Z14
+	VFMADD213PD  constants<>+2176(SB), Z2, Z14
+	VFMADD213PD  constants<>+2240(SB), Z2, Z14
+	VFMADD213PD  constants<>+320(SB), Z2, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z2
+	VMULPD       Z13, Z2, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z3, Z10, Z3
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z3, Z10, Z3
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z3, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z3
-	VFNMADD231PD constants<>+1472(SB), Z10, Z3
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z3, Z12
-	VFMADD213PD  constants<>+1664(SB), Z3, Z12
-	VFMADD213PD  constants<>+1728(SB), Z3, Z12
-	VFMADD213PD  constants<>+1792(SB), Z3, Z12
-	VFMADD213PD  constants<>+1856(SB), Z3, Z12
-	VFMADD213PD  constants<>+1920(SB), Z3, Z12
-	VFMADD213PD  constants<>+1984(SB), Z3, Z12
-	VFMADD213PD  constants<>+2048(SB), Z3, Z12
-	VFMADD213PD  constants<>+2112(SB), Z3, Z12
-	VFMADD213PD  constants<>+2176(SB), Z3, Z12
-	VFMADD213PD  constants<>+2240(SB), Z3, Z12
-	VFMADD213PD  constants<>+320(SB), Z3, Z12
-	VFMADD213PD  constants<>+320(SB), Z12, Z3
-	VMULPD       Z11, Z3, Z3
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z3, Z12, Z3
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z3, Z12, Z3
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z3, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z3
+	VFNMADD231PD constants<>+1472(SB), Z12, Z3
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z3, Z14
+	VFMADD213PD  constants<>+1664(SB), Z3, Z14
+	VFMADD213PD  constants<>+1728(SB), Z3, Z14
+	VFMADD213PD  constants<>+1792(SB), Z3, Z14
+	VFMADD213PD  constants<>+1856(SB), Z3, Z14
+	VFMADD213PD  constants<>+1920(SB), Z3, Z14
+	VFMADD213PD  constants<>+1984(SB), Z3, Z14
+	VFMADD213PD  constants<>+2048(SB), Z3, Z14
+	VFMADD213PD  constants<>+2112(SB), Z3, Z14
+	VFMADD213PD  constants<>+2176(SB), Z3, Z14
+	VFMADD213PD  constants<>+2240(SB), Z3, Z14
+	VFMADD213PD  constants<>+320(SB), Z3, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z3
+	VMULPD       Z13, Z3, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z4, Z10, Z4
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z4, Z10, Z4
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z4, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z4
-	VFNMADD231PD constants<>+1472(SB), Z10, Z4
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z4, Z12
-	VFMADD213PD  constants<>+1664(SB), Z4, Z12
-	VFMADD213PD  constants<>+1728(SB), Z4, Z12
-	VFMADD213PD  constants<>+1792(SB), Z4, Z12
-	VFMADD213PD  constants<>+1856(SB), Z4, Z12
-	VFMADD213PD  constants<>+1920(SB), Z4, Z12
-	VFMADD213PD  constants<>+1984(SB), Z4, Z12
-	VFMADD213PD  constants<>+2048(SB), Z4, Z12
-	VFMADD213PD  constants<>+2112(SB), Z4, Z12
-	VFMADD213PD  constants<>+2176(SB), Z4, Z12
-	VFMADD213PD  constants<>+2240(SB), Z4, Z12
-	VFMADD213PD  constants<>+320(SB), Z4, Z12
-	VFMADD213PD  constants<>+320(SB), Z12, Z4
-	VMULPD       Z11, Z4, Z4
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z4, Z12, Z4
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z4, Z12, Z4
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z4, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z4
+	VFNMADD231PD constants<>+1472(SB), Z12, Z4
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z4, Z14
+	VFMADD213PD  constants<>+1664(SB), Z4, Z14
+	VFMADD213PD  constants<>+1728(SB), Z4, Z14
+	VFMADD213PD  constants<>+1792(SB), Z4, Z14
+	VFMADD213PD  constants<>+1856(SB), Z4, Z14
+	VFMADD213PD  constants<>+1920(SB), Z4, Z14
+	VFMADD213PD  constants<>+1984(SB), Z4, Z14
+	VFMADD213PD  constants<>+2048(SB), Z4, Z14
+	VFMADD213PD  constants<>+2112(SB), Z4, Z14
+	VFMADD213PD  constants<>+2176(SB), Z4, Z14
+	VFMADD213PD  constants<>+2240(SB), Z4, Z14
+	VFMADD213PD  constants<>+320(SB), Z4, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z4
+	VMULPD       Z13, Z4, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z5, Z10, Z5
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z5, Z10, Z5
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z5, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z5
-	VFNMADD231PD constants<>+1472(SB), Z10, Z5
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z5, Z12
-	VFMADD213PD  constants<>+1664(SB), Z5, Z12
-	VFMADD213PD  constants<>+1728(SB), Z5, Z12
-	VFMADD213PD  constants<>+1792(SB), Z5, Z12
-	VFMADD213PD  constants<>+1856(SB), Z5, Z12
-	VFMADD213PD  constants<>+1920(SB), Z5, Z12
-	VFMADD213PD  constants<>+1984(SB), Z5, Z12
-	VFMADD213PD  constants<>+2048(SB), Z5, Z12
-	VFMADD213PD  constants<>+2112(SB), Z5, Z12
-	VFMADD213PD  constants<>+2176(SB), Z5, Z12
-	VFMADD213PD  constants<>+2240(SB), Z5, Z12
-	VFMADD213PD  constants<>+320(SB), Z5, Z12
-	VFMADD213PD  constants<>+320(SB), Z12, Z5
-	VMULPD       Z11, Z5, Z5
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z5, Z12, Z5
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z5, Z12, Z5
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z5, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z5
+	VFNMADD231PD constants<>+1472(SB), Z12, Z5
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z5, Z14
+	VFMADD213PD  constants<>+1664(SB), Z5, Z14
+	VFMADD213PD  constants<>+1728(SB), Z5, Z14
+	VFMADD213PD  constants<>+1792(SB), Z5, Z14
+	VFMADD213PD  constants<>+1856(SB), Z5, Z14
+	VFMADD213PD  constants<>+1920(SB), Z5, Z14
+	VFMADD213PD  constants<>+1984(SB), Z5, Z14
+	VFMADD213PD  constants<>+2048(SB), Z5, Z14
+	VFMADD213PD  constants<>+2112(SB), Z5, Z14
+	VFMADD213PD  constants<>+2176(SB), Z5, Z14
+	VFMADD213PD  constants<>+2240(SB), Z5, Z14
+	VFMADD213PD  constants<>+320(SB), Z5, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z5
+	VMULPD       Z13, Z5, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z6, Z10, Z6
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z6, Z10, Z6
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z6, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z6
-	VFNMADD231PD constants<>+1472(SB), Z10, Z6
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z6, Z12
-	VFMADD213PD  constants<>+1664(SB), Z6, Z12
-	VFMADD213PD  constants<>+1728(SB), Z6, Z12
-	VFMADD213PD  constants<>+1792(SB), Z6, Z12
-	VFMADD213PD  constants<>+1856(SB), Z6, Z12
-	VFMADD213PD  constants<>+1920(SB), Z6, Z12
-	VFMADD213PD  constants<>+1984(SB), Z6, Z12
-	VFMADD213PD  constants<>+2048(SB), Z6, Z12
-	VFMADD213PD  constants<>+2112(SB), Z6, Z12
-	VFMADD213PD  constants<>+2176(SB), Z6, Z12
-	VFMADD213PD  constants<>+2240(SB), Z6, Z12
-	VFMADD213PD  constants<>+320(SB), Z6, Z12
-	VFMADD213PD  constants<>+320(SB), Z12, Z6
-	VMULPD       Z11, Z6, Z6
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z6, Z12, Z6
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z6, Z12, Z6
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z6, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z6
+	VFNMADD231PD constants<>+1472(SB), Z12, Z6
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z6, Z14
+	VFMADD213PD  constants<>+1664(SB), Z6, Z14
+	VFMADD213PD  constants<>+1728(SB), Z6, Z14
+	VFMADD213PD  constants<>+1792(SB), Z6, Z14
+	VFMADD213PD  constants<>+1856(SB), Z6, Z14
+	VFMADD213PD  constants<>+1920(SB), Z6, Z14
+	VFMADD213PD  constants<>+1984(SB), Z6, Z14
+	VFMADD213PD  constants<>+2048(SB), Z6, Z14
+	VFMADD213PD  constants<>+2112(SB), Z6, Z14
+	VFMADD213PD  constants<>+2176(SB), Z6, Z14
+	VFMADD213PD  constants<>+2240(SB), Z6, Z14
+	VFMADD213PD  constants<>+320(SB), Z6, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z6
+	VMULPD       Z13, Z6, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z7, Z10, Z7
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z7, Z10, Z7
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z7, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z7
-	VFNMADD231PD constants<>+1472(SB), Z10, Z7
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z7, Z12
-	VFMADD213PD  constants<>+1664(SB), Z7, Z12
-	VFMADD213PD  constants<>+1728(SB), Z7, Z12
-	VFMADD213PD  constants<>+1792(SB), Z7, Z12
-	VFMADD213PD  constants<>+1856(SB), Z7, Z12
-	VFMADD213PD  constants<>+1920(SB), Z7, Z12
-	VFMADD213PD  constants<>+1984(SB), Z7, Z12
-	VFMADD213PD  constants<>+2048(SB), Z7, Z12
-	VFMADD213PD  constants<>+2112(SB), Z7, Z12
-	VFMADD213PD  constants<>+2176(SB), Z7, Z12
-	VFMADD213PD  constants<>+2240(SB), Z7, Z12
-	VFMADD213PD  constants<>+320(SB), Z7, Z12
-	VFMADD213PD  constants<>+320(SB), Z12, Z7
-	VMULPD       Z11, Z7, Z7
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z7, Z12, Z7
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z7, Z12, Z7
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z7, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z7
+	VFNMADD231PD constants<>+1472(SB), Z12, Z7
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z7, Z14
+	VFMADD213PD  constants<>+1664(SB), Z7, Z14
+	VFMADD213PD  constants<>+1728(SB), Z7, Z14
+	VFMADD213PD  constants<>+1792(SB), Z7, Z14
+	VFMADD213PD  constants<>+1856(SB), Z7, Z14
+	VFMADD213PD  constants<>+1920(SB), Z7, Z14
+	VFMADD213PD  constants<>+1984(SB), Z7, Z14
+	VFMADD213PD  constants<>+2048(SB), Z7, Z14
+	VFMADD213PD  constants<>+2112(SB), Z7, Z14
+	VFMADD213PD  constants<>+2176(SB), Z7, Z14
+	VFMADD213PD  constants<>+2240(SB), Z7, Z14
+	VFMADD213PD  constants<>+320(SB), Z7, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z7
+	VMULPD       Z13, Z7, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z8, Z12, Z8
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z8, Z12, Z8
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z8, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z8
+	VFNMADD231PD constants<>+1472(SB), Z12, Z8
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z8, Z14
+	VFMADD213PD  constants<>+1664(SB), Z8, Z14
+	VFMADD213PD  constants<>+1728(SB), Z8, Z14
+	VFMADD213PD  constants<>+1792(SB), Z8, Z14
+	VFMADD213PD  constants<>+1856(SB), Z8, Z14
+	VFMADD213PD  constants<>+1920(SB), Z8, Z14
+	VFMADD213PD  constants<>+1984(SB), Z8, Z14
+	VFMADD213PD  constants<>+2048(SB), Z8, Z14
+	VFMADD213PD  constants<>+2112(SB), Z8, Z14
+	VFMADD213PD  constants<>+2176(SB), Z8, Z14
+	VFMADD213PD  constants<>+2240(SB), Z8, Z14
+	VFMADD213PD  constants<>+320(SB), Z8, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z8
+	VMULPD       Z13, Z8, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z9, Z12, Z9
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z9, Z12, Z9
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z9, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z9
+	VFNMADD231PD constants<>+1472(SB), Z12, Z9
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z9, Z14
+	VFMADD213PD  constants<>+1664(SB), Z9, Z14
+	VFMADD213PD  constants<>+1728(SB), Z9, Z14
+	VFMADD213PD  constants<>+1792(SB), Z9, Z14
+	VFMADD213PD  constants<>+1856(SB), Z9, Z14
+	VFMADD213PD  constants<>+1920(SB), Z9, Z14
+	VFMADD213PD  constants<>+1984(SB), Z9, Z14
+	VFMADD213PD  constants<>+2048(SB), Z9, Z14
+	VFMADD213PD  constants<>+2112(SB), Z9, Z14
+	VFMADD213PD  constants<>+2176(SB), Z9, Z14
+	VFMADD213PD  constants<>+2240(SB), Z9, Z14
+	VFMADD213PD  constants<>+320(SB), Z9, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z9
+	VMULPD       Z13, Z9, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z10, Z12, Z10
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z10, Z12, Z10
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z10, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z10
+	VFNMADD231PD constants<>+1472(SB), Z12, Z10
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z10, Z14
+	VFMADD213PD  constants<>+1664(SB), Z10, Z14
+	VFMADD213PD  constants<>+1728(SB), Z10, Z14
+	VFMADD213PD  constants<>+1792(SB), Z10, Z14
+	VFMADD213PD  constants<>+1856(SB), Z10, Z14
+	VFMADD213PD  constants<>+1920(SB), Z10, Z14
+	VFMADD213PD  constants<>+1984(SB), Z10, Z14
+	VFMADD213PD  constants<>+2048(SB), Z10, Z14
+	VFMADD213PD  constants<>+2112(SB), Z10, Z14
+	VFMADD213PD  constants<>+2176(SB), Z10, Z14
+	VFMADD213PD  constants<>+2240(SB), Z10, Z14
+	VFMADD213PD  constants<>+320(SB), Z10, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z10
+	VMULPD       Z13, Z10, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z11, Z12, Z11
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z11, Z12, Z11
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z11, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z11
+	VFNMADD231PD constants<>+1472(SB), Z12, Z11
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z11, Z14
+	VFMADD213PD  constants<>+1664(SB), Z11, Z14
+	VFMADD213PD  constants<>+1728(SB), Z11, Z14
+	VFMADD213PD  constants<>+1792(SB), Z11, Z14
+	VFMADD213PD  constants<>+1856(SB), Z11, Z14
+	VFMADD213PD  constants<>+1920(SB), Z11, Z14
+	VFMADD213PD  constants<>+1984(SB), Z11, Z14
+	VFMADD213PD  constants<>+2048(SB), Z11, Z14
+	VFMADD213PD  constants<>+2112(SB), Z11, Z14
+	VFMADD213PD  constants<>+2176(SB), Z11, Z14
+	VFMADD213PD  constants<>+2240(SB), Z11, Z14
+	VFMADD213PD  constants<>+320(SB), Z11, Z14
+	VFMADD213PD  constants<>+320(SB), Z14, Z11
+	VMULPD       Z13, Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -962,443 +1402,659 @@ done:
 
 // func expm1Full<>()
 TEXT ·expm1Full<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ         $0x60, SI
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z0, Z10, Z0
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z0, Z10, Z0
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z0, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z0
-	VFNMADD231PD constants<>+1472(SB), Z10, Z0
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z0, Z12
-	VFMADD213PD  constants<>+1664(SB), Z0, Z12
-	VFMADD213PD  constants<>+1728(SB), Z0, Z12
-	VFMADD213PD  constants<>+1792(SB), Z0, Z12
-	VFMADD213PD  constants<>+1856(SB), Z0, Z12
-	VFMADD213PD  constants<>+1920(SB), Z0, Z12
-	VFMADD213PD  constants<>+1984(SB), Z0, Z12
-	VFMADD213PD  constants<>+2048(SB), Z0, Z12
-	VFMADD213PD  constants<>+2112(SB), Z0, Z12
-	VFMADD213PD  constants<>+2176(SB), Z0, Z12
-	VFMADD213PD  constants<>+2240(SB), Z0, Z12
-	VFMADD213PD  constants<>+320(SB), Z0, Z12
-	VMULPD       Z12, Z0, Z0
-	VSUBPD       constants<>+320(SB), Z11, Z10
-	VFMADD213PD  Z10, Z11, Z0
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z1, Z10, Z1
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z1, Z10, Z1
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z1, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z1
-	VFNMADD231PD constants<>+1472(SB), Z10, Z1
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z1, Z12
-	VFMADD213PD  constants<>+1664(SB), Z1, Z12
-	VFMADD213PD  constants<>+1728(SB), Z1, Z12
-	VFMADD213PD  constants<>+1792(SB), Z1, Z12
-	VFMADD213PD  constants<>+1856(SB), Z1, Z12
-	VFMADD213PD  constants<>+1920(SB), Z1, Z12
-	VFMADD213PD  constants<>+1984(SB), Z1, Z12
-	VFMADD213PD  constants<>+2048(SB), Z1, Z12
-	VFMADD213PD  constants<>+2112(SB), Z1, Z12
-	VFMADD213PD  constants<>+2176(SB), Z1, Z12
-	VFMADD213PD  constants<>+2240(SB), Z1, Z12
-	VFMADD213PD  constants<>+320(SB), Z1, Z12
-	VMULPD       Z12, Z1, Z1
-	VSUBPD       constants<>+320(SB), Z11, Z10
-	VFMADD213PD  Z10, Z11, Z1
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z2, Z10, Z2
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z2, Z10, Z2
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z2, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z2
-	VFNMADD231PD constants<>+1472(SB), Z10, Z2
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z2, Z12
-	VFMADD213PD  constants<>+1664(SB), Z2, Z12
-	VFMADD213PD  constants<>+1728(SB), Z2, Z12
-	VFMADD213PD  constants<>+1792(SB), Z2, Z12
-	VFMADD213PD  constants<>+1856(SB), Z2, Z12
-	VFMADD213PD  constants<>+1920(SB), Z2, Z12
-	VFMADD213PD  constants<>+1984(SB), Z2, Z12
-	VFMADD213PD  constants<>+2048(SB), Z2, Z12
-	VFMADD213PD  constants<>+2112(SB), Z2, Z12
-	VFMADD213PD  constants<>+2176(SB), Z2, Z12
-	VFMADD213PD  constants<>+2240(SB), Z2, Z12
-	VFMADD213PD  constants<>+320(SB), Z2, Z12
-	VMULPD       Z12, Z2, Z2
-	VSUBPD       constants<>+320(SB), Z11, Z10
-	VFMADD213PD  Z10, Z11, Z2
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z3, Z10, Z3
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z3, Z10, Z3
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z3, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z3
-	VFNMADD231PD constants<>+1472(SB), Z10, Z3
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z3, Z12
-	VFMADD213PD  constants<>+1664(SB), Z3, Z12
-	VFMADD213PD  constants<>+1728(SB), Z3, Z12
-	VFMADD213PD  constants<>+1792(SB), Z3, Z12
-	VFMADD213PD  constants<>+1856(SB), Z3, Z12
-	VFMADD213PD  constants<>+1920(SB), Z3, Z12
-	VFMADD213PD  constants<>+1984(SB), Z3, Z12
-	VFMADD213PD  constants<>+2048(SB), Z3, Z12
-	VFMADD213PD  constants<>+2112(SB), Z3, Z12
-	VFMADD213PD  constants<>+2176(SB), Z3, Z12
-	VFMADD213PD  constants<>+2240(SB), Z3, Z12
-	VFMADD213PD  constants<>+320(SB), Z3, Z12
-	VMULPD       Z12, Z3, Z3
-	VSUBPD       constants<>+320(SB), Z11, Z10
-	VFMADD213PD  Z10, Z11, Z3
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z4, Z10, Z4
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z4, Z10, Z4
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z4, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z4
-	VFNMADD231PD constants<>+1472(SB), Z10, Z4
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z4, Z12
-	VFMADD213PD  constants<>+1664(SB), Z4, Z12
-	VFMADD213PD  constants<>+1728(SB), Z4, Z12
-	VFMADD213PD  constants<>+1792(SB), Z4, Z12
-	VFMADD213PD  constants<>+1856(SB), Z4, Z12
-	VFMADD213PD  constants<>+1920(SB), Z4, Z12
-	VFMADD213PD  constants<>+1984(SB), Z4, Z12
-	VFMADD213PD  constants<>+2048(SB), Z4, Z12
-	VFMADD213PD  constants<>+2112(SB), Z4, Z12
-	VFMADD213PD  constants<>+2176(SB), Z4, Z12
-	VFMADD213PD  constants<>+2240(SB), Z4, Z12
-	VFMADD213PD  constants<>+320(SB), Z4, Z12
-	VMULPD       Z12, Z4, Z4
-	VSUBPD       constants<>+320(SB), Z11, Z10
-	VFMADD213PD  Z10, Z11, Z4
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z5, Z10, Z5
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z5, Z10, Z5
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z5, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z5
-	VFNMADD231PD constants<>+1472(SB), Z10, Z5
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z5, Z12
-	VFMADD213PD  constants<>+1664(SB), Z5, Z12
-	VFMADD213PD  constants<>+1728(SB), Z5, Z12
-	VFMADD213PD  constants<>+1792(SB), Z5, Z12
-	VFMADD213PD  constants<>+1856(SB), Z5, Z12
-	VFMADD213PD  constants<>+1920(SB), Z5, Z12
-	VFMADD213PD  constants<>+1984(SB), Z5, Z12
-	VFMADD213PD  constants<>+2048(SB), Z5, Z12
-	VFMADD213PD  constants<>+2112(SB), Z5, Z12
-	VFMADD213PD  constants<>+2176(SB), Z5, Z12
-	VFMADD213PD  constants<>+2240(SB), Z5, Z12
-	VFMADD213PD  constants<>+320(SB), Z5, Z12
-	VMULPD       Z12, Z5, Z5
-	VSUBPD       constants<>+320(SB), Z11, Z10
-	VFMADD213PD  Z10, Z11, Z5
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z6, Z10, Z6
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z6, Z10, Z6
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z6, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z6
-	VFNMADD231PD constants<>+1472(SB), Z10, Z6
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z6, Z12
-	VFMADD213PD  constants<>+1664(SB), Z6, Z12
-	VFMADD213PD  constants<>+1728(SB), Z6, Z12
-	VFMADD213PD  constants<>+1792(SB), Z6, Z12
-	VFMADD213PD  constants<>+1856(SB), Z6, Z12
-	VFMADD213PD  constants<>+1920(SB), Z6, Z12
-	VFMADD213PD  constants<>+1984(SB), Z6, Z12
-	VFMADD213PD  constants<>+2048(SB), Z6, Z12
-	VFMADD213PD  constants<>+2112(SB), Z6, Z12
-	VFMADD213PD  constants<>+2176(SB), Z6, Z12
-	VFMADD213PD  constants<>+2240(SB), Z6, Z12
-	VFMADD213PD  constants<>+320(SB), Z6, Z12
-	VMULPD       Z12, Z6, Z6
-	VSUBPD       constants<>+320(SB), Z11, Z10
-	VFMADD213PD  Z10, Z11, Z6
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z7, Z10, Z7
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z7, Z10, Z7
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z7, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z7
-	VFNMADD231PD constants<>+1472(SB), Z10, Z7
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z7, Z12
-	VFMADD213PD  constants<>+1664(SB), Z7, Z12
-	VFMADD213PD  constants<>+1728(SB), Z7, Z12
-	VFMADD213PD  constants<>+1792(SB), Z7, Z12
-	VFMADD213PD  constants<>+1856(SB), Z7, Z12
-	VFMADD213PD  constants<>+1920(SB), Z7, Z12
-	VFMADD213PD  constants<>+1984(SB), Z7, Z12
-	VFMADD213PD  constants<>+2048(SB), Z7, Z12
-	VFMADD213PD  constants<>+2112(SB), Z7, Z12
-	VFMADD213PD  constants<>+2176(SB), Z7, Z12
-	VFMADD213PD  constants<>+2240(SB), Z7, Z12
-	VFMADD213PD  constants<>+320(SB), Z7, Z12
-	VMULPD       Z12, Z7, Z7
-	VSUBPD       constants<>+320(SB), Z11, Z10
-	VFMADD213PD  Z10, Z11, Z7
+	ADDQ         $0x68, SI
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z0, Z12, Z0
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z0, Z12, Z0
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z0, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z0
+	VFNMADD231PD constants<>+1472(SB), Z12, Z0
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z0, Z14
+	VFMADD213PD  constants<>+1664(SB), Z0, Z14
+	VFMADD213PD  constants<>+1728(SB), Z0, Z14
+	VFMADD213PD  constants<>+1792(SB), Z0, Z14
+	VFMADD213PD  constants<>+1856(SB), Z0, Z14
+	VFMADD213PD  constants<>+1920(SB), Z0, Z14
+	VFMADD213PD  constants<>+1984(SB), Z0, Z14
+	VFMADD213PD  constants<>+2048(SB), Z0, Z14
+	VFMADD213PD  constants<>+2112(SB), Z0, Z14
+	VFMADD213PD  constants<>+2176(SB), Z0, Z14
+	VFMADD213PD  constants<>+2240(SB), Z0, Z14
+	VFMADD213PD  constants<>+320(SB), Z0, Z14
+	VMULPD       Z14, Z0, Z0
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z0
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z1, Z12, Z1
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z1, Z12, Z1
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z1, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z1
+	VFNMADD231PD constants<>+1472(SB), Z12, Z1
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z1, Z14
+	VFMADD213PD  constants<>+1664(SB), Z1, Z14
+	VFMADD213PD  constants<>+1728(SB), Z1, Z14
+	VFMADD213PD  constants<>+1792(SB), Z1, Z14
+	VFMADD213PD  constants<>+1856(SB), Z1, Z14
+	VFMADD213PD  constants<>+1920(SB), Z1, Z14
+	VFMADD213PD  constants<>+1984(SB), Z1, Z14
+	VFMADD213PD  constants<>+2048(SB), Z1, Z14
+	VFMADD213PD  constants<>+2112(SB), Z1, Z14
+	VFMADD213PD  constants<>+2176(SB), Z1, Z14
+	VFMADD213PD  constants<>+2240(SB), Z1, Z14
+	VFMADD213PD  constants<>+320(SB), Z1, Z14
+	VMULPD       Z14, Z1, Z1
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z1
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z2, Z12, Z2
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z2, Z12, Z2
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z2, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z2
+	VFNMADD231PD constants<>+1472(SB), Z12, Z2
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z2, Z14
+	VFMADD213PD  constants<>+1664(SB), Z2, Z14
+	VFMADD213PD  constants<>+1728(SB), Z2, Z14
+	VFMADD213PD  constants<>+1792(SB), Z2, Z14
+	VFMADD213PD  constants<>+1856(SB), Z2, Z14
+	VFMADD213PD  constants<>+1920(SB), Z2, Z14
+	VFMADD213PD  constants<>+1984(SB), Z2, Z14
+	VFMADD213PD  constants<>+2048(SB), Z2, Z14
+	VFMADD213PD  constants<>+2112(SB), Z2, Z14
+	VFMADD213PD  constants<>+2176(SB), Z2, Z14
+	VFMADD213PD  constants<>+2240(SB), Z2, Z14
+	VFMADD213PD  constants<>+320(SB), Z2, Z14
+	VMULPD       Z14, Z2, Z2
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z2
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z3, Z12, Z3
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z3, Z12, Z3
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z3, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z3
+	VFNMADD231PD constants<>+1472(SB), Z12, Z3
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z3, Z14
+	VFMADD213PD  constants<>+1664(SB), Z3, Z14
+	VFMADD213PD  constants<>+1728(SB), Z3, Z14
+	VFMADD213PD  constants<>+1792(SB), Z3, Z14
+	VFMADD213PD  constants<>+1856(SB), Z3, Z14
+	VFMADD213PD  constants<>+1920(SB), Z3, Z14
+	VFMADD213PD  constants<>+1984(SB), Z3, Z14
+	VFMADD213PD  constants<>+2048(SB), Z3, Z14
+	VFMADD213PD  constants<>+2112(SB), Z3, Z14
+	VFMADD213PD  constants<>+2176(SB), Z3, Z14
+	VFMADD213PD  constants<>+2240(SB), Z3, Z14
+	VFMADD213PD  constants<>+320(SB), Z3, Z14
+	VMULPD       Z14, Z3, Z3
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z3
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z4, Z12, Z4
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z4, Z12, Z4
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z4, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z4
+	VFNMADD231PD constants<>+1472(SB), Z12, Z4
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z4, Z14
+	VFMADD213PD  constants<>+1664(SB), Z4, Z14
+	VFMADD213PD  constants<>+1728(SB), Z4, Z14
+	VFMADD213PD  constants<>+1792(SB), Z4, Z14
+	VFMADD213PD  constants<>+1856(SB), Z4, Z14
+	VFMADD213PD  constants<>+1920(SB), Z4, Z14
+	VFMADD213PD  constants<>+1984(SB), Z4, Z14
+	VFMADD213PD  constants<>+2048(SB), Z4, Z14
+	VFMADD213PD  constants<>+2112(SB), Z4, Z14
+	VFMADD213PD  constants<>+2176(SB), Z4, Z14
+	VFMADD213PD  constants<>+2240(SB), Z4, Z14
+	VFMADD213PD  constants<>+320(SB), Z4, Z14
+	VMULPD       Z14, Z4, Z4
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z4
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z5, Z12, Z5
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z5, Z12, Z5
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z5, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z5
+	VFNMADD231PD constants<>+1472(SB), Z12, Z5
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z5, Z14
+	VFMADD213PD  constants<>+1664(SB), Z5, Z14
+	VFMADD213PD  constants<>+1728(SB), Z5, Z14
+	VFMADD213PD  constants<>+1792(SB), Z5, Z14
+	VFMADD213PD  constants<>+1856(SB), Z5, Z14
+	VFMADD213PD  constants<>+1920(SB), Z5, Z14
+	VFMADD213PD  constants<>+1984(SB), Z5, Z14
+	VFMADD213PD  constants<>+2048(SB), Z5, Z14
+	VFMADD213PD  constants<>+2112(SB), Z5, Z14
+	VFMADD213PD  constants<>+2176(SB), Z5, Z14
+	VFMADD213PD  constants<>+2240(SB), Z5, Z14
+	VFMADD213PD  constants<>+320(SB), Z5, Z14
+	VMULPD       Z14, Z5, Z5
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z5
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z6, Z12, Z6
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z6, Z12, Z6
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z6, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z6
+	VFNMADD231PD constants<>+1472(SB), Z12, Z6
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z6, Z14
+	VFMADD213PD  constants<>+1664(SB), Z6, Z14
+	VFMADD213PD  constants<>+1728(SB), Z6, Z14
+	VFMADD213PD  constants<>+1792(SB), Z6, Z14
+	VFMADD213PD  constants<>+1856(SB), Z6, Z14
+	VFMADD213PD  constants<>+1920(SB), Z6, Z14
+	VFMADD213PD  constants<>+1984(SB), Z6, Z14
+	VFMADD213PD  constants<>+2048(SB), Z6, Z14
+	VFMADD213PD  constants<>+2112(SB), Z6, Z14
+	VFMADD213PD  constants<>+2176(SB), Z6, Z14
+	VFMADD213PD  constants<>+2240(SB), Z6, Z14
+	VFMADD213PD  constants<>+320(SB), Z6, Z14
+	VMULPD       Z14, Z6, Z6
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z6
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z7, Z12, Z7
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z7, Z12, Z7
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z7, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z7
+	VFNMADD231PD constants<>+1472(SB), Z12, Z7
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z7, Z14
+	VFMADD213PD  constants<>+1664(SB), Z7, Z14
+	VFMADD213PD  constants<>+1728(SB), Z7, Z14
+	VFMADD213PD  constants<>+1792(SB), Z7, Z14
+	VFMADD213PD  constants<>+1856(SB), Z7, Z14
+	VFMADD213PD  constants<>+1920(SB), Z7, Z14
+	VFMADD213PD  constants<>+1984(SB), Z7, Z14
+	VFMADD213PD  constants<>+2048(SB), Z7, Z14
+	VFMADD213PD  constants<>+2112(SB), Z7, Z14
+	VFMADD213PD  constants<>+2176(SB), Z7, Z14
+	VFMADD213PD  constants<>+2240(SB), Z7, Z14
+	VFMADD213PD  constants<>+320(SB), Z7, Z14
+	VMULPD       Z14, Z7, Z7
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z7
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z8, Z12, Z8
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z8, Z12, Z8
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z8, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z8
+	VFNMADD231PD constants<>+1472(SB), Z12, Z8
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z8, Z14
+	VFMADD213PD  constants<>+1664(SB), Z8, Z14
+	VFMADD213PD  constants<>+1728(SB), Z8, Z14
+	VFMADD213PD  constants<>+1792(SB), Z8, Z14
+	VFMADD213PD  constants<>+1856(SB), Z8, Z14
+	VFMADD213PD  constants<>+1920(SB), Z8, Z14
+	VFMADD213PD  constants<>+1984(SB), Z8, Z14
+	VFMADD213PD  constants<>+2048(SB), Z8, Z14
+	VFMADD213PD  constants<>+2112(SB), Z8, Z14
+	VFMADD213PD  constants<>+2176(SB), Z8, Z14
+	VFMADD213PD  constants<>+2240(SB), Z8, Z14
+	VFMADD213PD  constants<>+320(SB), Z8, Z14
+	VMULPD       Z14, Z8, Z8
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z8
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z9, Z12, Z9
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z9, Z12, Z9
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z9, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z9
+	VFNMADD231PD constants<>+1472(SB), Z12, Z9
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z9, Z14
+	VFMADD213PD  constants<>+1664(SB), Z9, Z14
+	VFMADD213PD  constants<>+1728(SB), Z9, Z14
+	VFMADD213PD  constants<>+1792(SB), Z9, Z14
+	VFMADD213PD  constants<>+1856(SB), Z9, Z14
+	VFMADD213PD  constants<>+1920(SB), Z9, Z14
+	VFMADD213PD  constants<>+1984(SB), Z9, Z14
+	VFMADD213PD  constants<>+2048(SB), Z9, Z14
+	VFMADD213PD  constants<>+2112(SB), Z9, Z14
+	VFMADD213PD  constants<>+2176(SB), Z9, Z14
+	VFMADD213PD  constants<>+2240(SB), Z9, Z14
+	VFMADD213PD  constants<>+320(SB), Z9, Z14
+	VMULPD       Z14, Z9, Z9
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z9
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z10, Z12, Z10
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z10, Z12, Z10
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z10, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z10
+	VFNMADD231PD constants<>+1472(SB), Z12, Z10
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z10, Z14
+	VFMADD213PD  constants<>+1664(SB), Z10, Z14
+	VFMADD213PD  constants<>+1728(SB), Z10, Z14
+	VFMADD213PD  constants<>+1792(SB), Z10, Z14
+	VFMADD213PD  constants<>+1856(SB), Z10, Z14
+	VFMADD213PD  constants<>+1920(SB), Z10, Z14
+	VFMADD213PD  constants<>+1984(SB), Z10, Z14
+	VFMADD213PD  constants<>+2048(SB), Z10, Z14
+	VFMADD213PD  constants<>+2112(SB), Z10, Z14
+	VFMADD213PD  constants<>+2176(SB), Z10, Z14
+	VFMADD213PD  constants<>+2240(SB), Z10, Z14
+	VFMADD213PD  constants<>+320(SB), Z10, Z14
+	VMULPD       Z14, Z10, Z10
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z10
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z11, Z12, Z11
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z11, Z12, Z11
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z11, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z11
+	VFNMADD231PD constants<>+1472(SB), Z12, Z11
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z11, Z14
+	VFMADD213PD  constants<>+1664(SB), Z11, Z14
+	VFMADD213PD  constants<>+1728(SB), Z11, Z14
+	VFMADD213PD  constants<>+1792(SB), Z11, Z14
+	VFMADD213PD  constants<>+1856(SB), Z11, Z14
+	VFMADD213PD  constants<>+1920(SB), Z11, Z14
+	VFMADD213PD  constants<>+1984(SB), Z11, Z14
+	VFMADD213PD  constants<>+2048(SB), Z11, Z14
+	VFMADD213PD  constants<>+2112(SB), Z11, Z14
+	VFMADD213PD  constants<>+2176(SB), Z11, Z14
+	VFMADD213PD  constants<>+2240(SB), Z11, Z14
+	VFMADD213PD  constants<>+320(SB), Z11, Z14
+	VMULPD       Z14, Z11, Z11
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func expm1Last<>()
 TEXT ·expm1Last<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ         $0x60, SI
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z0, Z10, Z0
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z0, Z10, Z0
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z0, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z0
-	VFNMADD231PD constants<>+1472(SB), Z10, Z0
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z0, Z12
-	VFMADD213PD  constants<>+1664(SB), Z0, Z12
-	VFMADD213PD  constants<>+1728(SB), Z0, Z12
-	VFMADD213PD  constants<>+1792(SB), Z0, Z12
-	VFMADD213PD  constants<>+1856(SB), Z0, Z12
-	VFMADD213PD  constants<>+1920(SB), Z0, Z12
-	VFMADD213PD  constants<>+1984(SB), Z0, Z12
-	VFMADD213PD  constants<>+2048(SB), Z0, Z12
-	VFMADD213PD  constants<>+2112(SB), Z0, Z12
-	VFMADD213PD  constants<>+2176(SB), Z0, Z12
-	VFMADD213PD  constants<>+2240(SB), Z0, Z12
-	VFMADD213PD  constants<>+320(SB), Z0, Z12
-	VMULPD       Z12, Z0, Z0
-	VSUBPD       constants<>+320(SB), Z11, Z10
-	VFMADD213PD  Z10, Z11, Z0
+	ADDQ         $0x68, SI
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z0, Z12, Z0
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z0, Z12, Z0
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z0, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z0
+	VFNMADD231PD constants<>+1472(SB), Z12, Z0
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z0, Z14
+	VFMADD213PD  constants<>+1664(SB), Z0, Z14
+	VFMADD213PD  constants<>+1728(SB), Z0, Z14
+	VFMADD213PD  constants<>+1792(SB), Z0, Z14
+	VFMADD213PD  constants<>+1856(SB), Z0, Z14
+	VFMADD213PD  constants<>+1920(SB), Z0, Z14
+	VFMADD213PD  constants<>+1984(SB), Z0, Z14
+	VFMADD213PD  constants<>+2048(SB), Z0, Z14
+	VFMADD213PD  constants<>+2112(SB), Z0, Z14
+	VFMADD213PD  constants<>+2176(SB), Z0, Z14
+	VFMADD213PD  constants<>+2240(SB), Z0, Z14
+	VFMADD213PD  constants<>+320(SB), Z0, Z14
+	VMULPD       Z14, Z0, Z0
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z1, Z10, Z1
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z1, Z10, Z1
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z1, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z1
-	VFNMADD231PD constants<>+1472(SB), Z10, Z1
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z1, Z12
-	VFMADD213PD  constants<>+1664(SB), Z1, Z12
-	VFMADD213PD  constants<>+1728(SB), Z1, Z12
-	VFMADD213PD  constants<>+1792(SB), Z1, Z12
-	VFMADD213PD  constants<>+1856(SB), Z1, Z12
-	VFMADD213PD  constants<>+1920(SB), Z1, Z12
-	VFMADD213PD  constants<>+1984(SB), Z1, Z12
-	VFMADD213PD  constants<>+2048(SB), Z1, Z12
-	VFMADD213PD  constants<>+2112(SB), Z1, Z12
-	VFMADD213PD  constants<>+2176(SB), Z1, Z12
-	VFMADD213PD  constants<>+2240(SB), Z1, Z12
-	VFMADD213PD  constants<>+320(SB), Z1, Z12
-	VMULPD       Z12, Z1, Z1
-	VSUBPD       constants<>+320(SB), Z11, Z10
-	VFMADD213PD  Z10, Z11, Z1
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z1, Z12, Z1
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z1, Z12, Z1
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z1, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z1
+	VFNMADD231PD constants<>+1472(SB), Z12, Z1
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z1, Z14
+	VFMADD213PD  constants<>+1664(SB), Z1, Z14
+	VFMADD213PD  constants<>+1728(SB), Z1, Z14
+	VFMADD213PD  constants<>+1792(SB), Z1, Z14
+	VFMADD213PD  constants<>+1856(SB), Z1, Z14
+	VFMADD213PD  constants<>+1920(SB), Z1, Z14
+	VFMADD213PD  constants<>+1984(SB), Z1, Z14
+	VFMADD213PD  constants<>+2048(SB), Z1, Z14
+	VFMADD213PD  constants<>+2112(SB), Z1, Z14
+	VFMADD213PD  constants<>+2176(SB), Z1, Z14
+	VFMADD213PD  constants<>+2240(SB), Z1, Z14
+	VFMADD213PD  constants<>+320(SB), Z1, Z14
+	VMULPD       Z14, Z1, Z1
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z2, Z10, Z2
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z2, Z10, Z2
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z2, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z2
-	VFNMADD231PD constants<>+1472(SB), Z10, Z2
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z2, Z12
-	VFMADD213PD  constants<>+1664(SB), Z2, Z12
-	VFMADD213PD  constants<>+1728(SB), Z2, Z12
-	VFMADD213PD  constants<>+1792(SB), Z2, Z12
-	VFMADD213PD  constants<>+1856(SB), Z2, Z12
-	VFMADD213PD  constants<>+1920(SB), Z2, Z12
-	VFMADD213PD  constants<>+1984(SB), Z2, Z12
-	VFMADD213PD  constants<>+2048(SB), Z2, Z12
-	VFMADD213PD  constants<>+2112(SB), Z2, Z12
-	VFMADD213PD  constants<>+2176(SB), Z2, Z12
-	VFMADD213PD  constants<>+2240(SB), Z2, Z12
-	VFMADD213PD  constants<>+320(SB), Z2, Z12
-	VMULPD       Z12, Z2, Z2
-	VSUBPD       constants<>+320(SB), Z11, Z10
-	VFMADD213PD  Z10, Z11, Z2
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z2, Z12, Z2
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z2, Z12, Z2
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z2, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z2
+	VFNMADD231PD constants<>+1472(SB), Z12, Z2
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z2, Z14
+	VFMADD213PD  constants<>+1664(SB), Z2, Z14
+	VFMADD213PD  constants<>+1728(SB), Z2, Z14
+	VFMADD213PD  constants<>+1792(SB), Z2, Z14
+	VFMADD213PD  constants<>+1856(SB), Z2, Z14
+	VFMADD213PD  constants<>+1920(SB), Z2, Z14
+	VFMADD213PD  constants<>+1984(SB), Z2, Z14
+	VFMADD213PD  constants<>+2048(SB), Z2, Z14
+	VFMADD213PD  constants<>+2112(SB), Z2, Z14
+	VFMADD213PD  constants<>+2176(SB), Z2, Z14
+	VFMADD213PD  constants<>+2240(SB), Z2, Z14
+	VFMADD213PD  constants<>+320(SB), Z2, Z14
+	VMULPD       Z14, Z2, Z2
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z3, Z10, Z3
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z3, Z10, Z3
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z3, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z3
-	VFNMADD231PD constants<>+1472(SB), Z10, Z3
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z3, Z12
-	VFMADD213PD  constants<>+1664(SB), Z3, Z12
-	VFMADD213PD  constants<>+1728(SB), Z3, Z12
-	VFMADD213PD  constants<>+1792(SB), Z3, Z12
-	VFMADD213PD  constants<>+1856(SB), Z3, Z12
-	VFMADD213PD  constants<>+1920(SB), Z3, Z12
-	VFMADD213PD  constants<>+1984(SB), Z3, Z12
-	VFMADD213PD  constants<>+2048(SB), Z3, Z12
-	VFMADD213PD  constants<>+2112(SB), Z3, Z12
-	VFMADD213PD  constants<>+2176(SB), Z3, Z12
-	VFMADD213PD  constants<>+2240(SB), Z3, Z12
-	VFMADD213PD  constants<>+320(SB), Z3, Z12
-	VMULPD       Z12, Z3, Z3
-	VSUBPD       constants<>+320(SB), Z11, Z10
-	VFMADD213PD  Z10, Z11, Z3
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z3, Z12, Z3
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z3, Z12, Z3
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z3, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z3
+	VFNMADD231PD constants<>+1472(SB), Z12, Z3
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z3, Z14
+	VFMADD213PD  constants<>+1664(SB), Z3, Z14
+	VFMADD213PD  constants<>+1728(SB), Z3, Z14
+	VFMADD213PD  constants<>+1792(SB), Z3, Z14
+	VFMADD213PD  constants<>+1856(SB), Z3, Z14
+	VFMADD213PD  constants<>+1920(SB), Z3, Z14
+	VFMADD213PD  constants<>+1984(SB), Z3, Z14
+	VFMADD213PD  constants<>+2048(SB), Z3, Z14
+	VFMADD213PD  constants<>+2112(SB), Z3, Z14
+	VFMADD213PD  constants<>+2176(SB), Z3, Z14
+	VFMADD213PD  constants<>+2240(SB), Z3, Z14
+	VFMADD213PD  constants<>+320(SB), Z3, Z14
+	VMULPD       Z14, Z3, Z3
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z4, Z10, Z4
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z4, Z10, Z4
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z4, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z4
-	VFNMADD231PD constants<>+1472(SB), Z10, Z4
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z4, Z12
-	VFMADD213PD  constants<>+1664(SB), Z4, Z12
-	VFMADD213PD  constants<>+1728(SB), Z4, Z12
-	VFMADD213PD  constants<>+1792(SB), Z4, Z12
-	VFMADD213PD  constants<>+1856(SB), Z4, Z12
-	VFMADD213PD  constants<>+1920(SB), Z4, Z12
-	VFMADD213PD  constants<>+1984(SB), Z4, Z12
-	VFMADD213PD  constants<>+2048(SB), Z4, Z12
-	VFMADD213PD  constants<>+2112(SB), Z4, Z12
-	VFMADD213PD  constants<>+2176(SB), Z4, Z12
-	VFMADD213PD  constants<>+2240(SB), Z4, Z12
-	VFMADD213PD  constants<>+320(SB), Z4, Z12
-	VMULPD       Z12, Z4, Z4
-	VSUBPD       constants<>+320(SB), Z11, Z10
-	VFMADD213PD  Z10, Z11, Z4
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z4, Z12, Z4
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z4, Z12, Z4
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z4, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z4
+	VFNMADD231PD constants<>+1472(SB), Z12, Z4
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z4, Z14
+	VFMADD213PD  constants<>+1664(SB), Z4, Z14
+	VFMADD213PD  constants<>+1728(SB), Z4, Z14
+	VFMADD213PD  constants<>+1792(SB), Z4, Z14
+	VFMADD213PD  constants<>+1856(SB), Z4, Z14
+	VFMADD213PD  constants<>+1920(SB), Z4, Z14
+	VFMADD213PD  constants<>+1984(SB), Z4, Z14
+	VFMADD213PD  constants<>+2048(SB), Z4, Z14
+	VFMADD213PD  constants<>+2112(SB), Z4, Z14
+	VFMADD213PD  constants<>+2176(SB), Z4, Z14
+	VFMADD213PD  constants<>+2240(SB), Z4, Z14
+	VFMADD213PD  constants<>+320(SB), Z4, Z14
+	VMULPD       Z14, Z4, Z4
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z5, Z10, Z5
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z5, Z10, Z5
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z5, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z5
-	VFNMADD231PD constants<>+1472(SB), Z10, Z5
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z5, Z12
-	VFMADD213PD  constants<>+1664(SB), Z5, Z12
-	VFMADD213PD  constants<>+1728(SB), Z5, Z12
-	VFMADD213PD  constants<>+1792(SB), Z5, Z12
-	VFMADD213PD  constants<>+1856(SB), Z5, Z12
-	VFMADD213PD  constants<>+1920(SB), Z5, Z12
-	VFMADD213PD  constants<>+1984(SB), Z5, Z12
-	VFMADD213PD  constants<>+2048(SB), Z5, Z12
-	VFMADD213PD  constants<>+2112(SB), Z5, Z12
-	VFMADD213PD  constants<>+2176(SB), Z5, Z12
-	VFMADD213PD  constants<>+2240(SB), Z5, Z12
-	VFMADD213PD  constants<>+320(SB), Z5, Z12
-	VMULPD       Z12, Z5, Z5
-	VSUBPD       constants<>+320(SB), Z11, Z10
-	VFMADD213PD  Z10, Z11, Z5
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z5, Z12, Z5
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z5, Z12, Z5
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z5, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z5
+	VFNMADD231PD constants<>+1472(SB), Z12, Z5
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z5, Z14
+	VFMADD213PD  constants<>+1664(SB), Z5, Z14
+	VFMADD213PD  constants<>+1728(SB), Z5, Z14
+	VFMADD213PD  constants<>+1792(SB), Z5, Z14
+	VFMADD213PD  constants<>+1856(SB), Z5, Z14
+	VFMADD213PD  constants<>+1920(SB), Z5, Z14
+	VFMADD213PD  constants<>+1984(SB), Z5, Z14
+	VFMADD213PD  constants<>+2048(SB), Z5, Z14
+	VFMADD213PD  constants<>+2112(SB), Z5, Z14
+	VFMADD213PD  constants<>+2176(SB), Z5, Z14
+	VFMADD213PD  constants<>+2240(SB), Z5, Z14
+	VFMADD213PD  constants<>+320(SB), Z5, Z14
+	VMULPD       Z14, Z5, Z5
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z6, Z10, Z6
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z6, Z10, Z6
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z6, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z6
-	VFNMADD231PD constants<>+1472(SB), Z10, Z6
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z6, Z12
-	VFMADD213PD  constants<>+1664(SB), Z6, Z12
-	VFMADD213PD  constants<>+1728(SB), Z6, Z12
-	VFMADD213PD  constants<>+1792(SB), Z6, Z12
-	VFMADD213PD  constants<>+1856(SB), Z6, Z12
-	VFMADD213PD  constants<>+1920(SB), Z6, Z12
-	VFMADD213PD  constants<>+1984(SB), Z6, Z12
-	VFMADD213PD  constants<>+2048(SB), Z6, Z12
-	VFMADD213PD  constants<>+2112(SB), Z6, Z12
-	VFMADD213PD  constants<>+2176(SB), Z6, Z12
-	VFMADD213PD  constants<>+2240(SB), Z6, Z12
-	VFMADD213PD  constants<>+320(SB), Z6, Z12
-	VMULPD       Z12, Z6, Z6
-	VSUBPD       constants<>+320(SB), Z11, Z10
-	VFMADD213PD  Z10, Z11, Z6
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z6, Z12, Z6
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z6, Z12, Z6
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z6, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z6
+	VFNMADD231PD constants<>+1472(SB), Z12, Z6
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z6, Z14
+	VFMADD213PD  constants<>+1664(SB), Z6, Z14
+	VFMADD213PD  constants<>+1728(SB), Z6, Z14
+	VFMADD213PD  constants<>+1792(SB), Z6, Z14
+	VFMADD213PD  constants<>+1856(SB), Z6, Z14
+	VFMADD213PD  constants<>+1920(SB), Z6, Z14
+	VFMADD213PD  constants<>+1984(SB), Z6, Z14
+	VFMADD213PD  constants<>+2048(SB), Z6, Z14
+	VFMADD213PD  constants<>+2112(SB), Z6, Z14
+	VFMADD213PD  constants<>+2176(SB), Z6, Z14
+	VFMADD213PD  constants<>+2240(SB), Z6, Z14
+	VFMADD213PD  constants<>+320(SB), Z6, Z14
+	VMULPD       Z14, Z6, Z6
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPD      constants<>+1152(SB), Z10
-	VMAXPD       Z7, Z10, Z7
-	VMOVUPD      constants<>+1216(SB), Z10
-	VMINPD       Z7, Z10, Z7
-	VMOVUPD      constants<>+1280(SB), Z11
-	VFMADD231PD  constants<>+1344(SB), Z7, Z11
-	VSUBPD       constants<>+1280(SB), Z11, Z10
-	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constants<>+1408(SB), Z10, Z7
-	VFNMADD231PD constants<>+1472(SB), Z10, Z7
-	VMOVUPD      constants<>+1536(SB), Z12
-	VFMADD213PD  constants<>+1600(SB), Z7, Z12
-	VFMADD213PD  constants<>+1664(SB), Z7, Z12
-	VFMADD213PD  constants<>+1728(SB), Z7, Z12
-	VFMADD213PD  constants<>+1792(SB), Z7, Z12
-	VFMADD213PD  constants<>+1856(SB), Z7, Z12
-	VFMADD213PD  constants<>+1920(SB), Z7, Z12
-	VFMADD213PD  constants<>+1984(SB), Z7, Z12
-	VFMADD213PD  constants<>+2048(SB), Z7, Z12
-	VFMADD213PD  constants<>+2112(SB), Z7, Z12
-	VFMADD213PD  constants<>+2176(SB), Z7, Z12
-	VFMADD213PD  constants<>+2240(SB), Z7, Z12
-	VFMADD213PD  constants<>+320(SB), Z7, Z12
-	VMULPD       Z12, Z7, Z7
-	VSUBPD       constants<>+320(SB), Z11, Z10
-	VFMADD213PD  Z10, Z11, Z7
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z7, Z12, Z7
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z7, Z12, Z7
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z7, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z7
+	VFNMADD231PD constants<>+1472(SB), Z12, Z7
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z7, Z14
+	VFMADD213PD  constants<>+1664(SB), Z7, Z14
+	VFMADD213PD  constants<>+1728(SB), Z7, Z14
+	VFMADD213PD  constants<>+1792(SB), Z7, Z14
+	VFMADD213PD  constants<>+1856(SB), Z7, Z14
+	VFMADD213PD  constants<>+1920(SB), Z7, Z14
+	VFMADD213PD  constants<>+1984(SB), Z7, Z14
+	VFMADD213PD  constants<>+2048(SB), Z7, Z14
+	VFMADD213PD  constants<>+2112(SB), Z7, Z14
+	VFMADD213PD  constants<>+2176(SB), Z7, Z14
+	VFMADD213PD  constants<>+2240(SB), Z7, Z14
+	VFMADD213PD  constants<>+320(SB), Z7, Z14
+	VMULPD       Z14, Z7, Z7
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z8, Z12, Z8
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z8, Z12, Z8
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z8, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z8
+	VFNMADD231PD constants<>+1472(SB), Z12, Z8
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z8, Z14
+	VFMADD213PD  constants<>+1664(SB), Z8, Z14
+	VFMADD213PD  constants<>+1728(SB), Z8, Z14
+	VFMADD213PD  constants<>+1792(SB), Z8, Z14
+	VFMADD213PD  constants<>+1856(SB), Z8, Z14
+	VFMADD213PD  constants<>+1920(SB), Z8, Z14
+	VFMADD213PD  constants<>+1984(SB), Z8, Z14
+	VFMADD213PD  constants<>+2048(SB), Z8, Z14
+	VFMADD213PD  constants<>+2112(SB), Z8, Z14
+	VFMADD213PD  constants<>+2176(SB), Z8, Z14
+	VFMADD213PD  constants<>+2240(SB), Z8, Z14
+	VFMADD213PD  constants<>+320(SB), Z8, Z14
+	VMULPD       Z14, Z8, Z8
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z9, Z12, Z9
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z9, Z12, Z9
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z9, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z9
+	VFNMADD231PD constants<>+1472(SB), Z12, Z9
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z9, Z14
+	VFMADD213PD  constants<>+1664(SB), Z9, Z14
+	VFMADD213PD  constants<>+1728(SB), Z9, Z14
+	VFMADD213PD  constants<>+1792(SB), Z9, Z14
+	VFMADD213PD  constants<>+1856(SB), Z9, Z14
+	VFMADD213PD  constants<>+1920(SB), Z9, Z14
+	VFMADD213PD  constants<>+1984(SB), Z9, Z14
+	VFMADD213PD  constants<>+2048(SB), Z9, Z14
+	VFMADD213PD  constants<>+2112(SB), Z9, Z14
+	VFMADD213PD  constants<>+2176(SB), Z9, Z14
+	VFMADD213PD  constants<>+2240(SB), Z9, Z14
+	VFMADD213PD  constants<>+320(SB), Z9, Z14
+	VMULPD       Z14, Z9, Z9
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z10, Z12, Z10
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z10, Z12, Z10
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z10, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z10
+	VFNMADD231PD constants<>+1472(SB), Z12, Z10
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z10, Z14
+	VFMADD213PD  constants<>+1664(SB), Z10, Z14
+	VFMADD213PD  constants<>+1728(SB), Z10, Z14
+	VFMADD213PD  constants<>+1792(SB), Z10, Z14
+	VFMADD213PD  constants<>+1856(SB), Z10, Z14
+	VFMADD213PD  constants<>+1920(SB), Z10, Z14
+	VFMADD213PD  constants<>+1984(SB), Z10, Z14
+	VFMADD213PD  constants<>+2048(SB), Z10, Z14
+	VFMADD213PD  constants<>+2112(SB), Z10, Z14
+	VFMADD213PD  constants<>+2176(SB), Z10, Z14
+	VFMADD213PD  constants<>+2240(SB), Z10, Z14
+	VFMADD213PD  constants<>+320(SB), Z10, Z14
+	VMULPD       Z14, Z10, Z10
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPD      constants<>+1152(SB), Z12
+	VMAXPD       Z11, Z12, Z11
+	VMOVUPD      constants<>+1216(SB), Z12
+	VMINPD       Z11, Z12, Z11
+	VMOVUPD      constants<>+1280(SB), Z13
+	VFMADD231PD  constants<>+1344(SB), Z11, Z13
+	VSUBPD       constants<>+1280(SB), Z13, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VFNMADD231PD constants<>+1408(SB), Z12, Z11
+	VFNMADD231PD constants<>+1472(SB), Z12, Z11
+	VMOVUPD      constants<>+1536(SB), Z14
+	VFMADD213PD  constants<>+1600(SB), Z11, Z14
+	VFMADD213PD  constants<>+1664(SB), Z11, Z14
+	VFMADD213PD  constants<>+1728(SB), Z11, Z14
+	VFMADD213PD  constants<>+1792(SB), Z11, Z14
+	VFMADD213PD  constants<>+1856(SB), Z11, Z14
+	VFMADD213PD  constants<>+1920(SB), Z11, Z14
+	VFMADD213PD  constants<>+1984(SB), Z11, Z14
+	VFMADD213PD  constants<>+2048(SB), Z11, Z14
+	VFMADD213PD  constants<>+2112(SB), Z11, Z14
+	VFMADD213PD  constants<>+2176(SB), Z11, Z14
+	VFMADD213PD  constants<>+2240(SB), Z11, Z14
+	VFMADD213PD  constants<>+320(SB), Z11, Z14
+	VMULPD       Z14, Z11, Z11
+	VSUBPD       constants<>+320(SB), Z13, Z12
+	VFMADD213PD  Z12, Z13, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1406,7 +2062,7 @@ done:
 
 // func endFull<>()
 TEXT ·endFull<>(SB), NOSPLIT|NOFRAME, $0
-	ADDQ  $0x00000200, CX
+	ADDQ  $0x00000300, CX
 	XORQ  BX, BX
 	CMPQ  CX, 32(DI)
 	SETEQ BL
@@ -1427,7 +2083,7 @@ advance:
 	ADDQ  AX, 16(SI)
 	MOVQ  72(SI), AX
 	ADDQ  AX, 56(SI)
-	ADDQ  $0x60, SI
+	ADDQ  $0x68, SI
 	CMPQ  SI, 8(DI)
 	JB    advance
 	XORQ  CX, CX
@@ -1455,7 +2111,7 @@ seek:
 	IMULQ R10, AX
 	ADDQ  88(SI), AX
 	MOVQ  AX, 56(SI)
-	ADDQ  $0x60, SI
+	ADDQ  $0x68, SI
 	CMPQ  SI, 8(DI)
 	JB    seek
 	XORQ  CX, CX
@@ -1471,12 +2127,101 @@ finished:
 	VZEROUPPER
 	RET
 
+// func sumSFull<>()
+TEXT ·sumSFull<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ    16(SI), AX
+	MOVQ    96(SI), R12
+	ADDQ    $0x68, SI
+	VADDPD  Z3, Z0, Z12
+	VADDPD  Z4, Z1, Z13
+	VADDPD  Z5, Z2, Z14
+	VADDPD  Z6, Z12, Z12
+	VADDPD  Z7, Z13, Z13
+	VADDPD  Z8, Z14, Z14
+	VADDPD  Z9, Z12, Z12
+	VADDPD  Z10, Z13, Z13
+	VADDPD  Z11, Z14, Z14
+	VADDPD  Z13, Z12, Z12
+	VADDPD  Z14, Z12, Z12
+	VADDPD  (R12), Z12, Z12
+	VMOVUPD Z12, (R12)
+	MOVQ    (SI), AX
+	JMP     AX
+
+// func sumSLast<>()
+TEXT ·sumSLast<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ    16(SI), AX
+	MOVQ    96(SI), R12
+	ADDQ    $0x68, SI
+	VMOVUPD (R12), Z12
+	VXORPD  Z13, Z13, Z13
+	VMOVUPD Z13, (R12)
+	MOVQ    48(DI), R9
+	VANDPD  (R9), Z0, Z13
+	VADDPD  Z13, Z12, Z12
+	CMPQ    DX, $0x01
+	JEQ     done
+	VANDPD  64(R9), Z1, Z13
+	VADDPD  Z13, Z12, Z12
+	CMPQ    DX, $0x02
+	JEQ     done
+	VANDPD  128(R9), Z2, Z13
+	VADDPD  Z13, Z12, Z12
+	CMPQ    DX, $0x03
+	JEQ     done
+	VANDPD  192(R9), Z3, Z13
+	VADDPD  Z13, Z12, Z12
+	CMPQ    DX, $0x04
+	JEQ     done
+	VANDPD  256(R9), Z4, Z13
+	VADDPD  Z13, Z12, Z12
+	CMPQ    DX, $0x05
+	JEQ     done
+	VANDPD  320(R9), Z5, Z13
+	VADDPD  Z13, Z12, Z12
+	CMPQ    DX, $0x06
+	JEQ     done
+	VANDPD  384(R9), Z6, Z13
+	VADDPD  Z13, Z12, Z12
+	CMPQ    DX, $0x07
+	JEQ     done
+	VANDPD  448(R9), Z7, Z13
+	VADDPD  Z13, Z12, Z12
+	CMPQ    DX, $0x08
+	JEQ     done
+	VANDPD  512(R9), Z8, Z13
+	VADDPD  Z13, Z12, Z12
+	CMPQ    DX, $0x09
+	JEQ     done
+	VANDPD  576(R9), Z9, Z13
+	VADDPD  Z13, Z12, Z12
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VANDPD  640(R9), Z10, Z13
+	VADDPD  Z13, Z12, Z12
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VANDPD  704(R9), Z11, Z13
+	VADDPD  Z13, Z12, Z12
+
+done:
+	VEXTRACTF64X4 $0x01, Z12, Y13
+	VADDPD        Y12, Y13, Y13
+	VEXTRACTF128  $0x01, Y13, X15
+	VADDPD        X13, X15, X14
+	VPSRLDQ       $0x08, X14, X15
+	VADDPD        X15, X14, X14
+	VADDSD        (AX), X14, X14
+	VMOVSD        X14, (AX)
+	MOVQ          8(SI), AX
+	JMP           AX
+
 // func storeVFull<>()
 TEXT ·storeVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, 128(AX)
@@ -1485,6 +2230,10 @@ TEXT ·storeVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPD Z5, 320(AX)
 	VMOVUPD Z6, 384(AX)
 	VMOVUPD Z7, 448(AX)
+	VMOVUPD Z8, 512(AX)
+	VMOVUPD Z9, 576(AX)
+	VMOVUPD Z10, 640(AX)
+	VMOVUPD Z11, 704(AX)
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -1493,7 +2242,7 @@ TEXT ·storeVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VMOVUPD Z0, (AX)
 	CMPQ    DX, $0x01
 	JEQ     done
@@ -1516,6 +2265,18 @@ TEXT ·storeVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ    DX, $0x07
 	JEQ     done
 	VMOVUPD Z7, 448(AX)
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPD Z8, 512(AX)
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPD Z9, 576(AX)
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPD Z10, 640(AX)
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPD Z11, 704(AX)
 
 done:
 	MOVQ 8(SI), AX
@@ -1526,7 +2287,7 @@ TEXT ·loadVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VMOVUPD (AX), Z0
 	VMOVUPD 64(AX), Z1
 	VMOVUPD 128(AX), Z2
@@ -1535,6 +2296,10 @@ TEXT ·loadVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPD 320(AX), Z5
 	VMOVUPD 384(AX), Z6
 	VMOVUPD 448(AX), Z7
+	VMOVUPD 512(AX), Z8
+	VMOVUPD 576(AX), Z9
+	VMOVUPD 640(AX), Z10
+	VMOVUPD 704(AX), Z11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -1543,7 +2308,7 @@ TEXT ·loadVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
+	ADDQ    $0x68, SI
 	VMOVUPD (AX), Z0
 	CMPQ    DX, $0x01
 	JEQ     done
@@ -1566,6 +2331,18 @@ TEXT ·loadVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ    DX, $0x07
 	JEQ     done
 	VMOVUPD 448(AX), Z7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPD 512(AX), Z8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPD 576(AX), Z9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPD 640(AX), Z10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPD 704(AX), Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1574,46 +2351,62 @@ done:
 // func loadSFull<>()
 TEXT ·loadSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VMOVUPD      Z8, Z0
-	VMOVUPD      Z8, Z1
-	VMOVUPD      Z8, Z2
-	VMOVUPD      Z8, Z3
-	VMOVUPD      Z8, Z4
-	VMOVUPD      Z8, Z5
-	VMOVUPD      Z8, Z6
-	VMOVUPD      Z8, Z7
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VMOVUPD      Z14, Z0
+	VMOVUPD      Z14, Z1
+	VMOVUPD      Z14, Z2
+	VMOVUPD      Z14, Z3
+	VMOVUPD      Z14, Z4
+	VMOVUPD      Z14, Z5
+	VMOVUPD      Z14, Z6
+	VMOVUPD      Z14, Z7
+	VMOVUPD      Z14, Z8
+	VMOVUPD      Z14, Z9
+	VMOVUPD      Z14, Z10
+	VMOVUPD      Z14, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func loadSLast<>()
 TEXT ·loadSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VMOVUPD      Z8, Z0
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VMOVUPD      Z14, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPD      Z8, Z1
+	VMOVUPD      Z14, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPD      Z8, Z2
+	VMOVUPD      Z14, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPD      Z8, Z3
+	VMOVUPD      Z14, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPD      Z8, Z4
+	VMOVUPD      Z14, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPD      Z8, Z5
+	VMOVUPD      Z14, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPD      Z8, Z6
+	VMOVUPD      Z14, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPD      Z8, Z7
+	VMOVUPD      Z14, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPD      Z14, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPD      Z14, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPD      Z14, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPD      Z14, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1624,7 +2417,7 @@ TEXT ·addVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VADDPD (AX), Z0, Z0
 	VADDPD 64(AX), Z1, Z1
 	VADDPD 128(AX), Z2, Z2
@@ -1633,6 +2426,10 @@ TEXT ·addVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPD 320(AX), Z5, Z5
 	VADDPD 384(AX), Z6, Z6
 	VADDPD 448(AX), Z7, Z7
+	VADDPD 512(AX), Z8, Z8
+	VADDPD 576(AX), Z9, Z9
+	VADDPD 640(AX), Z10, Z10
+	VADDPD 704(AX), Z11, Z11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -1641,7 +2438,7 @@ TEXT ·addVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VADDPD (AX), Z0, Z0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -1664,6 +2461,18 @@ TEXT ·addVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VADDPD 448(AX), Z7, Z7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VADDPD 512(AX), Z8, Z8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VADDPD 576(AX), Z9, Z9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VADDPD 640(AX), Z10, Z10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VADDPD 704(AX), Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1672,46 +2481,62 @@ done:
 // func addSFull<>()
 TEXT ·addSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VADDPD       Z8, Z0, Z0
-	VADDPD       Z8, Z1, Z1
-	VADDPD       Z8, Z2, Z2
-	VADDPD       Z8, Z3, Z3
-	VADDPD       Z8, Z4, Z4
-	VADDPD       Z8, Z5, Z5
-	VADDPD       Z8, Z6, Z6
-	VADDPD       Z8, Z7, Z7
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VADDPD       Z14, Z0, Z0
+	VADDPD       Z14, Z1, Z1
+	VADDPD       Z14, Z2, Z2
+	VADDPD       Z14, Z3, Z3
+	VADDPD       Z14, Z4, Z4
+	VADDPD       Z14, Z5, Z5
+	VADDPD       Z14, Z6, Z6
+	VADDPD       Z14, Z7, Z7
+	VADDPD       Z14, Z8, Z8
+	VADDPD       Z14, Z9, Z9
+	VADDPD       Z14, Z10, Z10
+	VADDPD       Z14, Z11, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func addSLast<>()
 TEXT ·addSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VADDPD       Z8, Z0, Z0
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VADDPD       Z14, Z0, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VADDPD       Z8, Z1, Z1
+	VADDPD       Z14, Z1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VADDPD       Z8, Z2, Z2
+	VADDPD       Z14, Z2, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VADDPD       Z8, Z3, Z3
+	VADDPD       Z14, Z3, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VADDPD       Z8, Z4, Z4
+	VADDPD       Z14, Z4, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VADDPD       Z8, Z5, Z5
+	VADDPD       Z14, Z5, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VADDPD       Z8, Z6, Z6
+	VADDPD       Z14, Z6, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VADDPD       Z8, Z7, Z7
+	VADDPD       Z14, Z7, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VADDPD       Z14, Z8, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VADDPD       Z14, Z9, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VADDPD       Z14, Z10, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VADDPD       Z14, Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1722,7 +2547,7 @@ TEXT ·subVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VSUBPD (AX), Z0, Z0
 	VSUBPD 64(AX), Z1, Z1
 	VSUBPD 128(AX), Z2, Z2
@@ -1731,6 +2556,10 @@ TEXT ·subVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VSUBPD 320(AX), Z5, Z5
 	VSUBPD 384(AX), Z6, Z6
 	VSUBPD 448(AX), Z7, Z7
+	VSUBPD 512(AX), Z8, Z8
+	VSUBPD 576(AX), Z9, Z9
+	VSUBPD 640(AX), Z10, Z10
+	VSUBPD 704(AX), Z11, Z11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -1739,7 +2568,7 @@ TEXT ·subVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VSUBPD (AX), Z0, Z0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -1762,6 +2591,18 @@ TEXT ·subVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VSUBPD 448(AX), Z7, Z7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VSUBPD 512(AX), Z8, Z8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VSUBPD 576(AX), Z9, Z9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VSUBPD 640(AX), Z10, Z10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VSUBPD 704(AX), Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1770,46 +2611,62 @@ done:
 // func subSFull<>()
 TEXT ·subSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VSUBPD       Z8, Z0, Z0
-	VSUBPD       Z8, Z1, Z1
-	VSUBPD       Z8, Z2, Z2
-	VSUBPD       Z8, Z3, Z3
-	VSUBPD       Z8, Z4, Z4
-	VSUBPD       Z8, Z5, Z5
-	VSUBPD       Z8, Z6, Z6
-	VSUBPD       Z8, Z7, Z7
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VSUBPD       Z14, Z0, Z0
+	VSUBPD       Z14, Z1, Z1
+	VSUBPD       Z14, Z2, Z2
+	VSUBPD       Z14, Z3, Z3
+	VSUBPD       Z14, Z4, Z4
+	VSUBPD       Z14, Z5, Z5
+	VSUBPD       Z14, Z6, Z6
+	VSUBPD       Z14, Z7, Z7
+	VSUBPD       Z14, Z8, Z8
+	VSUBPD       Z14, Z9, Z9
+	VSUBPD       Z14, Z10, Z10
+	VSUBPD       Z14, Z11, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func subSLast<>()
 TEXT ·subSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VSUBPD       Z8, Z0, Z0
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VSUBPD       Z14, Z0, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VSUBPD       Z8, Z1, Z1
+	VSUBPD       Z14, Z1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VSUBPD       Z8, Z2, Z2
+	VSUBPD       Z14, Z2, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VSUBPD       Z8, Z3, Z3
+	VSUBPD       Z14, Z3, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VSUBPD       Z8, Z4, Z4
+	VSUBPD       Z14, Z4, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VSUBPD       Z8, Z5, Z5
+	VSUBPD       Z14, Z5, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VSUBPD       Z8, Z6, Z6
+	VSUBPD       Z14, Z6, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VSUBPD       Z8, Z7, Z7
+	VSUBPD       Z14, Z7, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VSUBPD       Z14, Z8, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VSUBPD       Z14, Z9, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VSUBPD       Z14, Z10, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VSUBPD       Z14, Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1820,23 +2677,31 @@ TEXT ·subFromVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPD (AX), Z10
-	VSUBPD  Z0, Z10, Z0
-	VMOVUPD 64(AX), Z10
-	VSUBPD  Z1, Z10, Z1
-	VMOVUPD 128(AX), Z10
-	VSUBPD  Z2, Z10, Z2
-	VMOVUPD 192(AX), Z10
-	VSUBPD  Z3, Z10, Z3
-	VMOVUPD 256(AX), Z10
-	VSUBPD  Z4, Z10, Z4
-	VMOVUPD 320(AX), Z10
-	VSUBPD  Z5, Z10, Z5
-	VMOVUPD 384(AX), Z10
-	VSUBPD  Z6, Z10, Z6
-	VMOVUPD 448(AX), Z10
-	VSUBPD  Z7, Z10, Z7
+	ADDQ    $0x68, SI
+	VMOVUPD (AX), Z12
+	VSUBPD  Z0, Z12, Z0
+	VMOVUPD 64(AX), Z12
+	VSUBPD  Z1, Z12, Z1
+	VMOVUPD 128(AX), Z12
+	VSUBPD  Z2, Z12, Z2
+	VMOVUPD 192(AX), Z12
+	VSUBPD  Z3, Z12, Z3
+	VMOVUPD 256(AX), Z12
+	VSUBPD  Z4, Z12, Z4
+	VMOVUPD 320(AX), Z12
+	VSUBPD  Z5, Z12, Z5
+	VMOVUPD 384(AX), Z12
+	VSUBPD  Z6, Z12, Z6
+	VMOVUPD 448(AX), Z12
+	VSUBPD  Z7, Z12, Z7
+	VMOVUPD 512(AX), Z12
+	VSUBPD  Z8, Z12, Z8
+	VMOVUPD 576(AX), Z12
+	VSUBPD  Z9, Z12, Z9
+	VMOVUPD 640(AX), Z12
+	VSUBPD  Z10, Z12, Z10
+	VMOVUPD 704(AX), Z12
+	VSUBPD  Z11, Z12, Z11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -1845,37 +2710,53 @@ TEXT ·subFromVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPD (AX), Z10
-	VSUBPD  Z0, Z10, Z0
+	ADDQ    $0x68, SI
+	VMOVUPD (AX), Z12
+	VSUBPD  Z0, Z12, Z0
 	CMPQ    DX, $0x01
 	JEQ     done
-	VMOVUPD 64(AX), Z10
-	VSUBPD  Z1, Z10, Z1
+	VMOVUPD 64(AX), Z12
+	VSUBPD  Z1, Z12, Z1
 	CMPQ    DX, $0x02
 	JEQ     done
-	VMOVUPD 128(AX), Z10
-	VSUBPD  Z2, Z10, Z2
+	VMOVUPD 128(AX), Z12
+	VSUBPD  Z2, Z12, Z2
 	CMPQ    DX, $0x03
 	JEQ     done
-	VMOVUPD 192(AX), Z10
-	VSUBPD  Z3, Z10, Z3
+	VMOVUPD 192(AX), Z12
+	VSUBPD  Z3, Z12, Z3
 	CMPQ    DX, $0x04
 	JEQ     done
-	VMOVUPD 256(AX), Z10
-	VSUBPD  Z4, Z10, Z4
+	VMOVUPD 256(AX), Z12
+	VSUBPD  Z4, Z12, Z4
 	CMPQ    DX, $0x05
 	JEQ     done
-	VMOVUPD 320(AX), Z10
-	VSUBPD  Z5, Z10, Z5
+	VMOVUPD 320(AX), Z12
+	VSUBPD  Z5, Z12, Z5
 	CMPQ    DX, $0x06
 	JEQ     done
-	VMOVUPD 384(AX), Z10
-	VSUBPD  Z6, Z10, Z6
+	VMOVUPD 384(AX), Z12
+	VSUBPD  Z6, Z12, Z6
 	CMPQ    DX, $0x07
 	JEQ     done
-	VMOVUPD 448(AX), Z10
-	VSUBPD  Z7, Z10, Z7
+	VMOVUPD 448(AX), Z12
+	VSUBPD  Z7, Z12, Z7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPD 512(AX), Z12
+	VSUBPD  Z8, Z12, Z8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPD 576(AX), Z12
+	VSUBPD  Z9, Z12, Z9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPD 640(AX), Z12
+	VSUBPD  Z10, Z12, Z10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPD 704(AX), Z12
+	VSUBPD  Z11, Z12, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1884,46 +2765,62 @@ done:
 // func subFromSFull<>()
 TEXT ·subFromSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VSUBPD       Z0, Z8, Z0
-	VSUBPD       Z1, Z8, Z1
-	VSUBPD       Z2, Z8, Z2
-	VSUBPD       Z3, Z8, Z3
-	VSUBPD       Z4, Z8, Z4
-	VSUBPD       Z5, Z8, Z5
-	VSUBPD       Z6, Z8, Z6
-	VSUBPD       Z7, Z8, Z7
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VSUBPD       Z0, Z14, Z0
+	VSUBPD       Z1, Z14, Z1
+	VSUBPD       Z2, Z14, Z2
+	VSUBPD       Z3, Z14, Z3
+	VSUBPD       Z4, Z14, Z4
+	VSUBPD       Z5, Z14, Z5
+	VSUBPD       Z6, Z14, Z6
+	VSUBPD       Z7, Z14, Z7
+	VSUBPD       Z8, Z14, Z8
+	VSUBPD       Z9, Z14, Z9
+	VSUBPD       Z10, Z14, Z10
+	VSUBPD       Z11, Z14, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func subFromSLast<>()
 TEXT ·subFromSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VSUBPD       Z0, Z8, Z0
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VSUBPD       Z0, Z14, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VSUBPD       Z1, Z8, Z1
+	VSUBPD       Z1, Z14, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VSUBPD       Z2, Z8, Z2
+	VSUBPD       Z2, Z14, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VSUBPD       Z3, Z8, Z3
+	VSUBPD       Z3, Z14, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VSUBPD       Z4, Z8, Z4
+	VSUBPD       Z4, Z14, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VSUBPD       Z5, Z8, Z5
+	VSUBPD       Z5, Z14, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VSUBPD       Z6, Z8, Z6
+	VSUBPD       Z6, Z14, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VSUBPD       Z7, Z8, Z7
+	VSUBPD       Z7, Z14, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VSUBPD       Z8, Z14, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VSUBPD       Z9, Z14, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VSUBPD       Z10, Z14, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VSUBPD       Z11, Z14, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1934,7 +2831,7 @@ TEXT ·mulVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VMULPD (AX), Z0, Z0
 	VMULPD 64(AX), Z1, Z1
 	VMULPD 128(AX), Z2, Z2
@@ -1943,6 +2840,10 @@ TEXT ·mulVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMULPD 320(AX), Z5, Z5
 	VMULPD 384(AX), Z6, Z6
 	VMULPD 448(AX), Z7, Z7
+	VMULPD 512(AX), Z8, Z8
+	VMULPD 576(AX), Z9, Z9
+	VMULPD 640(AX), Z10, Z10
+	VMULPD 704(AX), Z11, Z11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -1951,7 +2852,7 @@ TEXT ·mulVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VMULPD (AX), Z0, Z0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -1974,6 +2875,18 @@ TEXT ·mulVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VMULPD 448(AX), Z7, Z7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VMULPD 512(AX), Z8, Z8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VMULPD 576(AX), Z9, Z9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VMULPD 640(AX), Z10, Z10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VMULPD 704(AX), Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -1982,46 +2895,62 @@ done:
 // func mulSFull<>()
 TEXT ·mulSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VMULPD       Z8, Z0, Z0
-	VMULPD       Z8, Z1, Z1
-	VMULPD       Z8, Z2, Z2
-	VMULPD       Z8, Z3, Z3
-	VMULPD       Z8, Z4, Z4
-	VMULPD       Z8, Z5, Z5
-	VMULPD       Z8, Z6, Z6
-	VMULPD       Z8, Z7, Z7
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VMULPD       Z14, Z0, Z0
+	VMULPD       Z14, Z1, Z1
+	VMULPD       Z14, Z2, Z2
+	VMULPD       Z14, Z3, Z3
+	VMULPD       Z14, Z4, Z4
+	VMULPD       Z14, Z5, Z5
+	VMULPD       Z14, Z6, Z6
+	VMULPD       Z14, Z7, Z7
+	VMULPD       Z14, Z8, Z8
+	VMULPD       Z14, Z9, Z9
+	VMULPD       Z14, Z10, Z10
+	VMULPD       Z14, Z11, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func mulSLast<>()
 TEXT ·mulSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VMULPD       Z8, Z0, Z0
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VMULPD       Z14, Z0, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMULPD       Z8, Z1, Z1
+	VMULPD       Z14, Z1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMULPD       Z8, Z2, Z2
+	VMULPD       Z14, Z2, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMULPD       Z8, Z3, Z3
+	VMULPD       Z14, Z3, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMULPD       Z8, Z4, Z4
+	VMULPD       Z14, Z4, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMULPD       Z8, Z5, Z5
+	VMULPD       Z14, Z5, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMULPD       Z8, Z6, Z6
+	VMULPD       Z14, Z6, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMULPD       Z8, Z7, Z7
+	VMULPD       Z14, Z7, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMULPD       Z14, Z8, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMULPD       Z14, Z9, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMULPD       Z14, Z10, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMULPD       Z14, Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2032,7 +2961,7 @@ TEXT ·divVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VDIVPD (AX), Z0, Z0
 	VDIVPD 64(AX), Z1, Z1
 	VDIVPD 128(AX), Z2, Z2
@@ -2041,6 +2970,10 @@ TEXT ·divVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VDIVPD 320(AX), Z5, Z5
 	VDIVPD 384(AX), Z6, Z6
 	VDIVPD 448(AX), Z7, Z7
+	VDIVPD 512(AX), Z8, Z8
+	VDIVPD 576(AX), Z9, Z9
+	VDIVPD 640(AX), Z10, Z10
+	VDIVPD 704(AX), Z11, Z11
 	MOVQ   (SI), AX
 	JMP    AX
 
@@ -2049,7 +2982,7 @@ TEXT ·divVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ   24(SI), AX
 	ANDQ   CX, AX
 	ADDQ   16(SI), AX
-	ADDQ   $0x60, SI
+	ADDQ   $0x68, SI
 	VDIVPD (AX), Z0, Z0
 	CMPQ   DX, $0x01
 	JEQ    done
@@ -2072,6 +3005,18 @@ TEXT ·divVLast<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ   DX, $0x07
 	JEQ    done
 	VDIVPD 448(AX), Z7, Z7
+	CMPQ   DX, $0x08
+	JEQ    done
+	VDIVPD 512(AX), Z8, Z8
+	CMPQ   DX, $0x09
+	JEQ    done
+	VDIVPD 576(AX), Z9, Z9
+	CMPQ   DX, $0x0a
+	JEQ    done
+	VDIVPD 640(AX), Z10, Z10
+	CMPQ   DX, $0x0b
+	JEQ    done
+	VDIVPD 704(AX), Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2080,46 +3025,62 @@ done:
 // func divSFull<>()
 TEXT ·divSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VDIVPD       Z8, Z0, Z0
-	VDIVPD       Z8, Z1, Z1
-	VDIVPD       Z8, Z2, Z2
-	VDIVPD       Z8, Z3, Z3
-	VDIVPD       Z8, Z4, Z4
-	VDIVPD       Z8, Z5, Z5
-	VDIVPD       Z8, Z6, Z6
-	VDIVPD       Z8, Z7, Z7
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VDIVPD       Z14, Z0, Z0
+	VDIVPD       Z14, Z1, Z1
+	VDIVPD       Z14, Z2, Z2
+	VDIVPD       Z14, Z3, Z3
+	VDIVPD       Z14, Z4, Z4
+	VDIVPD       Z14, Z5, Z5
+	VDIVPD       Z14, Z6, Z6
+	VDIVPD       Z14, Z7, Z7
+	VDIVPD       Z14, Z8, Z8
+	VDIVPD       Z14, Z9, Z9
+	VDIVPD       Z14, Z10, Z10
+	VDIVPD       Z14, Z11, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func divSLast<>()
 TEXT ·divSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VDIVPD       Z8, Z0, Z0
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VDIVPD       Z14, Z0, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VDIVPD       Z8, Z1, Z1
+	VDIVPD       Z14, Z1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VDIVPD       Z8, Z2, Z2
+	VDIVPD       Z14, Z2, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VDIVPD       Z8, Z3, Z3
+	VDIVPD       Z14, Z3, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VDIVPD       Z8, Z4, Z4
+	VDIVPD       Z14, Z4, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VDIVPD       Z8, Z5, Z5
+	VDIVPD       Z14, Z5, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VDIVPD       Z8, Z6, Z6
+	VDIVPD       Z14, Z6, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VDIVPD       Z8, Z7, Z7
+	VDIVPD       Z14, Z7, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VDIVPD       Z14, Z8, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VDIVPD       Z14, Z9, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VDIVPD       Z14, Z10, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VDIVPD       Z14, Z11, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2130,23 +3091,31 @@ TEXT ·divIntoVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPD (AX), Z10
-	VDIVPD  Z0, Z10, Z0
-	VMOVUPD 64(AX), Z10
-	VDIVPD  Z1, Z10, Z1
-	VMOVUPD 128(AX), Z10
-	VDIVPD  Z2, Z10, Z2
-	VMOVUPD 192(AX), Z10
-	VDIVPD  Z3, Z10, Z3
-	VMOVUPD 256(AX), Z10
-	VDIVPD  Z4, Z10, Z4
-	VMOVUPD 320(AX), Z10
-	VDIVPD  Z5, Z10, Z5
-	VMOVUPD 384(AX), Z10
-	VDIVPD  Z6, Z10, Z6
-	VMOVUPD 448(AX), Z10
-	VDIVPD  Z7, Z10, Z7
+	ADDQ    $0x68, SI
+	VMOVUPD (AX), Z12
+	VDIVPD  Z0, Z12, Z0
+	VMOVUPD 64(AX), Z12
+	VDIVPD  Z1, Z12, Z1
+	VMOVUPD 128(AX), Z12
+	VDIVPD  Z2, Z12, Z2
+	VMOVUPD 192(AX), Z12
+	VDIVPD  Z3, Z12, Z3
+	VMOVUPD 256(AX), Z12
+	VDIVPD  Z4, Z12, Z4
+	VMOVUPD 320(AX), Z12
+	VDIVPD  Z5, Z12, Z5
+	VMOVUPD 384(AX), Z12
+	VDIVPD  Z6, Z12, Z6
+	VMOVUPD 448(AX), Z12
+	VDIVPD  Z7, Z12, Z7
+	VMOVUPD 512(AX), Z12
+	VDIVPD  Z8, Z12, Z8
+	VMOVUPD 576(AX), Z12
+	VDIVPD  Z9, Z12, Z9
+	VMOVUPD 640(AX), Z12
+	VDIVPD  Z10, Z12, Z10
+	VMOVUPD 704(AX), Z12
+	VDIVPD  Z11, Z12, Z11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -2155,37 +3124,53 @@ TEXT ·divIntoVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPD (AX), Z10
-	VDIVPD  Z0, Z10, Z0
+	ADDQ    $0x68, SI
+	VMOVUPD (AX), Z12
+	VDIVPD  Z0, Z12, Z0
 	CMPQ    DX, $0x01
 	JEQ     done
-	VMOVUPD 64(AX), Z10
-	VDIVPD  Z1, Z10, Z1
+	VMOVUPD 64(AX), Z12
+	VDIVPD  Z1, Z12, Z1
 	CMPQ    DX, $0x02
 	JEQ     done
-	VMOVUPD 128(AX), Z10
-	VDIVPD  Z2, Z10, Z2
+	VMOVUPD 128(AX), Z12
+	VDIVPD  Z2, Z12, Z2
 	CMPQ    DX, $0x03
 	JEQ     done
-	VMOVUPD 192(AX), Z10
-	VDIVPD  Z3, Z10, Z3
+	VMOVUPD 192(AX), Z12
+	VDIVPD  Z3, Z12, Z3
 	CMPQ    DX, $0x04
 	JEQ     done
-	VMOVUPD 256(AX), Z10
-	VDIVPD  Z4, Z10, Z4
+	VMOVUPD 256(AX), Z12
+	VDIVPD  Z4, Z12, Z4
 	CMPQ    DX, $0x05
 	JEQ     done
-	VMOVUPD 320(AX), Z10
-	VDIVPD  Z5, Z10, Z5
+	VMOVUPD 320(AX), Z12
+	VDIVPD  Z5, Z12, Z5
 	CMPQ    DX, $0x06
 	JEQ     done
-	VMOVUPD 384(AX), Z10
-	VDIVPD  Z6, Z10, Z6
+	VMOVUPD 384(AX), Z12
+	VDIVPD  Z6, Z12, Z6
 	CMPQ    DX, $0x07
 	JEQ     done
-	VMOVUPD 448(AX), Z10
-	VDIVPD  Z7, Z10, Z7
+	VMOVUPD 448(AX), Z12
+	VDIVPD  Z7, Z12, Z7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPD 512(AX), Z12
+	VDIVPD  Z8, Z12, Z8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPD 576(AX), Z12
+	VDIVPD  Z9, Z12, Z9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPD 640(AX), Z12
+	VDIVPD  Z10, Z12, Z10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPD 704(AX), Z12
+	VDIVPD  Z11, Z12, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2194,46 +3179,62 @@ done:
 // func divIntoSFull<>()
 TEXT ·divIntoSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VDIVPD       Z0, Z8, Z0
-	VDIVPD       Z1, Z8, Z1
-	VDIVPD       Z2, Z8, Z2
-	VDIVPD       Z3, Z8, Z3
-	VDIVPD       Z4, Z8, Z4
-	VDIVPD       Z5, Z8, Z5
-	VDIVPD       Z6, Z8, Z6
-	VDIVPD       Z7, Z8, Z7
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VDIVPD       Z0, Z14, Z0
+	VDIVPD       Z1, Z14, Z1
+	VDIVPD       Z2, Z14, Z2
+	VDIVPD       Z3, Z14, Z3
+	VDIVPD       Z4, Z14, Z4
+	VDIVPD       Z5, Z14, Z5
+	VDIVPD       Z6, Z14, Z6
+	VDIVPD       Z7, Z14, Z7
+	VDIVPD       Z8, Z14, Z8
+	VDIVPD       Z9, Z14, Z9
+	VDIVPD       Z10, Z14, Z10
+	VDIVPD       Z11, Z14, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func divIntoSLast<>()
 TEXT ·divIntoSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VDIVPD       Z0, Z8, Z0
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VDIVPD       Z0, Z14, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VDIVPD       Z1, Z8, Z1
+	VDIVPD       Z1, Z14, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VDIVPD       Z2, Z8, Z2
+	VDIVPD       Z2, Z14, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VDIVPD       Z3, Z8, Z3
+	VDIVPD       Z3, Z14, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VDIVPD       Z4, Z8, Z4
+	VDIVPD       Z4, Z14, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VDIVPD       Z5, Z8, Z5
+	VDIVPD       Z5, Z14, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VDIVPD       Z6, Z8, Z6
+	VDIVPD       Z6, Z14, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VDIVPD       Z7, Z8, Z7
+	VDIVPD       Z7, Z14, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VDIVPD       Z8, Z14, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VDIVPD       Z9, Z14, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VDIVPD       Z10, Z14, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VDIVPD       Z11, Z14, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2244,23 +3245,31 @@ TEXT ·maxVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPD (AX), Z10
-	VMAXPD  Z0, Z10, Z0
-	VMOVUPD 64(AX), Z10
-	VMAXPD  Z1, Z10, Z1
-	VMOVUPD 128(AX), Z10
-	VMAXPD  Z2, Z10, Z2
-	VMOVUPD 192(AX), Z10
-	VMAXPD  Z3, Z10, Z3
-	VMOVUPD 256(AX), Z10
-	VMAXPD  Z4, Z10, Z4
-	VMOVUPD 320(AX), Z10
-	VMAXPD  Z5, Z10, Z5
-	VMOVUPD 384(AX), Z10
-	VMAXPD  Z6, Z10, Z6
-	VMOVUPD 448(AX), Z10
-	VMAXPD  Z7, Z10, Z7
+	ADDQ    $0x68, SI
+	VMOVUPD (AX), Z12
+	VMAXPD  Z0, Z12, Z0
+	VMOVUPD 64(AX), Z12
+	VMAXPD  Z1, Z12, Z1
+	VMOVUPD 128(AX), Z12
+	VMAXPD  Z2, Z12, Z2
+	VMOVUPD 192(AX), Z12
+	VMAXPD  Z3, Z12, Z3
+	VMOVUPD 256(AX), Z12
+	VMAXPD  Z4, Z12, Z4
+	VMOVUPD 320(AX), Z12
+	VMAXPD  Z5, Z12, Z5
+	VMOVUPD 384(AX), Z12
+	VMAXPD  Z6, Z12, Z6
+	VMOVUPD 448(AX), Z12
+	VMAXPD  Z7, Z12, Z7
+	VMOVUPD 512(AX), Z12
+	VMAXPD  Z8, Z12, Z8
+	VMOVUPD 576(AX), Z12
+	VMAXPD  Z9, Z12, Z9
+	VMOVUPD 640(AX), Z12
+	VMAXPD  Z10, Z12, Z10
+	VMOVUPD 704(AX), Z12
+	VMAXPD  Z11, Z12, Z11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -2269,37 +3278,53 @@ TEXT ·maxVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPD (AX), Z10
-	VMAXPD  Z0, Z10, Z0
+	ADDQ    $0x68, SI
+	VMOVUPD (AX), Z12
+	VMAXPD  Z0, Z12, Z0
 	CMPQ    DX, $0x01
 	JEQ     done
-	VMOVUPD 64(AX), Z10
-	VMAXPD  Z1, Z10, Z1
+	VMOVUPD 64(AX), Z12
+	VMAXPD  Z1, Z12, Z1
 	CMPQ    DX, $0x02
 	JEQ     done
-	VMOVUPD 128(AX), Z10
-	VMAXPD  Z2, Z10, Z2
+	VMOVUPD 128(AX), Z12
+	VMAXPD  Z2, Z12, Z2
 	CMPQ    DX, $0x03
 	JEQ     done
-	VMOVUPD 192(AX), Z10
-	VMAXPD  Z3, Z10, Z3
+	VMOVUPD 192(AX), Z12
+	VMAXPD  Z3, Z12, Z3
 	CMPQ    DX, $0x04
 	JEQ     done
-	VMOVUPD 256(AX), Z10
-	VMAXPD  Z4, Z10, Z4
+	VMOVUPD 256(AX), Z12
+	VMAXPD  Z4, Z12, Z4
 	CMPQ    DX, $0x05
 	JEQ     done
-	VMOVUPD 320(AX), Z10
-	VMAXPD  Z5, Z10, Z5
+	VMOVUPD 320(AX), Z12
+	VMAXPD  Z5, Z12, Z5
 	CMPQ    DX, $0x06
 	JEQ     done
-	VMOVUPD 384(AX), Z10
-	VMAXPD  Z6, Z10, Z6
+	VMOVUPD 384(AX), Z12
+	VMAXPD  Z6, Z12, Z6
 	CMPQ    DX, $0x07
 	JEQ     done
-	VMOVUPD 448(AX), Z10
-	VMAXPD  Z7, Z10, Z7
+	VMOVUPD 448(AX), Z12
+	VMAXPD  Z7, Z12, Z7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPD 512(AX), Z12
+	VMAXPD  Z8, Z12, Z8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPD 576(AX), Z12
+	VMAXPD  Z9, Z12, Z9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPD 640(AX), Z12
+	VMAXPD  Z10, Z12, Z10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPD 704(AX), Z12
+	VMAXPD  Z11, Z12, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2308,46 +3333,62 @@ done:
 // func maxSFull<>()
 TEXT ·maxSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VMAXPD       Z0, Z8, Z0
-	VMAXPD       Z1, Z8, Z1
-	VMAXPD       Z2, Z8, Z2
-	VMAXPD       Z3, Z8, Z3
-	VMAXPD       Z4, Z8, Z4
-	VMAXPD       Z5, Z8, Z5
-	VMAXPD       Z6, Z8, Z6
-	VMAXPD       Z7, Z8, Z7
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VMAXPD       Z0, Z14, Z0
+	VMAXPD       Z1, Z14, Z1
+	VMAXPD       Z2, Z14, Z2
+	VMAXPD       Z3, Z14, Z3
+	VMAXPD       Z4, Z14, Z4
+	VMAXPD       Z5, Z14, Z5
+	VMAXPD       Z6, Z14, Z6
+	VMAXPD       Z7, Z14, Z7
+	VMAXPD       Z8, Z14, Z8
+	VMAXPD       Z9, Z14, Z9
+	VMAXPD       Z10, Z14, Z10
+	VMAXPD       Z11, Z14, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func maxSLast<>()
 TEXT ·maxSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VMAXPD       Z0, Z8, Z0
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VMAXPD       Z0, Z14, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMAXPD       Z1, Z8, Z1
+	VMAXPD       Z1, Z14, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMAXPD       Z2, Z8, Z2
+	VMAXPD       Z2, Z14, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMAXPD       Z3, Z8, Z3
+	VMAXPD       Z3, Z14, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMAXPD       Z4, Z8, Z4
+	VMAXPD       Z4, Z14, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMAXPD       Z5, Z8, Z5
+	VMAXPD       Z5, Z14, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMAXPD       Z6, Z8, Z6
+	VMAXPD       Z6, Z14, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMAXPD       Z7, Z8, Z7
+	VMAXPD       Z7, Z14, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMAXPD       Z8, Z14, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMAXPD       Z9, Z14, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMAXPD       Z10, Z14, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMAXPD       Z11, Z14, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2358,23 +3399,31 @@ TEXT ·minVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPD (AX), Z10
-	VMINPD  Z0, Z10, Z0
-	VMOVUPD 64(AX), Z10
-	VMINPD  Z1, Z10, Z1
-	VMOVUPD 128(AX), Z10
-	VMINPD  Z2, Z10, Z2
-	VMOVUPD 192(AX), Z10
-	VMINPD  Z3, Z10, Z3
-	VMOVUPD 256(AX), Z10
-	VMINPD  Z4, Z10, Z4
-	VMOVUPD 320(AX), Z10
-	VMINPD  Z5, Z10, Z5
-	VMOVUPD 384(AX), Z10
-	VMINPD  Z6, Z10, Z6
-	VMOVUPD 448(AX), Z10
-	VMINPD  Z7, Z10, Z7
+	ADDQ    $0x68, SI
+	VMOVUPD (AX), Z12
+	VMINPD  Z0, Z12, Z0
+	VMOVUPD 64(AX), Z12
+	VMINPD  Z1, Z12, Z1
+	VMOVUPD 128(AX), Z12
+	VMINPD  Z2, Z12, Z2
+	VMOVUPD 192(AX), Z12
+	VMINPD  Z3, Z12, Z3
+	VMOVUPD 256(AX), Z12
+	VMINPD  Z4, Z12, Z4
+	VMOVUPD 320(AX), Z12
+	VMINPD  Z5, Z12, Z5
+	VMOVUPD 384(AX), Z12
+	VMINPD  Z6, Z12, Z6
+	VMOVUPD 448(AX), Z12
+	VMINPD  Z7, Z12, Z7
+	VMOVUPD 512(AX), Z12
+	VMINPD  Z8, Z12, Z8
+	VMOVUPD 576(AX), Z12
+	VMINPD  Z9, Z12, Z9
+	VMOVUPD 640(AX), Z12
+	VMINPD  Z10, Z12, Z10
+	VMOVUPD 704(AX), Z12
+	VMINPD  Z11, Z12, Z11
 	MOVQ    (SI), AX
 	JMP     AX
 
@@ -2383,37 +3432,53 @@ TEXT ·minVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    24(SI), AX
 	ANDQ    CX, AX
 	ADDQ    16(SI), AX
-	ADDQ    $0x60, SI
-	VMOVUPD (AX), Z10
-	VMINPD  Z0, Z10, Z0
+	ADDQ    $0x68, SI
+	VMOVUPD (AX), Z12
+	VMINPD  Z0, Z12, Z0
 	CMPQ    DX, $0x01
 	JEQ     done
-	VMOVUPD 64(AX), Z10
-	VMINPD  Z1, Z10, Z1
+	VMOVUPD 64(AX), Z12
+	VMINPD  Z1, Z12, Z1
 	CMPQ    DX, $0x02
 	JEQ     done
-	VMOVUPD 128(AX), Z10
-	VMINPD  Z2, Z10, Z2
+	VMOVUPD 128(AX), Z12
+	VMINPD  Z2, Z12, Z2
 	CMPQ    DX, $0x03
 	JEQ     done
-	VMOVUPD 192(AX), Z10
-	VMINPD  Z3, Z10, Z3
+	VMOVUPD 192(AX), Z12
+	VMINPD  Z3, Z12, Z3
 	CMPQ    DX, $0x04
 	JEQ     done
-	VMOVUPD 256(AX), Z10
-	VMINPD  Z4, Z10, Z4
+	VMOVUPD 256(AX), Z12
+	VMINPD  Z4, Z12, Z4
 	CMPQ    DX, $0x05
 	JEQ     done
-	VMOVUPD 320(AX), Z10
-	VMINPD  Z5, Z10, Z5
+	VMOVUPD 320(AX), Z12
+	VMINPD  Z5, Z12, Z5
 	CMPQ    DX, $0x06
 	JEQ     done
-	VMOVUPD 384(AX), Z10
-	VMINPD  Z6, Z10, Z6
+	VMOVUPD 384(AX), Z12
+	VMINPD  Z6, Z12, Z6
 	CMPQ    DX, $0x07
 	JEQ     done
-	VMOVUPD 448(AX), Z10
-	VMINPD  Z7, Z10, Z7
+	VMOVUPD 448(AX), Z12
+	VMINPD  Z7, Z12, Z7
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMOVUPD 512(AX), Z12
+	VMINPD  Z8, Z12, Z8
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMOVUPD 576(AX), Z12
+	VMINPD  Z9, Z12, Z9
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMOVUPD 640(AX), Z12
+	VMINPD  Z10, Z12, Z10
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMOVUPD 704(AX), Z12
+	VMINPD  Z11, Z12, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2422,46 +3487,62 @@ done:
 // func minSFull<>()
 TEXT ·minSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VMINPD       Z0, Z8, Z0
-	VMINPD       Z1, Z8, Z1
-	VMINPD       Z2, Z8, Z2
-	VMINPD       Z3, Z8, Z3
-	VMINPD       Z4, Z8, Z4
-	VMINPD       Z5, Z8, Z5
-	VMINPD       Z6, Z8, Z6
-	VMINPD       Z7, Z8, Z7
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VMINPD       Z0, Z14, Z0
+	VMINPD       Z1, Z14, Z1
+	VMINPD       Z2, Z14, Z2
+	VMINPD       Z3, Z14, Z3
+	VMINPD       Z4, Z14, Z4
+	VMINPD       Z5, Z14, Z5
+	VMINPD       Z6, Z14, Z6
+	VMINPD       Z7, Z14, Z7
+	VMINPD       Z8, Z14, Z8
+	VMINPD       Z9, Z14, Z9
+	VMINPD       Z10, Z14, Z10
+	VMINPD       Z11, Z14, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func minSLast<>()
 TEXT ·minSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VMINPD       Z0, Z8, Z0
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VMINPD       Z0, Z14, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMINPD       Z1, Z8, Z1
+	VMINPD       Z1, Z14, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMINPD       Z2, Z8, Z2
+	VMINPD       Z2, Z14, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMINPD       Z3, Z8, Z3
+	VMINPD       Z3, Z14, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMINPD       Z4, Z8, Z4
+	VMINPD       Z4, Z14, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMINPD       Z5, Z8, Z5
+	VMINPD       Z5, Z14, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMINPD       Z6, Z8, Z6
+	VMINPD       Z6, Z14, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMINPD       Z7, Z8, Z7
+	VMINPD       Z7, Z14, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMINPD       Z8, Z14, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMINPD       Z9, Z14, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMINPD       Z10, Z14, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMINPD       Z11, Z14, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2472,7 +3553,7 @@ TEXT ·lessVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPD    $0x11, (AX), Z0, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z0
 	VCMPPD    $0x11, 64(AX), Z1, K1
@@ -2489,6 +3570,14 @@ TEXT ·lessVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPD.Z constants<>+320(SB), K1, Z6
 	VCMPPD    $0x11, 448(AX), Z7, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z7
+	VCMPPD    $0x11, 512(AX), Z8, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z8
+	VCMPPD    $0x11, 576(AX), Z9, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z9
+	VCMPPD    $0x11, 640(AX), Z10, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z10
+	VCMPPD    $0x11, 704(AX), Z11, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -2497,7 +3586,7 @@ TEXT ·lessVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPD    $0x11, (AX), Z0, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z0
 	CMPQ      DX, $0x01
@@ -2528,6 +3617,22 @@ TEXT ·lessVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ       done
 	VCMPPD    $0x11, 448(AX), Z7, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VCMPPD    $0x11, 512(AX), Z8, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VCMPPD    $0x11, 576(AX), Z9, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VCMPPD    $0x11, 640(AX), Z10, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VCMPPD    $0x11, 704(AX), Z11, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2536,62 +3641,86 @@ done:
 // func lessSFull<>()
 TEXT ·lessSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x11, Z8, Z0, K1
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x11, Z14, Z0, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z0
-	VCMPPD       $0x11, Z8, Z1, K1
+	VCMPPD       $0x11, Z14, Z1, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z1
-	VCMPPD       $0x11, Z8, Z2, K1
+	VCMPPD       $0x11, Z14, Z2, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z2
-	VCMPPD       $0x11, Z8, Z3, K1
+	VCMPPD       $0x11, Z14, Z3, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z3
-	VCMPPD       $0x11, Z8, Z4, K1
+	VCMPPD       $0x11, Z14, Z4, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z4
-	VCMPPD       $0x11, Z8, Z5, K1
+	VCMPPD       $0x11, Z14, Z5, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z5
-	VCMPPD       $0x11, Z8, Z6, K1
+	VCMPPD       $0x11, Z14, Z6, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z6
-	VCMPPD       $0x11, Z8, Z7, K1
+	VCMPPD       $0x11, Z14, Z7, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z7
+	VCMPPD       $0x11, Z14, Z8, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z8
+	VCMPPD       $0x11, Z14, Z9, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z9
+	VCMPPD       $0x11, Z14, Z10, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z10
+	VCMPPD       $0x11, Z14, Z11, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func lessSLast<>()
 TEXT ·lessSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x11, Z8, Z0, K1
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x11, Z14, Z0, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPD       $0x11, Z8, Z1, K1
+	VCMPPD       $0x11, Z14, Z1, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPD       $0x11, Z8, Z2, K1
+	VCMPPD       $0x11, Z14, Z2, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPD       $0x11, Z8, Z3, K1
+	VCMPPD       $0x11, Z14, Z3, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPD       $0x11, Z8, Z4, K1
+	VCMPPD       $0x11, Z14, Z4, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPD       $0x11, Z8, Z5, K1
+	VCMPPD       $0x11, Z14, Z5, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPD       $0x11, Z8, Z6, K1
+	VCMPPD       $0x11, Z14, Z6, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPD       $0x11, Z8, Z7, K1
+	VCMPPD       $0x11, Z14, Z7, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPD       $0x11, Z14, Z8, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPD       $0x11, Z14, Z9, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPD       $0x11, Z14, Z10, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPD       $0x11, Z14, Z11, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2602,7 +3731,7 @@ TEXT ·greaterVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPD    $0x1e, (AX), Z0, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z0
 	VCMPPD    $0x1e, 64(AX), Z1, K1
@@ -2619,6 +3748,14 @@ TEXT ·greaterVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPD.Z constants<>+320(SB), K1, Z6
 	VCMPPD    $0x1e, 448(AX), Z7, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z7
+	VCMPPD    $0x1e, 512(AX), Z8, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z8
+	VCMPPD    $0x1e, 576(AX), Z9, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z9
+	VCMPPD    $0x1e, 640(AX), Z10, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z10
+	VCMPPD    $0x1e, 704(AX), Z11, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -2627,7 +3764,7 @@ TEXT ·greaterVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPD    $0x1e, (AX), Z0, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z0
 	CMPQ      DX, $0x01
@@ -2658,6 +3795,22 @@ TEXT ·greaterVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ       done
 	VCMPPD    $0x1e, 448(AX), Z7, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VCMPPD    $0x1e, 512(AX), Z8, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VCMPPD    $0x1e, 576(AX), Z9, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VCMPPD    $0x1e, 640(AX), Z10, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VCMPPD    $0x1e, 704(AX), Z11, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2666,62 +3819,86 @@ done:
 // func greaterSFull<>()
 TEXT ·greaterSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x1e, Z8, Z0, K1
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x1e, Z14, Z0, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z0
-	VCMPPD       $0x1e, Z8, Z1, K1
+	VCMPPD       $0x1e, Z14, Z1, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z1
-	VCMPPD       $0x1e, Z8, Z2, K1
+	VCMPPD       $0x1e, Z14, Z2, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z2
-	VCMPPD       $0x1e, Z8, Z3, K1
+	VCMPPD       $0x1e, Z14, Z3, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z3
-	VCMPPD       $0x1e, Z8, Z4, K1
+	VCMPPD       $0x1e, Z14, Z4, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z4
-	VCMPPD       $0x1e, Z8, Z5, K1
+	VCMPPD       $0x1e, Z14, Z5, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z5
-	VCMPPD       $0x1e, Z8, Z6, K1
+	VCMPPD       $0x1e, Z14, Z6, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z6
-	VCMPPD       $0x1e, Z8, Z7, K1
+	VCMPPD       $0x1e, Z14, Z7, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z7
+	VCMPPD       $0x1e, Z14, Z8, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z8
+	VCMPPD       $0x1e, Z14, Z9, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z9
+	VCMPPD       $0x1e, Z14, Z10, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z10
+	VCMPPD       $0x1e, Z14, Z11, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func greaterSLast<>()
 TEXT ·greaterSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x1e, Z8, Z0, K1
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x1e, Z14, Z0, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPD       $0x1e, Z8, Z1, K1
+	VCMPPD       $0x1e, Z14, Z1, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPD       $0x1e, Z8, Z2, K1
+	VCMPPD       $0x1e, Z14, Z2, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPD       $0x1e, Z8, Z3, K1
+	VCMPPD       $0x1e, Z14, Z3, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPD       $0x1e, Z8, Z4, K1
+	VCMPPD       $0x1e, Z14, Z4, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPD       $0x1e, Z8, Z5, K1
+	VCMPPD       $0x1e, Z14, Z5, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPD       $0x1e, Z8, Z6, K1
+	VCMPPD       $0x1e, Z14, Z6, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPD       $0x1e, Z8, Z7, K1
+	VCMPPD       $0x1e, Z14, Z7, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPD       $0x1e, Z14, Z8, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPD       $0x1e, Z14, Z9, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPD       $0x1e, Z14, Z10, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPD       $0x1e, Z14, Z11, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2732,7 +3909,7 @@ TEXT ·atMostVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPD    $0x12, (AX), Z0, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z0
 	VCMPPD    $0x12, 64(AX), Z1, K1
@@ -2749,6 +3926,14 @@ TEXT ·atMostVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPD.Z constants<>+320(SB), K1, Z6
 	VCMPPD    $0x12, 448(AX), Z7, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z7
+	VCMPPD    $0x12, 512(AX), Z8, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z8
+	VCMPPD    $0x12, 576(AX), Z9, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z9
+	VCMPPD    $0x12, 640(AX), Z10, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z10
+	VCMPPD    $0x12, 704(AX), Z11, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -2757,7 +3942,7 @@ TEXT ·atMostVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPD    $0x12, (AX), Z0, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z0
 	CMPQ      DX, $0x01
@@ -2788,6 +3973,22 @@ TEXT ·atMostVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ       done
 	VCMPPD    $0x12, 448(AX), Z7, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VCMPPD    $0x12, 512(AX), Z8, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VCMPPD    $0x12, 576(AX), Z9, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VCMPPD    $0x12, 640(AX), Z10, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VCMPPD    $0x12, 704(AX), Z11, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2796,62 +3997,86 @@ done:
 // func atMostSFull<>()
 TEXT ·atMostSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x12, Z8, Z0, K1
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x12, Z14, Z0, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z0
-	VCMPPD       $0x12, Z8, Z1, K1
+	VCMPPD       $0x12, Z14, Z1, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z1
-	VCMPPD       $0x12, Z8, Z2, K1
+	VCMPPD       $0x12, Z14, Z2, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z2
-	VCMPPD       $0x12, Z8, Z3, K1
+	VCMPPD       $0x12, Z14, Z3, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z3
-	VCMPPD       $0x12, Z8, Z4, K1
+	VCMPPD       $0x12, Z14, Z4, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z4
-	VCMPPD       $0x12, Z8, Z5, K1
+	VCMPPD       $0x12, Z14, Z5, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z5
-	VCMPPD       $0x12, Z8, Z6, K1
+	VCMPPD       $0x12, Z14, Z6, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z6
-	VCMPPD       $0x12, Z8, Z7, K1
+	VCMPPD       $0x12, Z14, Z7, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z7
+	VCMPPD       $0x12, Z14, Z8, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z8
+	VCMPPD       $0x12, Z14, Z9, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z9
+	VCMPPD       $0x12, Z14, Z10, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z10
+	VCMPPD       $0x12, Z14, Z11, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func atMostSLast<>()
 TEXT ·atMostSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x12, Z8, Z0, K1
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x12, Z14, Z0, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPD       $0x12, Z8, Z1, K1
+	VCMPPD       $0x12, Z14, Z1, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPD       $0x12, Z8, Z2, K1
+	VCMPPD       $0x12, Z14, Z2, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPD       $0x12, Z8, Z3, K1
+	VCMPPD       $0x12, Z14, Z3, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPD       $0x12, Z8, Z4, K1
+	VCMPPD       $0x12, Z14, Z4, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPD       $0x12, Z8, Z5, K1
+	VCMPPD       $0x12, Z14, Z5, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPD       $0x12, Z8, Z6, K1
+	VCMPPD       $0x12, Z14, Z6, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPD       $0x12, Z8, Z7, K1
+	VCMPPD       $0x12, Z14, Z7, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPD       $0x12, Z14, Z8, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPD       $0x12, Z14, Z9, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPD       $0x12, Z14, Z10, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPD       $0x12, Z14, Z11, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2862,7 +4087,7 @@ TEXT ·atLeastVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPD    $0x1d, (AX), Z0, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z0
 	VCMPPD    $0x1d, 64(AX), Z1, K1
@@ -2879,6 +4104,14 @@ TEXT ·atLeastVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPD.Z constants<>+320(SB), K1, Z6
 	VCMPPD    $0x1d, 448(AX), Z7, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z7
+	VCMPPD    $0x1d, 512(AX), Z8, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z8
+	VCMPPD    $0x1d, 576(AX), Z9, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z9
+	VCMPPD    $0x1d, 640(AX), Z10, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z10
+	VCMPPD    $0x1d, 704(AX), Z11, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -2887,7 +4120,7 @@ TEXT ·atLeastVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPD    $0x1d, (AX), Z0, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z0
 	CMPQ      DX, $0x01
@@ -2918,6 +4151,22 @@ TEXT ·atLeastVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ       done
 	VCMPPD    $0x1d, 448(AX), Z7, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VCMPPD    $0x1d, 512(AX), Z8, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VCMPPD    $0x1d, 576(AX), Z9, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VCMPPD    $0x1d, 640(AX), Z10, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VCMPPD    $0x1d, 704(AX), Z11, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2926,62 +4175,86 @@ done:
 // func atLeastSFull<>()
 TEXT ·atLeastSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x1d, Z8, Z0, K1
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x1d, Z14, Z0, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z0
-	VCMPPD       $0x1d, Z8, Z1, K1
+	VCMPPD       $0x1d, Z14, Z1, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z1
-	VCMPPD       $0x1d, Z8, Z2, K1
+	VCMPPD       $0x1d, Z14, Z2, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z2
-	VCMPPD       $0x1d, Z8, Z3, K1
+	VCMPPD       $0x1d, Z14, Z3, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z3
-	VCMPPD       $0x1d, Z8, Z4, K1
+	VCMPPD       $0x1d, Z14, Z4, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z4
-	VCMPPD       $0x1d, Z8, Z5, K1
+	VCMPPD       $0x1d, Z14, Z5, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z5
-	VCMPPD       $0x1d, Z8, Z6, K1
+	VCMPPD       $0x1d, Z14, Z6, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z6
-	VCMPPD       $0x1d, Z8, Z7, K1
+	VCMPPD       $0x1d, Z14, Z7, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z7
+	VCMPPD       $0x1d, Z14, Z8, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z8
+	VCMPPD       $0x1d, Z14, Z9, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z9
+	VCMPPD       $0x1d, Z14, Z10, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z10
+	VCMPPD       $0x1d, Z14, Z11, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func atLeastSLast<>()
 TEXT ·atLeastSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x1d, Z8, Z0, K1
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x1d, Z14, Z0, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPD       $0x1d, Z8, Z1, K1
+	VCMPPD       $0x1d, Z14, Z1, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPD       $0x1d, Z8, Z2, K1
+	VCMPPD       $0x1d, Z14, Z2, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPD       $0x1d, Z8, Z3, K1
+	VCMPPD       $0x1d, Z14, Z3, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPD       $0x1d, Z8, Z4, K1
+	VCMPPD       $0x1d, Z14, Z4, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPD       $0x1d, Z8, Z5, K1
+	VCMPPD       $0x1d, Z14, Z5, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPD       $0x1d, Z8, Z6, K1
+	VCMPPD       $0x1d, Z14, Z6, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPD       $0x1d, Z8, Z7, K1
+	VCMPPD       $0x1d, Z14, Z7, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPD       $0x1d, Z14, Z8, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPD       $0x1d, Z14, Z9, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPD       $0x1d, Z14, Z10, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPD       $0x1d, Z14, Z11, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -2992,7 +4265,7 @@ TEXT ·equalVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPD    $0x00, (AX), Z0, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z0
 	VCMPPD    $0x00, 64(AX), Z1, K1
@@ -3009,6 +4282,14 @@ TEXT ·equalVFull<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPD.Z constants<>+320(SB), K1, Z6
 	VCMPPD    $0x00, 448(AX), Z7, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z7
+	VCMPPD    $0x00, 512(AX), Z8, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z8
+	VCMPPD    $0x00, 576(AX), Z9, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z9
+	VCMPPD    $0x00, 640(AX), Z10, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z10
+	VCMPPD    $0x00, 704(AX), Z11, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -3017,7 +4298,7 @@ TEXT ·equalVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      24(SI), AX
 	ANDQ      CX, AX
 	ADDQ      16(SI), AX
-	ADDQ      $0x60, SI
+	ADDQ      $0x68, SI
 	VCMPPD    $0x00, (AX), Z0, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z0
 	CMPQ      DX, $0x01
@@ -3048,6 +4329,22 @@ TEXT ·equalVLast<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ       done
 	VCMPPD    $0x00, 448(AX), Z7, K1
 	VMOVUPD.Z constants<>+320(SB), K1, Z7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VCMPPD    $0x00, 512(AX), Z8, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VCMPPD    $0x00, 576(AX), Z9, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VCMPPD    $0x00, 640(AX), Z10, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VCMPPD    $0x00, 704(AX), Z11, K1
+	VMOVUPD.Z constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3056,62 +4353,86 @@ done:
 // func equalSFull<>()
 TEXT ·equalSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x00, Z8, Z0, K1
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x00, Z14, Z0, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z0
-	VCMPPD       $0x00, Z8, Z1, K1
+	VCMPPD       $0x00, Z14, Z1, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z1
-	VCMPPD       $0x00, Z8, Z2, K1
+	VCMPPD       $0x00, Z14, Z2, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z2
-	VCMPPD       $0x00, Z8, Z3, K1
+	VCMPPD       $0x00, Z14, Z3, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z3
-	VCMPPD       $0x00, Z8, Z4, K1
+	VCMPPD       $0x00, Z14, Z4, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z4
-	VCMPPD       $0x00, Z8, Z5, K1
+	VCMPPD       $0x00, Z14, Z5, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z5
-	VCMPPD       $0x00, Z8, Z6, K1
+	VCMPPD       $0x00, Z14, Z6, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z6
-	VCMPPD       $0x00, Z8, Z7, K1
+	VCMPPD       $0x00, Z14, Z7, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z7
+	VCMPPD       $0x00, Z14, Z8, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z8
+	VCMPPD       $0x00, Z14, Z9, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z9
+	VCMPPD       $0x00, Z14, Z10, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z10
+	VCMPPD       $0x00, Z14, Z11, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func equalSLast<>()
 TEXT ·equalSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
-	ADDQ         $0x60, SI
-	VCMPPD       $0x00, Z8, Z0, K1
+	VBROADCASTSD (AX), Z14
+	ADDQ         $0x68, SI
+	VCMPPD       $0x00, Z14, Z0, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VCMPPD       $0x00, Z8, Z1, K1
+	VCMPPD       $0x00, Z14, Z1, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VCMPPD       $0x00, Z8, Z2, K1
+	VCMPPD       $0x00, Z14, Z2, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VCMPPD       $0x00, Z8, Z3, K1
+	VCMPPD       $0x00, Z14, Z3, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VCMPPD       $0x00, Z8, Z4, K1
+	VCMPPD       $0x00, Z14, Z4, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VCMPPD       $0x00, Z8, Z5, K1
+	VCMPPD       $0x00, Z14, Z5, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VCMPPD       $0x00, Z8, Z6, K1
+	VCMPPD       $0x00, Z14, Z6, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VCMPPD       $0x00, Z8, Z7, K1
+	VCMPPD       $0x00, Z14, Z7, K1
 	VMOVUPD.Z    constants<>+320(SB), K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VCMPPD       $0x00, Z14, Z8, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VCMPPD       $0x00, Z14, Z9, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VCMPPD       $0x00, Z14, Z10, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VCMPPD       $0x00, Z14, Z11, K1
+	VMOVUPD.Z    constants<>+320(SB), K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3125,23 +4446,31 @@ TEXT ·addProductVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        64(SI), R8
 	ANDQ        CX, R8
 	ADDQ        56(SI), R8
-	ADDQ        $0x60, SI
-	VMOVUPD     (R8), Z10
-	VFMADD231PD (AX), Z10, Z0
-	VMOVUPD     64(R8), Z10
-	VFMADD231PD 64(AX), Z10, Z1
-	VMOVUPD     128(R8), Z10
-	VFMADD231PD 128(AX), Z10, Z2
-	VMOVUPD     192(R8), Z10
-	VFMADD231PD 192(AX), Z10, Z3
-	VMOVUPD     256(R8), Z10
-	VFMADD231PD 256(AX), Z10, Z4
-	VMOVUPD     320(R8), Z10
-	VFMADD231PD 320(AX), Z10, Z5
-	VMOVUPD     384(R8), Z10
-	VFMADD231PD 384(AX), Z10, Z6
-	VMOVUPD     448(R8), Z10
-	VFMADD231PD 448(AX), Z10, Z7
+	ADDQ        $0x68, SI
+	VMOVUPD     (R8), Z12
+	VFMADD231PD (AX), Z12, Z0
+	VMOVUPD     64(R8), Z12
+	VFMADD231PD 64(AX), Z12, Z1
+	VMOVUPD     128(R8), Z12
+	VFMADD231PD 128(AX), Z12, Z2
+	VMOVUPD     192(R8), Z12
+	VFMADD231PD 192(AX), Z12, Z3
+	VMOVUPD     256(R8), Z12
+	VFMADD231PD 256(AX), Z12, Z4
+	VMOVUPD     320(R8), Z12
+	VFMADD231PD 320(AX), Z12, Z5
+	VMOVUPD     384(R8), Z12
+	VFMADD231PD 384(AX), Z12, Z6
+	VMOVUPD     448(R8), Z12
+	VFMADD231PD 448(AX), Z12, Z7
+	VMOVUPD     512(R8), Z12
+	VFMADD231PD 512(AX), Z12, Z8
+	VMOVUPD     576(R8), Z12
+	VFMADD231PD 576(AX), Z12, Z9
+	VMOVUPD     640(R8), Z12
+	VFMADD231PD 640(AX), Z12, Z10
+	VMOVUPD     704(R8), Z12
+	VFMADD231PD 704(AX), Z12, Z11
 	MOVQ        (SI), AX
 	JMP         AX
 
@@ -3153,37 +4482,53 @@ TEXT ·addProductVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        64(SI), R8
 	ANDQ        CX, R8
 	ADDQ        56(SI), R8
-	ADDQ        $0x60, SI
-	VMOVUPD     (R8), Z10
-	VFMADD231PD (AX), Z10, Z0
+	ADDQ        $0x68, SI
+	VMOVUPD     (R8), Z12
+	VFMADD231PD (AX), Z12, Z0
 	CMPQ        DX, $0x01
 	JEQ         done
-	VMOVUPD     64(R8), Z10
-	VFMADD231PD 64(AX), Z10, Z1
+	VMOVUPD     64(R8), Z12
+	VFMADD231PD 64(AX), Z12, Z1
 	CMPQ        DX, $0x02
 	JEQ         done
-	VMOVUPD     128(R8), Z10
-	VFMADD231PD 128(AX), Z10, Z2
+	VMOVUPD     128(R8), Z12
+	VFMADD231PD 128(AX), Z12, Z2
 	CMPQ        DX, $0x03
 	JEQ         done
-	VMOVUPD     192(R8), Z10
-	VFMADD231PD 192(AX), Z10, Z3
+	VMOVUPD     192(R8), Z12
+	VFMADD231PD 192(AX), Z12, Z3
 	CMPQ        DX, $0x04
 	JEQ         done
-	VMOVUPD     256(R8), Z10
-	VFMADD231PD 256(AX), Z10, Z4
+	VMOVUPD     256(R8), Z12
+	VFMADD231PD 256(AX), Z12, Z4
 	CMPQ        DX, $0x05
 	JEQ         done
-	VMOVUPD     320(R8), Z10
-	VFMADD231PD 320(AX), Z10, Z5
+	VMOVUPD     320(R8), Z12
+	VFMADD231PD 320(AX), Z12, Z5
 	CMPQ        DX, $0x06
 	JEQ         done
-	VMOVUPD     384(R8), Z10
-	VFMADD231PD 384(AX), Z10, Z6
+	VMOVUPD     384(R8), Z12
+	VFMADD231PD 384(AX), Z12, Z6
 	CMPQ        DX, $0x07
 	JEQ         done
-	VMOVUPD     448(R8), Z10
-	VFMADD231PD 448(AX), Z10, Z7
+	VMOVUPD     448(R8), Z12
+	VFMADD231PD 448(AX), Z12, Z7
+	CMPQ        DX, $0x08
+	JEQ         done
+	VMOVUPD     512(R8), Z12
+	VFMADD231PD 512(AX), Z12, Z8
+	CMPQ        DX, $0x09
+	JEQ         done
+	VMOVUPD     576(R8), Z12
+	VFMADD231PD 576(AX), Z12, Z9
+	CMPQ        DX, $0x0a
+	JEQ         done
+	VMOVUPD     640(R8), Z12
+	VFMADD231PD 640(AX), Z12, Z10
+	CMPQ        DX, $0x0b
+	JEQ         done
+	VMOVUPD     704(R8), Z12
+	VFMADD231PD 704(AX), Z12, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3192,68 +4537,92 @@ done:
 // func addProductSVFull<>()
 TEXT ·addProductSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VMOVUPD      (R8), Z10
-	VFMADD231PD  Z8, Z10, Z0
-	VMOVUPD      64(R8), Z10
-	VFMADD231PD  Z8, Z10, Z1
-	VMOVUPD      128(R8), Z10
-	VFMADD231PD  Z8, Z10, Z2
-	VMOVUPD      192(R8), Z10
-	VFMADD231PD  Z8, Z10, Z3
-	VMOVUPD      256(R8), Z10
-	VFMADD231PD  Z8, Z10, Z4
-	VMOVUPD      320(R8), Z10
-	VFMADD231PD  Z8, Z10, Z5
-	VMOVUPD      384(R8), Z10
-	VFMADD231PD  Z8, Z10, Z6
-	VMOVUPD      448(R8), Z10
-	VFMADD231PD  Z8, Z10, Z7
+	ADDQ         $0x68, SI
+	VMOVUPD      (R8), Z12
+	VFMADD231PD  Z14, Z12, Z0
+	VMOVUPD      64(R8), Z12
+	VFMADD231PD  Z14, Z12, Z1
+	VMOVUPD      128(R8), Z12
+	VFMADD231PD  Z14, Z12, Z2
+	VMOVUPD      192(R8), Z12
+	VFMADD231PD  Z14, Z12, Z3
+	VMOVUPD      256(R8), Z12
+	VFMADD231PD  Z14, Z12, Z4
+	VMOVUPD      320(R8), Z12
+	VFMADD231PD  Z14, Z12, Z5
+	VMOVUPD      384(R8), Z12
+	VFMADD231PD  Z14, Z12, Z6
+	VMOVUPD      448(R8), Z12
+	VFMADD231PD  Z14, Z12, Z7
+	VMOVUPD      512(R8), Z12
+	VFMADD231PD  Z14, Z12, Z8
+	VMOVUPD      576(R8), Z12
+	VFMADD231PD  Z14, Z12, Z9
+	VMOVUPD      640(R8), Z12
+	VFMADD231PD  Z14, Z12, Z10
+	VMOVUPD      704(R8), Z12
+	VFMADD231PD  Z14, Z12, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func addProductSVLast<>()
 TEXT ·addProductSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VMOVUPD      (R8), Z10
-	VFMADD231PD  Z8, Z10, Z0
+	ADDQ         $0x68, SI
+	VMOVUPD      (R8), Z12
+	VFMADD231PD  Z14, Z12, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPD      64(R8), Z10
-	VFMADD231PD  Z8, Z10, Z1
+	VMOVUPD      64(R8), Z12
+	VFMADD231PD  Z14, Z12, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPD      128(R8), Z10
-	VFMADD231PD  Z8, Z10, Z2
+	VMOVUPD      128(R8), Z12
+	VFMADD231PD  Z14, Z12, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPD      192(R8), Z10
-	VFMADD231PD  Z8, Z10, Z3
+	VMOVUPD      192(R8), Z12
+	VFMADD231PD  Z14, Z12, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPD      256(R8), Z10
-	VFMADD231PD  Z8, Z10, Z4
+	VMOVUPD      256(R8), Z12
+	VFMADD231PD  Z14, Z12, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPD      320(R8), Z10
-	VFMADD231PD  Z8, Z10, Z5
+	VMOVUPD      320(R8), Z12
+	VFMADD231PD  Z14, Z12, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPD      384(R8), Z10
-	VFMADD231PD  Z8, Z10, Z6
+	VMOVUPD      384(R8), Z12
+	VFMADD231PD  Z14, Z12, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPD      448(R8), Z10
-	VFMADD231PD  Z8, Z10, Z7
+	VMOVUPD      448(R8), Z12
+	VFMADD231PD  Z14, Z12, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPD      512(R8), Z12
+	VFMADD231PD  Z14, Z12, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPD      576(R8), Z12
+	VFMADD231PD  Z14, Z12, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPD      640(R8), Z12
+	VFMADD231PD  Z14, Z12, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPD      704(R8), Z12
+	VFMADD231PD  Z14, Z12, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3265,16 +4634,20 @@ TEXT ·addProductVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VFMADD231PD  (AX), Z9, Z0
-	VFMADD231PD  64(AX), Z9, Z1
-	VFMADD231PD  128(AX), Z9, Z2
-	VFMADD231PD  192(AX), Z9, Z3
-	VFMADD231PD  256(AX), Z9, Z4
-	VFMADD231PD  320(AX), Z9, Z5
-	VFMADD231PD  384(AX), Z9, Z6
-	VFMADD231PD  448(AX), Z9, Z7
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VFMADD231PD  (AX), Z15, Z0
+	VFMADD231PD  64(AX), Z15, Z1
+	VFMADD231PD  128(AX), Z15, Z2
+	VFMADD231PD  192(AX), Z15, Z3
+	VFMADD231PD  256(AX), Z15, Z4
+	VFMADD231PD  320(AX), Z15, Z5
+	VFMADD231PD  384(AX), Z15, Z6
+	VFMADD231PD  448(AX), Z15, Z7
+	VFMADD231PD  512(AX), Z15, Z8
+	VFMADD231PD  576(AX), Z15, Z9
+	VFMADD231PD  640(AX), Z15, Z10
+	VFMADD231PD  704(AX), Z15, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -3284,30 +4657,42 @@ TEXT ·addProductVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VFMADD231PD  (AX), Z9, Z0
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VFMADD231PD  (AX), Z15, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VFMADD231PD  64(AX), Z9, Z1
+	VFMADD231PD  64(AX), Z15, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VFMADD231PD  128(AX), Z9, Z2
+	VFMADD231PD  128(AX), Z15, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VFMADD231PD  192(AX), Z9, Z3
+	VFMADD231PD  192(AX), Z15, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VFMADD231PD  256(AX), Z9, Z4
+	VFMADD231PD  256(AX), Z15, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VFMADD231PD  320(AX), Z9, Z5
+	VFMADD231PD  320(AX), Z15, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VFMADD231PD  384(AX), Z9, Z6
+	VFMADD231PD  384(AX), Z15, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VFMADD231PD  448(AX), Z9, Z7
+	VFMADD231PD  448(AX), Z15, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VFMADD231PD  512(AX), Z15, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VFMADD231PD  576(AX), Z15, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VFMADD231PD  640(AX), Z15, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VFMADD231PD  704(AX), Z15, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3316,50 +4701,66 @@ done:
 // func addProductSSFull<>()
 TEXT ·addProductSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VFMADD231PD  Z8, Z9, Z0
-	VFMADD231PD  Z8, Z9, Z1
-	VFMADD231PD  Z8, Z9, Z2
-	VFMADD231PD  Z8, Z9, Z3
-	VFMADD231PD  Z8, Z9, Z4
-	VFMADD231PD  Z8, Z9, Z5
-	VFMADD231PD  Z8, Z9, Z6
-	VFMADD231PD  Z8, Z9, Z7
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VFMADD231PD  Z14, Z15, Z0
+	VFMADD231PD  Z14, Z15, Z1
+	VFMADD231PD  Z14, Z15, Z2
+	VFMADD231PD  Z14, Z15, Z3
+	VFMADD231PD  Z14, Z15, Z4
+	VFMADD231PD  Z14, Z15, Z5
+	VFMADD231PD  Z14, Z15, Z6
+	VFMADD231PD  Z14, Z15, Z7
+	VFMADD231PD  Z14, Z15, Z8
+	VFMADD231PD  Z14, Z15, Z9
+	VFMADD231PD  Z14, Z15, Z10
+	VFMADD231PD  Z14, Z15, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func addProductSSLast<>()
 TEXT ·addProductSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VFMADD231PD  Z8, Z9, Z0
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VFMADD231PD  Z14, Z15, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VFMADD231PD  Z8, Z9, Z1
+	VFMADD231PD  Z14, Z15, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VFMADD231PD  Z8, Z9, Z2
+	VFMADD231PD  Z14, Z15, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VFMADD231PD  Z8, Z9, Z3
+	VFMADD231PD  Z14, Z15, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VFMADD231PD  Z8, Z9, Z4
+	VFMADD231PD  Z14, Z15, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VFMADD231PD  Z8, Z9, Z5
+	VFMADD231PD  Z14, Z15, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VFMADD231PD  Z8, Z9, Z6
+	VFMADD231PD  Z14, Z15, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VFMADD231PD  Z8, Z9, Z7
+	VFMADD231PD  Z14, Z15, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VFMADD231PD  Z14, Z15, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VFMADD231PD  Z14, Z15, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VFMADD231PD  Z14, Z15, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VFMADD231PD  Z14, Z15, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3373,23 +4774,31 @@ TEXT ·mulAddVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        64(SI), R8
 	ANDQ        CX, R8
 	ADDQ        56(SI), R8
-	ADDQ        $0x60, SI
-	VMOVUPD     (AX), Z10
-	VFMADD213PD (R8), Z10, Z0
-	VMOVUPD     64(AX), Z10
-	VFMADD213PD 64(R8), Z10, Z1
-	VMOVUPD     128(AX), Z10
-	VFMADD213PD 128(R8), Z10, Z2
-	VMOVUPD     192(AX), Z10
-	VFMADD213PD 192(R8), Z10, Z3
-	VMOVUPD     256(AX), Z10
-	VFMADD213PD 256(R8), Z10, Z4
-	VMOVUPD     320(AX), Z10
-	VFMADD213PD 320(R8), Z10, Z5
-	VMOVUPD     384(AX), Z10
-	VFMADD213PD 384(R8), Z10, Z6
-	VMOVUPD     448(AX), Z10
-	VFMADD213PD 448(R8), Z10, Z7
+	ADDQ        $0x68, SI
+	VMOVUPD     (AX), Z12
+	VFMADD213PD (R8), Z12, Z0
+	VMOVUPD     64(AX), Z12
+	VFMADD213PD 64(R8), Z12, Z1
+	VMOVUPD     128(AX), Z12
+	VFMADD213PD 128(R8), Z12, Z2
+	VMOVUPD     192(AX), Z12
+	VFMADD213PD 192(R8), Z12, Z3
+	VMOVUPD     256(AX), Z12
+	VFMADD213PD 256(R8), Z12, Z4
+	VMOVUPD     320(AX), Z12
+	VFMADD213PD 320(R8), Z12, Z5
+	VMOVUPD     384(AX), Z12
+	VFMADD213PD 384(R8), Z12, Z6
+	VMOVUPD     448(AX), Z12
+	VFMADD213PD 448(R8), Z12, Z7
+	VMOVUPD     512(AX), Z12
+	VFMADD213PD 512(R8), Z12, Z8
+	VMOVUPD     576(AX), Z12
+	VFMADD213PD 576(R8), Z12, Z9
+	VMOVUPD     640(AX), Z12
+	VFMADD213PD 640(R8), Z12, Z10
+	VMOVUPD     704(AX), Z12
+	VFMADD213PD 704(R8), Z12, Z11
 	MOVQ        (SI), AX
 	JMP         AX
 
@@ -3401,37 +4810,53 @@ TEXT ·mulAddVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        64(SI), R8
 	ANDQ        CX, R8
 	ADDQ        56(SI), R8
-	ADDQ        $0x60, SI
-	VMOVUPD     (AX), Z10
-	VFMADD213PD (R8), Z10, Z0
+	ADDQ        $0x68, SI
+	VMOVUPD     (AX), Z12
+	VFMADD213PD (R8), Z12, Z0
 	CMPQ        DX, $0x01
 	JEQ         done
-	VMOVUPD     64(AX), Z10
-	VFMADD213PD 64(R8), Z10, Z1
+	VMOVUPD     64(AX), Z12
+	VFMADD213PD 64(R8), Z12, Z1
 	CMPQ        DX, $0x02
 	JEQ         done
-	VMOVUPD     128(AX), Z10
-	VFMADD213PD 128(R8), Z10, Z2
+	VMOVUPD     128(AX), Z12
+	VFMADD213PD 128(R8), Z12, Z2
 	CMPQ        DX, $0x03
 	JEQ         done
-	VMOVUPD     192(AX), Z10
-	VFMADD213PD 192(R8), Z10, Z3
+	VMOVUPD     192(AX), Z12
+	VFMADD213PD 192(R8), Z12, Z3
 	CMPQ        DX, $0x04
 	JEQ         done
-	VMOVUPD     256(AX), Z10
-	VFMADD213PD 256(R8), Z10, Z4
+	VMOVUPD     256(AX), Z12
+	VFMADD213PD 256(R8), Z12, Z4
 	CMPQ        DX, $0x05
 	JEQ         done
-	VMOVUPD     320(AX), Z10
-	VFMADD213PD 320(R8), Z10, Z5
+	VMOVUPD     320(AX), Z12
+	VFMADD213PD 320(R8), Z12, Z5
 	CMPQ        DX, $0x06
 	JEQ         done
-	VMOVUPD     384(AX), Z10
-	VFMADD213PD 384(R8), Z10, Z6
+	VMOVUPD     384(AX), Z12
+	VFMADD213PD 384(R8), Z12, Z6
 	CMPQ        DX, $0x07
 	JEQ         done
-	VMOVUPD     448(AX), Z10
-	VFMADD213PD 448(R8), Z10, Z7
+	VMOVUPD     448(AX), Z12
+	VFMADD213PD 448(R8), Z12, Z7
+	CMPQ        DX, $0x08
+	JEQ         done
+	VMOVUPD     512(AX), Z12
+	VFMADD213PD 512(R8), Z12, Z8
+	CMPQ        DX, $0x09
+	JEQ         done
+	VMOVUPD     576(AX), Z12
+	VFMADD213PD 576(R8), Z12, Z9
+	CMPQ        DX, $0x0a
+	JEQ         done
+	VMOVUPD     640(AX), Z12
+	VFMADD213PD 640(R8), Z12, Z10
+	CMPQ        DX, $0x0b
+	JEQ         done
+	VMOVUPD     704(AX), Z12
+	VFMADD213PD 704(R8), Z12, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3440,52 +4865,68 @@ done:
 // func mulAddSVFull<>()
 TEXT ·mulAddSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VFMADD213PD  (R8), Z8, Z0
-	VFMADD213PD  64(R8), Z8, Z1
-	VFMADD213PD  128(R8), Z8, Z2
-	VFMADD213PD  192(R8), Z8, Z3
-	VFMADD213PD  256(R8), Z8, Z4
-	VFMADD213PD  320(R8), Z8, Z5
-	VFMADD213PD  384(R8), Z8, Z6
-	VFMADD213PD  448(R8), Z8, Z7
+	ADDQ         $0x68, SI
+	VFMADD213PD  (R8), Z14, Z0
+	VFMADD213PD  64(R8), Z14, Z1
+	VFMADD213PD  128(R8), Z14, Z2
+	VFMADD213PD  192(R8), Z14, Z3
+	VFMADD213PD  256(R8), Z14, Z4
+	VFMADD213PD  320(R8), Z14, Z5
+	VFMADD213PD  384(R8), Z14, Z6
+	VFMADD213PD  448(R8), Z14, Z7
+	VFMADD213PD  512(R8), Z14, Z8
+	VFMADD213PD  576(R8), Z14, Z9
+	VFMADD213PD  640(R8), Z14, Z10
+	VFMADD213PD  704(R8), Z14, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func mulAddSVLast<>()
 TEXT ·mulAddSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VFMADD213PD  (R8), Z8, Z0
+	ADDQ         $0x68, SI
+	VFMADD213PD  (R8), Z14, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VFMADD213PD  64(R8), Z8, Z1
+	VFMADD213PD  64(R8), Z14, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VFMADD213PD  128(R8), Z8, Z2
+	VFMADD213PD  128(R8), Z14, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VFMADD213PD  192(R8), Z8, Z3
+	VFMADD213PD  192(R8), Z14, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VFMADD213PD  256(R8), Z8, Z4
+	VFMADD213PD  256(R8), Z14, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VFMADD213PD  320(R8), Z8, Z5
+	VFMADD213PD  320(R8), Z14, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VFMADD213PD  384(R8), Z8, Z6
+	VFMADD213PD  384(R8), Z14, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VFMADD213PD  448(R8), Z8, Z7
+	VFMADD213PD  448(R8), Z14, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VFMADD213PD  512(R8), Z14, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VFMADD213PD  576(R8), Z14, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VFMADD213PD  640(R8), Z14, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VFMADD213PD  704(R8), Z14, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3497,24 +4938,32 @@ TEXT ·mulAddVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VMOVUPD      (AX), Z10
-	VFMADD213PD  Z9, Z10, Z0
-	VMOVUPD      64(AX), Z10
-	VFMADD213PD  Z9, Z10, Z1
-	VMOVUPD      128(AX), Z10
-	VFMADD213PD  Z9, Z10, Z2
-	VMOVUPD      192(AX), Z10
-	VFMADD213PD  Z9, Z10, Z3
-	VMOVUPD      256(AX), Z10
-	VFMADD213PD  Z9, Z10, Z4
-	VMOVUPD      320(AX), Z10
-	VFMADD213PD  Z9, Z10, Z5
-	VMOVUPD      384(AX), Z10
-	VFMADD213PD  Z9, Z10, Z6
-	VMOVUPD      448(AX), Z10
-	VFMADD213PD  Z9, Z10, Z7
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VMOVUPD      (AX), Z12
+	VFMADD213PD  Z15, Z12, Z0
+	VMOVUPD      64(AX), Z12
+	VFMADD213PD  Z15, Z12, Z1
+	VMOVUPD      128(AX), Z12
+	VFMADD213PD  Z15, Z12, Z2
+	VMOVUPD      192(AX), Z12
+	VFMADD213PD  Z15, Z12, Z3
+	VMOVUPD      256(AX), Z12
+	VFMADD213PD  Z15, Z12, Z4
+	VMOVUPD      320(AX), Z12
+	VFMADD213PD  Z15, Z12, Z5
+	VMOVUPD      384(AX), Z12
+	VFMADD213PD  Z15, Z12, Z6
+	VMOVUPD      448(AX), Z12
+	VFMADD213PD  Z15, Z12, Z7
+	VMOVUPD      512(AX), Z12
+	VFMADD213PD  Z15, Z12, Z8
+	VMOVUPD      576(AX), Z12
+	VFMADD213PD  Z15, Z12, Z9
+	VMOVUPD      640(AX), Z12
+	VFMADD213PD  Z15, Z12, Z10
+	VMOVUPD      704(AX), Z12
+	VFMADD213PD  Z15, Z12, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -3524,38 +4973,54 @@ TEXT ·mulAddVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VMOVUPD      (AX), Z10
-	VFMADD213PD  Z9, Z10, Z0
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VMOVUPD      (AX), Z12
+	VFMADD213PD  Z15, Z12, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VMOVUPD      64(AX), Z10
-	VFMADD213PD  Z9, Z10, Z1
+	VMOVUPD      64(AX), Z12
+	VFMADD213PD  Z15, Z12, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VMOVUPD      128(AX), Z10
-	VFMADD213PD  Z9, Z10, Z2
+	VMOVUPD      128(AX), Z12
+	VFMADD213PD  Z15, Z12, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VMOVUPD      192(AX), Z10
-	VFMADD213PD  Z9, Z10, Z3
+	VMOVUPD      192(AX), Z12
+	VFMADD213PD  Z15, Z12, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VMOVUPD      256(AX), Z10
-	VFMADD213PD  Z9, Z10, Z4
+	VMOVUPD      256(AX), Z12
+	VFMADD213PD  Z15, Z12, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VMOVUPD      320(AX), Z10
-	VFMADD213PD  Z9, Z10, Z5
+	VMOVUPD      320(AX), Z12
+	VFMADD213PD  Z15, Z12, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VMOVUPD      384(AX), Z10
-	VFMADD213PD  Z9, Z10, Z6
+	VMOVUPD      384(AX), Z12
+	VFMADD213PD  Z15, Z12, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VMOVUPD      448(AX), Z10
-	VFMADD213PD  Z9, Z10, Z7
+	VMOVUPD      448(AX), Z12
+	VFMADD213PD  Z15, Z12, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VMOVUPD      512(AX), Z12
+	VFMADD213PD  Z15, Z12, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VMOVUPD      576(AX), Z12
+	VFMADD213PD  Z15, Z12, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VMOVUPD      640(AX), Z12
+	VFMADD213PD  Z15, Z12, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VMOVUPD      704(AX), Z12
+	VFMADD213PD  Z15, Z12, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3564,50 +5029,66 @@ done:
 // func mulAddSSFull<>()
 TEXT ·mulAddSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VFMADD213PD  Z9, Z8, Z0
-	VFMADD213PD  Z9, Z8, Z1
-	VFMADD213PD  Z9, Z8, Z2
-	VFMADD213PD  Z9, Z8, Z3
-	VFMADD213PD  Z9, Z8, Z4
-	VFMADD213PD  Z9, Z8, Z5
-	VFMADD213PD  Z9, Z8, Z6
-	VFMADD213PD  Z9, Z8, Z7
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VFMADD213PD  Z15, Z14, Z0
+	VFMADD213PD  Z15, Z14, Z1
+	VFMADD213PD  Z15, Z14, Z2
+	VFMADD213PD  Z15, Z14, Z3
+	VFMADD213PD  Z15, Z14, Z4
+	VFMADD213PD  Z15, Z14, Z5
+	VFMADD213PD  Z15, Z14, Z6
+	VFMADD213PD  Z15, Z14, Z7
+	VFMADD213PD  Z15, Z14, Z8
+	VFMADD213PD  Z15, Z14, Z9
+	VFMADD213PD  Z15, Z14, Z10
+	VFMADD213PD  Z15, Z14, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func mulAddSSLast<>()
 TEXT ·mulAddSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VFMADD213PD  Z9, Z8, Z0
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VFMADD213PD  Z15, Z14, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VFMADD213PD  Z9, Z8, Z1
+	VFMADD213PD  Z15, Z14, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VFMADD213PD  Z9, Z8, Z2
+	VFMADD213PD  Z15, Z14, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VFMADD213PD  Z9, Z8, Z3
+	VFMADD213PD  Z15, Z14, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VFMADD213PD  Z9, Z8, Z4
+	VFMADD213PD  Z15, Z14, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VFMADD213PD  Z9, Z8, Z5
+	VFMADD213PD  Z15, Z14, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VFMADD213PD  Z9, Z8, Z6
+	VFMADD213PD  Z15, Z14, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VFMADD213PD  Z9, Z8, Z7
+	VFMADD213PD  Z15, Z14, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VFMADD213PD  Z15, Z14, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VFMADD213PD  Z15, Z14, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VFMADD213PD  Z15, Z14, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VFMADD213PD  Z15, Z14, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3621,39 +5102,55 @@ TEXT ·chooseVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, Z0, Z11, K1
-	VMOVUPD   (R8), Z10
-	VBLENDMPD (AX), Z10, K1, Z0
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, Z1, Z11, K1
-	VMOVUPD   64(R8), Z10
-	VBLENDMPD 64(AX), Z10, K1, Z1
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, Z2, Z11, K1
-	VMOVUPD   128(R8), Z10
-	VBLENDMPD 128(AX), Z10, K1, Z2
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, Z3, Z11, K1
-	VMOVUPD   192(R8), Z10
-	VBLENDMPD 192(AX), Z10, K1, Z3
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, Z4, Z11, K1
-	VMOVUPD   256(R8), Z10
-	VBLENDMPD 256(AX), Z10, K1, Z4
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, Z5, Z11, K1
-	VMOVUPD   320(R8), Z10
-	VBLENDMPD 320(AX), Z10, K1, Z5
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, Z6, Z11, K1
-	VMOVUPD   384(R8), Z10
-	VBLENDMPD 384(AX), Z10, K1, Z6
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, Z7, Z11, K1
-	VMOVUPD   448(R8), Z10
-	VBLENDMPD 448(AX), Z10, K1, Z7
+	ADDQ      $0x68, SI
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z0, Z13, K1
+	VMOVUPD   (R8), Z12
+	VBLENDMPD (AX), Z12, K1, Z0
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z1, Z13, K1
+	VMOVUPD   64(R8), Z12
+	VBLENDMPD 64(AX), Z12, K1, Z1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z2, Z13, K1
+	VMOVUPD   128(R8), Z12
+	VBLENDMPD 128(AX), Z12, K1, Z2
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z3, Z13, K1
+	VMOVUPD   192(R8), Z12
+	VBLENDMPD 192(AX), Z12, K1, Z3
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z4, Z13, K1
+	VMOVUPD   256(R8), Z12
+	VBLENDMPD 256(AX), Z12, K1, Z4
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z5, Z13, K1
+	VMOVUPD   320(R8), Z12
+	VBLENDMPD 320(AX), Z12, K1, Z5
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z6, Z13, K1
+	VMOVUPD   384(R8), Z12
+	VBLENDMPD 384(AX), Z12, K1, Z6
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z7, Z13, K1
+	VMOVUPD   448(R8), Z12
+	VBLENDMPD 448(AX), Z12, K1, Z7
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z8, Z13, K1
+	VMOVUPD   512(R8), Z12
+	VBLENDMPD 512(AX), Z12, K1, Z8
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z9, Z13, K1
+	VMOVUPD   576(R8), Z12
+	VBLENDMPD 576(AX), Z12, K1, Z9
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z10, Z13, K1
+	VMOVUPD   640(R8), Z12
+	VBLENDMPD 640(AX), Z12, K1, Z10
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z11, Z13, K1
+	VMOVUPD   704(R8), Z12
+	VBLENDMPD 704(AX), Z12, K1, Z11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -3665,53 +5162,77 @@ TEXT ·chooseVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, Z0, Z11, K1
-	VMOVUPD   (R8), Z10
-	VBLENDMPD (AX), Z10, K1, Z0
+	ADDQ      $0x68, SI
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z0, Z13, K1
+	VMOVUPD   (R8), Z12
+	VBLENDMPD (AX), Z12, K1, Z0
 	CMPQ      DX, $0x01
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, Z1, Z11, K1
-	VMOVUPD   64(R8), Z10
-	VBLENDMPD 64(AX), Z10, K1, Z1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z1, Z13, K1
+	VMOVUPD   64(R8), Z12
+	VBLENDMPD 64(AX), Z12, K1, Z1
 	CMPQ      DX, $0x02
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, Z2, Z11, K1
-	VMOVUPD   128(R8), Z10
-	VBLENDMPD 128(AX), Z10, K1, Z2
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z2, Z13, K1
+	VMOVUPD   128(R8), Z12
+	VBLENDMPD 128(AX), Z12, K1, Z2
 	CMPQ      DX, $0x03
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, Z3, Z11, K1
-	VMOVUPD   192(R8), Z10
-	VBLENDMPD 192(AX), Z10, K1, Z3
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z3, Z13, K1
+	VMOVUPD   192(R8), Z12
+	VBLENDMPD 192(AX), Z12, K1, Z3
 	CMPQ      DX, $0x04
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, Z4, Z11, K1
-	VMOVUPD   256(R8), Z10
-	VBLENDMPD 256(AX), Z10, K1, Z4
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z4, Z13, K1
+	VMOVUPD   256(R8), Z12
+	VBLENDMPD 256(AX), Z12, K1, Z4
 	CMPQ      DX, $0x05
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, Z5, Z11, K1
-	VMOVUPD   320(R8), Z10
-	VBLENDMPD 320(AX), Z10, K1, Z5
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z5, Z13, K1
+	VMOVUPD   320(R8), Z12
+	VBLENDMPD 320(AX), Z12, K1, Z5
 	CMPQ      DX, $0x06
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, Z6, Z11, K1
-	VMOVUPD   384(R8), Z10
-	VBLENDMPD 384(AX), Z10, K1, Z6
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z6, Z13, K1
+	VMOVUPD   384(R8), Z12
+	VBLENDMPD 384(AX), Z12, K1, Z6
 	CMPQ      DX, $0x07
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, Z7, Z11, K1
-	VMOVUPD   448(R8), Z10
-	VBLENDMPD 448(AX), Z10, K1, Z7
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z7, Z13, K1
+	VMOVUPD   448(R8), Z12
+	VBLENDMPD 448(AX), Z12, K1, Z7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z8, Z13, K1
+	VMOVUPD   512(R8), Z12
+	VBLENDMPD 512(AX), Z12, K1, Z8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z9, Z13, K1
+	VMOVUPD   576(R8), Z12
+	VBLENDMPD 576(AX), Z12, K1, Z9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z10, Z13, K1
+	VMOVUPD   640(R8), Z12
+	VBLENDMPD 640(AX), Z12, K1, Z10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, Z11, Z13, K1
+	VMOVUPD   704(R8), Z12
+	VBLENDMPD 704(AX), Z12, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3720,100 +5241,140 @@ done:
 // func chooseSVFull<>()
 TEXT ·chooseSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z0, Z11, K1
-	VMOVUPD      (R8), Z10
-	VBLENDMPD    Z8, Z10, K1, Z0
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z1, Z11, K1
-	VMOVUPD      64(R8), Z10
-	VBLENDMPD    Z8, Z10, K1, Z1
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z2, Z11, K1
-	VMOVUPD      128(R8), Z10
-	VBLENDMPD    Z8, Z10, K1, Z2
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z3, Z11, K1
-	VMOVUPD      192(R8), Z10
-	VBLENDMPD    Z8, Z10, K1, Z3
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z4, Z11, K1
-	VMOVUPD      256(R8), Z10
-	VBLENDMPD    Z8, Z10, K1, Z4
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z5, Z11, K1
-	VMOVUPD      320(R8), Z10
-	VBLENDMPD    Z8, Z10, K1, Z5
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z6, Z11, K1
-	VMOVUPD      384(R8), Z10
-	VBLENDMPD    Z8, Z10, K1, Z6
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z7, Z11, K1
-	VMOVUPD      448(R8), Z10
-	VBLENDMPD    Z8, Z10, K1, Z7
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z0, Z13, K1
+	VMOVUPD      (R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z0
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z1, Z13, K1
+	VMOVUPD      64(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z2, Z13, K1
+	VMOVUPD      128(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z2
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z3, Z13, K1
+	VMOVUPD      192(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z3
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z4, Z13, K1
+	VMOVUPD      256(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z4
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z5, Z13, K1
+	VMOVUPD      320(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z5
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z6, Z13, K1
+	VMOVUPD      384(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z6
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z7, Z13, K1
+	VMOVUPD      448(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z8, Z13, K1
+	VMOVUPD      512(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z8
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z9, Z13, K1
+	VMOVUPD      576(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z9
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z10, Z13, K1
+	VMOVUPD      640(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z10
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z11, Z13, K1
+	VMOVUPD      704(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func chooseSVLast<>()
 TEXT ·chooseSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z0, Z11, K1
-	VMOVUPD      (R8), Z10
-	VBLENDMPD    Z8, Z10, K1, Z0
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z0, Z13, K1
+	VMOVUPD      (R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z1, Z11, K1
-	VMOVUPD      64(R8), Z10
-	VBLENDMPD    Z8, Z10, K1, Z1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z1, Z13, K1
+	VMOVUPD      64(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z2, Z11, K1
-	VMOVUPD      128(R8), Z10
-	VBLENDMPD    Z8, Z10, K1, Z2
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z2, Z13, K1
+	VMOVUPD      128(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z3, Z11, K1
-	VMOVUPD      192(R8), Z10
-	VBLENDMPD    Z8, Z10, K1, Z3
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z3, Z13, K1
+	VMOVUPD      192(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z4, Z11, K1
-	VMOVUPD      256(R8), Z10
-	VBLENDMPD    Z8, Z10, K1, Z4
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z4, Z13, K1
+	VMOVUPD      256(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z5, Z11, K1
-	VMOVUPD      320(R8), Z10
-	VBLENDMPD    Z8, Z10, K1, Z5
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z5, Z13, K1
+	VMOVUPD      320(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z6, Z11, K1
-	VMOVUPD      384(R8), Z10
-	VBLENDMPD    Z8, Z10, K1, Z6
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z6, Z13, K1
+	VMOVUPD      384(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z7, Z11, K1
-	VMOVUPD      448(R8), Z10
-	VBLENDMPD    Z8, Z10, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z7, Z13, K1
+	VMOVUPD      448(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z8, Z13, K1
+	VMOVUPD      512(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z9, Z13, K1
+	VMOVUPD      576(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z10, Z13, K1
+	VMOVUPD      640(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z11, Z13, K1
+	VMOVUPD      704(R8), Z12
+	VBLENDMPD    Z14, Z12, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3825,32 +5386,44 @@ TEXT ·chooseVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z0, Z11, K1
-	VBLENDMPD    (AX), Z9, K1, Z0
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z1, Z11, K1
-	VBLENDMPD    64(AX), Z9, K1, Z1
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z2, Z11, K1
-	VBLENDMPD    128(AX), Z9, K1, Z2
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z3, Z11, K1
-	VBLENDMPD    192(AX), Z9, K1, Z3
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z4, Z11, K1
-	VBLENDMPD    256(AX), Z9, K1, Z4
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z5, Z11, K1
-	VBLENDMPD    320(AX), Z9, K1, Z5
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z6, Z11, K1
-	VBLENDMPD    384(AX), Z9, K1, Z6
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z7, Z11, K1
-	VBLENDMPD    448(AX), Z9, K1, Z7
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z0, Z13, K1
+	VBLENDMPD    (AX), Z15, K1, Z0
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z1, Z13, K1
+	VBLENDMPD    64(AX), Z15, K1, Z1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z2, Z13, K1
+	VBLENDMPD    128(AX), Z15, K1, Z2
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z3, Z13, K1
+	VBLENDMPD    192(AX), Z15, K1, Z3
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z4, Z13, K1
+	VBLENDMPD    256(AX), Z15, K1, Z4
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z5, Z13, K1
+	VBLENDMPD    320(AX), Z15, K1, Z5
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z6, Z13, K1
+	VBLENDMPD    384(AX), Z15, K1, Z6
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z7, Z13, K1
+	VBLENDMPD    448(AX), Z15, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z8, Z13, K1
+	VBLENDMPD    512(AX), Z15, K1, Z8
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z9, Z13, K1
+	VBLENDMPD    576(AX), Z15, K1, Z9
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z10, Z13, K1
+	VBLENDMPD    640(AX), Z15, K1, Z10
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z11, Z13, K1
+	VBLENDMPD    704(AX), Z15, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -3860,46 +5433,66 @@ TEXT ·chooseVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z0, Z11, K1
-	VBLENDMPD    (AX), Z9, K1, Z0
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z0, Z13, K1
+	VBLENDMPD    (AX), Z15, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z1, Z11, K1
-	VBLENDMPD    64(AX), Z9, K1, Z1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z1, Z13, K1
+	VBLENDMPD    64(AX), Z15, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z2, Z11, K1
-	VBLENDMPD    128(AX), Z9, K1, Z2
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z2, Z13, K1
+	VBLENDMPD    128(AX), Z15, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z3, Z11, K1
-	VBLENDMPD    192(AX), Z9, K1, Z3
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z3, Z13, K1
+	VBLENDMPD    192(AX), Z15, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z4, Z11, K1
-	VBLENDMPD    256(AX), Z9, K1, Z4
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z4, Z13, K1
+	VBLENDMPD    256(AX), Z15, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z5, Z11, K1
-	VBLENDMPD    320(AX), Z9, K1, Z5
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z5, Z13, K1
+	VBLENDMPD    320(AX), Z15, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z6, Z11, K1
-	VBLENDMPD    384(AX), Z9, K1, Z6
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z6, Z13, K1
+	VBLENDMPD    384(AX), Z15, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z7, Z11, K1
-	VBLENDMPD    448(AX), Z9, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z7, Z13, K1
+	VBLENDMPD    448(AX), Z15, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z8, Z13, K1
+	VBLENDMPD    512(AX), Z15, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z9, Z13, K1
+	VBLENDMPD    576(AX), Z15, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z10, Z13, K1
+	VBLENDMPD    640(AX), Z15, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z11, Z13, K1
+	VBLENDMPD    704(AX), Z15, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3908,82 +5501,114 @@ done:
 // func chooseSSFull<>()
 TEXT ·chooseSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z0, Z11, K1
-	VBLENDMPD    Z8, Z9, K1, Z0
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z1, Z11, K1
-	VBLENDMPD    Z8, Z9, K1, Z1
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z2, Z11, K1
-	VBLENDMPD    Z8, Z9, K1, Z2
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z3, Z11, K1
-	VBLENDMPD    Z8, Z9, K1, Z3
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z4, Z11, K1
-	VBLENDMPD    Z8, Z9, K1, Z4
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z5, Z11, K1
-	VBLENDMPD    Z8, Z9, K1, Z5
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z6, Z11, K1
-	VBLENDMPD    Z8, Z9, K1, Z6
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z7, Z11, K1
-	VBLENDMPD    Z8, Z9, K1, Z7
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z0, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z0
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z1, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z2, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z2
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z3, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z3
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z4, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z4
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z5, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z5
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z6, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z6
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z7, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z8, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z8
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z9, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z9
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z10, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z10
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z11, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func chooseSSLast<>()
 TEXT ·chooseSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z0, Z11, K1
-	VBLENDMPD    Z8, Z9, K1, Z0
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z0, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z1, Z11, K1
-	VBLENDMPD    Z8, Z9, K1, Z1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z1, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z2, Z11, K1
-	VBLENDMPD    Z8, Z9, K1, Z2
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z2, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z3, Z11, K1
-	VBLENDMPD    Z8, Z9, K1, Z3
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z3, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z4, Z11, K1
-	VBLENDMPD    Z8, Z9, K1, Z4
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z4, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z5, Z11, K1
-	VBLENDMPD    Z8, Z9, K1, Z5
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z5, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z6, Z11, K1
-	VBLENDMPD    Z8, Z9, K1, Z6
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z6, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z7, Z11, K1
-	VBLENDMPD    Z8, Z9, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z7, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z8, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z9, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z10, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z11, Z13, K1
+	VBLENDMPD    Z14, Z15, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -3997,39 +5622,55 @@ TEXT ·keepIfVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, (AX), Z11, K1
-	VMOVUPD   (R8), Z10
-	VBLENDMPD Z0, Z10, K1, Z0
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 64(AX), Z11, K1
-	VMOVUPD   64(R8), Z10
-	VBLENDMPD Z1, Z10, K1, Z1
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 128(AX), Z11, K1
-	VMOVUPD   128(R8), Z10
-	VBLENDMPD Z2, Z10, K1, Z2
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 192(AX), Z11, K1
-	VMOVUPD   192(R8), Z10
-	VBLENDMPD Z3, Z10, K1, Z3
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 256(AX), Z11, K1
-	VMOVUPD   256(R8), Z10
-	VBLENDMPD Z4, Z10, K1, Z4
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 320(AX), Z11, K1
-	VMOVUPD   320(R8), Z10
-	VBLENDMPD Z5, Z10, K1, Z5
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 384(AX), Z11, K1
-	VMOVUPD   384(R8), Z10
-	VBLENDMPD Z6, Z10, K1, Z6
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 448(AX), Z11, K1
-	VMOVUPD   448(R8), Z10
-	VBLENDMPD Z7, Z10, K1, Z7
+	ADDQ      $0x68, SI
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, (AX), Z13, K1
+	VMOVUPD   (R8), Z12
+	VBLENDMPD Z0, Z12, K1, Z0
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 64(AX), Z13, K1
+	VMOVUPD   64(R8), Z12
+	VBLENDMPD Z1, Z12, K1, Z1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 128(AX), Z13, K1
+	VMOVUPD   128(R8), Z12
+	VBLENDMPD Z2, Z12, K1, Z2
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 192(AX), Z13, K1
+	VMOVUPD   192(R8), Z12
+	VBLENDMPD Z3, Z12, K1, Z3
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 256(AX), Z13, K1
+	VMOVUPD   256(R8), Z12
+	VBLENDMPD Z4, Z12, K1, Z4
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 320(AX), Z13, K1
+	VMOVUPD   320(R8), Z12
+	VBLENDMPD Z5, Z12, K1, Z5
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 384(AX), Z13, K1
+	VMOVUPD   384(R8), Z12
+	VBLENDMPD Z6, Z12, K1, Z6
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 448(AX), Z13, K1
+	VMOVUPD   448(R8), Z12
+	VBLENDMPD Z7, Z12, K1, Z7
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 512(AX), Z13, K1
+	VMOVUPD   512(R8), Z12
+	VBLENDMPD Z8, Z12, K1, Z8
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 576(AX), Z13, K1
+	VMOVUPD   576(R8), Z12
+	VBLENDMPD Z9, Z12, K1, Z9
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 640(AX), Z13, K1
+	VMOVUPD   640(R8), Z12
+	VBLENDMPD Z10, Z12, K1, Z10
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 704(AX), Z13, K1
+	VMOVUPD   704(R8), Z12
+	VBLENDMPD Z11, Z12, K1, Z11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -4041,53 +5682,77 @@ TEXT ·keepIfVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, (AX), Z11, K1
-	VMOVUPD   (R8), Z10
-	VBLENDMPD Z0, Z10, K1, Z0
+	ADDQ      $0x68, SI
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, (AX), Z13, K1
+	VMOVUPD   (R8), Z12
+	VBLENDMPD Z0, Z12, K1, Z0
 	CMPQ      DX, $0x01
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 64(AX), Z11, K1
-	VMOVUPD   64(R8), Z10
-	VBLENDMPD Z1, Z10, K1, Z1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 64(AX), Z13, K1
+	VMOVUPD   64(R8), Z12
+	VBLENDMPD Z1, Z12, K1, Z1
 	CMPQ      DX, $0x02
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 128(AX), Z11, K1
-	VMOVUPD   128(R8), Z10
-	VBLENDMPD Z2, Z10, K1, Z2
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 128(AX), Z13, K1
+	VMOVUPD   128(R8), Z12
+	VBLENDMPD Z2, Z12, K1, Z2
 	CMPQ      DX, $0x03
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 192(AX), Z11, K1
-	VMOVUPD   192(R8), Z10
-	VBLENDMPD Z3, Z10, K1, Z3
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 192(AX), Z13, K1
+	VMOVUPD   192(R8), Z12
+	VBLENDMPD Z3, Z12, K1, Z3
 	CMPQ      DX, $0x04
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 256(AX), Z11, K1
-	VMOVUPD   256(R8), Z10
-	VBLENDMPD Z4, Z10, K1, Z4
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 256(AX), Z13, K1
+	VMOVUPD   256(R8), Z12
+	VBLENDMPD Z4, Z12, K1, Z4
 	CMPQ      DX, $0x05
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 320(AX), Z11, K1
-	VMOVUPD   320(R8), Z10
-	VBLENDMPD Z5, Z10, K1, Z5
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 320(AX), Z13, K1
+	VMOVUPD   320(R8), Z12
+	VBLENDMPD Z5, Z12, K1, Z5
 	CMPQ      DX, $0x06
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 384(AX), Z11, K1
-	VMOVUPD   384(R8), Z10
-	VBLENDMPD Z6, Z10, K1, Z6
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 384(AX), Z13, K1
+	VMOVUPD   384(R8), Z12
+	VBLENDMPD Z6, Z12, K1, Z6
 	CMPQ      DX, $0x07
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 448(AX), Z11, K1
-	VMOVUPD   448(R8), Z10
-	VBLENDMPD Z7, Z10, K1, Z7
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 448(AX), Z13, K1
+	VMOVUPD   448(R8), Z12
+	VBLENDMPD Z7, Z12, K1, Z7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 512(AX), Z13, K1
+	VMOVUPD   512(R8), Z12
+	VBLENDMPD Z8, Z12, K1, Z8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 576(AX), Z13, K1
+	VMOVUPD   576(R8), Z12
+	VBLENDMPD Z9, Z12, K1, Z9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 640(AX), Z13, K1
+	VMOVUPD   640(R8), Z12
+	VBLENDMPD Z10, Z12, K1, Z10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 704(AX), Z13, K1
+	VMOVUPD   704(R8), Z12
+	VBLENDMPD Z11, Z12, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -4096,100 +5761,140 @@ done:
 // func keepIfSVFull<>()
 TEXT ·keepIfSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VMOVUPD      (R8), Z10
-	VBLENDMPD    Z0, Z10, K1, Z0
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VMOVUPD      64(R8), Z10
-	VBLENDMPD    Z1, Z10, K1, Z1
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VMOVUPD      128(R8), Z10
-	VBLENDMPD    Z2, Z10, K1, Z2
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VMOVUPD      192(R8), Z10
-	VBLENDMPD    Z3, Z10, K1, Z3
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VMOVUPD      256(R8), Z10
-	VBLENDMPD    Z4, Z10, K1, Z4
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VMOVUPD      320(R8), Z10
-	VBLENDMPD    Z5, Z10, K1, Z5
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VMOVUPD      384(R8), Z10
-	VBLENDMPD    Z6, Z10, K1, Z6
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VMOVUPD      448(R8), Z10
-	VBLENDMPD    Z7, Z10, K1, Z7
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      (R8), Z12
+	VBLENDMPD    Z0, Z12, K1, Z0
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      64(R8), Z12
+	VBLENDMPD    Z1, Z12, K1, Z1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      128(R8), Z12
+	VBLENDMPD    Z2, Z12, K1, Z2
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      192(R8), Z12
+	VBLENDMPD    Z3, Z12, K1, Z3
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      256(R8), Z12
+	VBLENDMPD    Z4, Z12, K1, Z4
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      320(R8), Z12
+	VBLENDMPD    Z5, Z12, K1, Z5
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      384(R8), Z12
+	VBLENDMPD    Z6, Z12, K1, Z6
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      448(R8), Z12
+	VBLENDMPD    Z7, Z12, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      512(R8), Z12
+	VBLENDMPD    Z8, Z12, K1, Z8
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      576(R8), Z12
+	VBLENDMPD    Z9, Z12, K1, Z9
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      640(R8), Z12
+	VBLENDMPD    Z10, Z12, K1, Z10
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      704(R8), Z12
+	VBLENDMPD    Z11, Z12, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func keepIfSVLast<>()
 TEXT ·keepIfSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VMOVUPD      (R8), Z10
-	VBLENDMPD    Z0, Z10, K1, Z0
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      (R8), Z12
+	VBLENDMPD    Z0, Z12, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VMOVUPD      64(R8), Z10
-	VBLENDMPD    Z1, Z10, K1, Z1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      64(R8), Z12
+	VBLENDMPD    Z1, Z12, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VMOVUPD      128(R8), Z10
-	VBLENDMPD    Z2, Z10, K1, Z2
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      128(R8), Z12
+	VBLENDMPD    Z2, Z12, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VMOVUPD      192(R8), Z10
-	VBLENDMPD    Z3, Z10, K1, Z3
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      192(R8), Z12
+	VBLENDMPD    Z3, Z12, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VMOVUPD      256(R8), Z10
-	VBLENDMPD    Z4, Z10, K1, Z4
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      256(R8), Z12
+	VBLENDMPD    Z4, Z12, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VMOVUPD      320(R8), Z10
-	VBLENDMPD    Z5, Z10, K1, Z5
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      320(R8), Z12
+	VBLENDMPD    Z5, Z12, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VMOVUPD      384(R8), Z10
-	VBLENDMPD    Z6, Z10, K1, Z6
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      384(R8), Z12
+	VBLENDMPD    Z6, Z12, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VMOVUPD      448(R8), Z10
-	VBLENDMPD    Z7, Z10, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      448(R8), Z12
+	VBLENDMPD    Z7, Z12, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      512(R8), Z12
+	VBLENDMPD    Z8, Z12, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      576(R8), Z12
+	VBLENDMPD    Z9, Z12, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      640(R8), Z12
+	VBLENDMPD    Z10, Z12, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VMOVUPD      704(R8), Z12
+	VBLENDMPD    Z11, Z12, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -4201,32 +5906,44 @@ TEXT ·keepIfVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, (AX), Z11, K1
-	VBLENDMPD    Z0, Z9, K1, Z0
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 64(AX), Z11, K1
-	VBLENDMPD    Z1, Z9, K1, Z1
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 128(AX), Z11, K1
-	VBLENDMPD    Z2, Z9, K1, Z2
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 192(AX), Z11, K1
-	VBLENDMPD    Z3, Z9, K1, Z3
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 256(AX), Z11, K1
-	VBLENDMPD    Z4, Z9, K1, Z4
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 320(AX), Z11, K1
-	VBLENDMPD    Z5, Z9, K1, Z5
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 384(AX), Z11, K1
-	VBLENDMPD    Z6, Z9, K1, Z6
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 448(AX), Z11, K1
-	VBLENDMPD    Z7, Z9, K1, Z7
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, (AX), Z13, K1
+	VBLENDMPD    Z0, Z15, K1, Z0
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 64(AX), Z13, K1
+	VBLENDMPD    Z1, Z15, K1, Z1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 128(AX), Z13, K1
+	VBLENDMPD    Z2, Z15, K1, Z2
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 192(AX), Z13, K1
+	VBLENDMPD    Z3, Z15, K1, Z3
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 256(AX), Z13, K1
+	VBLENDMPD    Z4, Z15, K1, Z4
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 320(AX), Z13, K1
+	VBLENDMPD    Z5, Z15, K1, Z5
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 384(AX), Z13, K1
+	VBLENDMPD    Z6, Z15, K1, Z6
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 448(AX), Z13, K1
+	VBLENDMPD    Z7, Z15, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 512(AX), Z13, K1
+	VBLENDMPD    Z8, Z15, K1, Z8
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 576(AX), Z13, K1
+	VBLENDMPD    Z9, Z15, K1, Z9
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 640(AX), Z13, K1
+	VBLENDMPD    Z10, Z15, K1, Z10
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 704(AX), Z13, K1
+	VBLENDMPD    Z11, Z15, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -4236,46 +5953,66 @@ TEXT ·keepIfVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, (AX), Z11, K1
-	VBLENDMPD    Z0, Z9, K1, Z0
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, (AX), Z13, K1
+	VBLENDMPD    Z0, Z15, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 64(AX), Z11, K1
-	VBLENDMPD    Z1, Z9, K1, Z1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 64(AX), Z13, K1
+	VBLENDMPD    Z1, Z15, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 128(AX), Z11, K1
-	VBLENDMPD    Z2, Z9, K1, Z2
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 128(AX), Z13, K1
+	VBLENDMPD    Z2, Z15, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 192(AX), Z11, K1
-	VBLENDMPD    Z3, Z9, K1, Z3
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 192(AX), Z13, K1
+	VBLENDMPD    Z3, Z15, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 256(AX), Z11, K1
-	VBLENDMPD    Z4, Z9, K1, Z4
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 256(AX), Z13, K1
+	VBLENDMPD    Z4, Z15, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 320(AX), Z11, K1
-	VBLENDMPD    Z5, Z9, K1, Z5
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 320(AX), Z13, K1
+	VBLENDMPD    Z5, Z15, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 384(AX), Z11, K1
-	VBLENDMPD    Z6, Z9, K1, Z6
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 384(AX), Z13, K1
+	VBLENDMPD    Z6, Z15, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 448(AX), Z11, K1
-	VBLENDMPD    Z7, Z9, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 448(AX), Z13, K1
+	VBLENDMPD    Z7, Z15, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 512(AX), Z13, K1
+	VBLENDMPD    Z8, Z15, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 576(AX), Z13, K1
+	VBLENDMPD    Z9, Z15, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 640(AX), Z13, K1
+	VBLENDMPD    Z10, Z15, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 704(AX), Z13, K1
+	VBLENDMPD    Z11, Z15, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -4284,82 +6021,114 @@ done:
 // func keepIfSSFull<>()
 TEXT ·keepIfSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z0, Z9, K1, Z0
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z1, Z9, K1, Z1
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z2, Z9, K1, Z2
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z3, Z9, K1, Z3
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z4, Z9, K1, Z4
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z5, Z9, K1, Z5
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z6, Z9, K1, Z6
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z7, Z9, K1, Z7
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z0, Z15, K1, Z0
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z1, Z15, K1, Z1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z2, Z15, K1, Z2
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z3, Z15, K1, Z3
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z4, Z15, K1, Z4
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z5, Z15, K1, Z5
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z6, Z15, K1, Z6
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z7, Z15, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z8, Z15, K1, Z8
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z9, Z15, K1, Z9
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z10, Z15, K1, Z10
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z11, Z15, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func keepIfSSLast<>()
 TEXT ·keepIfSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z0, Z9, K1, Z0
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z0, Z15, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z1, Z9, K1, Z1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z1, Z15, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z2, Z9, K1, Z2
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z2, Z15, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z3, Z9, K1, Z3
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z3, Z15, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z4, Z9, K1, Z4
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z4, Z15, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z5, Z9, K1, Z5
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z5, Z15, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z6, Z9, K1, Z6
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z6, Z15, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z7, Z9, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z7, Z15, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z8, Z15, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z9, Z15, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z10, Z15, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z11, Z15, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -4373,31 +6142,43 @@ TEXT ·keepUnlessVVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, (AX), Z11, K1
+	ADDQ      $0x68, SI
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, (AX), Z13, K1
 	VBLENDMPD (R8), Z0, K1, Z0
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 64(AX), Z11, K1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 64(AX), Z13, K1
 	VBLENDMPD 64(R8), Z1, K1, Z1
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 128(AX), Z11, K1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 128(AX), Z13, K1
 	VBLENDMPD 128(R8), Z2, K1, Z2
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 192(AX), Z11, K1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 192(AX), Z13, K1
 	VBLENDMPD 192(R8), Z3, K1, Z3
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 256(AX), Z11, K1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 256(AX), Z13, K1
 	VBLENDMPD 256(R8), Z4, K1, Z4
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 320(AX), Z11, K1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 320(AX), Z13, K1
 	VBLENDMPD 320(R8), Z5, K1, Z5
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 384(AX), Z11, K1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 384(AX), Z13, K1
 	VBLENDMPD 384(R8), Z6, K1, Z6
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 448(AX), Z11, K1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 448(AX), Z13, K1
 	VBLENDMPD 448(R8), Z7, K1, Z7
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 512(AX), Z13, K1
+	VBLENDMPD 512(R8), Z8, K1, Z8
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 576(AX), Z13, K1
+	VBLENDMPD 576(R8), Z9, K1, Z9
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 640(AX), Z13, K1
+	VBLENDMPD 640(R8), Z10, K1, Z10
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 704(AX), Z13, K1
+	VBLENDMPD 704(R8), Z11, K1, Z11
 	MOVQ      (SI), AX
 	JMP       AX
 
@@ -4409,45 +6190,65 @@ TEXT ·keepUnlessVVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      64(SI), R8
 	ANDQ      CX, R8
 	ADDQ      56(SI), R8
-	ADDQ      $0x60, SI
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, (AX), Z11, K1
+	ADDQ      $0x68, SI
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, (AX), Z13, K1
 	VBLENDMPD (R8), Z0, K1, Z0
 	CMPQ      DX, $0x01
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 64(AX), Z11, K1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 64(AX), Z13, K1
 	VBLENDMPD 64(R8), Z1, K1, Z1
 	CMPQ      DX, $0x02
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 128(AX), Z11, K1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 128(AX), Z13, K1
 	VBLENDMPD 128(R8), Z2, K1, Z2
 	CMPQ      DX, $0x03
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 192(AX), Z11, K1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 192(AX), Z13, K1
 	VBLENDMPD 192(R8), Z3, K1, Z3
 	CMPQ      DX, $0x04
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 256(AX), Z11, K1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 256(AX), Z13, K1
 	VBLENDMPD 256(R8), Z4, K1, Z4
 	CMPQ      DX, $0x05
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 320(AX), Z11, K1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 320(AX), Z13, K1
 	VBLENDMPD 320(R8), Z5, K1, Z5
 	CMPQ      DX, $0x06
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 384(AX), Z11, K1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 384(AX), Z13, K1
 	VBLENDMPD 384(R8), Z6, K1, Z6
 	CMPQ      DX, $0x07
 	JEQ       done
-	VXORPD    Z11, Z11, Z11
-	VCMPPD    $0x04, 448(AX), Z11, K1
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 448(AX), Z13, K1
 	VBLENDMPD 448(R8), Z7, K1, Z7
+	CMPQ      DX, $0x08
+	JEQ       done
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 512(AX), Z13, K1
+	VBLENDMPD 512(R8), Z8, K1, Z8
+	CMPQ      DX, $0x09
+	JEQ       done
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 576(AX), Z13, K1
+	VBLENDMPD 576(R8), Z9, K1, Z9
+	CMPQ      DX, $0x0a
+	JEQ       done
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 640(AX), Z13, K1
+	VBLENDMPD 640(R8), Z10, K1, Z10
+	CMPQ      DX, $0x0b
+	JEQ       done
+	VXORPD    Z13, Z13, Z13
+	VCMPPD    $0x04, 704(AX), Z13, K1
+	VBLENDMPD 704(R8), Z11, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -4456,84 +6257,116 @@ done:
 // func keepUnlessSVFull<>()
 TEXT ·keepUnlessSVFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
 	VBLENDMPD    (R8), Z0, K1, Z0
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
 	VBLENDMPD    64(R8), Z1, K1, Z1
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
 	VBLENDMPD    128(R8), Z2, K1, Z2
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
 	VBLENDMPD    192(R8), Z3, K1, Z3
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
 	VBLENDMPD    256(R8), Z4, K1, Z4
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
 	VBLENDMPD    320(R8), Z5, K1, Z5
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
 	VBLENDMPD    384(R8), Z6, K1, Z6
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
 	VBLENDMPD    448(R8), Z7, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    512(R8), Z8, K1, Z8
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    576(R8), Z9, K1, Z9
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    640(R8), Z10, K1, Z10
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    704(R8), Z11, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func keepUnlessSVLast<>()
 TEXT ·keepUnlessSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         64(SI), R8
 	ANDQ         CX, R8
 	ADDQ         56(SI), R8
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
 	VBLENDMPD    (R8), Z0, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
 	VBLENDMPD    64(R8), Z1, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
 	VBLENDMPD    128(R8), Z2, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
 	VBLENDMPD    192(R8), Z3, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
 	VBLENDMPD    256(R8), Z4, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
 	VBLENDMPD    320(R8), Z5, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
 	VBLENDMPD    384(R8), Z6, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
 	VBLENDMPD    448(R8), Z7, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    512(R8), Z8, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    576(R8), Z9, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    640(R8), Z10, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    704(R8), Z11, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -4545,32 +6378,44 @@ TEXT ·keepUnlessVSFull<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, (AX), Z11, K1
-	VBLENDMPD    Z9, Z0, K1, Z0
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 64(AX), Z11, K1
-	VBLENDMPD    Z9, Z1, K1, Z1
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 128(AX), Z11, K1
-	VBLENDMPD    Z9, Z2, K1, Z2
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 192(AX), Z11, K1
-	VBLENDMPD    Z9, Z3, K1, Z3
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 256(AX), Z11, K1
-	VBLENDMPD    Z9, Z4, K1, Z4
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 320(AX), Z11, K1
-	VBLENDMPD    Z9, Z5, K1, Z5
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 384(AX), Z11, K1
-	VBLENDMPD    Z9, Z6, K1, Z6
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 448(AX), Z11, K1
-	VBLENDMPD    Z9, Z7, K1, Z7
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, (AX), Z13, K1
+	VBLENDMPD    Z15, Z0, K1, Z0
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 64(AX), Z13, K1
+	VBLENDMPD    Z15, Z1, K1, Z1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 128(AX), Z13, K1
+	VBLENDMPD    Z15, Z2, K1, Z2
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 192(AX), Z13, K1
+	VBLENDMPD    Z15, Z3, K1, Z3
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 256(AX), Z13, K1
+	VBLENDMPD    Z15, Z4, K1, Z4
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 320(AX), Z13, K1
+	VBLENDMPD    Z15, Z5, K1, Z5
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 384(AX), Z13, K1
+	VBLENDMPD    Z15, Z6, K1, Z6
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 448(AX), Z13, K1
+	VBLENDMPD    Z15, Z7, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 512(AX), Z13, K1
+	VBLENDMPD    Z15, Z8, K1, Z8
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 576(AX), Z13, K1
+	VBLENDMPD    Z15, Z9, K1, Z9
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 640(AX), Z13, K1
+	VBLENDMPD    Z15, Z10, K1, Z10
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 704(AX), Z13, K1
+	VBLENDMPD    Z15, Z11, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
@@ -4580,46 +6425,66 @@ TEXT ·keepUnlessVSLast<>(SB), NOSPLIT|NOFRAME, $0
 	ANDQ         CX, AX
 	ADDQ         16(SI), AX
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, (AX), Z11, K1
-	VBLENDMPD    Z9, Z0, K1, Z0
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, (AX), Z13, K1
+	VBLENDMPD    Z15, Z0, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 64(AX), Z11, K1
-	VBLENDMPD    Z9, Z1, K1, Z1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 64(AX), Z13, K1
+	VBLENDMPD    Z15, Z1, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 128(AX), Z11, K1
-	VBLENDMPD    Z9, Z2, K1, Z2
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 128(AX), Z13, K1
+	VBLENDMPD    Z15, Z2, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 192(AX), Z11, K1
-	VBLENDMPD    Z9, Z3, K1, Z3
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 192(AX), Z13, K1
+	VBLENDMPD    Z15, Z3, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 256(AX), Z11, K1
-	VBLENDMPD    Z9, Z4, K1, Z4
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 256(AX), Z13, K1
+	VBLENDMPD    Z15, Z4, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 320(AX), Z11, K1
-	VBLENDMPD    Z9, Z5, K1, Z5
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 320(AX), Z13, K1
+	VBLENDMPD    Z15, Z5, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 384(AX), Z11, K1
-	VBLENDMPD    Z9, Z6, K1, Z6
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 384(AX), Z13, K1
+	VBLENDMPD    Z15, Z6, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, 448(AX), Z11, K1
-	VBLENDMPD    Z9, Z7, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 448(AX), Z13, K1
+	VBLENDMPD    Z15, Z7, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 512(AX), Z13, K1
+	VBLENDMPD    Z15, Z8, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 576(AX), Z13, K1
+	VBLENDMPD    Z15, Z9, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 640(AX), Z13, K1
+	VBLENDMPD    Z15, Z10, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, 704(AX), Z13, K1
+	VBLENDMPD    Z15, Z11, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
@@ -4628,153 +6493,226 @@ done:
 // func keepUnlessSSFull<>()
 TEXT ·keepUnlessSSFull<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z9, Z0, K1, Z0
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z9, Z1, K1, Z1
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z9, Z2, K1, Z2
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z9, Z3, K1, Z3
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z9, Z4, K1, Z4
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z9, Z5, K1, Z5
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z9, Z6, K1, Z6
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z9, Z7, K1, Z7
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z0, K1, Z0
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z1, K1, Z1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z2, K1, Z2
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z3, K1, Z3
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z4, K1, Z4
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z5, K1, Z5
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z6, K1, Z6
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z7, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z8, K1, Z8
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z9, K1, Z9
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z10, K1, Z10
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z11, K1, Z11
 	MOVQ         (SI), AX
 	JMP          AX
 
 // func keepUnlessSSLast<>()
 TEXT ·keepUnlessSSLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         16(SI), AX
-	VBROADCASTSD (AX), Z8
+	VBROADCASTSD (AX), Z14
 	MOVQ         56(SI), R8
-	VBROADCASTSD (R8), Z9
-	ADDQ         $0x60, SI
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z9, Z0, K1, Z0
+	VBROADCASTSD (R8), Z15
+	ADDQ         $0x68, SI
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z0, K1, Z0
 	CMPQ         DX, $0x01
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z9, Z1, K1, Z1
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z1, K1, Z1
 	CMPQ         DX, $0x02
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z9, Z2, K1, Z2
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z2, K1, Z2
 	CMPQ         DX, $0x03
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z9, Z3, K1, Z3
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z3, K1, Z3
 	CMPQ         DX, $0x04
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z9, Z4, K1, Z4
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z4, K1, Z4
 	CMPQ         DX, $0x05
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z9, Z5, K1, Z5
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z5, K1, Z5
 	CMPQ         DX, $0x06
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z9, Z6, K1, Z6
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z6, K1, Z6
 	CMPQ         DX, $0x07
 	JEQ          done
-	VXORPD       Z11, Z11, Z11
-	VCMPPD       $0x04, Z8, Z11, K1
-	VBLENDMPD    Z9, Z7, K1, Z7
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z7, K1, Z7
+	CMPQ         DX, $0x08
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z8, K1, Z8
+	CMPQ         DX, $0x09
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z9, K1, Z9
+	CMPQ         DX, $0x0a
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z10, K1, Z10
+	CMPQ         DX, $0x0b
+	JEQ          done
+	VXORPD       Z13, Z13, Z13
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBLENDMPD    Z15, Z11, K1, Z11
 
 done:
 	MOVQ 8(SI), AX
 	JMP  AX
 
-// func sumSVFull<>()
-TEXT ·sumSVFull<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ    16(SI), AX
-	MOVQ    56(SI), R8
-	ADDQ    $0x60, SI
-	VADDPD  Z0, Z1, Z10
-	VADDPD  Z2, Z3, Z11
-	VADDPD  Z4, Z5, Z12
-	VADDPD  Z6, Z7, Z13
-	VADDPD  Z11, Z10, Z10
-	VADDPD  Z13, Z12, Z12
-	VADDPD  Z12, Z10, Z10
-	VADDPD  (R8), Z10, Z10
-	VMOVUPD Z10, (R8)
-	MOVQ    (SI), AX
-	JMP     AX
+// func dotSVFull<>()
+TEXT ·dotSVFull<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ        16(SI), AX
+	MOVQ        96(SI), R12
+	MOVQ        64(SI), R8
+	ANDQ        CX, R8
+	ADDQ        56(SI), R8
+	ADDQ        $0x68, SI
+	VMULPD      (R8), Z0, Z12
+	VMULPD      64(R8), Z1, Z13
+	VMULPD      128(R8), Z2, Z14
+	VFMADD231PD 192(R8), Z3, Z12
+	VFMADD231PD 256(R8), Z4, Z13
+	VFMADD231PD 320(R8), Z5, Z14
+	VFMADD231PD 384(R8), Z6, Z12
+	VFMADD231PD 448(R8), Z7, Z13
+	VFMADD231PD 512(R8), Z8, Z14
+	VFMADD231PD 576(R8), Z9, Z12
+	VFMADD231PD 640(R8), Z10, Z13
+	VFMADD231PD 704(R8), Z11, Z14
+	VADDPD      Z13, Z12, Z12
+	VADDPD      Z14, Z12, Z12
+	VADDPD      (R12), Z12, Z12
+	VMOVUPD     Z12, (R12)
+	MOVQ        (SI), AX
+	JMP         AX
 
-// func sumSVLast<>()
-TEXT ·sumSVLast<>(SB), NOSPLIT|NOFRAME, $0
+// func dotSVLast<>()
+TEXT ·dotSVLast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    16(SI), AX
-	MOVQ    56(SI), R8
-	ADDQ    $0x60, SI
-	VMOVUPD (R8), Z10
-	VXORPD  Z11, Z11, Z11
-	VMOVUPD Z11, (R8)
+	MOVQ    96(SI), R12
+	MOVQ    64(SI), R8
+	ANDQ    CX, R8
+	ADDQ    56(SI), R8
+	ADDQ    $0x68, SI
+	VMOVUPD (R12), Z12
+	VXORPD  Z13, Z13, Z13
+	VMOVUPD Z13, (R12)
 	MOVQ    48(DI), R9
-	VANDPD  (R9), Z0, Z11
-	VADDPD  Z11, Z10, Z10
+	VMULPD  (R8), Z0, Z13
+	VANDPD  (R9), Z13, Z13
+	VADDPD  Z13, Z12, Z12
 	CMPQ    DX, $0x01
 	JEQ     done
-	VANDPD  64(R9), Z1, Z11
-	VADDPD  Z11, Z10, Z10
+	VMULPD  64(R8), Z1, Z13
+	VANDPD  64(R9), Z13, Z13
+	VADDPD  Z13, Z12, Z12
 	CMPQ    DX, $0x02
 	JEQ     done
-	VANDPD  128(R9), Z2, Z11
-	VADDPD  Z11, Z10, Z10
+	VMULPD  128(R8), Z2, Z13
+	VANDPD  128(R9), Z13, Z13
+	VADDPD  Z13, Z12, Z12
 	CMPQ    DX, $0x03
 	JEQ     done
-	VANDPD  192(R9), Z3, Z11
-	VADDPD  Z11, Z10, Z10
+	VMULPD  192(R8), Z3, Z13
+	VANDPD  192(R9), Z13, Z13
+	VADDPD  Z13, Z12, Z12
 	CMPQ    DX, $0x04
 	JEQ     done
-	VANDPD  256(R9), Z4, Z11
-	VADDPD  Z11, Z10, Z10
+	VMULPD  256(R8), Z4, Z13
+	VANDPD  256(R9), Z13, Z13
+	VADDPD  Z13, Z12, Z12
 	CMPQ    DX, $0x05
 	JEQ     done
-	VANDPD  320(R9), Z5, Z11
-	VADDPD  Z11, Z10, Z10
+	VMULPD  320(R8), Z5, Z13
+	VANDPD  320(R9), Z13, Z13
+	VADDPD  Z13, Z12, Z12
 	CMPQ    DX, $0x06
 	JEQ     done
-	VANDPD  384(R9), Z6, Z11
-	VADDPD  Z11, Z10, Z10
+	VMULPD  384(R8), Z6, Z13
+	VANDPD  384(R9), Z13, Z13
+	VADDPD  Z13, Z12, Z12
 	CMPQ    DX, $0x07
 	JEQ     done
-	VANDPD  448(R9), Z7, Z11
-	VADDPD  Z11, Z10, Z10
+	VMULPD  448(R8), Z7, Z13
+	VANDPD  448(R9), Z13, Z13
+	VADDPD  Z13, Z12, Z12
+	CMPQ    DX, $0x08
+	JEQ     done
+	VMULPD  512(R8), Z8, Z13
+	VANDPD  512(R9), Z13, Z13
+	VADDPD  Z13, Z12, Z12
+	CMPQ    DX, $0x09
+	JEQ     done
+	VMULPD  576(R8), Z9, Z13
+	VANDPD  576(R9), Z13, Z13
+	VADDPD  Z13, Z12, Z12
+	CMPQ    DX, $0x0a
+	JEQ     done
+	VMULPD  640(R8), Z10, Z13
+	VANDPD  640(R9), Z13, Z13
+	VADDPD  Z13, Z12, Z12
+	CMPQ    DX, $0x0b
+	JEQ     done
+	VMULPD  704(R8), Z11, Z13
+	VANDPD  704(R9), Z13, Z13
+	VADDPD  Z13, Z12, Z12
 
 done:
-	VEXTRACTF64X4 $0x01, Z10, Y11
-	VADDPD        Y10, Y11, Y11
-	VEXTRACTF128  $0x01, Y11, X13
-	VADDPD        X11, X13, X12
-	VPSRLDQ       $0x08, X12, X13
-	VADDPD        X13, X12, X12
-	VADDSD        (AX), X12, X12
-	VMOVSD        X12, (AX)
+	VEXTRACTF64X4 $0x01, Z12, Y13
+	VADDPD        Y12, Y13, Y13
+	VEXTRACTF128  $0x01, Y13, X15
+	VADDPD        X13, X15, X14
+	VPSRLDQ       $0x08, X14, X15
+	VADDPD        X15, X14, X14
+	VADDSD        (AX), X14, X14
+	VMOVSD        X14, (AX)
 	MOVQ          8(SI), AX
 	JMP           AX
 
@@ -13073,161 +15011,163 @@ DATA routines<>+264(SB)/8, $·expm1Full<>(SB)
 DATA routines<>+272(SB)/8, $·expm1Last<>(SB)
 DATA routines<>+328(SB)/8, $·endFull<>(SB)
 DATA routines<>+336(SB)/8, $·endLast<>(SB)
-DATA routines<>+392(SB)/8, $·storeVFull<>(SB)
-DATA routines<>+400(SB)/8, $·storeVLast<>(SB)
-DATA routines<>+456(SB)/8, $·loadVFull<>(SB)
-DATA routines<>+464(SB)/8, $·loadVLast<>(SB)
-DATA routines<>+472(SB)/8, $·loadSFull<>(SB)
-DATA routines<>+480(SB)/8, $·loadSLast<>(SB)
-DATA routines<>+520(SB)/8, $·addVFull<>(SB)
-DATA routines<>+528(SB)/8, $·addVLast<>(SB)
-DATA routines<>+536(SB)/8, $·addSFull<>(SB)
-DATA routines<>+544(SB)/8, $·addSLast<>(SB)
-DATA routines<>+584(SB)/8, $·subVFull<>(SB)
-DATA routines<>+592(SB)/8, $·subVLast<>(SB)
-DATA routines<>+600(SB)/8, $·subSFull<>(SB)
-DATA routines<>+608(SB)/8, $·subSLast<>(SB)
-DATA routines<>+648(SB)/8, $·subFromVFull<>(SB)
-DATA routines<>+656(SB)/8, $·subFromVLast<>(SB)
-DATA routines<>+664(SB)/8, $·subFromSFull<>(SB)
-DATA routines<>+672(SB)/8, $·subFromSLast<>(SB)
-DATA routines<>+712(SB)/8, $·mulVFull<>(SB)
-DATA routines<>+720(SB)/8, $·mulVLast<>(SB)
-DATA routines<>+728(SB)/8, $·mulSFull<>(SB)
-DATA routines<>+736(SB)/8, $·mulSLast<>(SB)
-DATA routines<>+776(SB)/8, $·divVFull<>(SB)
-DATA routines<>+784(SB)/8, $·divVLast<>(SB)
-DATA routines<>+792(SB)/8, $·divSFull<>(SB)
-DATA routines<>+800(SB)/8, $·divSLast<>(SB)
-DATA routines<>+840(SB)/8, $·divIntoVFull<>(SB)
-DATA routines<>+848(SB)/8, $·divIntoVLast<>(SB)
-DATA routines<>+856(SB)/8, $·divIntoSFull<>(SB)
-DATA routines<>+864(SB)/8, $·divIntoSLast<>(SB)
-DATA routines<>+904(SB)/8, $·maxVFull<>(SB)
-DATA routines<>+912(SB)/8, $·maxVLast<>(SB)
-DATA routines<>+920(SB)/8, $·maxSFull<>(SB)
-DATA routines<>+928(SB)/8, $·maxSLast<>(SB)
-DATA routines<>+968(SB)/8, $·minVFull<>(SB)
-DATA routines<>+976(SB)/8, $·minVLast<>(SB)
-DATA routines<>+984(SB)/8, $·minSFull<>(SB)
-DATA routines<>+992(SB)/8, $·minSLast<>(SB)
-DATA routines<>+1032(SB)/8, $·lessVFull<>(SB)
-DATA routines<>+1040(SB)/8, $·lessVLast<>(SB)
-DATA routines<>+1048(SB)/8, $·lessSFull<>(SB)
-DATA routines<>+1056(SB)/8, $·lessSLast<>(SB)
-DATA routines<>+1096(SB)/8, $·greaterVFull<>(SB)
-DATA routines<>+1104(SB)/8, $·greaterVLast<>(SB)
-DATA routines<>+1112(SB)/8, $·greaterSFull<>(SB)
-DATA routines<>+1120(SB)/8, $·greaterSLast<>(SB)
-DATA routines<>+1160(SB)/8, $·atMostVFull<>(SB)
-DATA routines<>+1168(SB)/8, $·atMostVLast<>(SB)
-DATA routines<>+1176(SB)/8, $·atMostSFull<>(SB)
-DATA routines<>+1184(SB)/8, $·atMostSLast<>(SB)
-DATA routines<>+1224(SB)/8, $·atLeastVFull<>(SB)
-DATA routines<>+1232(SB)/8, $·atLeastVLast<>(SB)
-DATA routines<>+1240(SB)/8, $·atLeastSFull<>(SB)
-DATA routines<>+1248(SB)/8, $·atLeastSLast<>(SB)
-DATA routines<>+1288(SB)/8, $·equalVFull<>(SB)
-DATA routines<>+1296(SB)/8, $·equalVLast<>(SB)
-DATA routines<>+1304(SB)/8, $·equalSFull<>(SB)
-DATA routines<>+1312(SB)/8, $·equalSLast<>(SB)
-DATA routines<>+1352(SB)/8, $·addProductVVFull<>(SB)
-DATA routines<>+1360(SB)/8, $·addProductVVLast<>(SB)
-DATA routines<>+1368(SB)/8, $·addProductSVFull<>(SB)
-DATA routines<>+1376(SB)/8, $·addProductSVLast<>(SB)
-DATA routines<>+1384(SB)/8, $·addProductVSFull<>(SB)
-DATA routines<>+1392(SB)/8, $·addProductVSLast<>(SB)
-DATA routines<>+1400(SB)/8, $·addProductSSFull<>(SB)
-DATA routines<>+1408(SB)/8, $·addProductSSLast<>(SB)
-DATA routines<>+1416(SB)/8, $·mulAddVVFull<>(SB)
-DATA routines<>+1424(SB)/8, $·mulAddVVLast<>(SB)
-DATA routines<>+1432(SB)/8, $·mulAddSVFull<>(SB)
-DATA routines<>+1440(SB)/8, $·mulAddSVLast<>(SB)
-DATA routines<>+1448(SB)/8, $·mulAddVSFull<>(SB)
-DATA routines<>+1456(SB)/8, $·mulAddVSLast<>(SB)
-DATA routines<>+1464(SB)/8, $·mulAddSSFull<>(SB)
-DATA routines<>+1472(SB)/8, $·mulAddSSLast<>(SB)
-DATA routines<>+1480(SB)/8, $·chooseVVFull<>(SB)
-DATA routines<>+1488(SB)/8, $·chooseVVLast<>(SB)
-DATA routines<>+1496(SB)/8, $·chooseSVFull<>(SB)
-DATA routines<>+1504(SB)/8, $·chooseSVLast<>(SB)
-DATA routines<>+1512(SB)/8, $·chooseVSFull<>(SB)
-DATA routines<>+1520(SB)/8, $·chooseVSLast<>(SB)
-DATA routines<>+1528(SB)/8, $·chooseSSFull<>(SB)
-DATA routines<>+1536(SB)/8, $·chooseSSLast<>(SB)
-DATA routines<>+1544(SB)/8, $·keepIfVVFull<>(SB)
-DATA routines<>+1552(SB)/8, $·keepIfVVLast<>(SB)
-DATA routines<>+1560(SB)/8, $·keepIfSVFull<>(SB)
-DATA routines<>+1568(SB)/8, $·keepIfSVLast<>(SB)
-DATA routines<>+1576(SB)/8, $·keepIfVSFull<>(SB)
-DATA routines<>+1584(SB)/8, $·keepIfVSLast<>(SB)
-DATA routines<>+1592(SB)/8, $·keepIfSSFull<>(SB)
-DATA routines<>+1600(SB)/8, $·keepIfSSLast<>(SB)
-DATA routines<>+1608(SB)/8, $·keepUnlessVVFull<>(SB)
-DATA routines<>+1616(SB)/8, $·keepUnlessVVLast<>(SB)
-DATA routines<>+1624(SB)/8, $·keepUnlessSVFull<>(SB)
-DATA routines<>+1632(SB)/8, $·keepUnlessSVLast<>(SB)
-DATA routines<>+1640(SB)/8, $·keepUnlessVSFull<>(SB)
-DATA routines<>+1648(SB)/8, $·keepUnlessVSLast<>(SB)
-DATA routines<>+1656(SB)/8, $·keepUnlessSSFull<>(SB)
-DATA routines<>+1664(SB)/8, $·keepUnlessSSLast<>(SB)
-DATA routines<>+1688(SB)/8, $·sumSVFull<>(SB)
-DATA routines<>+1696(SB)/8, $·sumSVLast<>(SB)
-DATA routines<>+1736(SB)/8, $·outer1x0<>(SB)
-DATA routines<>+1744(SB)/8, $·outer1x1<>(SB)
-DATA routines<>+1752(SB)/8, $·outer1x2<>(SB)
-DATA routines<>+1760(SB)/8, $·outer1x3<>(SB)
-DATA routines<>+1768(SB)/8, $·outer1x4<>(SB)
-DATA routines<>+1776(SB)/8, $·outer2x0<>(SB)
-DATA routines<>+1784(SB)/8, $·outer2x1<>(SB)
-DATA routines<>+1792(SB)/8, $·outer2x2<>(SB)
-DATA routines<>+1800(SB)/8, $·outer2x3<>(SB)
-DATA routines<>+1808(SB)/8, $·outer2x4<>(SB)
-DATA routines<>+1816(SB)/8, $·outer3x0<>(SB)
-DATA routines<>+1824(SB)/8, $·outer3x1<>(SB)
-DATA routines<>+1832(SB)/8, $·outer3x2<>(SB)
-DATA routines<>+1840(SB)/8, $·outer3x3<>(SB)
-DATA routines<>+1848(SB)/8, $·outer3x4<>(SB)
-DATA routines<>+1856(SB)/8, $·outer4x0<>(SB)
-DATA routines<>+1864(SB)/8, $·outer4x1<>(SB)
-DATA routines<>+1872(SB)/8, $·outer4x2<>(SB)
-DATA routines<>+1880(SB)/8, $·outer4x3<>(SB)
-DATA routines<>+1888(SB)/8, $·outer4x4<>(SB)
-DATA routines<>+1896(SB)/8, $·outer5x0<>(SB)
-DATA routines<>+1904(SB)/8, $·outer5x1<>(SB)
-DATA routines<>+1912(SB)/8, $·outer5x2<>(SB)
-DATA routines<>+1920(SB)/8, $·outer5x3<>(SB)
-DATA routines<>+1928(SB)/8, $·outer5x4<>(SB)
-DATA routines<>+1936(SB)/8, $·outer6x0<>(SB)
-DATA routines<>+1944(SB)/8, $·outer6x1<>(SB)
-DATA routines<>+1952(SB)/8, $·outer6x2<>(SB)
-DATA routines<>+1960(SB)/8, $·outer6x3<>(SB)
-DATA routines<>+1968(SB)/8, $·outer6x4<>(SB)
-DATA routines<>+1976(SB)/8, $·dots1x1<>(SB)
-DATA routines<>+1984(SB)/8, $·dots1x2<>(SB)
-DATA routines<>+1992(SB)/8, $·dots1x3<>(SB)
-DATA routines<>+2000(SB)/8, $·dots1x4<>(SB)
-DATA routines<>+2008(SB)/8, $·dots2x1<>(SB)
-DATA routines<>+2016(SB)/8, $·dots2x2<>(SB)
-DATA routines<>+2024(SB)/8, $·dots2x3<>(SB)
-DATA routines<>+2032(SB)/8, $·dots2x4<>(SB)
-DATA routines<>+2040(SB)/8, $·dots3x1<>(SB)
-DATA routines<>+2048(SB)/8, $·dots3x2<>(SB)
-DATA routines<>+2056(SB)/8, $·dots3x3<>(SB)
-DATA routines<>+2064(SB)/8, $·dots3x4<>(SB)
-DATA routines<>+2072(SB)/8, $·dots4x1<>(SB)
-DATA routines<>+2080(SB)/8, $·dots4x2<>(SB)
-DATA routines<>+2088(SB)/8, $·dots4x3<>(SB)
-DATA routines<>+2096(SB)/8, $·dots4x4<>(SB)
-DATA routines<>+2104(SB)/8, $·dots5x1<>(SB)
-DATA routines<>+2112(SB)/8, $·dots5x2<>(SB)
-DATA routines<>+2120(SB)/8, $·dots5x3<>(SB)
-DATA routines<>+2128(SB)/8, $·dots5x4<>(SB)
-DATA routines<>+2136(SB)/8, $·dots6x1<>(SB)
-DATA routines<>+2144(SB)/8, $·dots6x2<>(SB)
-DATA routines<>+2152(SB)/8, $·dots6x3<>(SB)
-DATA routines<>+2160(SB)/8, $·dots6x4<>(SB)
-GLOBL routines<>(SB), RODATA|NOPTR, $2168
+DATA routines<>+408(SB)/8, $·sumSFull<>(SB)
+DATA routines<>+416(SB)/8, $·sumSLast<>(SB)
+DATA routines<>+456(SB)/8, $·storeVFull<>(SB)
+DATA routines<>+464(SB)/8, $·storeVLast<>(SB)
+DATA routines<>+520(SB)/8, $·loadVFull<>(SB)
+DATA routines<>+528(SB)/8, $·loadVLast<>(SB)
+DATA routines<>+536(SB)/8, $·loadSFull<>(SB)
+DATA routines<>+544(SB)/8, $·loadSLast<>(SB)
+DATA routines<>+584(SB)/8, $·addVFull<>(SB)
+DATA routines<>+592(SB)/8, $·addVLast<>(SB)
+DATA routines<>+600(SB)/8, $·addSFull<>(SB)
+DATA routines<>+608(SB)/8, $·addSLast<>(SB)
+DATA routines<>+648(SB)/8, $·subVFull<>(SB)
+DATA routines<>+656(SB)/8, $·subVLast<>(SB)
+DATA routines<>+664(SB)/8, $·subSFull<>(SB)
+DATA routines<>+672(SB)/8, $·subSLast<>(SB)
+DATA routines<>+712(SB)/8, $·subFromVFull<>(SB)
+DATA routines<>+720(SB)/8, $·subFromVLast<>(SB)
+DATA routines<>+728(SB)/8, $·subFromSFull<>(SB)
+DATA routines<>+736(SB)/8, $·subFromSLast<>(SB)
+DATA routines<>+776(SB)/8, $·mulVFull<>(SB)
+DATA routines<>+784(SB)/8, $·mulVLast<>(SB)
+DATA routines<>+792(SB)/8, $·mulSFull<>(SB)
+DATA routines<>+800(SB)/8, $·mulSLast<>(SB)
+DATA routines<>+840(SB)/8, $·divVFull<>(SB)
+DATA routines<>+848(SB)/8, $·divVLast<>(SB)
+DATA routines<>+856(SB)/8, $·divSFull<>(SB)
+DATA routines<>+864(SB)/8, $·divSLast<>(SB)
+DATA routines<>+904(SB)/8, $·divIntoVFull<>(SB)
+DATA routines<>+912(SB)/8, $·divIntoVLast<>(SB)
+DATA routines<>+920(SB)/8, $·divIntoSFull<>(SB)
+DATA routines<>+928(SB)/8, $·divIntoSLast<>(SB)
+DATA routines<>+968(SB)/8, $·maxVFull<>(SB)
+DATA routines<>+976(SB)/8, $·maxVLast<>(SB)
+DATA routines<>+984(SB)/8, $·maxSFull<>(SB)
+DATA routines<>+992(SB)/8, $·maxSLast<>(SB)
+DATA routines<>+1032(SB)/8, $·minVFull<>(SB)
+DATA routines<>+1040(SB)/8, $·minVLast<>(SB)
+DATA routines<>+1048(SB)/8, $·minSFull<>(SB)
+DATA routines<>+1056(SB)/8, $·minSLast<>(SB)
+DATA routines<>+1096(SB)/8, $·lessVFull<>(SB)
+DATA routines<>+1104(SB)/8, $·lessVLast<>(SB)
+DATA routines<>+1112(SB)/8, $·lessSFull<>(SB)
+DATA routines<>+1120(SB)/8, $·lessSLast<>(SB)
+DATA routines<>+1160(SB)/8, $·greaterVFull<>(SB)
+DATA routines<>+1168(SB)/8, $·greaterVLast<>(SB)
+DATA routines<>+1176(SB)/8, $·greaterSFull<>(SB)
+DATA routines<>+1184(SB)/8, $·greaterSLast<>(SB)
+DATA routines<>+1224(SB)/8, $·atMostVFull<>(SB)
+DATA routines<>+1232(SB)/8, $·atMostVLast<>(SB)
+DATA routines<>+1240(SB)/8, $·atMostSFull<>(SB)
+DATA routines<>+1248(SB)/8, $·atMostSLast<>(SB)
+DATA routines<>+1288(SB)/8, $·atLeastVFull<>(SB)
+DATA routines<>+1296(SB)/8, $·atLeastVLast<>(SB)
+DATA routines<>+1304(SB)/8, $·atLeastSFull<>(SB)
+DATA routines<>+1312(SB)/8, $·atLeastSLast<>(SB)
+DATA routines<>+1352(SB)/8, $·equalVFull<>(SB)
+DATA routines<>+1360(SB)/8, $·equalVLast<>(SB)
+DATA routines<>+1368(SB)/8, $·equalSFull<>(SB)
+DATA routines<>+1376(SB)/8, $·equalSLast<>(SB)
+DATA routines<>+1416(SB)/8, $·addProductVVFull<>(SB)
+DATA routines<>+1424(SB)/8, $·addProductVVLast<>(SB)
+DATA routines<>+1432(SB)/8, $·addProductSVFull<>(SB)
+DATA routines<>+1440(SB)/8, $·addProductSVLast<>(SB)
+DATA routines<>+1448(SB)/8, $·addProductVSFull<>(SB)
+DATA routines<>+1456(SB)/8, $·addProductVSLast<>(SB)
+DATA routines<>+1464(SB)/8, $·addProductSSFull<>(SB)
+DATA routines<>+1472(SB)/8, $·addProductSSLast<>(SB)
+DATA routines<>+1480(SB)/8, $·mulAddVVFull<>(SB)
+DATA routines<>+1488(SB)/8, $·mulAddVVLast<>(SB)
+DATA routines<>+1496(SB)/8, $·mulAddSVFull<>(SB)
+DATA routines<>+1504(SB)/8, $·mulAddSVLast<>(SB)
+DATA routines<>+1512(SB)/8, $·mulAddVSFull<>(SB)
+DATA routines<>+1520(SB)/8, $·mulAddVSLast<>(SB)
+DATA routines<>+1528(SB)/8, $·mulAddSSFull<>(SB)
+DATA routines<>+1536(SB)/8, $·mulAddSSLast<>(SB)
+DATA routines<>+1544(SB)/8, $·chooseVVFull<>(SB)
+DATA routines<>+1552(SB)/8, $·chooseVVLast<>(SB)
+DATA routines<>+1560(SB)/8, $·chooseSVFull<>(SB)
+DATA routines<>+1568(SB)/8, $·chooseSVLast<>(SB)
+DATA routines<>+1576(SB)/8, $·chooseVSFull<>(SB)
+DATA routines<>+1584(SB)/8, $·chooseVSLast<>(SB)
+DATA routines<>+1592(SB)/8, $·chooseSSFull<>(SB)
+DATA routines<>+1600(SB)/8, $·chooseSSLast<>(SB)
+DATA routines<>+1608(SB)/8, $·keepIfVVFull<>(SB)
+DATA routines<>+1616(SB)/8, $·keepIfVVLast<>(SB)
+DATA routines<>+1624(SB)/8, $·keepIfSVFull<>(SB)
+DATA routines<>+1632(SB)/8, $·keepIfSVLast<>(SB)
+DATA routines<>+1640(SB)/8, $·keepIfVSFull<>(SB)
+DATA routines<>+1648(SB)/8, $·keepIfVSLast<>(SB)
+DATA routines<>+1656(SB)/8, $·keepIfSSFull<>(SB)
+DATA routines<>+1664(SB)/8, $·keepIfSSLast<>(SB)
+DATA routines<>+1672(SB)/8, $·keepUnlessVVFull<>(SB)
+DATA routines<>+1680(SB)/8, $·keepUnlessVVLast<>(SB)
+DATA routines<>+1688(SB)/8, $·keepUnlessSVFull<>(SB)
+DATA routines<>+1696(SB)/8, $·keepUnlessSVLast<>(SB)
+DATA routines<>+1704(SB)/8, $·keepUnlessVSFull<>(SB)
+DATA routines<>+1712(SB)/8, $·keepUnlessVSLast<>(SB)
+DATA routines<>+1720(SB)/8, $·keepUnlessSSFull<>(SB)
+DATA routines<>+1728(SB)/8, $·keepUnlessSSLast<>(SB)
+DATA routines<>+1752(SB)/8, $·dotSVFull<>(SB)
+DATA routines<>+1760(SB)/8, $·dotSVLast<>(SB)
+DATA routines<>+1800(SB)/8, $·outer1x0<>(SB)
+DATA routines<>+1808(SB)/8, $·outer1x1<>(SB)
+DATA routines<>+1816(SB)/8, $·outer1x2<>(SB)
+DATA routines<>+1824(SB)/8, $·outer1x3<>(SB)
+DATA routines<>+1832(SB)/8, $·outer1x4<>(SB)
+DATA routines<>+1840(SB)/8, $·outer2x0<>(SB)
+DATA routines<>+1848(SB)/8, $·outer2x1<>(SB)
+DATA routines<>+1856(SB)/8, $·outer2x2<>(SB)
+DATA routines<>+1864(SB)/8, $·outer2x3<>(SB)
+DATA routines<>+1872(SB)/8, $·outer2x4<>(SB)
+DATA routines<>+1880(SB)/8, $·outer3x0<>(SB)
+DATA routines<>+1888(SB)/8, $·outer3x1<>(SB)
+DATA routines<>+1896(SB)/8, $·outer3x2<>(SB)
+DATA routines<>+1904(SB)/8, $·outer3x3<>(SB)
+DATA routines<>+1912(SB)/8, $·outer3x4<>(SB)
+DATA routines<>+1920(SB)/8, $·outer4x0<>(SB)
+DATA routines<>+1928(SB)/8, $·outer4x1<>(SB)
+DATA routines<>+1936(SB)/8, $·outer4x2<>(SB)
+DATA routines<>+1944(SB)/8, $·outer4x3<>(SB)
+DATA routines<>+1952(SB)/8, $·outer4x4<>(SB)
+DATA routines<>+1960(SB)/8, $·outer5x0<>(SB)
+DATA routines<>+1968(SB)/8, $·outer5x1<>(SB)
+DATA routines<>+1976(SB)/8, $·outer5x2<>(SB)
+DATA routines<>+1984(SB)/8, $·outer5x3<>(SB)
+DATA routines<>+1992(SB)/8, $·outer5x4<>(SB)
+DATA routines<>+2000(SB)/8, $·outer6x0<>(SB)
+DATA routines<>+2008(SB)/8, $·outer6x1<>(SB)
+DATA routines<>+2016(SB)/8, $·outer6x2<>(SB)
+DATA routines<>+2024(SB)/8, $·outer6x3<>(SB)
+DATA routines<>+2032(SB)/8, $·outer6x4<>(SB)
+DATA routines<>+2040(SB)/8, $·dots1x1<>(SB)
+DATA routines<>+2048(SB)/8, $·dots1x2<>(SB)
+DATA routines<>+2056(SB)/8, $·dots1x3<>(SB)
+DATA routines<>+2064(SB)/8, $·dots1x4<>(SB)
+DATA routines<>+2072(SB)/8, $·dots2x1<>(SB)
+DATA routines<>+2080(SB)/8, $·dots2x2<>(SB)
+DATA routines<>+2088(SB)/8, $·dots2x3<>(SB)
+DATA routines<>+2096(SB)/8, $·dots2x4<>(SB)
+DATA routines<>+2104(SB)/8, $·dots3x1<>(SB)
+DATA routines<>+2112(SB)/8, $·dots3x2<>(SB)
+DATA routines<>+2120(SB)/8, $·dots3x3<>(SB)
+DATA routines<>+2128(SB)/8, $·dots3x4<>(SB)
+DATA routines<>+2136(SB)/8, $·dots4x1<>(SB)
+DATA routines<>+2144(SB)/8, $·dots4x2<>(SB)
+DATA routines<>+2152(SB)/8, $·dots4x3<>(SB)
+DATA routines<>+2160(SB)/8, $·dots4x4<>(SB)
+DATA routines<>+2168(SB)/8, $·dots5x1<>(SB)
+DATA routines<>+2176(SB)/8, $·dots5x2<>(SB)
+DATA routines<>+2184(SB)/8, $·dots5x3<>(SB)
+DATA routines<>+2192(SB)/8, $·dots5x4<>(SB)
+DATA routines<>+2200(SB)/8, $·dots6x1<>(SB)
+DATA routines<>+2208(SB)/8, $·dots6x2<>(SB)
+DATA routines<>+2216(SB)/8, $·dots6x3<>(SB)
+DATA routines<>+2224(SB)/8, $·dots6x4<>(SB)
+GLOBL routines<>(SB), RODATA|NOPTR, $2232
 
 // func avx512Float64() (table *uintptr)
 TEXT ·avx512Float64(SB), NOSPLIT, $0-8

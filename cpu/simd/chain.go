@@ -36,7 +36,8 @@ const (
 	Choose     = abi.Choose     // x = x ≠ 0 ? a : b
 	KeepIf     = abi.KeepIf     // x = a ≠ 0 ? x : b
 	KeepUnless = abi.KeepUnless // x = a ≠ 0 ? b : x
-	Sum        = abi.Sum        // a += the sum of x over a row; a is Scalar, and b is a Strip of zeros
+	Sum        = abi.Sum        // a += the sum of x over a row, where a is Scalar
+	Dot        = abi.Dot        // a += the sum of x·b over a row, where a is Scalar and b is not
 )
 
 // Walk says how an operand follows the lanes of a row.
@@ -80,6 +81,8 @@ type Chain[T Float] struct {
 	code   []abi.Instr
 	header abi.Chain
 	run    uintptr
+	// running keeps alive what the code's sums point to.
+	running []*[64]byte
 }
 
 // NewChain prepares a loop for the current instruction set. It keeps instrs.
@@ -90,6 +93,10 @@ func NewChain[T Float](instrs []Instr[T], extent Extent) *Chain[T] {
 		for i, in := range append(instrs[:len(instrs):len(instrs)], Instr[T]{Op: abi.End}) {
 			handler := abi.Handler(in.Op, in.A.Walk == Scalar, in.B.Walk == Scalar)
 			c.code[i] = abi.Instr{Full: table[handler], Last: table[handler+1], A: in.A.encode(), B: in.B.encode()}
+			if in.Op == Sum || in.Op == Dot {
+				c.running = append(c.running, new([64]byte))
+				c.code[i].Running = address(c.running[len(c.running)-1])
+			}
 		}
 		c.header.Code, c.header.CodeEnd = address(&c.code[0]), address(&c.code[len(instrs)])
 	}

@@ -14,6 +14,10 @@ func (c *Chain[T]) runInGo() {
 					switch {
 					case in.Op == Sum:
 						in.A.Data[i*in.A.Outer+j*in.A.Inner] += total(x[:n])
+					case in.Op == Dot:
+						copy(spreadA[:n], x[:n])
+						applyBinary(Mul, spreadA[:n], in.B.strip(i, j, first, nil))
+						in.A.Data[i*in.A.Outer+j*in.A.Inner] += total(spreadA[:n])
 					case in.Op.Operands() == 0:
 						applyFunction(in.Op, x[:n])
 					case in.Op.Operands() == 1:

@@ -150,8 +150,9 @@ func dots[T Float](c, a, b Matrix[T], mode Mode) {
 	height := abi.DotRows(current.registers)
 	t := abi.Tile{ARow: a.Stride * size, BRow: b.Stride * size, CRow: c.Stride * size, Sign: sign[T](mode)}
 	t.AStep, t.CStep = height*t.ARow, height*t.CRow
-	part := evenly(a.Cols, 4096/size, 64/size)
-	block := 48 * (4096 / size / part)
+	const partBytes = 3072 // of a row: those of a tile then fill two thirds of the first cache
+	part := evenly(a.Cols, partBytes/size, 64/size)
+	block := 72 * (partBytes / size / part)
 	for top := 0; top < c.Rows; top += block {
 		rows := min(block, c.Rows-top)
 		for k := 0; k < a.Cols; k += part {

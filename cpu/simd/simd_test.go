@@ -106,7 +106,7 @@ func TestChainEqualsItsTwin(t *testing.T) { eachLevel(t, testChain[float32], tes
 
 func testChain[T Float](t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
-	const stride, rows = 288, 6
+	const stride, rows = 416, 6
 	operand := func(walk Walk, values ...T) Operand[T] {
 		o := Operand[T]{make([]T, rows*stride), 3 * stride, stride, walk}
 		for i := range o.Data {
@@ -116,11 +116,11 @@ func testChain[T Float](t *testing.T) {
 	}
 	strip := func() Operand[T] { return Operand[T]{Data: make([]T, StripLength), Walk: Strip} }
 	for op := range abi.Ops {
-		if op == abi.End || op == Store || op == Sum {
+		if op == abi.End || op == Store || op == Sum || op == Dot {
 			continue
 		}
 		for form := range 1 << op.Operands() {
-			for _, lanes := range []int{1, 5, 16, 17, 64, 100, 128, 257} {
+			for _, lanes := range []int{1, 5, 16, 17, 64, 96, 100, 192, 385} {
 				x := operand(Vector, 0.5, 1, 3, 7.25)
 				in := Instr[T]{Op: op}
 				if op.Operands() > 0 {
@@ -134,11 +134,12 @@ func testChain[T Float](t *testing.T) {
 						x.Data[i] = T(math.NaN())
 					}
 				}
+				factors := operand(Vector, 0.25, 0.5)
 				run := func(how func(*Chain[T])) (out, sums []T) {
 					o, s, held := operand(Vector, -99), operand(Scalar, 1), strip()
 					how(NewChain([]Instr[T]{
 						{Op: Load, A: x}, {Op: Store, A: held}, {Op: Square}, {Op: Load, A: held}, in,
-						{Op: Sum, A: s, B: strip()}, {Op: Store, A: o},
+						{Op: Sum, A: s}, {Op: Dot, A: s, B: factors}, {Op: Store, A: o},
 					}, Extent{2, 3, lanes}))
 					return o.Data, s.Data
 				}

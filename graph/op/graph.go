@@ -115,8 +115,8 @@ func (e Expr) Args() []Expr {
 	return args
 }
 
-// Gradients has Gorgonia derive the gradient of a scalar by each of the given inputs. It may be
-// called once a graph, since a second call would silently reuse the first one's results.
+// Gradients has Gorgonia derive the gradient of a scalar by each of the given expressions. It may
+// be called once a graph, since a second call would silently reuse the first one's results.
 func (g *Graph) Gradients(cost Expr, inputs ...Expr) []Expr {
 	if g.derived || cost.Shape() != Scalar {
 		panic("op: a graph has one gradient, of a scalar")

@@ -110,6 +110,10 @@ func (s *simplifier) elementwise(kind op.Kind, args ...*node) *node {
 		return s.multiply(args[0], s.elementwise(op.Div, s.number(1), args[1]))
 	case kind == op.Mul:
 		return s.multiply(args[0], args[1])
+	case kind == op.Square:
+		if base, factor := factored(args[0]); factor != nil {
+			return s.multiply(s.elementwise(op.Square, base), s.elementwise(op.Square, factor))
+		}
 	}
 	return s.node(op.Op{Kind: kind, Shape: shape}, args...)
 }
@@ -125,9 +129,13 @@ func (s *simplifier) multiply(large, small *node) *node {
 	shape := large.Shape.Join(small.Shape)
 	if large.Kind == op.Mul {
 		inner := large.args[1]
-		if inner.bulk()+small.bulk() == 0 || inner.Shape.Join(small.Shape) != shape {
+		alike := isFactor(inner) == isFactor(small) || shape.Sampled()
+		if inner.bulk()+small.bulk() == 0 || alike && inner.Shape.Join(small.Shape) != shape {
 			return s.elementwise(op.Mul, large.args[0], s.elementwise(op.Mul, inner, small))
 		}
+	}
+	if n := s.factorOut(large, small); n != nil {
+		return n
 	}
 	return s.node(op.Op{Kind: op.Mul, Shape: shape}, large, small)
 }
@@ -149,7 +157,7 @@ func (s *simplifier) sum(n *node, from, to op.Shape) *node {
 	before.Rows, after.Rows = side(n.Shape.Rows, from.Rows, to.Rows)
 	before.Cols, after.Cols = side(n.Shape.Cols, from.Cols, to.Cols)
 	if before != after {
-		n = s.node(op.Op{Kind: op.Sum, Shape: after}, s.expand(n, before))
+		n = s.total(s.expand(n, before), after)
 	}
 	return s.elementwise(op.Mul, n, s.number(float64(repeats)))
 }
@@ -163,5 +171,5 @@ func (s *simplifier) product(o op.Op, a, b *node, shapeA, shapeB op.Shape) *node
 	if outer || dots || combination {
 		return s.sum(s.elementwise(op.Mul, a, b), shapeA.Join(shapeB), o.Shape)
 	}
-	return s.node(o, s.expand(a, shapeA), s.expand(b, shapeB))
+	return s.productOfBases(o, s.expand(a, shapeA), s.expand(b, shapeB))
 }

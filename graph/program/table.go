@@ -41,12 +41,20 @@ func Stride(cols, lanes int) int {
 	return stride
 }
 
-// Aligned gives n zeros that start on a cache line.
+// Aligned gives n zeros that start on a cache line, and if they are many on a huge page.
 func Aligned[T float32 | float64](n int) []T {
-	const line = 64
+	const line, hugePage = 64, 2 << 20
 	size := int(unsafe.Sizeof(T(0)))
-	values := make([]T, n+line/size)
-	skip := int(-uintptr(unsafe.Pointer(&values[0]))%line) / size
+	unit := line
+	if n*size >= 8*hugePage {
+		unit = hugePage
+	}
+	bytes := (n*size + unit - 1) / unit * unit
+	values := make([]T, (bytes+unit)/size)
+	skip := int(-uintptr(unsafe.Pointer(&values[0]))%uintptr(unit)) / size
+	if unit == hugePage {
+		adviseHugePages(unsafe.Pointer(&values[skip]), bytes)
+	}
 	return values[skip : skip+n : skip+n]
 }
 

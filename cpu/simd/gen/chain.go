@@ -10,7 +10,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/cpu/simd/internal/abi"
 )
 
-// The registers of a running chain. The accumulator is in vector registers 0 to 7.
+// The registers of a running chain. The accumulator is in vector registers 0 to 11.
 var (
 	header      = reg.RDI
 	instr       = reg.RSI
@@ -19,25 +19,25 @@ var (
 	lastVectors = reg.RDX
 	outerIndex  = reg.R10
 	innerLeft   = reg.R11
+	running     = reg.R12
 	pointers    = [2]reg.Register{reg.RAX, reg.R8}
 	sides       = [2]string{"A", "B"}
 	instrSize   = imm(int(unsafe.Sizeof(abi.Instr{})))
 )
 
-// Vector registers beside the accumulator.
+// Vector registers beside the accumulator. No instruction with operands needs the last two temporaries.
 const (
-	scalarA = abi.StripVectors + iota
-	scalarB
-	temp0
+	temp0 = abi.StripVectors + iota
 	temp1
 	temp2
 	temp3
+	scalarA = temp2
 )
 
 var opNames = [abi.Ops]string{
-	"square", "sqrt", "log", "exp", "expm1", "end", "store", "load", "add", "sub", "subFrom", "mul", "div",
+	"square", "sqrt", "log", "exp", "expm1", "end", "sum", "store", "load", "add", "sub", "subFrom", "mul", "div",
 	"divInto", "max", "min", "less", "greater", "atMost", "atLeast", "equal", "addProduct", "mulAdd",
-	"choose", "keepIf", "keepUnless", "sum",
+	"choose", "keepIf", "keepUnless", "dot",
 }
 
 func (t *target) chain() {
@@ -50,7 +50,7 @@ func (t *target) chain() {
 	for o := range abi.Ops {
 		for form := range 1 << o.Operands() {
 			scalar := [2]bool{form&1 != 0, form&2 != 0}
-			if o == abi.Store && form != 0 || o == abi.Sum && form != 1 {
+			if o == abi.Store && form != 0 || sums(o) && form != 1 {
 				continue
 			}
 			for last, strip := range []string{"Full", "Last"} {
@@ -132,8 +132,9 @@ func (t *target) handler(o abi.Op, scalar [2]bool, last bool) {
 	for i := range o.Operands() {
 		row := field[abi.Instr](instr, sides[i], "Row")
 		switch {
-		case o == abi.Sum:
+		case sums(o) && i == 0:
 			build.MOVQ(row, pointers[i])
+			build.MOVQ(field[abi.Instr](instr, "Running"), running)
 		case scalar[i]:
 			build.MOVQ(row, pointers[i])
 			t.emit("VBROADCASTS@", at(pointers[i], 0), t.vector(scalarA+i))
@@ -144,8 +145,8 @@ func (t *target) handler(o abi.Op, scalar [2]bool, last bool) {
 		}
 	}
 	build.ADDQ(instrSize, instr)
-	if o == abi.Sum {
-		t.sum(last)
+	if sums(o) {
+		t.sum(o == abi.Dot, last)
 	} else {
 		t.eachVector(last, func(v int) {
 			operands := [2]operand.Op{at(pointers[0], v*t.width), at(pointers[1], v*t.width)}
@@ -178,27 +179,44 @@ func (t *target) eachVector(last bool, do func(v int)) {
 	}
 }
 
-// sum adds the strip to the running vector B. The last strip moves B's total to the scalar A.
-func (t *target) sum(last bool) {
-	total, running := t.vector(temp0), at(pointers[1], 0)
+func sums(o abi.Op) bool { return o == abi.Sum || o == abi.Dot }
+
+// sum adds the strip, or its product with B, to the running vector. The last strip moves that
+// vector's total to the scalar A.
+func (t *target) sum(times, last bool) {
+	total, factor := t.vector(temp0), func(v int) operand.Mem { return at(pointers[1], v*t.width) }
 	if !last {
-		for i := range 4 {
-			t.emit("VADDP@", t.vector(2*i), t.vector(2*i+1), t.vector(temp0+i))
+		const chains = 3
+		for v := range abi.StripVectors {
+			switch partial := t.vector(temp0 + v%chains); {
+			case times && v < chains:
+				t.emit("VMULP@", factor(v), t.vector(v), partial)
+			case times:
+				t.emit("VFMADD231P@", factor(v), t.vector(v), partial)
+			case v < chains:
+				t.emit("VADDP@", t.vector(v+chains), t.vector(v), partial)
+			case v >= 2*chains:
+				t.emit("VADDP@", t.vector(v), partial, partial)
+			}
 		}
 		t.emit("VADDP@", t.vector(temp1), total, total)
-		t.emit("VADDP@", t.vector(temp3), t.vector(temp2), t.vector(temp2))
 		t.emit("VADDP@", t.vector(temp2), total, total)
-		t.emit("VADDP@", running, total, total)
-		t.emit("VMOVUP@", total, running)
+		t.emit("VADDP@", at(running, 0), total, total)
+		t.emit("VMOVUP@", total, at(running, 0))
 		return
 	}
 	part := t.vector(temp1)
-	t.emit("VMOVUP@", running, total)
+	t.emit("VMOVUP@", at(running, 0), total)
 	t.zero(part)
-	t.emit("VMOVUP@", part, running)
+	t.emit("VMOVUP@", part, at(running, 0))
 	build.MOVQ(field[abi.Chain](header, "Mask"), reg.R9)
 	t.eachVector(true, func(v int) {
-		t.emit("VANDP@", at(reg.R9, v*t.width), t.vector(v), part)
+		value := t.vector(v)
+		if times {
+			t.emit("VMULP@", factor(v), value, part)
+			value = part
+		}
+		t.emit("VANDP@", at(reg.R9, v*t.width), value, part)
 		t.emit("VADDP@", part, total, total)
 	})
 	low, high := narrow(temp2, 16), narrow(temp3, 16)

@@ -189,17 +189,31 @@ func (t *target) dots(height, cols int) {
 		build.ANDQ(imm(abi.MaxDots-1), ahead)
 		build.ADDQ(imm(abi.MaxDots), ahead)
 		build.IMULQ(rowsOfB.stride, ahead)
+		vectors := func(count int) {
+			for v := range count {
+				if v*t.width%64 == 0 {
+					build.PREFETCHT1(operand.Mem{Base: rowsOfB.base[0], Index: ahead, Scale: 1, Disp: v * t.width})
+				}
+				t.multiply(height, cols, sum,
+					func(i int, to reg.Register) { t.move(rowsOfA.at(i).Offset(v*t.width), to, false) },
+					func(j int, to reg.Register) { t.move(rowsOfB.at(j).Offset(v*t.width), to, false) })
+			}
+			rowsOfA.advance(height, imm(count*t.width))
+			rowsOfB.advance(cols, imm(count*t.width))
+			build.SUBQ(imm(count*t.width), remaining)
+		}
+		perLine := 64 / t.width
+		if perLine > 1 {
+			build.TESTQ(operand.U32(t.width), remaining)
+			build.JZ(label("lines"))
+			vectors(1)
+			build.Label("lines")
+		}
 		build.TESTQ(remaining, remaining)
 		build.JZ(label("ragged"))
 		t.emit("PCALIGN", imm(32))
 		build.Label("k")
-		build.PREFETCHT1(operand.Mem{Base: rowsOfB.base[0], Index: ahead, Scale: 1})
-		t.multiply(height, cols, sum,
-			func(i int, to reg.Register) { t.move(rowsOfA.at(i), to, false) },
-			func(j int, to reg.Register) { t.move(rowsOfB.at(j), to, false) })
-		rowsOfA.advance(height, imm(t.width))
-		rowsOfB.advance(cols, imm(t.width))
-		build.SUBQ(imm(t.width), remaining)
+		vectors(perLine)
 		build.JNZ(label("k"))
 
 		build.Label("ragged")

@@ -14,6 +14,7 @@ const (
 	Expm1
 	End
 
+	Sum
 	Store
 	Load
 	Add
@@ -35,7 +36,7 @@ const (
 	Choose
 	KeepIf
 	KeepUnless
-	Sum
+	Dot
 
 	Ops
 )
@@ -52,7 +53,7 @@ func (o Op) Operands() int {
 }
 
 // StripVectors is the number of vector registers that make up a chain's accumulator.
-const StripVectors = 8
+const StripVectors = 12
 
 // Operand walks over a matrix.
 type Operand struct {
@@ -66,6 +67,8 @@ type Operand struct {
 type Instr struct {
 	Full, Last uintptr
 	A, B       Operand
+	// Running is a vector of zeros, in which Sum and Dot keep a row's partial sums.
+	Running uintptr
 }
 
 // Chain is the argument of the routine Run.
