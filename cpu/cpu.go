@@ -63,6 +63,7 @@ func (b Backend) Run(ctx context.Context, jobs ...*program.Job) error {
 type job[T simd.Float] struct {
 	*program.Job
 	*plan
+	setup  *plan
 	shared []view[T]
 	sets   map[*program.Set]*set[T]
 }
@@ -93,7 +94,11 @@ func cutIntoTiles[T simd.Float](given *program.Job, runsPerThread int) ([]tile, 
 		}
 		groups[groupOf[key]] = append(groups[groupOf[key]], i)
 	}
-	j.plan = newPlan(given.Program, simd.SizeOf[T](), mostSamples)
+	p, sweep := given.Program, given.Program.Step.Sweep
+	if len(sweep) == 0 {
+		sweep = slices.Concat(p.Start.Sweep, p.Measure.Sweep)
+	}
+	j.plan, j.setup = newPlan(p, sweep, simd.SizeOf[T](), mostSamples), newPlan(p, p.Setup.Sweep, simd.SizeOf[T](), mostSamples)
 	var err error
 	if j.shared, err = sharedViews[T](j.plan, given.Shared); err != nil {
 		return nil, err

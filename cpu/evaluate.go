@@ -12,7 +12,7 @@ type Evaluator struct{ stages sync.Pool }
 
 // NewEvaluator prepares a program, with its Shared inputs, for sets of up to mostSamples.
 func NewEvaluator(p *program.Program, inputs map[string][]float64, mostSamples int) (*Evaluator, error) {
-	plan := newPlan(p, 8, mostSamples)
+	plan := newPlan(p, p.Setup.Sweep, 8, mostSamples)
 	plan.mostParts = 1
 	shared, err := sharedViews[float64](plan, inputs)
 	if err != nil {

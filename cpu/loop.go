@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"math"
+	"slices"
 
 	"github.com/lvqgpu/lvqgpu/cpu/simd"
 	"github.com/lvqgpu/lvqgpu/graph/op"
@@ -15,6 +16,7 @@ type loop[T simd.Float] struct {
 	code   []instruction
 	// reductions are the statements whose destinations need a first value.
 	reductions []*program.Statement
+	infinities []T
 	chain      *simd.Chain[T]
 }
 
@@ -23,6 +25,9 @@ func newLoop[T simd.Float](m *program.Map, f *frame[T]) *loop[T] {
 	for _, s := range m.Statements {
 		if s.Reduction != program.Store {
 			l.reductions = append(l.reductions, s)
+		}
+		if s.Reduction == program.Least {
+			l.infinities = slices.Repeat([]T{T(math.Inf(1))}, 512)
 		}
 	}
 	return l
@@ -107,9 +112,8 @@ func (l *loop[T]) run() {
 		data := l.views[s.Dst.ID].data
 		switch {
 		case s.Reduction == program.Least:
-			data[0] = T(math.Inf(1))
-			for filled := 1; filled < len(data); filled *= 2 {
-				copy(data[filled:], data[:filled])
+			for rest := data; len(rest) > 0; {
+				rest = rest[copy(rest, l.infinities):]
 			}
 		case s.Dst.Shape.Sampled() || !l.continues:
 			clear(data)

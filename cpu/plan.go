@@ -28,32 +28,25 @@ const (
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-func newPlan(p *program.Program, elementSize, mostSamples int) *plan {
-	scratch, shared, sums := 1, 1, 1 // elements: the first two for each sample
-	for _, b := range p.Buffers {
-		switch {
+// newPlan cuts up the samples to suit one sweep, which is the one that takes the time.
+func newPlan(p *program.Program, sweep []program.Instr, elementSize, mostSamples int) *plan {
+	scratch, shared, sums := 1, 1, 0 // bytes: the first two for each sample
+	for _, b := range program.Touched(sweep) {
+		switch bytes := elementSize * b.Shape.With(1).Size(); {
 		case b.Storage == program.PerSet:
-			shared += b.Shape.With(1).Size()
+			shared += bytes
 		case b.Storage == program.Scratch && b.Shape.Sampled():
-			scratch += b.Shape.With(1).Size()
+			scratch += bytes
+		case b.Storage == program.Scratch:
+			sums += bytes
 		}
 	}
-	sweep := slices.Concat(p.Setup.Sweep, p.Start.Sweep)
-	if len(p.Step.Sweep) > 0 {
-		sweep = p.Step.Sweep
-	}
-	for _, instr := range sweep {
-		if product, ok := instr.(*program.Product); ok && !product.Dst.Shape.Sampled() {
-			sums += product.Dst.Shape.Size()
-		}
-	}
-	chunk := min(cacheBytes/elementSize/scratch, 8*cacheBytes/elementSize/shared)
-	chunk = min(max(chunk/128*128, 128), 1024)
-	const worthAThread = 16e6 // operations
+	chunk := min(max(min(cacheBytes/scratch, 8*cacheBytes/shared)/128*128, 128), 1024)
+	const worthAThread, partsMemory = 16e6, 16 << 20 // operations, and bytes
 	return &plan{
 		Program: p, elementSize: elementSize, mostSamples: mostSamples, chunk: chunk,
 		leastInPart: max(chunk, int(worthAThread/(1+program.Flops(sweep, 1)))),
-		mostParts:   min(max(16<<20/elementSize/sums, 2), 32),
+		mostParts:   min(max(partsMemory/(sums+chunk*scratch), 4), 32),
 	}
 }
 
@@ -70,15 +63,13 @@ func (p *plan) chunksOf(samples, part int) (size, first, end int) {
 // tileSize gives the number of runs that a core takes through their epochs together: as many as stay
 // in its cache, and enough for a product with shared samples to repay reading them.
 func (p *plan) tileSize() int {
-	seen, bytes, rows := map[*program.Buffer]bool{}, 1, 0
-	for _, instr := range p.Step.Instructions() {
-		reads, writes := instr.Operands()
-		for _, b := range append(reads, writes...) {
-			if own := (*b).Storage == program.PerRun || (*b).Storage == program.Scratch; own && !seen[*b] {
-				seen[*b] = true
-				bytes += p.elementSize * (*b).Shape.With(min(p.chunk, p.mostSamples)).Size()
-			}
+	bytes, rows := 1, 0
+	for _, b := range program.Touched(p.Step.Instructions()) {
+		if b.Storage == program.PerRun || b.Storage == program.Scratch {
+			bytes += p.elementSize * b.Shape.With(min(p.chunk, p.mostSamples)).Size()
 		}
+	}
+	for _, instr := range p.Step.Sweep {
 		if product, ok := instr.(*program.Product); ok && product.B.Storage == program.PerSet {
 			rows = max(rows, product.Dst.Shape.Rows)
 		}

@@ -24,14 +24,9 @@ type stage[T simd.Float] struct {
 func (m *machine[T]) bind(s program.Stage) *stage[T] {
 	bound := &stage[T]{machine: m}
 	bound.before, bound.after = m.bindAll(s.Before), m.bindAll(s.After)
-	var touched []*program.Buffer
+	touched := program.Touched(s.Sweep)
 	for _, instr := range s.Sweep {
-		reads, writes := instr.Operands()
-		for _, b := range append(reads, writes...) {
-			if !slices.Contains(touched, *b) && (*b).Storage != program.Local {
-				touched = append(touched, *b)
-			}
-		}
+		_, writes := instr.Operands()
 		for _, b := range writes {
 			if !(*b).Shape.Sampled() {
 				bound.sums = append(bound.sums, *b)

@@ -98,7 +98,7 @@ func (g *gram[T]) run() {
 		var logDet float64
 		for top := 0; top < src.Rows; top += g.Block {
 			for i := range g.Block {
-				program.Convert(g.block.Row(i), src.Row(top+i))
+				simd.Convert(g.block.Row(i), src.Row(top+i))
 			}
 			simd.Product(g.factor, g.block, g.block, simd.ABt, simd.Set)
 			dense.Cholesky(1, g.factor)
@@ -113,7 +113,7 @@ func (g *gram[T]) run() {
 			simd.Product(half, g.factor, g.block, simd.AtB, simd.Set)
 			simd.Product(g.block, g.factor, half, simd.AB, simd.Set)
 			for i := range g.Block {
-				program.Convert(dst.Row(top+i), g.block.Row(i))
+				simd.Convert(dst.Row(top+i), g.block.Row(i))
 			}
 		}
 		if g.Kind == op.LogDet {

@@ -32,7 +32,7 @@ func (j *job[T]) trainerOn(w *worker, runs int) *trainer[T] {
 			t.sweeper.need(b)
 		}
 	}
-	t.setup = newMachine(j.plan, j.shared, 1, w.team).bind(program.Stage{Sweep: j.Setup.Sweep})
+	t.setup = newMachine(j.setup, j.shared, 1, w.team).bind(program.Stage{Sweep: j.Setup.Sweep})
 	t.start, t.step, t.measure = t.sweeper.bind(j.Start), t.tile.bind(j.Step), t.sweeper.bind(j.Measure)
 	w.trainer = t
 	return t

@@ -72,7 +72,7 @@ func (v *view[T]) write(size op.Shape, run int, values []float64) {
 		if values == nil {
 			clear(m.Row(i))
 		} else {
-			program.Convert(m.Row(i), values[i*m.Cols:(i+1)*m.Cols])
+			simd.Convert(m.Row(i), values[i*m.Cols:(i+1)*m.Cols])
 		}
 	}
 }
@@ -80,7 +80,7 @@ func (v *view[T]) write(size op.Shape, run int, values []float64) {
 func (v *view[T]) read(size op.Shape, run int) []float64 {
 	values, m := make([]float64, size.Size()), v.matrix(size, run)
 	for i := range m.Rows {
-		program.Convert(values[i*m.Cols:], m.Row(i))
+		simd.Convert(values[i*m.Cols:], m.Row(i))
 	}
 	return values
 }

@@ -77,6 +77,8 @@ func (b batch) jobs() (jobs []*program.Job) {
 	jobOf, threads := map[jobKey]*program.Job{}, b.options.threads().Among(len(b.tasks))
 	for _, t := range b.tasks {
 		t.complete()
+		const large = 32 << 20 // values
+		t.training.Lean = b.Device() == "cpu" && len(t.Train)*t.training.Features > large
 		key := jobKey{program: t.training.Program(), epochs: t.epochs(), curve: t.Curve}
 		if t.training.Centred {
 			key.reference = t.site
@@ -129,6 +131,12 @@ func (b batch) deliver(ctx context.Context, each func(int, *Fitted) error) (time
 		}
 		left[t.site].Add(1)
 	}
+	finished := map[*site]bool{}
+	for _, t := range b.tasks {
+		if t == t.site.tasks[len(t.site.tasks)-1] {
+			finished[t.site], t.site.space.Table = true, nil
+		}
+	}
 	var mapping, all atomic.Int64
 	began, threads := time.Now(), b.options.threads()
 	err := threads.Try(len(b.tasks), func(_, i int) error {
@@ -140,7 +148,7 @@ func (b batch) deliver(ctx context.Context, each func(int, *Fitted) error) (time
 		t.result = program.Result{}
 		if left[t.site].Add(-1) == 0 {
 			t.site.space.Release()
-			if slices.Contains(b.tasks, t.site.tasks[len(t.site.tasks)-1]) {
+			if finished[t.site] {
 				t.site.space = nil
 			}
 		}

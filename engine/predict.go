@@ -106,7 +106,7 @@ func (m *Model) metric() *predictor {
 // Columns: standardised and whitened, or for any divergence but generalized-kl scaled to sum to 1.
 func (m *Model) Distances() (*program.Program, map[string][]float64) {
 	n := m.Columns.Count
-	prototypes := m.metric().toMetric(dense.Of(dense.Flat(m.Prototypes, m.Prototypes.Rows, n), n))
+	prototypes := m.metric().toMetric(dense.Clone(m.Prototypes))
 	return m.structure().Prediction(), map[string][]float64{
 		graph.Prototypes: dense.Flat(prototypes, prototypes.Rows, n), graph.Omega: dense.Flat(m.Omega, m.Omega.Rows, n),
 		graph.Relevances: m.Lambda, graph.LogVariances: m.LogVariances, graph.LogPriors: m.LogPriors,

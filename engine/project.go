@@ -64,7 +64,7 @@ func (m *Model) Project(ctx context.Context, d *data.Dataset, dims int) (*Projec
 		dims = some.Cols
 	}
 	axes, shares := principalAxes(centred(some), dims)
-	prototypes := m.embed(dense.Of(dense.Flat(m.Prototypes, m.Prototypes.Rows, source.Features), source.Features))
+	prototypes := m.embed(dense.Clone(m.Prototypes))
 	p := &Projection{
 		Samples: dense.New(len(rows), axes.Rows), Prototypes: dense.Product(0, centred(prototypes), axes, simd.ABt),
 		Shares: shares, Discriminative: m.Omega.Rows > 0 || m.Lambda != nil,

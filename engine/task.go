@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -79,7 +80,11 @@ func (t *Trainer) plan(runs []Run) ([]*task, error) {
 		s := task.newSite(p, all)
 		key := siteKey{p, s.recipe, ""}
 		if !s.shared {
-			key.rows = fmt.Sprint(s.fitted, s.rows)
+			rows := binary.AppendUvarint(nil, uint64(s.fitted))
+			for _, row := range s.rows {
+				rows = binary.AppendUvarint(rows, uint64(row))
+			}
+			key.rows = string(rows)
 		}
 		task.site = cmp.Or(sites[key], s)
 		sites[key], task.site.tasks, tasks[i] = task.site, append(task.site.tasks, task), task

@@ -36,6 +36,8 @@ type Training struct {
 	Optimizer Optimizer
 	// Batch is the size of a mini-batch, or 0 for the full batch. Both kinds of SGD, and Adam, take either.
 	Batch int
+	// Lean saves the memory of the samples' powers, at the cost of time.
+	Lean bool
 }
 
 // The positions of a training program's traces.
@@ -55,7 +57,7 @@ func (t Training) LooksAhead() bool {
 // Variance.
 func (t Training) Program() *program.Program {
 	return lower(t, func(g *op.Graph) program.Spec {
-		tr := &trainer{builder: t.in(g), spec: program.Spec{Batch: t.Batch}}
+		tr := &trainer{builder: t.in(g), spec: program.Spec{Batch: t.Batch, Lean: t.Lean}}
 		tr.adaptToData()
 		result := map[Optimizer]func() point{
 			LBFGS: tr.lbfgs, Waypoint: tr.waypoint, Adam: tr.adam, SGD: tr.sgd, ScaledSGD: tr.scaledSGD, Pocket: tr.pocket,

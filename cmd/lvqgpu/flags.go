@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -81,10 +82,16 @@ func read(c *cobra.Command, source string, o data.Options) (*data.Dataset, error
 		return nil, err
 	}
 	d, err := data.Read(source, o)
-	if err == nil {
-		notice(c.ErrOrStderr(), d.Summary)
+	if err != nil {
+		return nil, err
 	}
-	return d, err
+	notice(c.ErrOrStderr(), d.Summary)
+	// Large tables cost the collector nothing to keep, and its habit of letting the heap double would
+	// let as much garbage pile up beside them.
+	if samples, features := d.X.Dims(); samples*features > 16<<20 {
+		debug.SetGCPercent(1)
+	}
+	return d, nil
 }
 
 // settingFlags adds a flag for each field of engine.Config. Its result gives those that were set.

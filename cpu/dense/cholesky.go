@@ -113,17 +113,6 @@ func InvertUpper(threads parallel.Threads, u Matrix) {
 	}
 }
 
-// DivideByUpper replaces m by m·u⁻¹, where u is upper triangular.
-func DivideByUpper(m, u Matrix) {
-	for j := range u.Rows {
-		for i := range m.Rows {
-			row := m.Row(i)
-			row[j] /= u.Row(j)[j]
-			floats.AddScaled(row[j+1:], -row[j], u.Row(j)[j+1:])
-		}
-	}
-}
-
 // Orthonormal gives an orthonormal basis of at most limit rows, from the rows of m in their order.
 // It passes over a row that adds nothing to those before it.
 func Orthonormal(m Matrix, limit int) Matrix {

@@ -40,6 +40,9 @@ func Flat(m Matrix, rows, cols int) []float64 {
 	return values
 }
 
+// Clone copies m.
+func Clone(m Matrix) Matrix { return Of(Flat(m, m.Rows, m.Cols), m.Cols) }
+
 // Transpose gives mᵀ.
 func Transpose(m Matrix) Matrix {
 	t := New(m.Cols, m.Rows)
@@ -110,14 +113,5 @@ func Mirror(m Matrix) {
 		for j := range i {
 			m.Row(i)[j] = m.Row(j)[i]
 		}
-	}
-}
-
-// TimesUpper sets c to a·u, where u is upper triangular.
-func TimesUpper(c, a, u Matrix) {
-	const width = 192
-	for left := 0; left < u.Cols; left += width {
-		right := min(left+width, u.Cols)
-		simd.Product(c.Block(0, left, c.Rows, right-left), a.Block(0, 0, a.Rows, right), u.Block(0, left, right, right-left), simd.AB, simd.Set)
 	}
 }

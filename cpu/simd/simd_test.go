@@ -198,6 +198,23 @@ func testFunctions[T Float](t *testing.T) {
 	}
 }
 
+func TestConvert(t *testing.T) {
+	eachLevel(t, testConvert[float32, float64], testConvert[float64, float32])
+}
+
+func testConvert[D, S Float](t *testing.T) {
+	for n := range 70 {
+		src, _ := fenced[S](rand.New(rand.NewPCG(1, 1)), 1, n)
+		dst := make([]D, n+1)
+		Convert(dst, src.Row(0))
+		for i, v := range append(src.Row(0), 0) {
+			if dst[i] != D(v) {
+				t.Fatalf("entry %d of %d is %v, want %v", i, n, dst[i], v)
+			}
+		}
+	}
+}
+
 func TestShortOperandPanics(t *testing.T) {
 	defer func() {
 		if recover() == nil {

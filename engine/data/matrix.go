@@ -1,5 +1,7 @@
 package data
 
+import "github.com/lvqgpu/lvqgpu/cpu/simd"
+
 // Rows is a matrix that is read one row at a time, from any number of goroutines.
 type Rows interface {
 	// Dims gives the number of samples and of features.
@@ -22,11 +24,7 @@ func (m Matrix[T]) Dims() (rows, cols int) {
 
 // Row implements Rows.
 func (m Matrix[T]) Row(dst []float64, i int) {
-	row := m[i]
-	dst = dst[:len(row)]
-	for j, v := range row {
-		dst[j] = float64(v)
-	}
+	simd.Convert(dst, m[i])
 }
 
 // newMatrix gives a matrix of zeros in one allocation.

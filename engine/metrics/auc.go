@@ -3,10 +3,11 @@ package metrics
 import (
 	"math"
 	"slices"
+	"sort"
 	"sync"
 )
 
-// ranking holds one class's scores, sorted, for its own samples and for the rest.
+// ranking holds one class's scores for its own samples, sorted, and for the rest.
 type ranking struct{ positives, negatives []float64 }
 
 var rankings = sync.Pool{New: func() any { return new(ranking) }}
@@ -28,7 +29,6 @@ func (r *ranking) fill(truth []int, scores []float64, classes, positive int) boo
 		}
 	}
 	slices.Sort(r.positives)
-	slices.Sort(r.negatives)
 	return true
 }
 
@@ -41,15 +41,15 @@ func AUC(truth []int, scores []float64, classes, positive int) float64 {
 	if !r.fill(truth, scores, classes, positive) {
 		return math.NaN()
 	}
-	halves, below, notAbove := 0, 0, 0
-	for _, score := range r.positives {
-		for below < len(r.negatives) && r.negatives[below] < score {
-			below++
+	// Only the class itself is sorted, which among many classes is a small part.
+	halves := 0
+	for _, score := range r.negatives {
+		below, tied := slices.BinarySearch(r.positives, score)
+		notAbove := below
+		if tied {
+			notAbove += sort.Search(len(r.positives)-below, func(i int) bool { return r.positives[below+i] > score })
 		}
-		for notAbove < len(r.negatives) && r.negatives[notAbove] <= score {
-			notAbove++
-		}
-		halves += below + notAbove
+		halves += 2*len(r.positives) - below - notAbove
 	}
 	return ratio(halves, 2*len(r.positives)*len(r.negatives))
 }

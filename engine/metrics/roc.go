@@ -27,6 +27,7 @@ func ROC(truth []int, scores []float64, classes, positive int) Curve {
 	if !r.fill(truth, scores, classes, positive) || len(truth) == 0 {
 		return nil
 	}
+	slices.Sort(r.negatives)
 	// The samples not yet counted as positive.
 	positives, negatives := r.positives, r.negatives
 	curve := make(Curve, 0, len(truth)+1)

@@ -17,7 +17,7 @@ type Whitening struct {
 
 // Whitening gives the space's whitening of standardised features, without its gain.
 func (s *Space) Whitening() Whitening {
-	w := Whitening{Map: s.whiten, Rest: s.rest}
+	w := Whitening{Map: s.whiten.Full(), Rest: s.rest}
 	if s.span != nil {
 		w.Basis = s.span.basis(s)
 	}
@@ -55,8 +55,10 @@ func (s *Space) back(threads parallel.Threads, m dense.Matrix, outside float64, 
 		return s.span.expand(threads, s, inside(m))
 	case s.Reduced():
 		return s.span.expand(threads, s, m)
+	case s.Whiten && s.span != nil:
+		return Whitening{Basis: s.span.basis(s)}.within(threads, m, outside, inside)
 	case s.Whiten:
-		return s.Whitening().within(threads, m, outside, inside)
+		return inside(m)
 	}
 	return m
 }
@@ -65,8 +67,8 @@ func (s *Space) back(threads parallel.Threads, m dense.Matrix, outside float64, 
 // It may reuse m.
 func (s *Space) Points(threads parallel.Threads, m dense.Matrix) dense.Matrix {
 	m = s.back(threads, m, 1/s.rest, func(u dense.Matrix) dense.Matrix {
-		c := dense.Of(dense.Flat(u, u.Rows, u.Cols), u.Cols)
-		dense.DivideByUpper(c, s.whiten)
+		c := dense.Clone(u)
+		s.whiten.Divide(c)
 		return c
 	})
 	for i := range m.Rows {
@@ -87,5 +89,5 @@ func (s *Space) Points(threads parallel.Threads, m dense.Matrix) dense.Matrix {
 // Projection takes a matrix Ω on the table's coordinates to one on standardised features, without
 // the gain. It may reuse omega.
 func (s *Space) Projection(threads parallel.Threads, omega dense.Matrix) dense.Matrix {
-	return s.back(threads, omega, s.rest, func(u dense.Matrix) dense.Matrix { return dense.Product(threads, u, s.whiten, simd.ABt) })
+	return s.back(threads, omega, s.rest, func(u dense.Matrix) dense.Matrix { return s.whiten.TimesTransposed(threads, u) })
 }

@@ -2,6 +2,7 @@ package space
 
 import (
 	"math"
+	"runtime/debug"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -36,7 +37,7 @@ func (s *Space) fillFromFeatures(samples []int, fitted int) error {
 		}
 		if s.FindSpan {
 			dense.Mirror(covariance)
-			factor, _ := dense.PivotedCholesky(s.threads, dense.Of(dense.Flat(covariance, n, n), n), rankTolerance, s.Rank)
+			factor, _ := dense.PivotedCholesky(s.threads, dense.Clone(covariance), rankTolerance, s.Rank)
 			if s.Rank = factor.Rows; s.Rank < n {
 				s.spanning = factor
 			}
@@ -46,26 +47,28 @@ func (s *Space) fillFromFeatures(samples []int, fitted int) error {
 		}
 	}
 	s.Gain = 1 / math.Sqrt(variance)
+	if s.Whiten && n > 2000 {
+		debug.FreeOSMemory() // the covariance, which would otherwise add to the table at the peak
+	}
 
 	s.Table = program.NewTable(len(samples), n, s.Float64)
 	height := 1
 	if s.Whiten {
 		height = min(rowsAtATime, len(samples))
 	}
-	buffers := make([][2]dense.Matrix, s.threads.Count())
+	buffers := make([]dense.Matrix, s.threads.Count())
 	return s.threads.Try((len(samples)+rowsAtATime-1)/rowsAtATime, func(worker, block int) error {
-		if buffers[worker][0].Data == nil {
-			buffers[worker] = [2]dense.Matrix{dense.New(height, n), dense.New(height, n)}
+		if buffers[worker].Data == nil {
+			buffers[worker] = dense.New(height, n)
 		}
 		for first, end := block*rowsAtATime, min((block+1)*rowsAtATime, len(samples)); first < end; first += height {
 			count := min(height, end-first)
-			z, u := buffers[worker][0].Block(0, 0, count, n), buffers[worker][1].Block(0, 0, count, n)
+			z := buffers[worker].Block(0, 0, count, n)
 			if err := s.read(z, samples[first:first+count]); err != nil {
 				return err
 			}
 			if s.Whiten {
-				dense.TimesUpper(u, z, s.whiten)
-				z = u
+				s.whiten.Multiply(1, z)
 			}
 			s.setRows(first, z)
 		}
@@ -110,7 +113,7 @@ func (s *Space) fitWhitening(covariance dense.Matrix, variance float64) float64 
 	}
 	dense.Cholesky(s.threads, covariance)
 	dense.InvertUpper(s.threads, covariance)
-	s.whiten, s.rest = covariance, 1/math.Sqrt(ridge)
+	s.whiten, s.rest = dense.NewUpper(covariance), 1/math.Sqrt(ridge)
 	whitened := float64(covariance.Rows)
 	for i := range covariance.Rows {
 		whitened -= ridge * floats.Dot(covariance.Row(i), covariance.Row(i))

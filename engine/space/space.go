@@ -72,8 +72,8 @@ type Space struct {
 	threads parallel.Threads
 	// span is set if the rows are fewer than the features, and the recipe needed it.
 	span *span
-	// whiten is A, and rest is what stands for it outside the span. Without whitening A has no rows.
-	whiten dense.Matrix
+	// whiten is A, and rest is what stands for it outside the span. Without whitening A is nil.
+	whiten dense.Upper
 	rest   float64
 	// spanning is set if many rows yet lie in a subspace: its rows span that.
 	spanning dense.Matrix
@@ -126,7 +126,9 @@ func (s *Space) Basis() dense.Matrix {
 	case s.span != nil && !s.Reduce:
 		return s.span.basis(s)
 	case s.spanning.Rows > 0 && s.Whiten:
-		return dense.Orthonormal(dense.Product(1, s.spanning, s.whiten, simd.AB), s.Rank)
+		whitened := dense.Clone(s.spanning)
+		s.whiten.Multiply(1, whitened)
+		return dense.Orthonormal(whitened, s.Rank)
 	case s.spanning.Rows > 0:
 		return dense.Orthonormal(s.spanning, s.Rank)
 	}

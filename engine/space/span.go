@@ -18,8 +18,8 @@ type span struct {
 	inverse dense.Matrix
 	pivots  []int
 
-	mu   sync.Mutex
-	rows dense.Matrix
+	mu             sync.Mutex
+	rows, explicit dense.Matrix
 }
 
 // spare holds matrices of a split's size, which would otherwise be allocated and cleared for each.
@@ -48,7 +48,7 @@ func (s *Space) Release() {
 	if s.span != nil && s.span.rows.Data != nil {
 		rows := s.span.rows
 		spare.Put(&rows)
-		s.span.rows = dense.Matrix{}
+		s.span.rows, s.span.explicit = dense.Matrix{}, dense.Matrix{}
 	}
 }
 
@@ -58,7 +58,13 @@ func (p *span) expand(threads parallel.Threads, s *Space, c dense.Matrix) dense.
 }
 
 func (p *span) basis(s *Space) dense.Matrix {
-	return dense.Product(s.threads, p.inverse, p.pivotRows(s), simd.AtB)
+	rows := p.pivotRows(s)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.explicit.Data == nil {
+		p.explicit = dense.Product(s.threads, p.inverse, rows, simd.AtB)
+	}
+	return p.explicit
 }
 
 // fillFromSpan finds the fitted rows' coordinates in their span, from a pivoted Cholesky factor of
@@ -107,13 +113,13 @@ func (s *Space) fillFromSpan(samples []int, fitted int) error {
 				overlaps.Row(i)[j] = all.Row(i)[pivot]
 			}
 		}
-		dense.TimesUpper(c.Block(fitted, 0, others, k), overlaps, s.span.inverse)
+		dense.Update(s.threads, c.Block(fitted, 0, others, k), overlaps, s.span.inverse, simd.AB, simd.Set)
 	}
 	if s.Whiten {
 		covariance := dense.Gram(s.threads, factor)
 		floats.Scale(1/float64(fitted), covariance.Data)
 		variance = s.fitWhitening(covariance, variance)
-		c = dense.Product(s.threads, c, s.whiten, simd.AB)
+		s.whiten.Multiply(s.threads, c)
 	}
 	s.Gain = 1 / math.Sqrt(variance)
 
@@ -123,7 +129,13 @@ func (s *Space) fillFromSpan(samples []int, fitted int) error {
 		// Splits differ a little in rank, and padding lets them share a program.
 		s.Coordinates, width = k, (k+7)/8*8
 	case s.Whiten:
-		c = s.Whitening().Apply(s.threads, z)
+		c = s.span.expand(s.threads, s, c)
+		if others := len(samples) - fitted; others > 0 { // these reach outside the span
+			whitened := s.Whitening().Apply(s.threads, z.Block(fitted, 0, others, n))
+			for i := range others {
+				copy(c.Row(fitted+i), whitened.Row(i))
+			}
+		}
 	default:
 		c = z
 	}

@@ -22,6 +22,9 @@ type Spec struct {
 	Done op.Expr
 	// Batch is the size of a mini-batch, or 0 for the full batch.
 	Batch int
+	// Lean works out functions of the samples in every step, where keeping them would take as much
+	// memory again as the samples.
+	Lean bool
 }
 
 // Assignment gives a new value to an input, which makes that input a state.
@@ -116,6 +119,8 @@ func (n *node) lifetime() Storage {
 	return Scratch
 }
 
+func (l *lowering) tooLargeToKeep(n *node) bool { return l.spec.Lean && n.Shape.Rows == op.Samples }
+
 // home gives the buffer that keeps n between stages, and has an earlier stage fill it if need be.
 func (l *lowering) home(n *node) *Buffer {
 	if n.home == nil {
@@ -201,7 +206,7 @@ func (l *lowering) drawn(f form) *node {
 		return l.node(op.Op{Kind: gather, Shape: o.Shape.With(f.batch)})
 	}
 	whole := l.lower(form{f.Expr, 0})
-	if whole.Shape.Sampled() && (whole.varies == bySet || f.Op().Kind == op.Input) {
+	if whole.Shape.Sampled() && (whole.varies == bySet && !l.tooLargeToKeep(whole) || f.Op().Kind == op.Input) {
 		return l.node(op.Op{Kind: gather, Shape: whole.Shape.With(f.batch)}, whole)
 	}
 	return nil

@@ -176,6 +176,19 @@ func (s Stage) Instructions() []Instr {
 	return append(append(append([]Instr(nil), s.Before...), s.Sweep...), s.After...)
 }
 
+// Touched lists the buffers that some instructions read or write, each once, but for the Local ones.
+func Touched(instrs []Instr) (buffers []*Buffer) {
+	seen := map[*Buffer]bool{}
+	for _, instr := range instrs {
+		for _, b := range operands(instr) {
+			if !seen[*b] && (*b).Storage != Local {
+				seen[*b], buffers = true, append(buffers, *b)
+			}
+		}
+	}
+	return buffers
+}
+
 // Flops estimates the arithmetic of some instructions for one run with that many samples.
 func Flops(instrs []Instr, samples int) float64 {
 	var flops float64

@@ -1,6 +1,10 @@
 package program
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/lvqgpu/lvqgpu/cpu/simd"
+)
 
 // Table is a matrix in a job's precision, laid out so that a back end can use it without a copy:
 // each row starts on a cache line, and is padded with zeros to Stride.
@@ -67,7 +71,7 @@ func (t *Table) SetRow(i int, values []float64) {
 		copy(t.F64[i*t.Stride:], values)
 		return
 	}
-	Convert(t.F32[i*t.Stride:], values)
+	simd.Convert(t.F32[i*t.Stride:], values)
 }
 
 // Row copies the first len(dst) entries of row i.
@@ -76,13 +80,5 @@ func (t *Table) Row(dst []float64, i int) {
 		copy(dst, t.F64[i*t.Stride:])
 		return
 	}
-	Convert(dst, t.F32[i*t.Stride:][:len(dst)])
-}
-
-// Convert copies all of src to the start of dst.
-func Convert[D, S float32 | float64](dst []D, src []S) {
-	dst = dst[:len(src)]
-	for j, v := range src {
-		dst[j] = D(v)
-	}
+	simd.Convert(dst, t.F32[i*t.Stride:][:len(dst)])
 }

@@ -64,7 +64,7 @@ func (l *lowering) stage(results []result, level Storage) Stage {
 }
 
 func (s *splitter) given(n *node) bool {
-	return n.Kind == op.Input || n.Kind == op.Constant || n.lifetime() < s.level
+	return n.Kind == op.Input || n.Kind == op.Constant || n.lifetime() < s.level && !s.tooLargeToKeep(n)
 }
 
 func (n *node) fusible() bool { return n.Kind.Elementwise() || n.Kind == op.Broadcast }

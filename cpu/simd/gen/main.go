@@ -38,6 +38,7 @@ func main() {
 	build.ConstraintExpr("!purego")
 	t.chain()
 	t.products()
+	t.conversion()
 	t.writeConstants()
 
 	table := build.GLOBL("routines", build.RODATA|build.NOPTR)

@@ -2,6 +2,8 @@
 // and the structures that they read. Addresses and strides are in bytes.
 package abi
 
+import "unsafe"
+
 // Op is an instruction of a chain. See package simd for what each does.
 type Op uint8
 
@@ -93,6 +95,12 @@ type Tile struct {
 	Mask                uintptr // of a ragged vector; for Dots 0 if there is none
 }
 
+// Conversion is the argument of the routine Convert, which makes its table's precision from the other.
+type Conversion struct {
+	To, From unsafe.Pointer
+	Vectors  int // of float64
+}
+
 // Limits of a tile.
 const (
 	MaxRows    = 6
@@ -103,7 +111,8 @@ const (
 // The routines are numbered in one table for each instruction set and precision.
 const (
 	Run       = 0
-	handlers  = Run + 1
+	Convert   = 1
+	handlers  = 2
 	outers    = handlers + int(Ops)*8
 	dots      = outers + MaxRows*(MaxVectors+1)
 	TableSize = dots + MaxRows*MaxDots
