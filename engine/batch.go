@@ -134,7 +134,8 @@ func (b batch) deliver(ctx context.Context, each func(int, *Fitted) error) (time
 	finished := map[*site]bool{}
 	for _, t := range b.tasks {
 		if t == t.site.tasks[len(t.site.tasks)-1] {
-			finished[t.site], t.site.space.Table = true, nil
+			finished[t.site] = true
+			t.site.space.DropTable()
 		}
 	}
 	var mapping, all atomic.Int64

@@ -11,6 +11,8 @@
 package space
 
 import (
+	"runtime"
+
 	"github.com/lvqgpu/lvqgpu/cpu/dense"
 	"github.com/lvqgpu/lvqgpu/cpu/parallel"
 	"github.com/lvqgpu/lvqgpu/cpu/simd"
@@ -94,6 +96,14 @@ func New(threads parallel.Threads, source Source, samples []int, fitted int, rec
 		return s, s.fillFromSpan(samples, fitted)
 	}
 	return s, s.fillFromFeatures(samples, fitted)
+}
+
+// DropTable frees the samples once training is over. Mapping back does not need them.
+func (s *Space) DropTable() {
+	large := s.Table.Rows*s.Table.Cols > 16<<20
+	if s.Table = nil; large {
+		runtime.GC() // so that the model can take their memory
+	}
 }
 
 // Reduced reports whether the table's coordinates are those of the span.
