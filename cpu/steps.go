@@ -17,14 +17,20 @@ type product[T simd.Float] struct {
 func (p *product[T]) run() {
 	dst, a, b := &p.views[p.Dst.ID], &p.views[p.A.ID], p.views[p.B.ID]
 	sizeDst, sizeA, sizeB := p.Dst.Shape.With(p.samples), p.A.Shape.With(p.samples), p.B.Shape.With(p.samples)
+	lanes, transB := simd.Lanes[T](), p.TransB
+	// Given both ways round, the lanes should go over the samples, unless the features fill them too.
+	if b.flipped != nil && !p.TransA && (transB || sizeB.Cols < 2*lanes) {
+		b, sizeB, transB = view[T]{data: b.flipped, row: b.flippedRow}, sizeB.Flipped(true), !transB
+	}
 	form, mode := simd.AB, simd.Set
-	switch {
-	case p.TransA:
+	if p.TransA {
 		form = simd.AtB
-	case p.TransB && b.flipped != nil:
-		b, sizeB = view[T]{data: b.flipped, row: b.flippedRow}, sizeB.Flipped(true)
-	case p.TransB:
+	}
+	if transB {
 		form = simd.ABt
+	} else if p.Dst.Shape.Cols != 1 { // filling the padding is faster than masking it
+		sizeDst.Cols = ceilDiv(sizeDst.Cols, lanes) * lanes
+		sizeB.Cols = sizeDst.Cols
 	}
 	if p.continues && !p.Dst.Shape.Sampled() {
 		mode = simd.Plus

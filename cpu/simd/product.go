@@ -113,6 +113,9 @@ func outers[T Float](c, a, b Matrix[T], form Form, mode Mode, depth int) {
 		t.ARow, t.ACol = t.ACol, t.ARow
 	}
 	part, block := evenly(depth, 128, 1), 720/size
+	if depth <= 16 && c.Cols > c.Rows {
+		block = height // too little of b to keep: writing c in order matters more
+	}
 	for top := 0; top < c.Rows; top += block {
 		rows := min(block, c.Rows-top)
 		for k := 0; k < depth; k += part {
