@@ -121,6 +121,20 @@ func (t *task) set() *program.Set {
 	}}
 }
 
+// groups gathers small runs of one site, whose prototypes can go back to the features in one product.
+func (b batch) groups() (groups [][]*task) {
+	const enoughRows = 24
+	rows := 0
+	for i, t := range b.tasks {
+		if i == 0 || t.site != b.tasks[i-1].site || rows >= enoughRows || !t.site.space.Reduced() {
+			groups, rows = append(groups, nil), 0
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], t)
+		rows += len(t.training.Classes) + t.training.Matrices()*t.rank
+	}
+	return groups
+}
+
 // deliver maps each run back to the features and hands it over. It gives the share of the wall time
 // that mapping back took.
 func (b batch) deliver(ctx context.Context, each func(int, *Fitted) error) (time.Duration, error) {
@@ -140,22 +154,27 @@ func (b batch) deliver(ctx context.Context, each func(int, *Fitted) error) (time
 	}
 	var mapping, all atomic.Int64
 	began, threads := time.Now(), b.options.threads()
-	err := threads.Try(len(b.tasks), func(_, i int) error {
+	groups := b.groups()
+	err := threads.Try(len(groups), func(_, g int) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		t, start := b.tasks[i], time.Now()
-		fitted := b.newFitted(t, threads.Among(len(b.tasks)))
-		t.result = program.Result{}
-		if left[t.site].Add(-1) == 0 {
-			t.site.space.Release()
-			if finished[t.site] {
-				t.site.space = nil
+		tasks, start := groups[g], time.Now()
+		s, fitted := tasks[0].site, b.mapBack(tasks, threads.Among(len(groups)))
+		if left[s].Add(-int64(len(tasks))) == 0 {
+			if s.space.Release(); finished[s] {
+				s.space = nil
 			}
 		}
 		mapping.Add(int64(time.Since(start)))
 		defer func() { all.Add(int64(time.Since(start))) }()
-		return each(t.number, fitted)
+		for i, t := range tasks {
+			if err := each(t.number, fitted[i]); err != nil {
+				return err
+			}
+			t.result, fitted[i] = program.Result{}, nil
+		}
+		return nil
 	})
 	return time.Duration(float64(time.Since(began)) * float64(mapping.Load()) / float64(max(all.Load(), 1))), err
 }

@@ -82,8 +82,21 @@ func (t *task) failure(first, last CurvePoint) error {
 	return nil
 }
 
-// newFitted maps a task's result back to the features.
-func (tr *Trainer) newFitted(t *task, threads parallel.Threads) *Fitted {
+// mapBack takes the results of some tasks of one site back to the features.
+func (tr *Trainer) mapBack(tasks []*task, threads parallel.Threads) (fitted []*Fitted) {
+	var stacked []float64
+	for _, t := range tasks {
+		stacked = append(stacked, t.result.Outputs[0]...)
+	}
+	prototypes, first := tasks[0].site.space.Points(threads, dense.Of(stacked, tasks[0].training.Features)), 0
+	for _, t := range tasks {
+		own := prototypes.Block(first, 0, len(t.training.Classes), prototypes.Cols)
+		fitted, first = append(fitted, tr.newFitted(t, own, threads)), first+own.Rows
+	}
+	return fitted
+}
+
+func (tr *Trainer) newFitted(t *task, prototypes Matrix, threads parallel.Threads) *Fitted {
 	f := &Fitted{Curve: t.curve(), Rank: t.rank, data: tr.data, features: t.site.features, train: t.Train, threads: threads}
 	last := f.Curve[len(f.Curve)-1]
 	if f.Failure = t.failure(f.Curve[0], last); f.Failure != nil {
@@ -94,13 +107,11 @@ func (tr *Trainer) newFitted(t *task, threads parallel.Threads) *Fitted {
 		Config: t.Config, Seed: t.Seed, Cost: last.Cost, Classes: tr.Classes, Counts: t.counts, Positive: tr.Positive,
 		PrototypeClasses: structure.Classes, MatrixOf: structure.MatrixOf, Distance: string(structure.Distance),
 		LabelName: tr.data.LabelName, Input: rawFeatures(tr.data).columns, Steps: f.features.steps, Columns: f.features.columns,
-		Mean: s.Mean, Scale: s.Scale,
+		Prototypes: prototypes, Mean: s.Mean, Scale: s.Scale,
 	}
 	for i, p := range structure.Parameters() {
 		values := t.result.Outputs[i]
 		switch p.Name {
-		case graph.Prototypes:
-			m.Prototypes = s.Points(threads, dense.Of(values, p.Shape.Cols))
 		case graph.Relevances:
 			m.Lambda = values
 		case graph.LogVariances:

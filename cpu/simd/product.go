@@ -122,7 +122,11 @@ func outers[T Float](c, a, b Matrix[T], form Form, mode Mode, depth int) {
 			t.K, t.Accumulate = min(part, depth-k), k+int(mode)
 			startOfA := a.at(0, 0) + uintptr(top*t.ARow+k*t.ACol)
 			for left := 0; left < c.Cols; {
-				vectors := min(widest, (c.Cols-left)/lanes)
+				vectors := (c.Cols - left) / lanes
+				if vectors == widest+1 && widest > 2 {
+					vectors /= 2 // a last panel of one vector would wait for its own sums
+				}
+				vectors = min(vectors, widest)
 				width := vectors * lanes
 				if vectors == 0 {
 					width = c.Cols - left
