@@ -105,10 +105,9 @@ func (m *Model) metric() *predictor {
 // Distances gives the program that Predict runs, with its shared inputs. Its samples are rows of the
 // Columns: standardised and whitened, or for any divergence but generalized-kl scaled to sum to 1.
 func (m *Model) Distances() (*program.Program, map[string][]float64) {
-	n := m.Columns.Count
 	prototypes := m.metric().toMetric(dense.Clone(m.Prototypes))
 	return m.structure().Prediction(), map[string][]float64{
-		graph.Prototypes: dense.Flat(prototypes, prototypes.Rows, n), graph.Omega: dense.Flat(m.Omega, m.Omega.Rows, n),
+		graph.Prototypes: dense.Values(prototypes), graph.Omega: dense.Values(m.Omega),
 		graph.Relevances: m.Lambda, graph.LogVariances: m.LogVariances, graph.LogPriors: m.LogPriors,
 		graph.Variance: {m.Variance}, graph.Dimension: {m.Dimension},
 	}

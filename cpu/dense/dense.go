@@ -40,6 +40,14 @@ func Flat(m Matrix, rows, cols int) []float64 {
 	return values
 }
 
+// Values gives m row by row. They are m's own memory if it has no gaps.
+func Values(m Matrix) []float64 {
+	if m.Stride == m.Cols {
+		return m.Data[:m.Rows*m.Cols]
+	}
+	return Flat(m, m.Rows, m.Cols)
+}
+
 // Clone copies m.
 func Clone(m Matrix) Matrix { return Of(Flat(m, m.Rows, m.Cols), m.Cols) }
 

@@ -3,31 +3,37 @@ package data
 import (
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
 
 // nameIndex finds a name as it is, or else regardless of case and of how its words are joined.
-type nameIndex struct{ exact, loose map[string][]int }
+type nameIndex struct {
+	exact map[string][]int
+	loose func() map[string][]int // few files need it
+}
 
 func newNameIndex(names []string) nameIndex {
-	index := nameIndex{make(map[string][]int, len(names)), make(map[string][]int, len(names))}
-	for j, name := range names {
-		if name != "" {
-			index.exact[name] = append(index.exact[name], j)
-			key := looseName(name)
-			index.loose[key] = append(index.loose[key], j)
+	by := func(key func(string) string) map[string][]int {
+		index := make(map[string][]int, len(names))
+		for j, name := range names {
+			if name != "" {
+				name = key(name)
+				index[name] = append(index[name], j)
+			}
 		}
+		return index
 	}
-	return index
+	return nameIndex{by(func(name string) string { return name }), sync.OnceValue(func() map[string][]int { return by(looseName) })}
 }
 
 func (n nameIndex) find(name string) []int {
 	if found := n.exact[name]; found != nil {
 		return found
 	}
-	return n.loose[looseName(name)]
+	return n.loose()[looseName(name)]
 }
 
 // looseName drops case and what joins words, which R and spreadsheets change. Marks before a digit

@@ -39,6 +39,9 @@ func (t *table) watch(o Options) {
 	}
 	f := t.finder()
 	for _, spec := range []string{o.Label, o.Group, o.ID, o.LabelName} {
+		if spec == "" {
+			continue
+		}
 		if c, err := f.one("", spec); err == nil {
 			c.asText = true
 		}
