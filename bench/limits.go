@@ -29,7 +29,7 @@ func MeasureLimits(cores int) Limits {
 		memory.Data[i] = 1
 	}
 	best := func(work func(thread int)) float64 {
-		return fastest(5, func() { threads.Blocks(n, 1, func(_, thread, _ int) { work(thread) }) })
+		return fastest(20, func() { threads.Blocks(n, 1, func(_, thread, _ int) { work(thread) }) })
 	}
 	return Limits{
 		Flops: float64(2*rows*depth*cols*products*n) / best(func(int) {

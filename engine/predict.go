@@ -92,6 +92,12 @@ type predictor struct {
 
 const predictedAtATime = 48
 
+// Prepare compiles the model, which its first use would otherwise do.
+func (m *Model) Prepare() error {
+	m.prepare.Do(m.newPredictor)
+	return m.broken
+}
+
 func (m *Model) newPredictor() {
 	m.predictor = m.metric()
 	p, inputs := m.Distances()
@@ -128,8 +134,8 @@ func (p *predictor) toMetric(x Matrix) Matrix {
 var spareTables sync.Pool
 
 func (m *Model) predict(ctx context.Context, source space.Source, rows []int, o PredictOptions) (*Predictions, error) {
-	if m.prepare.Do(m.newPredictor); m.broken != nil {
-		return nil, m.broken
+	if err := m.Prepare(); err != nil {
+		return nil, err
 	}
 	if m.predictor.geometry >= space.Simplex {
 		source = space.Spectra(source, m.predictor.geometry)

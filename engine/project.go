@@ -30,8 +30,8 @@ func (m *Model) Project(ctx context.Context, d *data.Dataset, dims int) (*Projec
 	if err != nil {
 		return nil, err
 	}
-	if m.prepare.Do(m.newPredictor); m.broken != nil {
-		return nil, m.broken
+	if err := m.Prepare(); err != nil {
+		return nil, err
 	}
 	if m.predictor.geometry >= space.Simplex {
 		source = space.Spectra(source, m.predictor.geometry)
