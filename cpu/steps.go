@@ -70,9 +70,9 @@ func (r *rowMap[T]) run() {
 		clear(dst.data[i*dst.row:][:length])
 	}
 	// Neighbouring rows mostly go to one row, or to neighbouring ones: such a stretch is one loop.
-	for first, end := 0, 0; first < len(r.Index); first = end {
-		slope := 0
-		if end = first + 1; end < len(r.Index) && r.Index[end] == r.Index[first]+1 {
+	for first := 0; first < len(r.Index); {
+		slope, end := 0, first+1
+		if end < len(r.Index) && r.Index[end] == r.Index[first]+1 {
 			slope = 1
 		}
 		for end < len(r.Index) && r.Index[end] == r.Index[end-1]+slope {
@@ -84,6 +84,7 @@ func (r *rowMap[T]) run() {
 		r.add.Move(2, false, to)
 		r.add.Resize(simd.Extent{Outer: 1, Inner: end - first, Lanes: length})
 		r.add.Run()
+		first = end
 	}
 }
 

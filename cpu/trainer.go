@@ -52,7 +52,7 @@ func (t *trainer[T]) train(ctx context.Context, runs []int) error {
 	results := make([]program.Result, len(runs))
 	// Looking up, to report and to see whether to stop, takes as long as a small step.
 	const between = 2e7 // operations
-	steps := j.plan.Steps(first)
+	steps := j.Steps(first)
 	stretch := 1 + int(between/(1+program.Flops(j.Step.Instructions(), first.Set.Samples)*float64(steps*len(runs))))
 	epoch, measured := 0, false
 	for _, checkpoint := range j.Checkpoints {

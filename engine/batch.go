@@ -36,7 +36,7 @@ func (b batch) train(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		return sites[i].build(threads.Among(len(sites)), len(b.ClassOf))
+		return sites[i].build(ctx, threads.Among(len(sites)), len(b.ClassOf))
 	})
 	if err != nil {
 		return err
@@ -50,14 +50,14 @@ func (b batch) train(ctx context.Context) error {
 	return err
 }
 
-func (s *site) build(threads parallel.Threads, samples int) (err error) {
+func (s *site) build(ctx context.Context, threads parallel.Threads, samples int) (err error) {
 	if s.space != nil {
 		return nil
 	}
 	if s.features, err = s.preparation.fitted(s.perSplit, samples, s.rows[:s.fitted]); err != nil {
 		return err
 	}
-	s.space, err = space.New(threads, s.features.Source, s.rows, s.fitted, s.recipe)
+	s.space, err = space.New(ctx, threads, s.features.Source, s.rows, s.fitted, s.recipe)
 	return err
 }
 

@@ -24,7 +24,8 @@ var ErrFailedRun = errors.New("training failed")
 
 // Fitted is the result of a Run.
 type Fitted struct {
-	// Failure is nil, or says why the run failed. A failed run has only its Curve.
+	// Failure is nil, or says why the run failed. A failed run has only its Curve, and its
+	// methods give this error.
 	Failure error
 	// Curve starts at epoch 0, and ends at the last.
 	Curve []CurvePoint
@@ -138,19 +139,30 @@ func (tr *Trainer) newFitted(t *task, prototypes Matrix, threads parallel.Thread
 
 // Predict applies the model to some rows of the training dataset, as Model.Predict would.
 func (f *Fitted) Predict(ctx context.Context, rows []int) (*Predictions, error) {
+	if f.Failure != nil {
+		return nil, f.Failure
+	}
 	p, err := f.model.predict(ctx, f.features.Source, rows, PredictOptions{Threads: int(f.threads)})
 	return p, located(f.data, err)
 }
 
 // Relevances gives the model's Relevances, at less cost than Model.
 func (f *Fitted) Relevances() ([]float64, error) {
-	err := f.model.measureDeviations(f.threads, f.features.Source, f.train)
-	return f.model.Relevances(), err
+	if f.Failure != nil {
+		return nil, f.Failure
+	}
+	if err := f.model.measureDeviations(f.threads, f.features.Source, f.train); err != nil {
+		return nil, err
+	}
+	return f.model.Relevances(), nil
 }
 
 // Model completes the model with what users read, and with the means that stand in for values that
 // new samples lack.
 func (f *Fitted) Model() (*Model, error) {
+	if f.Failure != nil {
+		return nil, f.Failure
+	}
 	m := f.model
 	if err := m.measureImportance(f.threads, f.features.Source, f.train); err != nil {
 		return nil, err

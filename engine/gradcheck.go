@@ -36,7 +36,7 @@ func GradCheck(ctx context.Context, d *data.Dataset, o Options, each func(Verdic
 	for _, o.Precision = range precisions {
 		problems := check.Problems(check.Usual, o.Precision == "float64", o.Seed)
 		if d != nil {
-			if problems, err = problemsOf(d, o); err != nil {
+			if problems, err = problemsOf(ctx, d, o); err != nil {
 				return located(d, err)
 			}
 		}
@@ -68,7 +68,7 @@ func CheckTrainings(ctx context.Context, o Options, each func(Agreement)) error 
 }
 
 // problemsOf gives each model at its start on some of the dataset's samples, as training would see it.
-func problemsOf(d *data.Dataset, o Options) (problems []check.Problem, err error) {
+func problemsOf(ctx context.Context, d *data.Dataset, o Options) (problems []check.Problem, err error) {
 	t, err := NewTrainer(d, o)
 	if err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func problemsOf(d *data.Dataset, o Options) (problems []check.Problem, err error
 		for _, c := range configs {
 			tasks, err := t.plan([]Run{{Config: c, Train: space.Evenly(everyRow(len(t.ClassOf)), mostSamples), Seed: o.Seed}})
 			if err == nil {
-				err = tasks[0].site.build(o.threads(), len(t.ClassOf))
+				err = tasks[0].site.build(ctx, o.threads(), len(t.ClassOf))
 			}
 			if err != nil && c.divergence() {
 				o.notice("divergences are left out: %v", located(d, err))

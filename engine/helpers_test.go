@@ -87,9 +87,6 @@ func fitRuns(t *testing.T, d *data.Dataset, o engine.Options, runs ...engine.Run
 	t.Helper()
 	models := make([]*engine.Model, len(runs))
 	err := must(engine.NewTrainer(d, o)).Fit(t.Context(), runs, func(i int, f *engine.Fitted) (err error) {
-		if f.Failure != nil {
-			return f.Failure
-		}
 		models[i], err = f.Model()
 		return err
 	})

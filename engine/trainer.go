@@ -180,9 +180,6 @@ func (t *Trainer) preparation(spec string) (*preparation, error) {
 // FitAll trains one model on all samples, ready to be saved. A failed run is an error.
 func (t *Trainer) FitAll(ctx context.Context, c Config) (model *Model, err error) {
 	err = t.Fit(ctx, []Run{{Config: c, Seed: t.options.Seed}}, func(_ int, f *Fitted) (err error) {
-		if f.Failure != nil {
-			return f.Failure
-		}
 		model, err = f.Model()
 		return err
 	})

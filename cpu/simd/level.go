@@ -75,7 +75,7 @@ func address[T any](p *T) uintptr {
 
 var (
 	neverTrue bool
-	escaped   unsafe.Pointer
+	escaped   unsafe.Pointer //nolint:unused // storing to it is what puts the memory on the heap
 )
 
 const maxStripBytes = abi.StripVectors * 64

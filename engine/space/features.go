@@ -1,6 +1,8 @@
 package space
 
 import (
+	"cmp"
+	"context"
 	"math"
 	"runtime/debug"
 	"slices"
@@ -17,7 +19,7 @@ const rankTolerance = 1e-11
 
 // fillFromFeatures makes the table with a coordinate for each feature, never holding more than a few
 // samples in float64.
-func (s *Space) fillFromFeatures(samples []int, fitted int) error {
+func (s *Space) fillFromFeatures(ctx context.Context, samples []int, fitted int) error {
 	variance, err := 0.0, errNoVariation
 	if s.Rough {
 		rank := s.Rank
@@ -31,7 +33,7 @@ func (s *Space) fillFromFeatures(samples []int, fitted int) error {
 	}
 	n := s.source.Features
 	if s.Whiten || s.FindSpan {
-		covariance, err := s.covariance(samples[:fitted])
+		covariance, err := s.covariance(ctx, samples[:fitted])
 		if err != nil {
 			return err
 		}
@@ -72,7 +74,7 @@ func (s *Space) fillFromFeatures(samples []int, fitted int) error {
 			}
 			s.setRows(first, z)
 		}
-		return nil
+		return ctx.Err()
 	})
 }
 
@@ -85,7 +87,7 @@ func (s *Space) setRows(first int, rows dense.Matrix) {
 }
 
 // covariance gives the upper triangle of the standardised samples' covariance.
-func (s *Space) covariance(samples []int) (dense.Matrix, error) {
+func (s *Space) covariance(ctx context.Context, samples []int) (dense.Matrix, error) {
 	const height = 256
 	n := s.source.Features
 	sum, z := dense.New(n, n), dense.New(min(height, len(samples)), n)
@@ -94,7 +96,7 @@ func (s *Space) covariance(samples []int) (dense.Matrix, error) {
 		err := s.threads.Among(1<<16/(n*height)).Try((len(block)+few-1)/few, func(_, part int) error {
 			return s.read(z.Block(part*few, 0, few, n), block[part*few:min((part+1)*few, len(block))])
 		})
-		if err != nil {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return sum, err
 		}
 		rows := z.Block(0, 0, len(block), n)

@@ -11,6 +11,7 @@
 package space
 
 import (
+	"context"
 	"runtime"
 
 	"github.com/lvqgpu/lvqgpu/cpu/dense"
@@ -85,7 +86,7 @@ type Space struct {
 const rowsAtATime = 96
 
 // New fits a space to the first fitted of the given samples, and puts them all in its table.
-func New(threads parallel.Threads, source Source, samples []int, fitted int, recipe Recipe) (*Space, error) {
+func New(ctx context.Context, threads parallel.Threads, source Source, samples []int, fitted int, recipe Recipe) (*Space, error) {
 	s := &Space{Recipe: recipe, source: source, threads: threads, Coordinates: source.Features, Gain: 1, rest: 1}
 	s.Rank = max(min(fitted-1, source.Features), 1)
 	if recipe.Geometry >= Simplex {
@@ -95,7 +96,7 @@ func New(threads parallel.Threads, source Source, samples []int, fitted int, rec
 	if recipe.Geometry == Rotatable && wide && (recipe.Reduce || recipe.Whiten || recipe.FindSpan) {
 		return s, s.fillFromSpan(samples, fitted)
 	}
-	return s, s.fillFromFeatures(samples, fitted)
+	return s, s.fillFromFeatures(ctx, samples, fitted)
 }
 
 // DropTable frees the samples once training is over. Mapping back does not need them.

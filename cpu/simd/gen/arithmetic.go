@@ -33,7 +33,7 @@ func (t *target) apply(o abi.Op, acc reg.Register, a, b operand.Op) {
 	if name, ok := direct[o]; ok {
 		t.emit(name, a, acc, acc)
 	} else if name, ok := reversed[o]; ok {
-		t.emit(name, acc, t.inRegister(a, temp0), acc)
+		t.emit(name, acc, t.inRegister(a), acc)
 	} else if predicate, ok := comparisons[o]; ok && t.avx512 {
 		t.emit("VCMPP@", imm(predicate), a, acc, reg.K1)
 		t.emit("VMOVUP@.Z", t.number(1), reg.K1, acc)
@@ -55,9 +55,9 @@ func (t *target) apply(o abi.Op, acc reg.Register, a, b operand.Op) {
 	case abi.Exp, abi.Expm1:
 		t.exp(acc, o == abi.Expm1)
 	case abi.AddProduct:
-		t.emit("VFMADD231P@", a, t.inRegister(b, temp0), acc)
+		t.emit("VFMADD231P@", a, t.inRegister(b), acc)
 	case abi.MulAdd:
-		t.emit("VFMADD213P@", b, t.inRegister(a, temp0), acc)
+		t.emit("VFMADD213P@", b, t.inRegister(a), acc)
 	case abi.Choose:
 		t.blend(acc, acc, a, b)
 	case abi.KeepIf:
@@ -67,10 +67,10 @@ func (t *target) apply(o abi.Op, acc reg.Register, a, b operand.Op) {
 	}
 }
 
-func (t *target) inRegister(o operand.Op, temp int) operand.Op {
+func (t *target) inRegister(o operand.Op) operand.Op {
 	if operand.IsMem(o) {
-		t.emit("VMOVUP@", o, t.vector(temp))
-		return t.vector(temp)
+		t.emit("VMOVUP@", o, t.vector(temp0))
+		return t.vector(temp0)
 	}
 	return o
 }
@@ -81,11 +81,11 @@ func (t *target) blend(dst reg.Register, condition, yes, no operand.Op) {
 	t.zero(mask)
 	if t.avx512 {
 		t.emit("VCMPP@", imm(notEqual), condition, mask, reg.K1)
-		t.emit("VBLENDMP@", yes, t.inRegister(no, temp0), reg.K1, dst)
+		t.emit("VBLENDMP@", yes, t.inRegister(no), reg.K1, dst)
 		return
 	}
 	t.emit("VCMPP@", imm(notEqual), condition, mask, mask)
-	t.emit("VBLENDVP@", mask, yes, t.inRegister(no, temp0), dst)
+	t.emit("VBLENDVP@", mask, yes, t.inRegister(no), dst)
 }
 
 // format describes the floating-point format.
@@ -109,8 +109,8 @@ func (t *target) polynomial(dst, x reg.Register, n int, coefficient func(int) fl
 func (t *target) exp(x reg.Register, minusOne bool) {
 	mantissaBits, bias := t.format()
 	n, scale, series := t.vector(temp0), t.vector(temp1), t.vector(temp2)
-	t.emit("VMAXP@", x, t.inRegister(t.number(-float64(bias)*math.Ln2), temp0), x)
-	t.emit("VMINP@", x, t.inRegister(t.number((float64(bias)+1.25)*math.Ln2), temp0), x)
+	t.emit("VMAXP@", x, t.inRegister(t.number(-float64(bias)*math.Ln2)), x)
+	t.emit("VMINP@", x, t.inRegister(t.number((float64(bias)+1.25)*math.Ln2)), x)
 
 	// Adding this number rounds to an integer, and leaves n + bias in the lowest bits.
 	rounder := t.number(math.Ldexp(1.5, mantissaBits) + float64(bias))
