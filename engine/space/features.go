@@ -23,11 +23,11 @@ func (s *Space) fillFromFeatures(ctx context.Context, samples []int, fitted int)
 	variance, err := 0.0, errNoVariation
 	if s.Rough {
 		rank := s.Rank
-		variance, err = s.standardise(s.source, Evenly(samples[:fitted], 256))
+		variance, err = s.fitMoments(s.source, Evenly(samples[:fitted], 256))
 		s.Rank = rank
 	}
 	if err != nil {
-		if variance, err = s.standardise(s.source, samples[:fitted]); err != nil {
+		if variance, err = s.fitMoments(s.source, samples[:fitted]); err != nil {
 			return err
 		}
 	}

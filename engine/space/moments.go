@@ -92,8 +92,8 @@ func Evenly(samples []int, n int) []int {
 	return picked
 }
 
-// standardise fits Mean and Scale, and gives the mean squared length of the standardised rows.
-func (s *Space) standardise(source Source, fitted []int) (variance float64, err error) {
+// fitMoments fits Mean and Scale, and gives the mean squared length of the standardised rows.
+func (s *Space) fitMoments(source Source, fitted []int) (variance float64, err error) {
 	mean, deviation, err := Moments(s.threads, source, fitted)
 	if err != nil {
 		return 0, err
@@ -126,7 +126,20 @@ func (s *Space) read(dst dense.Matrix, samples []int) error {
 		if err := s.source.Row(dst.Row(i), sample); err != nil {
 			return err
 		}
-		Standardize(dst.Row(i), s.Mean, s.Scale)
+		s.standardize(dst.Row(i))
 	}
 	return nil
+}
+
+// standardize rounds z-scores to the training's precision at once. The last digits, which depend on
+// the data's unit, then can't reach the whitening, and a long training can't blow them up.
+func (s *Space) standardize(x []float64) {
+	if s.Float64 || s.Scale == nil {
+		Standardize(x, s.Mean, s.Scale)
+		return
+	}
+	mean, scale := s.Mean[:len(x)], s.Scale[:len(x)]
+	for j, v := range x {
+		x[j] = float64(float32((v - mean[j]) * scale[j]))
+	}
 }

@@ -84,12 +84,12 @@ func (s *Space) fillFromSpan(samples []int, fitted int) error {
 		copy(dst, z.Row(i))
 		return nil
 	}}
-	variance, err := s.standardise(inMemory, order)
+	variance, err := s.fitMoments(inMemory, order)
 	if err != nil {
 		return err
 	}
 	for i := range z.Rows {
-		Standardize(z.Row(i), s.Mean, s.Scale)
+		s.standardize(z.Row(i))
 	}
 	train := z.Block(0, 0, fitted, n)
 	factor, pivots := dense.PivotedCholesky(s.threads, dense.Gram(s.threads, train), rankTolerance, s.Rank)
