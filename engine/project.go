@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -17,14 +18,14 @@ type Projection struct {
 	Samples, Prototypes Matrix
 	// Shares gives each axis's share of the samples' variance under the metric.
 	Shares []float64
-	// Discriminative is set where the axes come from a learnt metric, and not from the samples alone.
+	// Discriminative is set where the model has learnt its metric.
 	Discriminative bool
 }
 
-// Project maps the samples to at most dims axes, and to all that there are if dims is 0. The axes are
-// the principal ones of the samples under the model's metric, so that distances along them are the
-// model's own. Local matrices count by their mean, and a divergence by the square roots of the
-// spectra, as every divergence does between near ones. Without a metric that is plain PCA.
+// Project maps the samples to at most dims axes, and to all that there are if dims is 0. Distances along
+// them are the model's own. The first axes are those along which the prototypes lie farthest apart,
+// and the rest the principal ones of what that leaves of the samples. Local matrices count by their
+// mean, and a divergence by the square roots of the spectra, as every one does between near spectra.
 func (m *Model) Project(ctx context.Context, d *data.Dataset, dims int) (*Projection, error) {
 	source, rows, err := m.source(d)
 	if err != nil {
@@ -63,11 +64,16 @@ func (m *Model) Project(ctx context.Context, d *data.Dataset, dims int) (*Projec
 	if dims <= 0 {
 		dims = some.Cols
 	}
-	axes, shares := principalAxes(centred(some), dims)
-	prototypes := m.embed(dense.Clone(m.Prototypes))
-	p := &Projection{
-		Samples: dense.New(len(rows), axes.Rows), Prototypes: dense.Product(0, centred(prototypes), axes, simd.ABt),
-		Shares: shares, Discriminative: m.Omega.Rows > 0 || m.Lambda != nil,
+	prototypes := centred(m.embed(dense.Clone(m.Prototypes)))
+	p := &Projection{Discriminative: m.Omega.Rows > 0 || m.Lambda != nil}
+	axes := mapAxes(prototypes, centred(some), dims)
+	p.Samples, p.Prototypes = dense.New(len(rows), axes.Rows), dense.Product(0, prototypes, axes, simd.ABt)
+	along, total := dense.Product(0, axes, some, simd.ABt), 0.0
+	for i := range some.Rows {
+		total += floats.Dot(some.Row(i), some.Row(i))
+	}
+	for i := range along.Rows {
+		p.Shares = append(p.Shares, floats.Dot(along.Row(i), along.Row(i))/max(total, math.SmallestNonzeroFloat64))
 	}
 	const atATime = 256
 	for first := 0; first < len(rows); first += atATime {
@@ -78,6 +84,28 @@ func (m *Model) Project(ctx context.Context, d *data.Dataset, dims int) (*Projec
 		dense.Update(0, p.Samples.Block(first, 0, x.Rows, axes.Rows), centred(x), axes, simd.ABt, simd.Set)
 	}
 	return p, nil
+}
+
+// mapAxes gives at most n orthonormal axes: the prototypes' principal ones, and then the samples'.
+func mapAxes(prototypes, samples Matrix, n int) Matrix {
+	between, mean := dense.Clone(prototypes), make([]float64, prototypes.Cols)
+	for j := range between.Rows {
+		floats.AddScaled(mean, 1/float64(between.Rows), between.Row(j))
+	}
+	for j := range between.Rows {
+		floats.Sub(between.Row(j), mean)
+	}
+	leading := principalAxes(between, min(n, between.Rows-1))
+	if n = min(n, samples.Cols); leading.Rows == n {
+		return leading
+	}
+	rest := dense.Clone(samples)
+	dense.Update(0, rest, dense.Product(0, samples, leading, simd.ABt), leading, simd.AB, simd.Minus)
+	all := slices.Concat(dense.Values(leading), dense.Values(principalAxes(rest, n-leading.Rows)))
+	if axes := dense.Orthonormal(dense.Of(all, samples.Cols), n); axes.Rows > 0 {
+		return axes
+	}
+	return leading
 }
 
 // embed maps rows of the Columns, which it may overwrite, to where the metric is Euclidean.
@@ -94,9 +122,10 @@ func (m *Model) embed(x Matrix) Matrix {
 	return m.project(0, x)
 }
 
-// principalAxes gives at most n orthonormal directions along which the rows of x reach farthest, and
-// each one's share of the sum of squares. It gives at least one.
-func principalAxes(x Matrix, n int) (axes Matrix, shares []float64) {
+// principalAxes gives at most n orthonormal directions along which the rows of x reach farthest. It
+// gives at least one.
+func principalAxes(x Matrix, n int) (axes Matrix) {
+	var shares []float64
 	if x.Rows > x.Cols {
 		shares, axes = eigen(dense.Gram(0, dense.Transpose(x)), true)
 	} else {
@@ -116,5 +145,5 @@ func principalAxes(x Matrix, n int) (axes Matrix, shares []float64) {
 			floats.Scale(math.Copysign(1/norm, floats.Max(row)+floats.Min(row)), row)
 		}
 	}
-	return axes, shares[:axes.Rows]
+	return axes
 }

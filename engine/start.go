@@ -159,7 +159,7 @@ func (t *task) startOmega(threads parallel.Threads, members [][]int) dense.Matri
 	if classes-1 > t.rank {
 		between := directions.Block(0, 0, classes, directions.Cols)
 		// By way of the Gram matrix, which has the same eigenvectors, signs included, in any coordinates.
-		leading, _ := principalAxes(dense.Gram(1, between), t.rank)
+		leading := principalAxes(dense.Gram(1, between), t.rank)
 		leading = dense.Product(1, leading, between, simd.AB)
 		for i := range classes {
 			if clear(between.Row(i)); i < leading.Rows {

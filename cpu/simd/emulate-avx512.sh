@@ -15,7 +15,7 @@
 #   apt-get download linux-image-VERSION-cloud-amd64 && dpkg-deb -x linux-image-*.deb kernel
 set -euo pipefail
 
-pattern=${1:-'(Product|Chain|Functions|ARunInABatch)/avx512|InstructionSetsAgree/avx'}
+pattern=${1:-'(Product|Chain|Functions|Convert|ARunInABatch)/avx512|InstructionSetsAgree/avx'}
 packages=("${@:2}")
 [[ ${#packages[@]} -gt 0 ]] || packages=(./cpu/simd ./cpu)
 

@@ -21,11 +21,14 @@ func (v *modelView) mapSection(ctx context.Context, d *data.Dataset) (Section, e
 		return Section{}, err
 	}
 	f := figure.Figure{Name: "map", Width: figure.Wide, Height: 300}
-	f.Title, f.Caption = "Discriminative map", "The samples on their two leading axes under the learnt metric"
+	f.Title, f.Caption = "Discriminative map", "The samples under the learnt metric, on the axes along which the prototypes lie farthest apart"
 	if !p.Discriminative {
-		f.Title, f.Caption = "Map", "The samples on their first two principal components under the model's distance"
+		f.Title, f.Caption = "Map", "The samples under the model's distance, on the axes along which the prototypes lie farthest apart"
 	}
 	f.Caption += ", with each axis's share of the variance; the axes differ in scale. Large symbols are prototypes, and may hide samples."
+	if len(v.PrototypeClasses) == 2 {
+		f.Caption += " Two prototypes give one axis, and the second is that of the most remaining variance."
+	}
 	f.X.Title = axisTitle(p, 0)
 	place := func(x engine.Matrix, row, _ int) (float64, float64) { return x.Row(row)[0], x.Row(row)[1] }
 	classes := append(slices.Clone(v.Classes), "other or unlabelled")
