@@ -44,6 +44,9 @@ func (t *task) inputs(threads parallel.Threads) map[string][]float64 {
 		graph.Variance: {c.Sigma2 * t.distanceGain()}, graph.LogPriors: t.logPriors(), graph.Dimension: {t.dimension()},
 		graph.Prototypes: t.startPrototypes(threads, members),
 	}
+	if c.Sigma2 > 0 { // rounded to 0, it would ask for the default
+		in[graph.Variance][0] = max(in[graph.Variance][0], math.SmallestNonzeroFloat32)
+	}
 	for _, p := range m.Parameters() {
 		in[graph.Rate(p.Name)] = []float64{t.rate(p.Name)}
 	}
