@@ -93,7 +93,9 @@ func New(ctx context.Context, threads parallel.Threads, source Source, samples [
 		return s, s.fillWithSpectra(samples, fitted)
 	}
 	wide := fitted <= source.Features
-	if recipe.Geometry == Rotatable && wide && (recipe.Reduce || recipe.Whiten || recipe.FindSpan) {
+	// Finding the span of many samples costs more than it saves, unless the features are far more.
+	gains := fitted <= 512 || 3*fitted <= source.Features
+	if recipe.Geometry == Rotatable && wide && (recipe.Reduce && gains || recipe.Whiten || recipe.FindSpan) {
 		return s, s.fillFromSpan(samples, fitted)
 	}
 	return s, s.fillFromFeatures(ctx, samples, fitted)

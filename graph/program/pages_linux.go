@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// adviseHugePages asks for huge pages, which Linux mostly gives only on request. They spare a product
-// its address translations, and a large table its page faults.
+// adviseHugePages asks for huge pages, which Linux mostly gives only on request. They spare a large
+// table its page faults.
 func adviseHugePages(start unsafe.Pointer, bytes int) {
 	_ = unix.Madvise(unsafe.Slice((*byte)(start), bytes), unix.MADV_HUGEPAGE)
 }

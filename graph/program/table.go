@@ -45,7 +45,7 @@ func Stride(cols, lanes int) int {
 	return stride
 }
 
-// Aligned gives n zeros that start on a cache line, and if they are many on a huge page.
+// Aligned gives n zeros that start on a cache line, and if they fill many, on a huge page.
 func Aligned[T float32 | float64](n int) []T {
 	const line, hugePage = 64, 2 << 20
 	size := int(unsafe.Sizeof(T(0)))
