@@ -19,7 +19,8 @@ import (
 
 // ErrFailedRun marks a run that is not finite, or whose cost ends clearly above where it began. Too
 // high a rate can also fling the prototypes to where the cost is low but the classes are lost, so
-// gradient descent fails too if its training error rises by a quarter of the samples.
+// gradient descent fails too if its training error rises by a quarter of the samples, and by more than
+// chance would move it.
 var ErrFailedRun = errors.New("training failed")
 
 // Fitted is the result of a Run.
@@ -77,7 +78,7 @@ func (t *task) failure(first, last CurvePoint) error {
 		return fmt.Errorf("%w: the model is no longer finite; %s", ErrFailedRun, advice)
 	case last.Cost > first.Cost+0.002+0.02*math.Abs(first.Cost):
 		return fmt.Errorf("%w: the cost rose from %.4g to %.4g; %s", ErrFailedRun, first.Cost, last.Cost, advice)
-	case t.Config.Optimizer == "sgd" && last.TrainError > first.TrainError+0.25:
+	case t.Config.Optimizer == "sgd" && last.TrainError > first.TrainError+max(0.25, 2/math.Sqrt(float64(len(t.Train)))):
 		return fmt.Errorf("%w: the training error rose from %.3g to %.3g; %s", ErrFailedRun, first.TrainError, last.TrainError, advice)
 	}
 	return nil
