@@ -90,7 +90,7 @@ func eigenvalues(m *engine.Model) part {
 
 // rawOmega gives Ω as it acts on the prototypes' units.
 func rawOmega(m *engine.Model) engine.Matrix {
-	omega := dense.Of(dense.Flat(m.Omega, m.Omega.Rows, m.Omega.Cols), m.Omega.Cols)
+	omega := dense.Clone(m.Omega)
 	for i := 0; i < omega.Rows && m.Scale != nil; i++ {
 		floats.Mul(omega.Row(i), m.Scale)
 	}
