@@ -24,7 +24,7 @@ lint:
 	mypy bench/rival.py
 
 generate:
-	go generate ./cpu/simd
+	go generate ./internal/simd
 
 # Needs PYTHON with NumPy, JAX and PyTorch, or micromamba to make one.
 bench: build $(filter $(RIVAL_ENV)/%,$(PYTHON))
@@ -51,7 +51,7 @@ dist:
 
 # Needs what the script says: an emulator and a kernel.
 avx512-test:
-	cpu/simd/emulate-avx512.sh
+	internal/simd/emulate-avx512.sh
 
 # One folder for a Linux host with a GPU. With LVQGPU_CUDA_HOME it also holds the cu binding's build.
 gpu-kit:

@@ -3,9 +3,9 @@ package bench
 import (
 	"time"
 
-	"github.com/lvqgpu/lvqgpu/cpu/parallel"
-	"github.com/lvqgpu/lvqgpu/cpu/simd"
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
+	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
 // Limits is what the CPU can do in a second.

@@ -3,9 +3,9 @@ package cpu
 import (
 	"slices"
 
-	"github.com/lvqgpu/lvqgpu/cpu/simd"
 	"github.com/lvqgpu/lvqgpu/graph/op"
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
 // source is an operand that has no address yet: a buffer, a numbered strip, or else a number.

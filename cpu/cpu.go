@@ -12,9 +12,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/lvqgpu/lvqgpu/cpu/parallel"
-	"github.com/lvqgpu/lvqgpu/cpu/simd"
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
+	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
 // Backend is the CPU. The zero value uses all cores.

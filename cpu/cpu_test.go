@@ -9,10 +9,10 @@ import (
 	"testing"
 
 	"github.com/lvqgpu/lvqgpu/cpu"
-	"github.com/lvqgpu/lvqgpu/cpu/simd"
 	"github.com/lvqgpu/lvqgpu/graph"
-	"github.com/lvqgpu/lvqgpu/graph/check"
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/check"
+	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
 func eachLevel(t *testing.T, test func(*testing.T)) {

@@ -3,8 +3,8 @@ package cpu
 import (
 	"sync"
 
-	"github.com/lvqgpu/lvqgpu/cpu/parallel"
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
 // Evaluator computes a program's Tables in float64. It is safe for concurrent use.

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/lvqgpu/lvqgpu/cpu/simd"
 	"github.com/lvqgpu/lvqgpu/graph/op"
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
 // loop runs a Map as a chain.

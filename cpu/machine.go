@@ -3,9 +3,9 @@ package cpu
 import (
 	"slices"
 
-	"github.com/lvqgpu/lvqgpu/cpu/parallel"
-	"github.com/lvqgpu/lvqgpu/cpu/simd"
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
+	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
 // frame is what instructions work on: a tile of runs, and in a sweep a chunk of their samples.

@@ -3,8 +3,8 @@ package cpu
 import (
 	"slices"
 
-	"github.com/lvqgpu/lvqgpu/cpu/simd"
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
 // stage is a program's stage, bound to a machine.

@@ -1,9 +1,9 @@
 package cpu
 
 import (
-	"github.com/lvqgpu/lvqgpu/cpu/simd"
 	"github.com/lvqgpu/lvqgpu/graph/op"
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
 // view is a buffer's memory. Entry (i, j) of run t is data[i·row + t·run + j].

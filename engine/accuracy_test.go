@@ -15,7 +15,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/split"
-	"github.com/lvqgpu/lvqgpu/graph/check"
+	"github.com/lvqgpu/lvqgpu/internal/check"
 )
 
 // bestPeer is the best test accuracy of sklvq, prosemble, logistic regression and ridge on each set's folds.

@@ -2,18 +2,15 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
 
-	"github.com/lvqgpu/lvqgpu/cpu"
-	"github.com/lvqgpu/lvqgpu/cpu/parallel"
-	"github.com/lvqgpu/lvqgpu/engine/space"
+	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/graph/program"
-	"github.com/lvqgpu/lvqgpu/kernels"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
 // batch is the tasks that are in memory together, those of a site next to each other.
@@ -41,13 +38,7 @@ func (b batch) train(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = b.device.Run(ctx, b.jobs()...)
-	if _, tooLarge := errors.AsType[*kernels.MemoryError](err); tooLarge && b.options.automatic() {
-		b.options.notice("device: cpu from here on: %v", err)
-		b.device.Backend = cpu.Backend{Threads: threads}
-		err = b.device.Run(ctx, b.jobs()...)
-	}
-	return err
+	return b.device.Run(ctx, b.jobs()...)
 }
 
 func (s *site) build(ctx context.Context, threads parallel.Threads, samples int) (err error) {

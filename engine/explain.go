@@ -7,10 +7,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/lvqgpu/lvqgpu/cpu/dense"
-	"github.com/lvqgpu/lvqgpu/cpu/parallel"
-	"github.com/lvqgpu/lvqgpu/cpu/simd"
-	"github.com/lvqgpu/lvqgpu/engine/space"
+	"github.com/lvqgpu/lvqgpu/engine/internal/space"
+	"github.com/lvqgpu/lvqgpu/internal/dense"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
+	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
 func (m *Model) weighsFeatures() bool { return m.Mean != nil && (m.Omega.Rows > 0 || m.Lambda != nil) }

@@ -9,9 +9,10 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/cpu"
 	"github.com/lvqgpu/lvqgpu/engine/data"
-	"github.com/lvqgpu/lvqgpu/engine/space"
+	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/graph"
-	"github.com/lvqgpu/lvqgpu/graph/check"
+	"github.com/lvqgpu/lvqgpu/internal/check"
+	"github.com/lvqgpu/lvqgpu/internal/device"
 )
 
 // Verdict is one row of GradCheck's table.
@@ -24,11 +25,11 @@ func GradCheck(ctx context.Context, d *data.Dataset, o Options, each func(Verdic
 	if err := o.Check(); err != nil {
 		return err
 	}
-	device, err := o.open(0, 0)
+	backend, err := o.open(ctx, device.Work{})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, device.close()) }()
+	defer func() { err = errors.Join(err, backend.Close()) }()
 	precisions := []string{"float64", "float32"}
 	if o.Precision != "" {
 		precisions = []string{o.Precision}
@@ -41,7 +42,7 @@ func GradCheck(ctx context.Context, d *data.Dataset, o Options, each func(Verdic
 			}
 		}
 		for _, p := range problems {
-			verdict, err := p.Check(ctx, device)
+			verdict, err := p.Check(ctx, backend)
 			if err != nil {
 				return err
 			}
@@ -60,11 +61,11 @@ func CheckTrainings(ctx context.Context, o Options, each func(Agreement)) error 
 	if err := o.Check(); err != nil {
 		return err
 	}
-	device, err := o.open(0, 0)
+	backend, err := o.open(ctx, device.Work{})
 	if err != nil {
 		return err
 	}
-	return errors.Join(check.Agreements(ctx, device, cpu.Backend{Threads: 1}, each), device.close())
+	return errors.Join(check.Agreements(ctx, backend, cpu.Backend{Threads: 1}, each), backend.Close())
 }
 
 // problemsOf gives each model at its start on some of the dataset's samples, as training would see it.

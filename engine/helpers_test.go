@@ -14,7 +14,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
-	"github.com/lvqgpu/lvqgpu/graph/check"
+	"github.com/lvqgpu/lvqgpu/internal/check"
 )
 
 var (

@@ -7,9 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/lvqgpu/lvqgpu/cpu/dense"
-	"github.com/lvqgpu/lvqgpu/cpu/simd"
-	"github.com/lvqgpu/lvqgpu/engine/space"
+	"github.com/lvqgpu/lvqgpu/engine/internal/space"
+	"github.com/lvqgpu/lvqgpu/internal/dense"
+	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
 // kMeans parts some of a table's rows into k clusters, none empty, by Lloyd's method from a k-means++

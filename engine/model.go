@@ -4,11 +4,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/lvqgpu/lvqgpu/cpu/dense"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
-	"github.com/lvqgpu/lvqgpu/engine/space"
 	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/internal/dense"
 )
 
 // Matrix is a float64 matrix whose Row method gives a row.

@@ -11,10 +11,10 @@ import (
 	"math"
 	"os"
 
-	"github.com/lvqgpu/lvqgpu/cpu/dense"
-	"github.com/lvqgpu/lvqgpu/engine/output"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/internal/dense"
+	"github.com/lvqgpu/lvqgpu/internal/output"
 )
 
 // The model file is described in docs/model-file.md. Every version must stay readable.

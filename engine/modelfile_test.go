@@ -17,7 +17,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
-	"github.com/lvqgpu/lvqgpu/graph/check"
+	"github.com/lvqgpu/lvqgpu/internal/check"
 )
 
 var addFixtures = flag.String("add-fixtures", "", "folder to write a new format version's fixtures to")

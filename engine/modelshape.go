@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/lvqgpu/lvqgpu/cpu/dense"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/internal/dense"
 )
 
 // shape gives the matrices their sizes, and checks that all parts fit each other.

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/lvqgpu/lvqgpu/engine/space"
+	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/graph/program"
 )

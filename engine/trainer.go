@@ -11,6 +11,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
+	"github.com/lvqgpu/lvqgpu/internal/device"
 )
 
 // Trainer trains any number of models on the rows of one dataset. It serves one call at a time, and
@@ -26,7 +27,7 @@ type Trainer struct {
 	data    *data.Dataset
 	options Options
 	missing bool
-	device  device
+	device  *device.Device
 	// prepared holds, by Config.Preprocess, what needs no fitting.
 	prepared map[string]*preparation
 
@@ -122,15 +123,15 @@ func NewTrainer(d *data.Dataset, o Options) (*Trainer, error) {
 
 // Close gives back the device.
 func (t *Trainer) Close() error {
-	if t.device.close == nil {
+	if t.device == nil {
 		return nil
 	}
-	return t.device.close()
+	return t.device.Close()
 }
 
 // Device names the back end that the first call chose: cpu or cuda. It is empty before that.
 func (t *Trainer) Device() string {
-	if t.device.Backend == nil {
+	if t.device == nil {
 		return ""
 	}
 	return t.device.Name()
@@ -188,15 +189,15 @@ func (t *Trainer) FitAll(ctx context.Context, c Config) (model *Model, err error
 
 // Expect announces runs that several calls of Fit will share, so that the device is chosen, and the
 // progress told, for all of them. It must come before those calls.
-func (t *Trainer) Expect(runs []Run) error {
+func (t *Trainer) Expect(ctx context.Context, runs []Run) error {
 	tasks, err := t.plan(runs)
 	if err != nil {
 		return located(t.data, err)
 	}
-	return t.expect(tasks)
+	return t.expect(ctx, tasks)
 }
 
-func (t *Trainer) expect(tasks []*task) (err error) {
+func (t *Trainer) expect(ctx context.Context, tasks []*task) (err error) {
 	var operations float64
 	t.done, t.total = 0, 0
 	programs := map[Config]bool{}
@@ -207,8 +208,8 @@ func (t *Trainer) expect(tasks []*task) (err error) {
 		operations += task.operations()
 		t.total += int64(task.epochs())
 	}
-	if t.device.Backend == nil {
-		t.device, err = t.options.open(operations, len(programs))
+	if t.device == nil {
+		t.device, err = t.options.open(ctx, device.Work{Operations: operations, Programs: len(programs)})
 	}
 	return err
 }
@@ -228,7 +229,7 @@ func (t *Trainer) Fit(ctx context.Context, runs []Run, each func(run int, f *Fit
 	began := time.Now()
 	tasks, err := t.plan(runs)
 	if err == nil && t.done >= t.total {
-		err = t.expect(tasks)
+		err = t.expect(ctx, tasks)
 	}
 	if err != nil {
 		return located(t.data, err)

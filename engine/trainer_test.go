@@ -11,7 +11,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
-	"github.com/lvqgpu/lvqgpu/graph/check"
+	"github.com/lvqgpu/lvqgpu/internal/check"
 )
 
 // varied covers each way of making a space, and each optimiser.

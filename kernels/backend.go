@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/lvqgpu/lvqgpu/graph/program"
-	"github.com/lvqgpu/lvqgpu/kernels/cudac"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/cudac"
 )
 
 // Backend runs programs on one or more GPUs. It is safe for concurrent use.

@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"github.com/lvqgpu/lvqgpu/graph"
-	"github.com/lvqgpu/lvqgpu/graph/check"
 	"github.com/lvqgpu/lvqgpu/graph/program"
-	"github.com/lvqgpu/lvqgpu/kernels/cudac"
-	"github.com/lvqgpu/lvqgpu/kernels/driver"
+	"github.com/lvqgpu/lvqgpu/internal/check"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/cudac"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/driver"
 	"github.com/lvqgpu/lvqgpu/kernels/standin"
 )
 

@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/lvqgpu/lvqgpu/cpu"
-	"github.com/lvqgpu/lvqgpu/graph/check"
 	"github.com/lvqgpu/lvqgpu/graph/op"
 	"github.com/lvqgpu/lvqgpu/graph/program"
-	"github.com/lvqgpu/lvqgpu/kernels/cudac"
+	"github.com/lvqgpu/lvqgpu/internal/check"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/cudac"
 	"github.com/lvqgpu/lvqgpu/kernels/standin"
 )
 

@@ -10,8 +10,8 @@ import (
 	"unsafe"
 
 	"github.com/lvqgpu/lvqgpu/graph/program"
-	"github.com/lvqgpu/lvqgpu/kernels/cudac"
-	"github.com/lvqgpu/lvqgpu/kernels/driver"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/cudac"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/driver"
 )
 
 // MemoryError says that a single run does not fit on a GPU. Both sizes are in bytes.

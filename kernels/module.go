@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/lvqgpu/lvqgpu/graph/program"
-	"github.com/lvqgpu/lvqgpu/kernels/cudac"
-	"github.com/lvqgpu/lvqgpu/kernels/driver"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/cudac"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/driver"
 )
 
 // build is a program, compiled for one kind of GPU.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/lvqgpu/lvqgpu/kernels/driver"
-	"github.com/lvqgpu/lvqgpu/kernels/nvrtc"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/driver"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/nvrtc"
 )
 
 // Status is what a host offers of CUDA.

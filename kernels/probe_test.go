@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lvqgpu/lvqgpu/kernels/cudac"
-	"github.com/lvqgpu/lvqgpu/kernels/driver"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/cudac"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/driver"
 	"github.com/lvqgpu/lvqgpu/kernels/standin"
 )
 

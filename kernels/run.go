@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lvqgpu/lvqgpu/graph/program"
-	"github.com/lvqgpu/lvqgpu/kernels/cudac"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/cudac"
 )
 
 // task is some runs of a job that one module can train. Those of one set are neighbours.

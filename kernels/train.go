@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/lvqgpu/lvqgpu/kernels/cudac"
-	"github.com/lvqgpu/lvqgpu/kernels/driver"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/cudac"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/driver"
 )
 
 // train takes the batch from its inputs to its results.

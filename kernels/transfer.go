@@ -8,8 +8,8 @@ import (
 	"unsafe"
 
 	"github.com/lvqgpu/lvqgpu/graph/program"
-	"github.com/lvqgpu/lvqgpu/kernels/cudac"
-	"github.com/lvqgpu/lvqgpu/kernels/driver"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/cudac"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/driver"
 )
 
 // stagingBytes bounds the host memory through which runs travel.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
-	"github.com/lvqgpu/lvqgpu/engine/output"
+	"github.com/lvqgpu/lvqgpu/internal/output"
 )
 
 func trainCommand() *cobra.Command {

@@ -1,6 +1,6 @@
 package data
 
-import "github.com/lvqgpu/lvqgpu/cpu/simd"
+import "github.com/lvqgpu/lvqgpu/internal/simd"
 
 // Rows is a matrix that is read one row at a time, from any number of goroutines.
 type Rows interface {

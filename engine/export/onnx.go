@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/lvqgpu/lvqgpu/cpu/dense"
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/export/internal/onnx"
 	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/internal/dense"
 )
 
 // ONNX writes the model with its preprocessing as an ONNX file that computes in float64, or names

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/prep"
-	"github.com/lvqgpu/lvqgpu/engine/report/figure"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
 )
 
 const (

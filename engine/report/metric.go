@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/lvqgpu/lvqgpu/engine/report/figure"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
 )
 
 // What the two weights of a feature mean.

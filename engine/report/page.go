@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine"
-	"github.com/lvqgpu/lvqgpu/engine/report/figure"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
 )
 
 //go:embed page

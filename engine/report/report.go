@@ -12,8 +12,8 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
-	"github.com/lvqgpu/lvqgpu/engine/output"
-	"github.com/lvqgpu/lvqgpu/engine/report/figure"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
+	"github.com/lvqgpu/lvqgpu/internal/output"
 )
 
 // Report is what a page shows. All of its text is plain, never markup.

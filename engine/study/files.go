@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/lvqgpu/lvqgpu/engine/output"
+	"github.com/lvqgpu/lvqgpu/internal/output"
 )
 
 // The folder is described in docs/studies.md. Every version must stay readable.

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/lvqgpu/lvqgpu/cpu/parallel"
 	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
 func TestAnInterruptedStudyResumes(t *testing.T) {

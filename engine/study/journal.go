@@ -13,9 +13,9 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/lvqgpu/lvqgpu/cpu/parallel"
 	"github.com/lvqgpu/lvqgpu/engine"
-	"github.com/lvqgpu/lvqgpu/engine/output"
+	"github.com/lvqgpu/lvqgpu/internal/output"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
 // Each unit is a file that is written whole or not at all, so no crash leaves anything to repair, and

@@ -12,7 +12,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
-	"github.com/lvqgpu/lvqgpu/engine/output"
+	"github.com/lvqgpu/lvqgpu/internal/output"
 )
 
 // tables are the CSV files of a folder. Cells, splits and samples are numbered from 1 in them.

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/lvqgpu/lvqgpu/cpu/parallel"
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
 // Trials are trained in rounds, each one call of the engine. No result depends on their size.
@@ -102,7 +102,7 @@ func (w *worker) work(ctx context.Context, units []int, shortRounds bool) error 
 	if shortRounds {
 		// The device is chosen for as much of the study as a long round holds, and for a refit.
 		err := w.inRounds(units, &size, func(r *round) error {
-			return cmp.Or(w.trainer.Expect(append(r.runs(), engine.Run{Config: w.Settings[0]})), errSeenEnough)
+			return cmp.Or(w.trainer.Expect(ctx, append(r.runs(), engine.Run{Config: w.Settings[0]})), errSeenEnough)
 		})
 		if err != nil && !errors.Is(err, errSeenEnough) {
 			return err
@@ -127,7 +127,7 @@ func (w *worker) train(ctx context.Context, r *round) error {
 	before := w.trainer.Seconds
 	if w.trainer.Device() != "" {
 		// Progress starts afresh with each round.
-		if err := w.trainer.Expect(nil); err != nil {
+		if err := w.trainer.Expect(ctx, nil); err != nil {
 			return err
 		}
 	}

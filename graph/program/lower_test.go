@@ -8,9 +8,9 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/cpu"
 	"github.com/lvqgpu/lvqgpu/graph"
-	"github.com/lvqgpu/lvqgpu/graph/check"
 	"github.com/lvqgpu/lvqgpu/graph/op"
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/check"
 )
 
 const samples, rows, cols = 19, 3, 10

@@ -3,7 +3,7 @@ package program
 import (
 	"unsafe"
 
-	"github.com/lvqgpu/lvqgpu/cpu/simd"
+	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
 // Table is a matrix in a job's precision, laid out so that a back end can use it without a copy:

@@ -11,8 +11,8 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/lvqgpu/lvqgpu/kernels/driver"
-	"github.com/lvqgpu/lvqgpu/kernels/nvrtc"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/driver"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/nvrtc"
 	"github.com/lvqgpu/lvqgpu/kernels/standin"
 )
 

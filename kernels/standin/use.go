@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lvqgpu/lvqgpu/kernels/driver"
+	"github.com/lvqgpu/lvqgpu/kernels/internal/driver"
 	"github.com/lvqgpu/lvqgpu/kernels/internal/dynlib"
 )
 
