@@ -2,12 +2,12 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // Config is the settings of one model. Each field is the flag of the same name, and its zero value
@@ -68,11 +68,12 @@ type Config struct {
 // Zero stands for 0 in Config.Epochs and Config.Anchor, where 0 itself asks for the default.
 const Zero = -1
 
-// UsageError is a mistake in the settings, as opposed to one in the data.
-type UsageError struct{ error }
+// UsageError is a mistake in the settings, as opposed to one in the data. Its field Setting names the
+// setting at fault, such as batch-size.
+type UsageError = usage.Error
 
 // Usagef formats a UsageError.
-func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
+func Usagef(format string, args ...any) error { return usage.Mistakef(format, args...) }
 
 // family is what a model's name stands for.
 type family struct {
@@ -166,7 +167,7 @@ func (c Config) resolve() (resolved Config, ignored []Setting, err error) {
 func (c Config) possible() error {
 	plan, err := prep.Parse(c.Preprocess)
 	if err != nil {
-		return UsageError{err}
+		return UsageError{Setting: "preprocess", Err: err}
 	}
 	if _, err := parseClassWeights(c.ClassWeights); err != nil {
 		return err

@@ -3,12 +3,12 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/internal/device"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/simd"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 	"github.com/lvqgpu/lvqgpu/kernels"
 )
 
@@ -29,6 +29,8 @@ type Options struct {
 	Positive string
 	// Notice, if set, is told things that a user would want to know, a line at a time.
 	Notice func(string)
+	// Spell, if set, says how notices write a setting's name, such as batch-size. By default they write its field.
+	Spell func(setting string) string
 	// Progress, if set, is told how much of the work is done. Calls don't overlap.
 	Progress func(done, total int64)
 }
@@ -37,7 +39,7 @@ func (o Options) threads() parallel.Threads { return parallel.Threads(o.Threads)
 
 func (o Options) notice(format string, args ...any) {
 	if o.Notice != nil {
-		o.Notice(fmt.Sprintf(format, args...))
+		o.Notice(usage.Sprintf(o.Spell, format, args...))
 	}
 }
 

@@ -9,7 +9,16 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
+
+// asFlag spells a setting's name as the command line has it.
+func asFlag(setting string) string {
+	if setting == "output" {
+		return "-o"
+	}
+	return "--" + setting
+}
 
 // arguments expects the named arguments, of which those in brackets are optional.
 func arguments(names ...string) cobra.PositionalArgs {
@@ -65,9 +74,10 @@ func layoutFlags(o *data.Options) []layoutFlag {
 // readOptions completes and checks the flags of dataFlags.
 func readOptions(c *cobra.Command, o data.Options) (data.Options, error) {
 	o.Stdin = c.InOrStdin()
+	o.Spell = asFlag
 	for _, layout := range layoutFlags(&o) {
 		if *layout.field != "" {
-			if err := engine.OneOf(layout.name, *layout.field, layout.values...); err != nil {
+			if err := usage.OneOf(layout.name, *layout.field, layout.values...); err != nil {
 				return o, err
 			}
 		}
@@ -139,6 +149,7 @@ func computeFlags(c *cobra.Command) func() (engine.Options, error) {
 	choices(c, "precision", "float32", "float64")
 	return func() (engine.Options, error) {
 		o.Notice = func(text string) { notice(c.ErrOrStderr(), text) }
+		o.Spell = asFlag
 		o.Progress = progressBar(c.ErrOrStderr())
 		o.Positive, _ = f.GetString("positive")
 		return o, o.Check()

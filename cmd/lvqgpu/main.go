@@ -4,7 +4,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -13,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 func main() {
@@ -78,10 +78,10 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case ctx.Err() != nil:
 		notice(stderr, "interrupted")
 	case misused || !started:
-		notice(stderr, fmt.Sprintf("%v\nSee '%s --help'.", err, command.CommandPath()))
+		notice(stderr, usage.Sprintf(asFlag, "%v\nSee '%s --help'.", err, command.CommandPath()))
 		return wrongUsage
 	default:
-		notice(stderr, err.Error())
+		notice(stderr, usage.Spell(asFlag, err))
 	}
 	return failed
 }

@@ -50,6 +50,8 @@ type Options struct {
 	Float64 bool
 	// Stdin is what the source "-" reads. By default it is os.Stdin.
 	Stdin io.Reader
+	// Spell, if set, says how a summary writes a setting's name, such as label-case. By default it writes its field.
+	Spell func(setting string) string
 }
 
 func (o Options) check() error {
