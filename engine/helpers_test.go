@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,6 +13,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/internal/check"
+	"github.com/lvqgpu/lvqgpu/internal/testenv"
 )
 
 var (
@@ -30,10 +29,7 @@ func must[T any](v T, err error) T {
 }
 
 func shared(t *testing.T, name string) string {
-	if os.Getenv("LVQGPU_SHARED") == "" {
-		t.Skip("LVQGPU_SHARED does not name the folder of real data")
-	}
-	return filepath.Join(os.Getenv("LVQGPU_SHARED"), name)
+	return testenv.Shared(t, name)
 }
 
 // gridOf reads flags such as "model=glvq,gmlvq epochs=5".

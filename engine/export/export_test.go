@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/internal/testenv"
 )
 
 func table(t *testing.T, m *engine.Model, o Options) [][]string {
@@ -119,7 +120,7 @@ func TestAPartThatTheModelLacksIsNamed(t *testing.T) {
 }
 
 func TestNumPyOpensTheArchive(t *testing.T) {
-	needPython(t)
+	testenv.Python(t)
 	d := spectra(24, 10)
 	local, plain := fit(t, d, engine.Config{Model: "lgmlvq", Rank: 2}), fit(t, d, engine.Config{Model: "glvq"})
 	d.IDs = make([]string, 24)

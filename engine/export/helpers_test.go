@@ -16,18 +16,13 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/internal/testenv"
 )
 
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-func needPython(t *testing.T) {
-	if os.Getenv("LVQGPU_PYTHON") == "" {
-		t.Skip("LVQGPU_PYTHON names no Python with numpy, onnx and onnxruntime")
 	}
 }
 
@@ -39,7 +34,7 @@ type opened struct {
 
 func openInPython(t *testing.T, paths ...string) (files []map[string]opened) {
 	t.Helper()
-	command := exec.CommandContext(t.Context(), os.Getenv("LVQGPU_PYTHON"), append([]string{"../../testdata/export/open.py"}, paths...)...)
+	command := exec.CommandContext(t.Context(), testenv.Python(t), append([]string{"../../testdata/export/open.py"}, paths...)...)
 	var complaints bytes.Buffer
 	command.Stderr = &complaints
 	printed, err := command.Output()

@@ -4,7 +4,6 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -17,6 +16,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
+	"github.com/lvqgpu/lvqgpu/internal/testenv"
 )
 
 // trial is a model with the samples to try it on, of which the first good ones must be classified.
@@ -108,7 +108,7 @@ func everyModel() []engine.Config {
 }
 
 func TestONNXPredictsAsEveryModelDoes(t *testing.T) {
-	needPython(t)
+	testenv.Python(t)
 	var trials []trial
 	// With fewer samples than features, whitening goes by way of their span.
 	for _, d := range []*data.Dataset{spectra(24, 40), spectra(45, 12)} {
@@ -120,7 +120,7 @@ func TestONNXPredictsAsEveryModelDoes(t *testing.T) {
 }
 
 func TestONNXPreprocessesAsEveryStepDoes(t *testing.T) {
-	needPython(t)
+	testenv.Python(t)
 	whole, gappy := spectra(24, 70), spectra(24, 70)
 	x := matrixOf(gappy)
 	for i := range 24 {
@@ -142,11 +142,8 @@ func TestONNXPreprocessesAsEveryStepDoes(t *testing.T) {
 }
 
 func TestONNXOnNearlyParallelSpectra(t *testing.T) {
-	needPython(t)
-	shared := os.Getenv("LVQGPU_SHARED")
-	if shared == "" {
-		t.Skip("LVQGPU_SHARED names no folder of data")
-	}
+	testenv.Python(t)
+	shared := testenv.Shared(t)
 	d, err := data.Read(filepath.Join(shared, "data", "mayonnaise_nir.csv"), data.Options{})
 	must(t, err)
 	var trials []trial

@@ -13,11 +13,12 @@ import (
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/graph/op"
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/testenv"
 )
 
 // Today's distances use only some of the operations. The next one may use any.
 func TestEveryOperationTranslates(t *testing.T) {
-	needPython(t)
+	testenv.Python(t)
 	x := mat.NewDense(4, 3, []float64{0.5, 1e-12, 2, 3, 0.25, 1e-20, 0, 800, 0.5, 1, 1.5, 0.75})
 	inputs := map[string][]float64{graph.Samples: x.RawMatrix().Data, graph.Prototypes: {0.5, 2, 0.125}}
 	var lowered *program.Program

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,6 +21,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 	"github.com/lvqgpu/lvqgpu/internal/output"
+	"github.com/lvqgpu/lvqgpu/internal/testenv"
 )
 
 // Names that are markup to HTML, or to plotly.js.
@@ -32,12 +32,7 @@ const (
 )
 
 func startBrowser(t *testing.T) context.Context {
-	path, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip("chromium is not on PATH")
-	}
+	path := testenv.Program(t, "chromium")
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1100, 900),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, stop := context.WithTimeout(context.Background(), 4*time.Minute)

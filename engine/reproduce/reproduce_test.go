@@ -3,13 +3,13 @@ package reproduce
 import (
 	"errors"
 	"math"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/internal/testenv"
 )
 
 func repeat(t *testing.T, s Spec) *Comparison {
@@ -41,10 +41,7 @@ func TestWisconsin(t *testing.T) {
 }
 
 func TestSegmentationOnTheOriginalSplit(t *testing.T) {
-	shared := os.Getenv("LVQGPU_SHARED")
-	if shared == "" {
-		t.Skip("LVQGPU_SHARED is not set")
-	}
+	shared := testenv.Shared(t)
 	s := Spec{Name: "segmentation"}
 	for _, name := range []string{"segmentation_train.csv", "segmentation_test.csv"} {
 		d, err := data.Read(filepath.Join(shared, "data", name), data.Options{})

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/check"
 	"github.com/lvqgpu/lvqgpu/internal/formula"
+	"github.com/lvqgpu/lvqgpu/internal/testenv"
 )
 
 // crooked is a back end whose last gradient has one entry a little wrong.
@@ -52,14 +52,11 @@ func flatten(v any) (values []float64) {
 }
 
 func TestGradientsEqualSklvqs(t *testing.T) {
-	if os.Getenv("LVQGPU_SHARED") == "" {
-		t.Skip("LVQGPU_SHARED does not name the folder of reference values")
-	}
 	var reference struct {
 		X, Y  any
 		Cases []map[string]any
 	}
-	contents, err := os.ReadFile(filepath.Join(os.Getenv("LVQGPU_SHARED"), "reference", "sklvq_values.json"))
+	contents, err := os.ReadFile(testenv.Shared(t, "reference", "sklvq_values.json"))
 	if err != nil || json.Unmarshal(contents, &reference) != nil || len(reference.Cases) == 0 {
 		t.Fatal("no reference values: ", err)
 	}
