@@ -8,6 +8,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 func predictCommand() *cobra.Command {
@@ -88,11 +89,11 @@ func predictionHeader(m *engine.Model, d *data.Dataset, p *engine.Predictions) (
 
 func predictionRow(m *engine.Model, d *data.Dataset, p *engine.Predictions, i int) (row []string) {
 	if d.IDs != nil {
-		row = append(row, data.Cell(d.IDs[i]))
+		row = append(row, phrase.Cell(d.IDs[i]))
 	}
 	class := ""
 	if p.Classes[i] != engine.Rejected {
-		class = data.Cell(m.Classes[p.Classes[i]])
+		class = phrase.Cell(m.Classes[p.Classes[i]])
 	}
 	row = append(row, class)
 	for _, numbers := range [][]float64{p.Margins[i : i+1], p.Scores.Row(i), p.Probabilities.Row(i)} {

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 func startsARFF(head string) bool {
@@ -113,19 +116,19 @@ func (a *arff) attribute(declaration string) error {
 	case strings.HasPrefix(kind, "{"):
 		values, err := arffWords(kind[1:])
 		if err != nil || values == nil {
-			return fmt.Errorf("the values of %s can't be read", quote(name))
+			return fmt.Errorf("the values of %s can't be read", phrase.Quote(name))
 		}
 		allowed, zero, c.asText, c.categorical = map[string]bool{"?": true}, values[0], true, true
 		for _, v := range values {
 			allowed[v] = true
 		}
-		if countFunc(values, isNumber) < len(values) {
+		if countFunc(values, decimal.IsNumber) < len(values) {
 			c.slot = -1
 		}
 	case word == "string" || word == "date":
 		c.slot, zero = -1, ""
 	case word != "numeric" && word != "real" && word != "integer":
-		return fmt.Errorf("%s has the type %s, which isn't read", quote(name), quote(word))
+		return fmt.Errorf("%s has the type %s, which isn't read", phrase.Quote(name), phrase.Quote(word))
 	}
 	a.columns, a.allowed, a.zeros = append(a.columns, c), append(a.allowed, allowed), append(a.zeros, zero)
 	return nil
@@ -145,14 +148,14 @@ func (a *arff) row(line string) ([]string, error) {
 		for pair := range slices.Chunk(pairs, 2) {
 			j, err := strconv.Atoi(pair[0])
 			if err != nil || j < 0 || j >= len(cells) {
-				return nil, fmt.Errorf("there is no attribute with the index %s", quote(pair[0]))
+				return nil, fmt.Errorf("there is no attribute with the index %s", phrase.Quote(pair[0]))
 			}
 			cells[j] = pair[1]
 		}
 	}
 	for j, cell := range cells[:min(len(cells), len(a.allowed))] {
 		if a.allowed[j] != nil && !a.allowed[j][cell] {
-			return nil, fmt.Errorf("%s is not among the declared values of %s", quote(cell), a.title(a.columns[j]))
+			return nil, fmt.Errorf("%s is not among the declared values of %s", phrase.Quote(cell), a.title(a.columns[j]))
 		}
 	}
 	if len(cells) == 0 {

@@ -9,6 +9,9 @@ import (
 	"slices"
 
 	"codeberg.org/sbinet/npyio/npy/float16"
+
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // array is a named matrix or vector of a NumPy or MATLAB file.
@@ -36,7 +39,7 @@ func (a *array) cells() []string {
 	}
 	cells := make([]string, len(a.numbers))
 	for i, v := range a.numbers {
-		cells[i] = formatNumber(v)
+		cells[i] = decimal.Format(v)
 	}
 	return cells
 }
@@ -108,7 +111,7 @@ func (a *array) setShape(dims []int) error {
 	count := 1
 	for _, n := range dims {
 		if n < 0 || n > maxValues || n > 0 && count > maxValues/n {
-			return fmt.Errorf("%s declares the shape %v: %w", quote(a.name), dims, errManyValues)
+			return fmt.Errorf("%s declares the shape %v: %w", phrase.Quote(a.name), dims, errManyValues)
 		}
 		count *= n
 	}

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // readArraySheet gives the longest vectors of a file as the columns of a sample sheet.
@@ -22,7 +25,7 @@ func readArraySheet(in *input) ([][]string, error) {
 	if length == 0 {
 		for _, a := range all {
 			if a.unread != "" {
-				return nil, fmt.Errorf("the array %s can't be read: %s", quote(a.name), a.unread)
+				return nil, fmt.Errorf("the array %s can't be read: %s", phrase.Quote(a.name), a.unread)
 			}
 		}
 		return nil, errors.New("there is no vector of labels")
@@ -45,7 +48,7 @@ func chooseMatrix(all []*array, o Options) (*array, error) {
 	var candidates, usual []*array
 	var names []string
 	for _, a := range all {
-		if names = append(names, quote(a.name)); a.unread != "" {
+		if names = append(names, phrase.Quote(a.name)); a.unread != "" {
 			names[len(names)-1] += " (" + a.unread + ")"
 		}
 		if len(all) > 1 && a.name != o.Sheet {
@@ -63,19 +66,19 @@ func chooseMatrix(all []*array, o Options) (*array, error) {
 	}
 	switch {
 	case o.Sheet != "":
-		return nil, fmt.Errorf("--sheet %s: there is no such matrix among %s", printable(o.Sheet), listed(names))
+		return nil, fmt.Errorf("--sheet %s: there is no such matrix among %s", phrase.Printable(o.Sheet), phrase.List(names))
 	case len(candidates) == 1:
 		return candidates[0], nil
 	case len(usual) == 1:
 		return usual[0], nil
 	case candidates == nil:
-		return nil, fmt.Errorf("there is no matrix of numbers among %s", cmp.Or(listed(names), "its arrays"))
+		return nil, fmt.Errorf("there is no matrix of numbers among %s", cmp.Or(phrase.List(names), "its arrays"))
 	}
 	names = nil
 	for _, a := range candidates {
-		names = append(names, fmt.Sprintf("%s (%d × %d)", quote(a.name), a.rows, a.cols))
+		names = append(names, fmt.Sprintf("%s (%d × %d)", phrase.Quote(a.name), a.rows, a.cols))
 	}
-	return nil, fmt.Errorf("the samples may be in %s; choose with --sheet", listed(names))
+	return nil, fmt.Errorf("the samples may be in %s; choose with --sheet", phrase.List(names))
 }
 
 // samplesInColumns goes by the length of the labels.
@@ -107,7 +110,7 @@ func (r *reading) arrays(in *input) (*table, error) {
 	all = slices.DeleteFunc(all, func(a *array) bool { return a == x })
 	t := &table{unit: "row", across: "column", format: format}
 	if x.name != "" {
-		t.note("samples in %s", quote(x.name))
+		t.note("samples in %s", phrase.Quote(x.name))
 	}
 	if r.samplesInColumns(x, all) {
 		x.rows, x.cols, x.flipped = x.cols, x.rows, !x.flipped
@@ -118,7 +121,7 @@ func (r *reading) arrays(in *input) (*table, error) {
 		return nil, errManyColumns
 	}
 	if !x.isMatrix() {
-		x.values.wide = rowsOf(x.numbers, x.rows, x.cols)
+		x.values.wide = dataset.CutRows(x.numbers, x.rows, x.cols)
 	} else if x.flipped {
 		x.values.transpose()
 	}
@@ -129,11 +132,11 @@ func (r *reading) arrays(in *input) (*table, error) {
 	var unused []string
 	for _, v := range all {
 		if !t.attach(v, x.cols) {
-			unused = append(unused, fmt.Sprintf("%s (%s)", quote(v.name), cmp.Or(v.unread, "doesn't fit the samples")))
+			unused = append(unused, fmt.Sprintf("%s (%s)", phrase.Quote(v.name), cmp.Or(v.unread, "doesn't fit the samples")))
 		}
 	}
 	if unused != nil {
-		t.note("left out %s", listed(unused))
+		t.note("left out %s", phrase.List(unused))
 	}
 	// With labels stored apart, no column of the matrix is one.
 	t.labelApart = len(t.columns) > x.cols || slices.ContainsFunc(all, func(a *array) bool { return a.unread != "" })

@@ -6,6 +6,9 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // assembler turns a table, or one chunk of it after another, into a dataset.
@@ -33,12 +36,13 @@ func (e *excluded) add(place string) {
 	}
 }
 
-func (a *assembler) dataset(t *table) (*Dataset, error) {
+func (a *assembler) assemble(t *table) (*Dataset, error) {
 	t.dropTotals()
 	if len(t.places) == 0 {
 		return nil, errNoNumbers
 	}
-	d := &Dataset{unit: t.unit, places: t.places}
+	d := &Dataset{}
+	*dataset.OriginOf(d) = dataset.Origin{Unit: t.unit, Numbers: t.places}
 	decide := a.roles == nil
 	if decide {
 		if err := a.findLabels(t); err != nil {
@@ -172,7 +176,7 @@ func (a *assembler) finish(d *Dataset, t *table) error {
 	if len(keep) < rows {
 		t.values.keepRows(keep)
 		d.Labels, d.IDs, d.Groups = pick(d.Labels, keep), pick(d.IDs, keep), pick(d.Groups, keep)
-		d.places, d.paths = pick(d.places, keep), pick(d.paths, keep)
+		dataset.OriginOf(d).Numbers, dataset.OriginOf(d).Paths = pick(dataset.OriginOf(d).Numbers, keep), pick(dataset.OriginOf(d).Paths, keep)
 	}
 	if i := slices.IndexFunc(d.Groups, isUnknown); i >= 0 && !a.o.Unlabelled {
 		return fmt.Errorf("%s has no group; give it one, or leave the groups out with --ignore", d.Place(i))
@@ -182,19 +186,19 @@ func (a *assembler) finish(d *Dataset, t *table) error {
 }
 
 func (a *assembler) summary(d *Dataset, t *table, cols int) string {
-	parts := []string{fmt.Sprintf("%s × %s from %s", counted(a.samples, "sample"), counted(cols, "feature"), t.format)}
+	parts := []string{fmt.Sprintf("%s × %s from %s", phrase.Count(a.samples, "sample"), phrase.Count(cols, "feature"), t.format)}
 	say := func(when bool, format string, args ...any) {
 		if when {
 			parts = append(parts, fmt.Sprintf(format, args...))
 		}
 	}
 	parts = append(parts, t.notes...)
-	say(t.comments > 0, "skipped %s", counted(t.comments, "comment"))
+	say(t.comments > 0, "skipped %s", phrase.Count(t.comments, "comment"))
 	if d.Axis != nil {
 		say(true, "axis %g to %g", d.Axis[0], d.Axis[cols-1])
 	}
 	if a.sheet != nil {
-		say(true, "labels from %s%s", printable(a.o.LabelsFile), a.sheet.how)
+		say(true, "labels from %s%s", phrase.Printable(a.o.LabelsFile), a.sheet.how)
 	}
 	say(d.Labels == nil, "no labels")
 	if r := a.roles; r != nil {
@@ -206,9 +210,9 @@ func (a *assembler) summary(d *Dataset, t *table, cols int) string {
 		say(r.leftOut != nil, "%s", strings.TrimPrefix(r.describeLeftOut(), "; "))
 	}
 	say(a.speller.note != "", "%s", a.speller.note)
-	say(a.unlabelled.count > 0, "left out %s without a label (first: %s)", counted(a.unlabelled.count, "sample"), a.unlabelled.first)
-	say(a.void.count > 0, "left out %s without values (first: %s)", counted(a.void.count, "sample"), a.void.first)
-	say(a.missing > 0, "%s", counted(a.missing, "missing value"))
+	say(a.unlabelled.count > 0, "left out %s without a label (first: %s)", phrase.Count(a.unlabelled.count, "sample"), a.unlabelled.first)
+	say(a.void.count > 0, "left out %s without values (first: %s)", phrase.Count(a.void.count, "sample"), a.void.first)
+	say(a.missing > 0, "%s", phrase.Count(a.missing, "missing value"))
 	say(t.values.widened, "held in float64, as a value is outside float32's range")
 	return strings.Join(parts, "; ")
 }

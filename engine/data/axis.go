@@ -5,19 +5,21 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
 )
 
 // position splits a name such as "X3999.64" or "1100 nm" into its number and what surrounds that.
 func position(name string) (value float64, prefix, suffix string, ok bool) {
-	if v, ok := anyNumber(name); ok {
+	if v, ok := decimal.ParseEither(name); ok {
 		return v, "", "", true
 	}
 	start := strings.IndexAny(name, "0123456789")
 	if start < 0 {
 		return 0, "", "", false
 	}
-	value, end := scanNumber(name, start, '.')
-	if v, later := scanNumber(name, start, ','); later > end {
+	value, end := decimal.Scan(name, start, '.')
+	if v, later := decimal.Scan(name, start, ','); later > end {
 		value, end = v, later
 	}
 	if end < 0 {
@@ -61,7 +63,7 @@ func findAxis(numeric []*column, expected bool) ([]*column, []float64) {
 
 // arePositions tells positions from the numbers in V1, V2, … and from numeric codes of genes.
 func arePositions(values []float64, prefix, suffix string, expected bool) bool {
-	whole, lowest := countFunc(values, isWhole) == len(values), slices.Min(values)
+	whole, lowest := countFunc(values, decimal.IsWhole) == len(values), slices.Min(values)
 	affix := strings.Trim(prefix+suffix, " _.-()[]")
 	usual := affix == "" || isAxisName(affix) || among(" x w da cm.1 nir ", affix)
 	switch {

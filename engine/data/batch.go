@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
 )
 
 // rowPlan says where each cell of a row goes. Batches share it and don't change it.
@@ -83,7 +85,7 @@ func (b *batch) addRegular(line string, place int) bool {
 			return false
 		}
 		if f.text < 0 && sep != point {
-			if v, end := scanNumber(line, at, point); end == len(line) || end >= 0 && line[end] == sep {
+			if v, end := decimal.Scan(line, at, point); end == len(line) || end >= 0 && line[end] == sep {
 				values[f.number], at, anyValue = v, end+1, true
 				continue
 			}

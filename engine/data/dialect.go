@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
 )
 
 // dialect is how a delimited text is written. The separator ' ' stands for any run of spaces and tabs,
@@ -169,7 +171,7 @@ func fitSeparator(lines []string, sep byte) separatorFit {
 			score++
 		}
 		for _, cell := range cells {
-			if isNumber(cell) {
+			if decimal.IsNumber(cell) {
 				score += numberWeight * len(cell)
 				withNumbers[len(cells)] = true
 			}
@@ -207,7 +209,7 @@ func (g *grid) notation(sep byte, o Options) (notation, error) {
 					continue
 				}
 				plain, sure := ungroup(cell, point)
-				if _, ok := parseNumber(plain, point); !ok {
+				if _, ok := decimal.Parse(plain, point); !ok {
 					continue
 				}
 				votes[m]++
@@ -259,12 +261,12 @@ func filled(cells []string) []string {
 func isComment(cells []string, width int) bool {
 	first := cells[0]
 	if first == "" && len(cells) > 1 && len(cells) != width { // a ";" comment, in a file with semicolons
-		return countFunc(cells, isNumber) == 0 && len(filled(cells)) < width-1
+		return countFunc(cells, decimal.IsNumber) == 0 && len(filled(cells)) < width-1
 	}
 	marked := first != "" && strings.IndexByte("#;%!", first[0]) >= 0 || strings.HasPrefix(first, "//") || strings.HasPrefix(first, "```")
 	if !marked {
 		return false
 	}
-	numbers := countFunc(cells, isNumber)
+	numbers := countFunc(cells, decimal.IsNumber)
 	return numbers == 0 || len(cells) != width && (2*numbers <= len(cells) || first == "#" || strings.HasPrefix(first, "# "))
 }

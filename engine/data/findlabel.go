@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
 )
 
 var errNoLabel = errors.New("found no labels; name their column with --label, or their file with --labels")
@@ -40,7 +42,7 @@ func (r *roles) findLabel() error {
 }
 
 func (r *roles) numberedClasses(c *column) int {
-	if c.numeric() || isNumber(c.texts[0]) {
+	if c.numeric() || decimal.IsNumber(c.texts[0]) {
 		return 1
 	}
 	return 0
@@ -147,7 +149,7 @@ func (r *roles) codeCounts(c *column) []int {
 	const lowest, highest = -1, 200
 	var counts [highest - lowest + 1]int
 	if !r.all(c, func(v float64) bool {
-		if isWhole(v) && v >= lowest && v <= highest {
+		if decimal.IsWhole(v) && v >= lowest && v <= highest {
 			counts[int(v)-lowest]++
 			return true
 		}

@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // spectrumFile is a file of a folder, by its path from there with forward slashes.
@@ -55,12 +57,12 @@ func (r *reading) folder(root string) error {
 		case f.err == nil:
 			read = append(read, f)
 		case nested && len(f.folders()) == 0:
-			t.note("left out %s (no spectrum)", printable(f.name))
+			t.note("left out %s (no spectrum)", phrase.Printable(f.name))
 		default:
-			return fmt.Errorf("%s: %w; if it is no spectrum, leave it out with --ignore, or name a sample sheet with --labels", printable(f.name), f.err)
+			return fmt.Errorf("%s: %w; if it is no spectrum, leave it out with --ignore, or name a sample sheet with --labels", phrase.Printable(f.name), f.err)
 		}
 	}
-	t.format = "a folder of " + counted(len(read), "file")
+	t.format = "a folder of " + phrase.Count(len(read), "file")
 	labelAt, groupAt, err := r.levels(read, t)
 	if err != nil {
 		return err
@@ -94,7 +96,7 @@ func (r *reading) listFolder(root string, t *table) ([]*spectrumFile, error) {
 			info, err := os.Stat(filepath.Join(root, name))
 			switch {
 			case r.o.ignoresFile(name):
-				ignored = append(ignored, printable(name))
+				ignored = append(ignored, phrase.Printable(name))
 			case err != nil:
 				return err
 			case info.IsDir() && len(above) < deepest && !slices.ContainsFunc(above, func(a os.FileInfo) bool { return os.SameFile(a, info) }):
@@ -105,7 +107,7 @@ func (r *reading) listFolder(root string, t *table) ([]*spectrumFile, error) {
 			case info.Mode().IsRegular() && mayHoldSpectrum(entry.Name()):
 				files = append(files, &spectrumFile{name: name})
 			default:
-				others = append(others, printable(name))
+				others = append(others, phrase.Printable(name))
 			}
 		}
 		return err
@@ -118,15 +120,15 @@ func (r *reading) listFolder(root string, t *table) ([]*spectrumFile, error) {
 	case err != nil:
 		return nil, err
 	case len(r.o.Ignore) > 0 && ignored == nil:
-		return nil, fmt.Errorf("--ignore %s matches no file or subfolder", listed(r.o.Ignore))
+		return nil, fmt.Errorf("--ignore %s matches no file or subfolder", phrase.List(r.o.Ignore))
 	case files == nil:
 		return nil, errors.New("the folder has no spectra as two-column text or mzML")
 	}
 	if ignored != nil {
-		t.note("left out %s (--ignore)", listed(ignored))
+		t.note("left out %s (--ignore)", phrase.List(ignored))
 	}
 	if others != nil {
-		t.note("left out %s (no spectra, by their names)", listed(others))
+		t.note("left out %s (no spectra, by their names)", phrase.List(others))
 	}
 	return files, nil
 }
@@ -194,7 +196,7 @@ func (r *reading) levels(files []*spectrumFile, t *table) (label, group int, err
 		level       *int
 	}{{"--label", r.o.Label, &label}, {"--group", r.o.Group, &group}} {
 		if *flag.level, err = strconv.Atoi(cmp.Or(flag.value, "0")); err != nil || *flag.level < 0 || *flag.level > depth {
-			return 0, 0, fmt.Errorf("%s %s: in a folder it is a level of subfolders, and there are %d; a sample sheet needs --labels", flag.name, printable(flag.value), depth)
+			return 0, 0, fmt.Errorf("%s %s: in a folder it is a level of subfolders, and there are %d; a sample sheet needs --labels", flag.name, phrase.Printable(flag.value), depth)
 		}
 	}
 	single := depth > 1 && len(tops) == 1
@@ -229,7 +231,7 @@ func (f *spectrumFile) describe(root string, labelAt, groupAt int) []*spectrum {
 		if len(f.spectra) == 1 {
 			s.id = f.name
 		} else {
-			s.place, s.id, s.group = s.place+", spectrum "+quote(s.id), f.name+" "+s.id, f.name
+			s.place, s.id, s.group = s.place+", spectrum "+phrase.Quote(s.id), f.name+" "+s.id, f.name
 		}
 		if labelAt > 0 && labelAt <= len(folders) {
 			s.label = folders[labelAt-1]

@@ -8,10 +8,13 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
+	"github.com/lvqgpu/lvqgpu/internal/testenv"
 )
 
 func TestArrays(t *testing.T) {
-	want := newMatrix[float64](6, 4)
+	want := dataset.NewMatrix[float64](6, 4)
 	for i, row := range want {
 		for j := range row {
 			row[j] = float64(i) + float64(j)/4
@@ -125,10 +128,7 @@ func TestFolder(t *testing.T) {
 }
 
 func TestSharedFiles(t *testing.T) {
-	shared := os.Getenv("LVQGPU_SHARED")
-	if shared == "" {
-		t.Skip("LVQGPU_SHARED is not set")
-	}
+	shared := testenv.Shared(t)
 	path := func(name string) string { return filepath.Join(shared, "data", name) }
 	free := Options{Unlabelled: true}
 	for _, c := range []struct {

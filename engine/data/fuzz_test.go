@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 )
@@ -91,23 +90,5 @@ func FuzzSampleSheet(f *testing.F) {
 		o := fuzzOptions(bits)
 		o.LabelsFile = path
 		checkRead(t, []byte("id,a,b\ns1,1.5,2\ns2,3,4\ns3,5,1\n"), o)
-	})
-}
-
-// FuzzNumber compares the fast path with strconv, to the bit.
-func FuzzNumber(f *testing.F) {
-	for _, seed := range []string{"0.1", "-0", "1e22", "9007199254740993", "18446744073709551616", ".5e-324", "1e999", "+1.E+2"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, cell string) {
-		looksNumeric(cell)
-		got, ok := parseNumber(cell, '.')
-		want, err := strconv.ParseFloat(cell, 64)
-		if ok && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
-			t.Fatalf("%q: got %v, want %v, %v", cell, got, want, err)
-		}
-		if !ok && err == nil && want != 0 && strings.Trim(cell, "0123456789.eE+-") == "" {
-			t.Fatalf("%q: refused, want %v", cell, want)
-		}
 	})
 }

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // grid is the head of a text or a sheet, from which its layout is judged.
@@ -27,7 +30,7 @@ func newGrid(records []record, unit string) (*grid, error) {
 	g := &grid{records: records, unit: unit}
 	weights := map[int]int{}
 	for _, r := range records {
-		weights[len(r.cells)] += countFunc(r.cells, isNumber)
+		weights[len(r.cells)] += countFunc(r.cells, decimal.IsNumber)
 		if weights[len(r.cells)] > weights[g.width] {
 			g.width = len(r.cells)
 		}
@@ -38,7 +41,7 @@ func newGrid(records []record, unit string) (*grid, error) {
 	// Titles and headers weigh little in the lower half.
 	var rows []record
 	for _, r := range records {
-		if len(r.cells) == g.width && slices.ContainsFunc(r.cells, isNumber) {
+		if len(r.cells) == g.width && slices.ContainsFunc(r.cells, decimal.IsNumber) {
 			rows = append(rows, r)
 		}
 	}
@@ -113,7 +116,7 @@ func (g *grid) tally(cells []string) (numbers, words int) {
 // numbersOf gives the numbers of a row that stand in numeric columns, and those columns.
 func (g *grid) numbersOf(cells []string) (values []float64, columns []int) {
 	for j, cell := range cells[:min(len(cells), g.width)] {
-		if v, ok := anyNumber(cell); ok && g.numeric[j] {
+		if v, ok := decimal.ParseEither(cell); ok && g.numeric[j] {
 			values, columns = append(values, v), append(columns, j)
 		}
 	}
@@ -125,7 +128,7 @@ func down(rows []record, j int) []float64 {
 	var values []float64
 	for _, r := range rows {
 		if j < len(r.cells) {
-			if v, ok := anyNumber(r.cells[j]); ok {
+			if v, ok := decimal.ParseEither(r.cells[j]); ok {
 				values = append(values, v)
 			}
 		}
@@ -262,7 +265,7 @@ func (g *grid) holdsPositions(values []float64, columns []int, below []record, o
 	if isRegular(values) && !isRegular(next) && (len(values) >= 10 || turns(values) == 0) {
 		return true
 	}
-	if isCounter(values) && values[0] == 0 && countFunc(next, isWhole) < len(next) {
+	if isCounter(values) && values[0] == 0 && countFunc(next, decimal.IsWhole) < len(next) {
 		return true // the names that pandas gives
 	}
 	if turns(values) > 0 {
@@ -289,14 +292,14 @@ func (g *grid) holdsPositions(values []float64, columns []int, below []record, o
 // belowTitles finds the start of a table without a header. Nothing above may be a broken part of it.
 func (g *grid) belowTitles() (int, error) {
 	for k, r := range g.records[:g.start] {
-		used, numbers := len(filled(r.cells)), countFunc(r.cells, isNumber)
+		used, numbers := len(filled(r.cells)), countFunc(r.cells, decimal.IsNumber)
 		_, words := g.tally(r.cells)
 		switch {
 		case isComment(r.cells, g.width):
 		case g.fits(r.cells) && numbers > 0 && words == 0:
 			return k, nil // a row with many missing values
 		case 2*numbers > used && used > 1, k == g.start-1 && !g.fits(r.cells) && used > 2 && 2*used > g.width && used < 2*g.width:
-			return 0, fmt.Errorf("%s %d has %s, but the rows below have %d", g.unit, r.line, counted(used, "cell"), g.width)
+			return 0, fmt.Errorf("%s %d has %s, but the rows below have %d", g.unit, r.line, phrase.Count(used, "cell"), g.width)
 		}
 	}
 	return g.start, nil
@@ -328,7 +331,7 @@ func (g *grid) table(o Options) (*table, record, error) {
 		t.columns = append(t.columns, c)
 	}
 	if len(rows) > 0 {
-		t.columns[0].asText = countFunc(down(rows, 0), isWhole) > len(rows)/2
+		t.columns[0].asText = countFunc(down(rows, 0), decimal.IsWhole) > len(rows)/2
 	}
 	t.watch(o)
 	skipped := body - 1
@@ -337,7 +340,7 @@ func (g *grid) table(o Options) (*table, record, error) {
 		skipped = body
 	}
 	if skipped > 0 {
-		t.note("skipped %s above the data", counted(skipped, g.unit))
+		t.note("skipped %s above the data", phrase.Count(skipped, g.unit))
 	}
 	return t, g.records[body], nil
 }

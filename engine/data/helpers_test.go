@@ -15,6 +15,8 @@ import (
 	"testing"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
 func fixture(name string) string { return filepath.Join("..", "..", "testdata", "data", name) }
@@ -39,7 +41,7 @@ func readText(content string, o Options) (*Dataset, error) {
 }
 
 func valuesOf(d *Dataset) [][]float64 {
-	m := newMatrix[float64](d.X.Dims())
+	m := dataset.NewMatrix[float64](d.X.Dims())
 	for i, row := range m {
 		d.X.Row(row, i)
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
 )
 
 // How well a column serves as the samples' id.
@@ -24,7 +26,7 @@ func (r *roles) offerID(c *column, rank int) {
 }
 
 func (r *roles) isWhole(c *column) bool {
-	return r.all(c, func(v float64) bool { return math.IsNaN(v) || isWhole(v) })
+	return r.all(c, func(v float64) bool { return math.IsNaN(v) || decimal.IsWhole(v) })
 }
 
 // markIDs finds the columns that identify samples or describe the run, by name and by value.
@@ -86,7 +88,7 @@ func (r *roles) markNumericID() error {
 		return nil
 	}
 	c := numeric[0]
-	if isLabelName(c.name) || !r.all(c, func(v float64) bool { return math.IsNaN(v) || v >= 0 && isWhole(v) }) || !r.mostlyDistinct(c) {
+	if isLabelName(c.name) || !r.all(c, func(v float64) bool { return math.IsNaN(v) || v >= 0 && decimal.IsWhole(v) }) || !r.mostlyDistinct(c) {
 		return nil
 	}
 	var values []float64

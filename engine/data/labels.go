@@ -8,6 +8,9 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // labelKey is the same for labels that a person would take for the same.
@@ -16,8 +19,8 @@ func labelKey(label string) string {
 	if strings.ContainsFunc(key, unicode.IsSpace) {
 		key = strings.Join(strings.Fields(key), " ")
 	}
-	if v, ok := anyNumber(key); ok && isWhole(v) && v < 1e15 && !strings.Contains(key, "e") {
-		return formatNumber(v)
+	if v, ok := decimal.ParseEither(key); ok && decimal.IsWhole(v) && v < 1e15 && !strings.Contains(key, "e") {
+		return decimal.Format(v)
 	}
 	return strings.TrimSuffix(key, ".")
 }
@@ -29,8 +32,8 @@ func cleanLabel(text string) string {
 		return ""
 	}
 	// NumPy writes class 1 as 1.000000e+00, and a workbook holds 0.1 as 0.10000000000000001.
-	if v, ok := anyNumber(text); ok && strings.ContainsAny(text, ".,+") && (isWhole(v) || len(text) > 15 || strings.Contains(text, ",")) {
-		return formatNumber(v)
+	if v, ok := decimal.ParseEither(text); ok && strings.ContainsAny(text, ".,+") && (decimal.IsWhole(v) || len(text) > 15 || strings.Contains(text, ",")) {
+		return decimal.Format(v)
 	}
 	return norm.NFC.String(text)
 }
@@ -68,7 +71,7 @@ func (s *speller) first(cell string) (string, error) {
 	}
 	label := cleanLabel(cell)
 	if strings.ContainsFunc(label, unicode.IsControl) || strings.HasPrefix(label, "#") && strings.ContainsAny(label[len(label)-1:], "!?") {
-		return "", fmt.Errorf("the label %s is a spreadsheet's error or has a control character in it", quote(label))
+		return "", fmt.Errorf("the label %s is a spreadsheet's error or has a control character in it", phrase.Quote(label))
 	}
 	if label == "" || s.o.LabelCase == "keep" {
 		return label, nil
@@ -79,10 +82,10 @@ func (s *speller) first(cell string) (string, error) {
 	case !seen || earlier == label:
 		s.byKey[key] = label
 	case s.o.LabelCase == "merge":
-		s.note = fmt.Sprintf("merged labels such as %s into %s", quote(label), quote(earlier))
+		s.note = fmt.Sprintf("merged labels such as %s into %s", phrase.Quote(label), phrase.Quote(earlier))
 		return earlier, nil
 	default:
-		s.note = fmt.Sprintf("the labels %s and %s differ only in case or spelling; correct them, or use --label-case merge or --label-case keep", quote(earlier), quote(label))
+		s.note = fmt.Sprintf("the labels %s and %s differ only in case or spelling; correct them, or use --label-case merge or --label-case keep", phrase.Quote(earlier), phrase.Quote(label))
 		if !s.o.Unlabelled {
 			return "", errors.New(s.note)
 		}
@@ -93,7 +96,7 @@ func (s *speller) first(cell string) (string, error) {
 func checkEncoding(texts ...string) error {
 	for _, text := range texts {
 		if !utf8.ValidString(text) {
-			return fmt.Errorf("%s is not UTF-8; save the file as UTF-8, or name its encoding, as in --encoding windows-1252", quote(text))
+			return fmt.Errorf("%s is not UTF-8; save the file as UTF-8, or name its encoding, as in --encoding windows-1252", phrase.Quote(text))
 		}
 	}
 	return nil

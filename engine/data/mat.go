@@ -10,6 +10,8 @@ import (
 	"io"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // The layout and the codes are those of MathWorks' "MAT-File Format", level 5.
@@ -215,7 +217,7 @@ func (m matReader) sparse(a *array) error {
 		return errDamagedMAT
 	}
 	if unpacksTooFar(uint64(32*len(values)), uint64(8*a.rows*a.cols)) {
-		return fmt.Errorf("the sparse matrix %s: %w", quote(a.name), errUnpacked)
+		return fmt.Errorf("the sparse matrix %s: %w", phrase.Quote(a.name), errUnpacked)
 	}
 	column := make([]float64, a.rows)
 	for j := range a.cols {

@@ -15,6 +15,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/charset"
+
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // Terms of the PSI-MS vocabulary.
@@ -94,7 +96,7 @@ func readMzML(in io.Reader) ([]*spectrum, []string, error) {
 			}
 			s, err := raw.decode(groups)
 			if err != nil {
-				return nil, nil, fmt.Errorf("spectrum %s: %w", quote(raw.ID), err)
+				return nil, nil, fmt.Errorf("spectrum %s: %w", phrase.Quote(raw.ID), err)
 			}
 			level, isMass := raw.term(termLevel, groups)
 			if !isMass {
@@ -112,7 +114,7 @@ func readMzML(in io.Reader) ([]*spectrum, []string, error) {
 	}
 	var notes []string
 	if len(levels) > 1 {
-		notes = append(notes, "left out the spectra above MS level "+printable(levels[0]))
+		notes = append(notes, "left out the spectra above MS level "+phrase.Printable(levels[0]))
 	}
 	return byLevel[levels[0]], notes, nil
 }

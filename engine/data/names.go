@@ -3,53 +3,13 @@ package data
 import (
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
 )
-
-// nameIndex finds a name as it is, or else regardless of case and of how its words are joined.
-type nameIndex struct {
-	exact map[string][]int
-	loose func() map[string][]int // few files need it
-}
-
-func newNameIndex(names []string) nameIndex {
-	by := func(key func(string) string) map[string][]int {
-		index := make(map[string][]int, len(names))
-		for j, name := range names {
-			if name != "" {
-				name = key(name)
-				index[name] = append(index[name], j)
-			}
-		}
-		return index
-	}
-	return nameIndex{by(func(name string) string { return name }), sync.OnceValue(func() map[string][]int { return by(looseName) })}
-}
-
-func (n nameIndex) find(name string) []int {
-	if found := n.exact[name]; found != nil {
-		return found
-	}
-	return n.loose()[looseName(name)]
-}
-
-// looseName drops case and what joins words, which R and spreadsheets change. Marks before a digit
-// stay, so that 1.25 and 12.5 differ.
-func looseName(name string) string {
-	name = norm.NFKC.String(name)
-	var key strings.Builder
-	for i, r := range name {
-		beforeDigit := i+1 < len(name) && name[i+1]-'0' <= 9
-		afterLetter := i > 0 && name[i-1]|0x20-'a' < 26
-		if !strings.ContainsRune(" _-.:", r) || beforeDigit && !afterLetter {
-			key.WriteRune(unicode.ToLower(r))
-		}
-	}
-	return key.String()
-}
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
@@ -58,7 +18,7 @@ func among(words, name string) bool {
 	if name == "" || name[0]-'0' <= 9 || len(name) > 40 {
 		return false
 	}
-	return strings.Contains(words, " "+looseName(name)+" ")
+	return strings.Contains(words, " "+dataset.LooseName(name)+" ")
 }
 
 // isLabelName knows the names that settle which column is the label.
@@ -100,7 +60,7 @@ func isIDName(name string) bool {
 	if name == "" || name[0]-'0' <= 9 {
 		return false
 	}
-	key := looseName(name)
+	key := dataset.LooseName(name)
 	for thing := range strings.FieldsSeq("sample patient subject specimen spectrum file case animal participant record individual") {
 		if rest, ok := strings.CutPrefix(key, thing); ok {
 			return rest == "" || among(" s id ids no nr num number name names code codenumber index # ", rest)
@@ -120,7 +80,7 @@ func isTotalName(name string) bool {
 
 // isAxisName knows the names of a spectrum's positions, with or without a unit.
 func isAxisName(name string) bool {
-	key := strings.TrimLeft(looseName(name), "#")
+	key := strings.TrimLeft(dataset.LooseName(name), "#")
 	for _, start := range []string{"wavenumber", "wavelength", "ramanshift", "chemicalshift", "m/z"} {
 		if strings.HasPrefix(key, start) {
 			return true
@@ -139,8 +99,8 @@ func cleanName(c *column) string {
 	if c.name == "" {
 		return "column " + strconv.Itoa(c.number)
 	}
-	if v, ok := anyNumber(c.name); ok && len(c.name) > 15 {
-		return formatNumber(v)
+	if v, ok := decimal.ParseEither(c.name); ok && len(c.name) > 15 {
+		return decimal.Format(v)
 	}
 	return norm.NFC.String(c.name)
 }

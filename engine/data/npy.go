@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"codeberg.org/sbinet/npyio/npy"
+
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // maxTextBytes bounds an element of an array of strings.
@@ -55,7 +57,7 @@ func (a *array) readNPY(in io.Reader) error {
 	case e.kind == 'O':
 		a.unread = "pickled objects; save it with .astype(str) or .astype(float)"
 	default:
-		a.unread = "of type " + printable(trim(dtype))
+		a.unread = "of type " + phrase.Printable(trim(dtype))
 	}
 	return nil
 }
@@ -102,7 +104,7 @@ func readNPZ(archive *zip.Reader, exact bool) ([]*array, error) {
 			err = errors.Join(err, member.Close())
 		}
 		if err != nil {
-			return nil, fmt.Errorf("array %s: %w", quote(name), err)
+			return nil, fmt.Errorf("array %s: %w", phrase.Quote(name), err)
 		}
 		all = append(all, a)
 	}

@@ -3,6 +3,8 @@ package data
 import (
 	"fmt"
 	"io"
+
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // Options settles what a file leaves open. The zero value reads a labelled file that is not
@@ -62,7 +64,7 @@ func (o Options) check() error {
 		{"--label-case", o.LabelCase, "merge", "keep"},
 	} {
 		if given := choice[1]; given != "" && given != "auto" && given != choice[2] && given != choice[3] {
-			return fmt.Errorf("%s is %s or %s, not %s", choice[0], choice[2], choice[3], quote(given))
+			return fmt.Errorf("%s is %s or %s, not %s", choice[0], choice[2], choice[3], phrase.Quote(given))
 		}
 	}
 	return nil

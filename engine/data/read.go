@@ -298,7 +298,7 @@ func (r *reading) grid(g *grid, n notation, format string, all records, fill fun
 }
 
 func (r *reading) table(t *table) error {
-	d, err := r.dataset(t)
+	d, err := r.assemble(t)
 	if err != nil {
 		return err
 	}

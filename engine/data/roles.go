@@ -7,6 +7,9 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // roles says what each column of a table is for.
@@ -103,7 +106,7 @@ func (r *roles) followFlags() error {
 		}
 	}
 	for _, name := range o.Features {
-		if found := pick(r.columns, f.index.find(name)); o.Axis == nil && len(found) > 0 {
+		if found := pick(r.columns, f.index.Find(name)); o.Axis == nil && len(found) > 0 {
 			keep, r.pinned = append(keep, found...), true
 		}
 	}
@@ -112,7 +115,7 @@ func (r *roles) followFlags() error {
 			c.role = kept
 		}
 	}
-	if found := f.index.find(o.LabelName); r.label == nil && o.LabelsFile == "" && len(found) == 1 && r.columns[found[0]].role == undecided {
+	if found := f.index.Find(o.LabelName); r.label == nil && o.LabelsFile == "" && len(found) == 1 && r.columns[found[0]].role == undecided {
 		r.label = r.columns[found[0]]
 		r.label.role = taken
 	}
@@ -131,7 +134,7 @@ func (r *roles) markAxis() error {
 		return nil
 	}
 	// A column whose name is a position stays on the axis if its cells are faulty.
-	candidates := r.where(func(c *column) bool { return c.role != taken && (c.numeric() || isNumber(c.name)) })
+	candidates := r.where(func(c *column) bool { return c.role != taken && (c.numeric() || decimal.IsNumber(c.name)) })
 	columns, positions := findAxis(candidates, r.o.Axis != nil)
 	if columns == nil {
 		return nil
@@ -153,7 +156,7 @@ func (r *roles) markAxis() error {
 }
 
 func (r *roles) notNumeric(c *column) error {
-	i := max(slices.IndexFunc(c.texts, func(cell string) bool { return !isMissing(cell) && !isNumber(cell) }), 0)
+	i := max(slices.IndexFunc(c.texts, func(cell string) bool { return !isMissing(cell) && !decimal.IsNumber(cell) }), 0)
 	return r.faultIn(c, fault{r.places[i], whyNotNumber(c.texts[i], '.')})
 }
 
@@ -224,7 +227,7 @@ func (r *roles) isEmpty(c *column) bool {
 func holdsMeasurements(cells []string) bool {
 	cells = cells[:min(len(cells), maxHead)]
 	numbers := countFunc(cells, func(cell string) bool {
-		return cell != "" && (cell[0] < 'A' || cell[0] > 'z') && (isNumber(cell) || dressedNumber().MatchString(cell))
+		return cell != "" && (cell[0] < 'A' || cell[0] > 'z') && (decimal.IsNumber(cell) || dressedNumber().MatchString(cell))
 	})
 	return numbers > 0 && 10*numbers >= len(cells)-countFunc(cells, isMissing)
 }
@@ -270,7 +273,7 @@ func pairsUp[A, B comparable](rows int, pair func(i int) (a A, b B, known bool))
 func (r *roles) describeLeftOut() string {
 	var parts []string
 	for _, l := range r.leftOut {
-		parts = append(parts, fmt.Sprintf("%s (%s)", listed(l.titles), l.why))
+		parts = append(parts, fmt.Sprintf("%s (%s)", phrase.List(l.titles), l.why))
 	}
 	if parts == nil {
 		return ""

@@ -9,6 +9,10 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // sampleSheet is a file of labels: a plain list, or a table that may have a header, ids and groups.
@@ -112,8 +116,8 @@ func (s *sampleSheet) square() error {
 }
 
 func sheetKey(name string) string {
-	if v, ok := anyNumber(name); ok && strings.Contains(name, ".") && isWhole(v) {
-		return formatNumber(v)
+	if v, ok := decimal.ParseEither(name); ok && strings.Contains(name, ".") && decimal.IsWhole(v) {
+		return decimal.Format(v)
 	}
 	return strings.TrimPrefix(strings.ReplaceAll(strings.ToLower(norm.NFC.String(name)), `\`, "/"), "./")
 }
@@ -142,7 +146,7 @@ func (s *sampleSheet) match(samples int, names func(i int) []string) (key int, r
 		// A column of classes 1, 2, 3 matches a few ids by chance.
 		if count > most && (twice == "" || 2*len(rowOf) > len(s.rows) && 2*count > samples) {
 			if key, rows, most, err = j, found, count, nil; twice != "" {
-				err = fmt.Errorf("%s stands in more than one row", quote(twice))
+				err = fmt.Errorf("%s stands in more than one row", phrase.Quote(twice))
 			}
 		}
 	}
@@ -152,7 +156,7 @@ func (s *sampleSheet) match(samples int, names func(i int) []string) (key int, r
 // join gives each sample's label, and sets d's groups and label name if the sheet has them.
 // aliases lists a sample's other names, and may be nil.
 func (s *sampleSheet) join(d *Dataset, aliases func(i int) []string, o Options) ([]string, error) {
-	samples := max(len(d.places), len(d.paths))
+	samples := max(len(dataset.OriginOf(d).Numbers), len(dataset.OriginOf(d).Paths))
 	key, rows := -1, []int(nil)
 	var err error
 	names := func(i int) []string {
@@ -213,7 +217,7 @@ func (s *sampleSheet) join(d *Dataset, aliases func(i int) []string, o Options) 
 func (s *sampleSheet) startsWithNames() bool {
 	last := len(s.rows[0]) - 1
 	name := s.rows[0][last]
-	return last > 0 && s.rows[0][0] == "" || !isNumber(name) && !slices.ContainsFunc(s.rows[1:], func(row []string) bool { return row[last] == name }) || name == "0" && !isNumber(s.rows[1][last])
+	return last > 0 && s.rows[0][0] == "" || !decimal.IsNumber(name) && !slices.ContainsFunc(s.rows[1:], func(row []string) bool { return row[last] == name }) || name == "0" && !decimal.IsNumber(s.rows[1][last])
 }
 
 // checkUnmatched refuses ids that differ on both sides, as they do when mistyped or shifted by one.
@@ -230,7 +234,7 @@ func (s *sampleSheet) checkUnmatched(d *Dataset, key int, rows []int) error {
 	}
 	for _, row := range s.rows[1:] {
 		if !used[row[key]] {
-			return fmt.Errorf("it has no row for %s, and its %s matches no sample", d.Place(i), quote(row[key]))
+			return fmt.Errorf("it has no row for %s, and its %s matches no sample", d.Place(i), phrase.Quote(row[key]))
 		}
 	}
 	return nil
@@ -239,10 +243,10 @@ func (s *sampleSheet) checkUnmatched(d *Dataset, key int, rows []int) error {
 // checkCount makes sure that labels can be taken in their order.
 func (s *sampleSheet) checkCount(d *Dataset, rows []int, inFolder bool) error {
 	if inFolder {
-		return fmt.Errorf("no column holds the names of the files, such as %s", quote(d.IDs[0]))
+		return fmt.Errorf("no column holds the names of the files, such as %s", phrase.Quote(d.IDs[0]))
 	}
 	if count := len(s.rows) - rows[0]; count != len(rows) {
-		return fmt.Errorf("it has %s for %s; if the samples are the other way round, say so with --layout", counted(count, "label"), counted(len(rows), "sample"))
+		return fmt.Errorf("it has %s for %s; if the samples are the other way round, say so with --layout", phrase.Count(count, "label"), phrase.Count(len(rows), "sample"))
 	}
 	if d.IDs == nil || len(s.rows[0]) == 1 || countsUp(d.IDs) {
 		return nil
@@ -250,7 +254,7 @@ func (s *sampleSheet) checkCount(d *Dataset, rows []int, inFolder bool) error {
 	for j, name := range s.rows[0] {
 		cells := s.column(j)[rows[0]:]
 		if isIDName(name) || distinct(cells) == len(cells) && !countsUp(cells) && len(cells) > 3 {
-			return fmt.Errorf("its ids, such as %s, match none of the samples', such as %s", quote(s.rows[rows[0]][j]), quote(d.IDs[0]))
+			return fmt.Errorf("its ids, such as %s, match none of the samples', such as %s", phrase.Quote(s.rows[rows[0]][j]), phrase.Quote(d.IDs[0]))
 		}
 	}
 	return nil
@@ -287,7 +291,7 @@ func (s *sampleSheet) roles(header bool, key int, d *Dataset, o Options) (*roles
 	}
 	t.places = indices(len(t.columns[0].texts))
 	r := &roles{table: t, o: Options{Label: o.Label, Group: o.Group}}
-	if d.Groups != nil && d.paths == nil {
+	if d.Groups != nil && dataset.OriginOf(d).Paths == nil {
 		r.o.Group = ""
 	}
 	if err := r.followFlags(); err != nil {

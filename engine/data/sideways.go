@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
 )
 
 // keyColumn is the column that would name the features if samples were in columns: the first that
@@ -24,7 +27,7 @@ func (g *grid) keyColumn() int {
 // describe the samples.
 func (g *grid) firstPoint(key int) int {
 	for k := g.start; g.numeric[key] && k < min(g.start+minHead, len(g.records)); k++ {
-		if cells := g.records[k].cells; len(cells) >= g.width && isNumber(cells[key]) {
+		if cells := g.records[k].cells; len(cells) >= g.width && decimal.IsNumber(cells[key]) {
 			return k
 		}
 	}
@@ -64,7 +67,7 @@ func (g *grid) samplesInColumns(o Options) (bool, error) {
 }
 
 func (o Options) namesLabel(name string) bool {
-	return isLabelName(name) || name != "" && (name == o.Label || name == o.LabelName) && !isNumber(name)
+	return isLabelName(name) || name != "" && (name == o.Label || name == o.LabelName) && !decimal.IsNumber(name)
 }
 
 // hasLabelColumn looks beyond the key for a column with a label's name, or of words that recur.
@@ -107,7 +110,7 @@ func (g *grid) hasLabelRow(key int, o Options) bool {
 		name, rest := cells[key], filled(cells[key+1:])
 		named := o.namesLabel(name) || isGroupName(name)
 		// Without such a name, repeated words might be units above a numeric first feature.
-		wordy := (k < g.start+4 || k == len(g.records)-1) && !slices.ContainsFunc(rest, isNumber) && !slices.Contains(rest, "") &&
+		wordy := (k < g.start+4 || k == len(g.records)-1) && !slices.ContainsFunc(rest, decimal.IsNumber) && !slices.Contains(rest, "") &&
 			(g.textual[key] || turns(down(g.records[g.start:], key)) == 0 && !isCounter(down(g.records[g.start:], key)))
 		if !named && !wordy {
 			continue
@@ -130,7 +133,7 @@ func areUnits(cells []string) bool {
 func (g *grid) endsInCodes() bool {
 	codes := func(j int) bool {
 		values := down(g.records[g.start+1:], j)
-		return len(values) >= 4 && countFunc(values, isWhole) == len(values) && distinct(g.cellsDown(j)) <= min(len(values)/3+1, 20)
+		return len(values) >= 4 && countFunc(values, decimal.IsWhole) == len(values) && distinct(g.cellsDown(j)) <= min(len(values)/3+1, 20)
 	}
 	return g.width > 1 && codes(g.width-1) && (g.width == 2 || !codes(g.width-2))
 }
@@ -140,8 +143,8 @@ func (g *grid) namesFeatures(key int, o Options) bool {
 	if o.Features == nil {
 		return false
 	}
-	index, names := newNameIndex(o.Features), g.cellsDown(key)
-	return 2*countFunc(names, func(name string) bool { return index.find(name) != nil }) > min(len(names), len(o.Features))
+	index, names := dataset.NewNameIndex(o.Features), g.cellsDown(key)
+	return 2*countFunc(names, func(name string) bool { return index.Find(name) != nil }) > min(len(names), len(o.Features))
 }
 
 // holdsAxis tells an axis in the first column from ids, and from a feature that the rows are sorted by.
@@ -163,7 +166,7 @@ func (g *grid) holdsAxis(key int, o Options) (bool, error) {
 	if first, _ := g.numbersOf(g.records[g.start].cells); headed && len(first) > 2 && turns(first) == 0 && !isCounter(first) && !isCounter(first[1:]) {
 		return false, nil // the header is the axis
 	}
-	whole := countFunc(values, isWhole) == len(values)
+	whole := countFunc(values, decimal.IsWhole) == len(values)
 	if len(values) < 8 || slices.ContainsFunc(names, func(name string) bool { return isIDName(name) || isRowName(name) }) || g.endsInCodes() {
 		return false, nil
 	}
@@ -225,7 +228,7 @@ func (g *grid) sideways(each records, n notation, o Options) (*table, error) {
 		t.places = append(t.places, j+1)
 	}
 	values, slots, firstLine := make([]float64, len(samples)), 0, g.records[g.firstPoint(key)].line
-	flagged := newNameIndex([]string{o.Label, o.Group, o.ID, o.LabelName})
+	flagged := dataset.NewNameIndex([]string{o.Label, o.Group, o.ID, o.LabelName})
 	err = each(func(r record) error {
 		cells := r.cells
 		top := r.line <= firstLine
@@ -233,7 +236,7 @@ func (g *grid) sideways(each records, n notation, o Options) (*table, error) {
 			cells = g.aligned(cells)
 		}
 		// Instruments write their settings below the last point.
-		setting := g.numeric[key] && len(cells) < g.width && len(filled(cells)) <= key+2 && !slices.ContainsFunc(cells[:min(key+1, len(cells))], isNumber) && !isMetadataName(cells[0])
+		setting := g.numeric[key] && len(cells) < g.width && len(filled(cells)) <= key+2 && !slices.ContainsFunc(cells[:min(key+1, len(cells))], decimal.IsNumber) && !isMetadataName(cells[0])
 		switch {
 		case setting && !top, r.line < firstLine && (!g.fits(cells) || len(filled(cells)) <= key+1), isComment(cells, g.width) && (!top || !g.fits(cells)):
 			t.comments++
@@ -255,16 +258,16 @@ func (g *grid) sideways(each records, n notation, o Options) (*table, error) {
 				}
 			}
 		}
-		if 2*words <= len(cells) || isNumber(c.name) && !top {
+		if 2*words <= len(cells) || decimal.IsNumber(c.name) && !top {
 			c.slot = slots
 			slots++
 		}
-		if c.asText = !c.numeric() || top || isMetadataName(c.name) || flagged.find(c.name) != nil; c.asText {
+		if c.asText = !c.numeric() || top || isMetadataName(c.name) || flagged.Find(c.name) != nil; c.asText {
 			for _, cell := range cells {
 				c.texts = append(c.texts, strings.Clone(cell))
 			}
 		}
-		if !top && g.numeric[key] && !isNumber(c.name) && c.numeric() && !isMetadataName(c.name) && !isTotalName(c.name) {
+		if !top && g.numeric[key] && !decimal.IsNumber(c.name) && c.numeric() && !isMetadataName(c.name) && !isTotalName(c.name) {
 			return fmt.Errorf("%s %d, column %d: the position %s", g.unit, r.line, key+1, whyNotNumber(c.name, n.point))
 		}
 		if !c.numeric() {

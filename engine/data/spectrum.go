@@ -9,6 +9,9 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // spectrum is a sample on an axis of its own.
@@ -100,13 +103,14 @@ func (s *spectrum) order() error {
 
 // spectra delivers spectra on one axis. The table brings the words for the summary.
 func (r *reading) spectra(all []*spectrum, t *table) error {
-	d := &Dataset{paths: make([]string, len(all))}
+	d := &Dataset{}
+	dataset.OriginOf(d).Paths = make([]string, len(all))
 	for i, s := range all {
 		d.IDs, d.Labels, d.Groups = append(d.IDs, s.id), append(d.Labels, s.label), append(d.Groups, s.group)
-		if d.paths[i] = s.place; s.place == "" {
-			d.paths[i] = r.source
+		if dataset.OriginOf(d).Paths[i] = s.place; s.place == "" {
+			dataset.OriginOf(d).Paths[i] = r.source
 			if len(all) > 1 {
-				d.paths[i] += ", spectrum " + quote(s.id)
+				dataset.OriginOf(d).Paths[i] += ", spectrum " + phrase.Quote(s.id)
 			}
 		}
 	}
@@ -126,7 +130,7 @@ func (r *reading) spectra(all []*spectrum, t *table) error {
 		return err
 	}
 	if d.Labels == nil && !r.o.Unlabelled {
-		return fmt.Errorf("found %s but no labels; put each class in a subfolder, or give a sample sheet with --labels", strings.Replace(counted(len(all), "spectrum"), "spectrums", "spectra", 1))
+		return fmt.Errorf("found %s but no labels; put each class in a subfolder, or give a sample sheet with --labels", strings.Replace(phrase.Count(len(all), "spectrum"), "spectrums", "spectra", 1))
 	}
 	t.values.exact = r.o.Float64
 	if d.Axis, err = ontoOneAxis(all, r.o.Axis, t, d.Place); err != nil {
@@ -173,7 +177,7 @@ func ontoOneAxis(all []*spectrum, model []float64, t *table, place func(int) str
 		points += len(s.y)
 	}
 	if cells := len(axis) * len(all); unpacksTooFar(uint64(64*points), uint64(4*cells)) {
-		return nil, fmt.Errorf("on one axis, %s would make a nearly empty table of %d values", counted(points, "point"), cells)
+		return nil, fmt.Errorf("on one axis, %s would make a nearly empty table of %d values", phrase.Count(points, "point"), cells)
 	}
 	row := make([]float64, len(axis))
 	for i, s := range all {
@@ -183,7 +187,7 @@ func ontoOneAxis(all []*spectrum, model []float64, t *table, place func(int) str
 		case shared:
 			row = s.y
 		default:
-			onto, err := NewResampler(s.x, axis)
+			onto, err := dataset.NewResampler(s.x, axis)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", place(i), err)
 			}

@@ -3,6 +3,8 @@ package data
 import (
 	"math"
 	"slices"
+
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
 // largeTable is the number of values above which a table is held in float32.
@@ -37,13 +39,13 @@ func (s *store) add(values []float64, rows, width int) error {
 		}
 		s.narrow = nil
 	}
-	s.wide = append(s.wide, rowsOf(slices.Clone(values), rows, width)...)
+	s.wide = append(s.wide, dataset.CutRows(slices.Clone(values), rows, width)...)
 	return nil
 }
 
 func (s *store) addNarrow(values []float64, rows, width int) bool {
 	if s.wide != nil {
-		earlier := newMatrix[float32](s.wide.Dims())
+		earlier := dataset.NewMatrix[float32](s.wide.Dims())
 		for i, row := range s.wide {
 			if !toFloat32(earlier[i], row) {
 				return false
@@ -55,7 +57,7 @@ func (s *store) addNarrow(values []float64, rows, width int) bool {
 	if !toFloat32(narrow, values) {
 		return false
 	}
-	s.narrow = append(s.narrow, rowsOf(narrow, rows, width)...)
+	s.narrow = append(s.narrow, dataset.CutRows(narrow, rows, width)...)
 	return true
 }
 
@@ -133,7 +135,7 @@ func transposed[T float32 | float64](m Matrix[T]) Matrix[T] {
 	}
 	const tile = 32 // rows read together, so that each write fills whole cache lines
 	rows, cols := m.Dims()
-	t := newMatrix[T](cols, rows)
+	t := dataset.NewMatrix[T](cols, rows)
 	for start := 0; start < rows; start += tile {
 		for j, out := range t {
 			for i := start; i < min(start+tile, rows); i++ {

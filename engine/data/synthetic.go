@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"strconv"
 	"sync"
+
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
 // Spectra makes synthetic mass spectra on an m/z axis from 1000 to 10000: Gaussian peaks with
@@ -96,7 +98,7 @@ func (s *spectrometer) measure(dst []float64, i int) {
 }
 
 func synthesise[T float32 | float64](s *spectrometer, samples int) Matrix[T] {
-	m := newMatrix[T](samples, len(s.baseline))
+	m := dataset.NewMatrix[T](samples, len(s.baseline))
 	workers := runtime.GOMAXPROCS(0)
 	var wg sync.WaitGroup
 	for w := range workers {

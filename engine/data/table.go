@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // table is what every format is read into, a row per sample, before its columns are given roles.
@@ -67,7 +71,7 @@ func (t *table) title(c *column) string {
 	if c.name == "" {
 		return fmt.Sprintf("%s %d", t.across, c.number)
 	}
-	return quote(c.name)
+	return phrase.Quote(c.name)
 }
 
 func (t *table) titles(columns []*column) string {
@@ -75,25 +79,25 @@ func (t *table) titles(columns []*column) string {
 	for k, c := range columns {
 		titles[k] = t.title(c)
 	}
-	return listed(titles)
+	return phrase.List(titles)
 }
 
 // cellPlace names a cell for a message.
 func (t *table) cellPlace(place int, c *column) string {
 	where := fmt.Sprintf("%s %d, %s %d", t.unit, place, t.across, c.number)
 	if c.name != "" {
-		where += " (" + printable(c.name) + ")"
+		where += " (" + phrase.Printable(c.name) + ")"
 	}
 	return where
 }
 
 // spec is how a flag would name the column.
 func (c *column) spec() string {
-	if c.name == "" || isNumber(c.name) {
+	if c.name == "" || decimal.IsNumber(c.name) {
 		return strconv.Itoa(c.number)
 	}
 	if strings.ContainsFunc(c.name, func(r rune) bool { return !isWordRune(r) && r != '_' && r != '.' }) {
-		return quote(c.name)
+		return phrase.Quote(c.name)
 	}
 	return c.name
 }
@@ -116,7 +120,7 @@ func (t *table) texts(c *column) []string {
 	texts := make([]string, len(t.places))
 	for i := range texts {
 		if v := t.values.at(i, c.slot); !math.IsNaN(v) {
-			texts[i] = formatNumber(v)
+			texts[i] = decimal.Format(v)
 		}
 	}
 	return texts
@@ -127,7 +131,7 @@ func (t *table) value(i int, c *column) float64 {
 	if !c.asText {
 		return t.values.at(i, c.slot)
 	}
-	if v, ok := anyNumber(c.texts[i]); ok {
+	if v, ok := decimal.ParseEither(c.texts[i]); ok {
 		return v
 	}
 	return math.NaN()
@@ -207,7 +211,7 @@ func (t *table) dropTotals() {
 	names, n := t.columns[k].texts, len(t.places)
 	for n > 2 && isTotalName(names[n-1]) && slices.Index(names, names[n-1]) == n-1 {
 		n--
-		t.note("left out %s %d (%s)", t.unit, t.places[n], quote(names[n]))
+		t.note("left out %s %d (%s)", t.unit, t.places[n], phrase.Quote(names[n]))
 		for _, c := range t.columns {
 			if c.fault != nil && c.fault.place == t.places[n] {
 				c.fault = nil
@@ -236,7 +240,7 @@ func countFrom(first, n int) []int {
 // finder resolves the columns that flags name.
 type finder struct {
 	*table
-	index nameIndex
+	index dataset.NameIndex
 }
 
 func (t *table) finder() finder {
@@ -244,15 +248,15 @@ func (t *table) finder() finder {
 	for j, c := range t.columns {
 		names[j] = c.name
 	}
-	return finder{t, newNameIndex(names)}
+	return finder{t, dataset.NewNameIndex(names)}
 }
 
 // one finds a column by name or number. Where a name is a number too, #5 is the number and =5 the name.
 func (f finder) one(flag, spec string) (*column, error) {
 	spec = trim(spec)
-	found := pick(f.columns, f.index.find(spec))
+	found := pick(f.columns, f.index.Find(spec))
 	if name, ok := strings.CutPrefix(spec, "="); ok && len(found) == 0 {
-		found = pick(f.columns, f.index.find(name))
+		found = pick(f.columns, f.index.Find(name))
 	}
 	if number, err := strconv.Atoi(strings.TrimPrefix(spec, "#")); err == nil {
 		for _, c := range f.where(func(c *column) bool { return c.number == number }) {
@@ -264,11 +268,11 @@ func (f finder) one(flag, spec string) (*column, error) {
 	}
 	switch len(found) {
 	case 0:
-		return nil, fmt.Errorf("%s %s: there is no such %s among %s", flag, printable(spec), f.across, f.titles(f.columns))
+		return nil, fmt.Errorf("%s %s: there is no such %s among %s", flag, phrase.Printable(spec), f.across, f.titles(f.columns))
 	case 1:
 		return found[0], nil
 	}
-	return nil, fmt.Errorf("%s %s: %ss %d and %d both have that name; give the number", flag, printable(spec), f.across, found[0].number, found[1].number)
+	return nil, fmt.Errorf("%s %s: %ss %d and %d both have that name; give the number", flag, phrase.Printable(spec), f.across, found[0].number, found[1].number)
 }
 
 // many finds the columns of a list, in which 2-5 is a range of numbers.

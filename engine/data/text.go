@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 const (
@@ -38,7 +40,7 @@ func newTextReader(r io.Reader, o Options) (*textReader, error) {
 	if o.Encoding != "" {
 		var err error
 		if charset, err = htmlindex.Get(o.Encoding); err != nil {
-			return nil, fmt.Errorf("--encoding %s is unknown; an example is windows-1252", quote(o.Encoding))
+			return nil, fmt.Errorf("--encoding %s is unknown; an example is windows-1252", phrase.Quote(o.Encoding))
 		}
 	}
 	t := &textReader{r: transform.NewReader(r, unicode.BOMOverride(charset.NewDecoder())), line: 1}

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"math/rand/v2"
 	"regexp"
 	"strconv"
 	"strings"
@@ -13,6 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
 func classOf(i int) string { return []string{"low grade", "élevé"}[i%2] }
@@ -148,21 +148,6 @@ func TestLabelSpellings(t *testing.T) {
 	same(t, "kept", must(readText(content, Options{LabelCase: "keep"})).Labels, "[Aa aa 1 1]")
 }
 
-func TestNumbersAreCorrectlyRounded(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 2))
-	for range 200000 {
-		cell := strconv.FormatFloat(rng.NormFloat64()*math.Pow10(rng.IntN(60)-30), "efg"[rng.IntN(3)], rng.IntN(22)-1, 64)
-		if rng.IntN(4) == 0 { // halfway between two floats, or next to that
-			cell = fmt.Sprintf("%d.%s", 1<<52+rng.Uint64N(1<<52), []string{"5", "500", "499", "501"}[rng.IntN(4)])
-		}
-		want := must(strconv.ParseFloat(cell, 64))
-		got, end := scanNumber(strings.ReplaceAll(cell, ".", ",")+";12345678"[:rng.IntN(10)], 0, ',')
-		if end != len(cell) || math.Float64bits(got) != math.Float64bits(want) {
-			t.Fatalf("%s: got %v", cell, got)
-		}
-	}
-}
-
 // wideCSV has rows of 1000 values, and ids with a line break, so that blocks end inside quotes.
 func wideCSV(rows int, last string) string {
 	header, rest := "id", strings.Repeat(",0.1", 998)
@@ -186,7 +171,7 @@ func TestLargeTables(t *testing.T) {
 		t.Fatalf("got %T with %d rows", d.X, len(x))
 	}
 	for i, row := range x {
-		if row[0] != float32(i)+0.5 || row[1] != 0.1 || d.IDs[i] != fmt.Sprintf("s\n%d", i) || d.places[i] != 2+2*i {
+		if row[0] != float32(i)+0.5 || row[1] != 0.1 || d.IDs[i] != fmt.Sprintf("s\n%d", i) || dataset.OriginOf(d).Numbers[i] != 2+2*i {
 			t.Fatalf("%s: %v", d.Place(i), row[:2])
 		}
 	}

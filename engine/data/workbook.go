@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // guard turns the panic of a library on a damaged file into an error.
@@ -85,7 +88,7 @@ func takeShown(stored, shown []record) (changed bool) {
 	for _, r := range shown {
 		i, found := slices.BinarySearchFunc(stored, r.line, func(s record, line int) int { return s.line - line })
 		for j := 0; found && j < min(len(r.cells), len(stored[i].cells)); j++ {
-			if cell := &stored[i].cells[j]; *cell != r.cells[j] && isNumber(*cell) && showsNoNumber(r.cells[j]) {
+			if cell := &stored[i].cells[j]; *cell != r.cells[j] && decimal.IsNumber(*cell) && showsNoNumber(r.cells[j]) {
 				*cell, changed = r.cells[j], true
 			}
 		}
@@ -99,7 +102,7 @@ func showsNoNumber(shown string) bool {
 		return true
 	}
 	// An accountant's format shows 0 as a dash.
-	if isNumber(shown) || dressedNumber().MatchString(shown) || len(shown) < 4 || !strings.ContainsAny(shown, "0123456789") {
+	if decimal.IsNumber(shown) || dressedNumber().MatchString(shown) || len(shown) < 4 || !strings.ContainsAny(shown, "0123456789") {
 		return false
 	}
 	return strings.ContainsAny(shown[1:len(shown)-1], "-/:") || isDate(shown) || strings.Count(shown, " ") == 2 && !strings.Contains(shown, "  ")
@@ -129,7 +132,7 @@ func chooseSheet(book *excelize.File, o Options) (chosen string, others []string
 		}
 		rows, _ := sheetRows(book, name, sampledRows, true) // a sheet with a chart alone has no rows
 		for _, r := range rows {
-			numbers[k], widths[k] = numbers[k]+countFunc(r.cells, isNumber), len(r.cells)
+			numbers[k], widths[k] = numbers[k]+countFunc(r.cells, decimal.IsNumber), len(r.cells)
 		}
 		if numbers[k] > numbers[best] {
 			best = k
@@ -141,13 +144,13 @@ func chooseSheet(book *excelize.File, o Options) (chosen string, others []string
 	var rivals []string
 	for k, name := range names {
 		if 3*numbers[k] >= numbers[best] || widths[k] == widths[best] && numbers[k] >= widths[k] {
-			rivals = append(rivals, quote(name))
+			rivals = append(rivals, phrase.Quote(name))
 		} else {
-			others = append(others, quote(name))
+			others = append(others, phrase.Quote(name))
 		}
 	}
 	if len(rivals) > 1 {
-		return "", nil, fmt.Errorf("the samples may be in the sheets %s; choose with --sheet", listed(rivals))
+		return "", nil, fmt.Errorf("the samples may be in the sheets %s; choose with --sheet", phrase.List(rivals))
 	}
 	return names[best], others, nil
 }
@@ -160,8 +163,8 @@ func (r *reading) workbook(in *input) error {
 		if err != nil {
 			return err
 		}
-		if format = "sheet " + quote(sheet); others != nil {
-			format += " (not " + listed(others) + ")"
+		if format = "sheet " + phrase.Quote(sheet); others != nil {
+			format += " (not " + phrase.List(others) + ")"
 		}
 		all, err = readSheet(book, sheet)
 		return err

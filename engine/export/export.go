@@ -16,6 +16,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // The parts that can be exported.
@@ -113,7 +114,7 @@ func CSV(ctx context.Context, w io.Writer, m *engine.Model, o Options) error {
 	write := func(texts []string, numbers []float64) error {
 		record := make([]string, 0, len(texts)+len(numbers))
 		for _, text := range texts {
-			record = append(record, data.Cell(text))
+			record = append(record, phrase.Cell(text))
 		}
 		for _, v := range numbers {
 			record = append(record, strconv.FormatFloat(v, 'g', -1, 64))

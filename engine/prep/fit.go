@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
 // RowError is an error about one row of the data.
@@ -32,7 +32,7 @@ func Cut(steps []Step) (fixed, fitted []Step) {
 
 // Fit is New, but learns each step's Fitted afresh from the training rows of x. It reads no other
 // row, and leaves steps as they are. An error about a row is a *RowError.
-func Fit(steps []Step, in Columns, x data.Rows, trainingRows []int) (*Pipeline, error) {
+func Fit(steps []Step, in Columns, x dataset.Rows, trainingRows []int) (*Pipeline, error) {
 	rows, cols := x.Dims()
 	if cols != in.Count {
 		return nil, fmt.Errorf("expected data of %d features, got %d", in.Count, cols)
@@ -52,7 +52,7 @@ func Fit(steps []Step, in Columns, x data.Rows, trainingRows []int) (*Pipeline, 
 
 // columnMeans averages the output of p for the named step. Only impute takes missing values: they
 // are left out, and a column without any value gets 0.
-func columnMeans(p *Pipeline, x data.Rows, rows []int, name string) ([]float64, error) {
+func columnMeans(p *Pipeline, x dataset.Rows, rows []int, name string) ([]float64, error) {
 	means, counts := make([]float64, p.out.Count), make([]int, p.out.Count)
 	row := make([]float64, p.in.Count)
 	out := row[:p.out.Count]

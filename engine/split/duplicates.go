@@ -7,11 +7,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
 // Duplicates counts the rows that equal an earlier row. Missing values equal each other.
-func Duplicates(x data.Rows) int {
+func Duplicates(x dataset.Rows) int {
 	rows, cols := x.Dims()
 	values := make([]float64, cols)
 	encode := func(dst []byte, row int) []byte {

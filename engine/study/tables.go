@@ -10,9 +10,9 @@ import (
 	"strconv"
 
 	"github.com/lvqgpu/lvqgpu/engine"
-	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/internal/output"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // tables are the CSV files of a folder. Cells, splits and samples are numbered from 1 in them.
@@ -62,7 +62,7 @@ func (s *sheet) add(values ...any) {
 		case nil:
 			s.fields = append(s.fields, "")
 		case string:
-			s.fields = append(s.fields, data.Cell(v))
+			s.fields = append(s.fields, phrase.Cell(v))
 		case float64:
 			if math.IsNaN(v) {
 				s.add(nil)

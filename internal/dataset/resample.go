@@ -1,4 +1,4 @@
-package data
+package dataset
 
 import (
 	"errors"
@@ -60,8 +60,9 @@ type resampled struct {
 	rows   *sync.Pool
 }
 
-func newRowPool(cols int) *sync.Pool {
-	return &sync.Pool{New: func() any { return new(make([]float64, cols)) }}
+func (r *Resampler) view(source Rows) resampled {
+	_, cols := source.Dims()
+	return resampled{source, r, &sync.Pool{New: func() any { return new(make([]float64, cols)) }}}
 }
 
 func (v resampled) Dims() (rows, cols int) {

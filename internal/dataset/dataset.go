@@ -1,0 +1,99 @@
+// Package dataset holds samples in memory, and matches their columns to a model's. It reads no
+// files: engine/data does, and offers these types to users under its own name.
+package dataset
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
+)
+
+// Dataset is a table of samples. Optional fields are nil where the source has no such thing.
+type Dataset struct {
+	// X holds the features, a row per sample.
+	X Rows
+	// Features names the columns of X. Optional.
+	Features []string
+	// Axis is the rising position (m/z, wavenumber) of each column of X. Optional.
+	Axis []float64
+	// Labels, IDs and Groups have an entry per sample. Each is optional. An empty label means unknown.
+	Labels, IDs, Groups []string
+	// LabelName is the name of the column that Labels came from, if it had one.
+	LabelName string
+	// Source names the file, for messages.
+	Source string
+	// Files lists every file that was read, so that no output replaces one of them.
+	Files []string
+	// Summary says in one line how the source was read, and what was left out.
+	Summary string
+
+	origin Origin
+}
+
+// Origin says where each sample of a dataset stands in its source.
+type Origin struct {
+	// Numbers has each sample's number in the file, counted in Unit, such as "line".
+	Unit    string
+	Numbers []int
+	// Paths has each sample's own file instead, where the source is a folder.
+	Paths []string
+}
+
+// OriginOf gives a dataset's origin for a reader to fill. It is no method, so that users don't see it.
+func OriginOf(d *Dataset) *Origin { return &d.origin }
+
+// Place names sample i for a message: the file, the line or row, and the id where there is one.
+func (d *Dataset) Place(i int) string {
+	place := fmt.Sprintf("row %d", i+1)
+	if d == nil || i < 0 {
+		return place
+	}
+	if i < len(d.origin.Paths) {
+		return d.origin.Paths[i]
+	}
+	if i < len(d.origin.Numbers) {
+		place = fmt.Sprintf("%s %d", d.origin.Unit, d.origin.Numbers[i])
+	}
+	if d.Source != "" {
+		place = d.Source + ", " + place
+	}
+	if i < len(d.IDs) && d.IDs[i] != "" {
+		place += fmt.Sprintf(" (id %s)", phrase.Printable(d.IDs[i]))
+	}
+	return place
+}
+
+// Classes gives the sorted class names, in numeric order where all are numbers, and each sample's
+// index among them. A sample whose label is unknown has index -1.
+func (d *Dataset) Classes() (names []string, of []int) {
+	if d == nil || d.Labels == nil {
+		return nil, nil
+	}
+	values := map[string]float64{}
+	allNumbers := true
+	for _, label := range d.Labels {
+		if _, seen := values[label]; seen || label == "" {
+			continue
+		}
+		value, isNumber := decimal.Parse(label, '.')
+		values[label] = value
+		allNumbers = allNumbers && isNumber
+		names = append(names, label)
+	}
+	slices.Sort(names)
+	if allNumbers {
+		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(values[a], values[b]) })
+	}
+	index := map[string]int{"": -1}
+	for k, name := range names {
+		index[name] = k
+	}
+	of = make([]int, len(d.Labels))
+	for i, label := range d.Labels {
+		of[i] = index[label]
+	}
+	return names, of
+}
