@@ -22,7 +22,8 @@ func spectraCSV() []byte {
 			d.X.Row(row, i)
 			id, label = fmt.Sprint("s", i), d.Labels[i]
 		}
-		fmt.Fprintf(&text, "%s,%s,%s\n", id, strings.Join(strings.Fields(strings.Trim(fmt.Sprint(row), "[]")), ","), label)
+		values := strings.Fields(strings.Trim(fmt.Sprint(row), "[]"))
+		fmt.Fprintf(&text, "%s,%s,%s\n", id, strings.Join(values, ","), label)
 	}
 	return []byte(text.String())
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lvqgpu/lvqgpu/engine"
-	"github.com/lvqgpu/lvqgpu/engine/data"
 )
 
 func evalCommand() *cobra.Command {
@@ -25,11 +24,7 @@ func evalCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		options, err := readOptions(c, model.ReadOptions(*reading))
-		if err != nil {
-			return err
-		}
-		d, err := data.Read(args[1], options)
+		d, err := readQuietly(c, args[1], model.ReadOptions(*reading))
 		if err != nil {
 			return err
 		}
@@ -39,7 +34,8 @@ func evalCommand() *cobra.Command {
 			return err
 		}
 		for _, class := range slices.Sorted(maps.Keys(e.Unknown)) {
-			notice(c.ErrOrStderr(), fmt.Sprintf("the model doesn't know the class %q: its %d samples count as wrong", class, e.Unknown[class]))
+			notice(c.ErrOrStderr(), fmt.Sprintf("the model doesn't know the class %q: its %d samples count as wrong",
+				class, e.Unknown[class]))
 		}
 		if *asJSON {
 			return printJSON(c, e)

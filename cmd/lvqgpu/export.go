@@ -12,6 +12,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/export"
 	"github.com/lvqgpu/lvqgpu/internal/output"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 func exportCommand() *cobra.Command {
@@ -40,7 +41,7 @@ file holds the classifier with its preprocessing.`,
 			return err
 		}
 		if o.Dims < 1 {
-			return engine.Usagef("--dims: expected 1 or more, got %d", o.Dims)
+			return usage.Mistakef("--dims: expected 1 or more, got %d", o.Dims)
 		}
 		model, err := engine.Load(args[0])
 		if err != nil {
@@ -69,10 +70,13 @@ file holds the classifier with its preprocessing.`,
 		if err := output.Check(*path, inputs...); err != nil {
 			return err
 		}
-		if err = output.Write(*path, write); err == nil && format == ".onnx" {
+		if err := output.Write(*path, write); err != nil {
+			return err
+		}
+		if format == ".onnx" {
 			notice(c.ErrOrStderr(), inputOrder(model))
 		}
-		return err
+		return nil
 	}
 	return c
 }
@@ -81,15 +85,15 @@ file holds the classifier with its preprocessing.`,
 func exportFormat(f *pflag.FlagSet, path, source string) (format string, err error) {
 	format = strings.ToLower(filepath.Ext(path))
 	if path != "" && format != ".csv" && format != ".npz" && format != ".onnx" {
-		return "", engine.Usagef("-o: expected a name that ends in .csv, .npz or .onnx, got %q", path)
+		return "", usage.Mistakef("-o: expected a name that ends in .csv, .npz or .onnx, got %q", path)
 	}
 	f.Visit(func(flag *pflag.Flag) {
 		switch {
 		case flag.Name == "output":
 		case format == ".onnx":
-			err = engine.Usagef("--%s has no effect on an ONNX file, which holds the whole classifier", flag.Name)
+			err = usage.Mistakef("--%s has no effect on an ONNX file, which holds the whole classifier", flag.Name)
 		case flag.Name != "what" && source == "":
-			err = engine.Usagef("--%s needs samples to project: name a file with --data", flag.Name)
+			err = usage.Mistakef("--%s needs samples to project: name a file with --data", flag.Name)
 		}
 	})
 	return format, err

@@ -38,7 +38,8 @@ func TestExportCommand(t *testing.T) {
 		{"export m.lvq -o m.onnx --what omega", wrongUsage, "no effect"},
 	} {
 		var out bytes.Buffer
-		if status := run(t.Context(), strings.Fields(c.command), nil, &out, &out); status != c.status || !strings.Contains(out.String(), c.says) {
+		status := run(t.Context(), strings.Fields(c.command), nil, &out, &out)
+		if status != c.status || !strings.Contains(out.String(), c.says) {
 			t.Errorf("%s: status %d, want %d and %q in:\n%s", c.command, status, c.status, c.says, &out)
 		}
 	}

@@ -2,29 +2,40 @@ package main
 
 import (
 	"fmt"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lvqgpu/lvqgpu/engine"
-	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // asFlag spells a setting's name as the command line has it.
 func asFlag(setting string) string {
-	if setting == "output" {
+	switch setting {
+	case "output":
 		return "-o"
+	case "name": // reproduce takes it as an argument
+		return "NAME"
 	}
 	return "--" + setting
+}
+
+// refuseZero refuses a value that the engine would take for "not given", such as a shell's unset variable.
+func refuseZero(c *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := c.Flags().Lookup(name); flag.Changed && flag.Value.String() == flag.DefValue {
+			return usage.Mistakef("--%s can't be %q", name, flag.DefValue)
+		}
+	}
+	return nil
 }
 
 // arguments expects the named arguments, of which those in brackets are optional.
 func arguments(names ...string) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {
-		least := len(names) - strings.Count(strings.Join(names, ""), "[")
-		if len(args) < least || len(args) > len(names) {
+		optional := strings.Count(strings.Join(names, ""), "[")
+		if len(args) < len(names)-optional || len(args) > len(names) {
 			return fmt.Errorf("expected the arguments [%s], got %q", strings.Join(names, " "), args)
 		}
 		return nil
@@ -37,72 +48,6 @@ func choices(c *cobra.Command, flag string, values ...string) {
 }
 
 func jsonFlag(c *cobra.Command) *bool { return c.Flags().Bool("json", false, "print one JSON object") }
-
-// dataFlags adds the flags that say how to read a file.
-func dataFlags(c *cobra.Command) *data.Options {
-	o, f := &data.Options{}, c.Flags()
-	f.StringVar(&o.Label, "label", "", "`column` of the classes, by name or 1-based number")
-	f.StringVar(&o.Group, "group", "", "`column` that ties replicates together")
-	f.StringVar(&o.ID, "id", "", "`column` that names the samples")
-	f.StringSliceVar(&o.Ignore, "ignore", nil, "`columns` to leave out, such as age,3-5")
-	f.StringSliceVar(&o.Keep, "keep", nil, "`columns` that are features although they look like an id or metadata")
-	f.StringVar(&o.LabelsFile, "labels", "", "`file` of the labels, where they stand apart")
-	f.StringVar(&o.Sheet, "sheet", "", "`name` of a workbook's sheet, or of the array of samples")
-	f.StringVar(&o.Encoding, "encoding", "", "`name` of the text's encoding, where it is not UTF-8 or marked")
-	for _, layout := range layoutFlags(o) {
-		f.StringVar(layout.field, layout.name, "", layout.help+": "+strings.Join(layout.values, " or "))
-		choices(c, layout.name, layout.values...)
-	}
-	return o
-}
-
-type layoutFlag struct {
-	field      *string
-	name, help string
-	values     []string
-}
-
-func layoutFlags(o *data.Options) []layoutFlag {
-	return []layoutFlag{
-		{&o.Layout, "layout", "where the samples are, if that is not clear", []string{"rows", "columns"}},
-		{&o.Header, "header", "whether the columns have names, if that is not clear", []string{"yes", "no"}},
-		{&o.Decimal, "decimal", "the decimal mark, if that is not clear", []string{"point", "comma"}},
-		{&o.LabelCase, "label-case", "what to do with labels that differ only by case", []string{"merge", "keep"}},
-	}
-}
-
-// readOptions completes and checks the flags of dataFlags.
-func readOptions(c *cobra.Command, o data.Options) (data.Options, error) {
-	o.Stdin = c.InOrStdin()
-	o.Spell = asFlag
-	for _, layout := range layoutFlags(&o) {
-		if *layout.field != "" {
-			if err := usage.OneOf(layout.name, *layout.field, layout.values...); err != nil {
-				return o, err
-			}
-		}
-	}
-	return o, nil
-}
-
-// read reads a dataset, and says how.
-func read(c *cobra.Command, source string, o data.Options) (*data.Dataset, error) {
-	o, err := readOptions(c, o)
-	if err != nil {
-		return nil, err
-	}
-	d, err := data.Read(source, o)
-	if err != nil {
-		return nil, err
-	}
-	notice(c.ErrOrStderr(), d.Summary)
-	// Large tables cost the collector nothing to keep, and its habit of letting the heap double would
-	// let as much garbage pile up beside them.
-	if samples, features := d.X.Dims(); samples*features > 4<<20 {
-		debug.SetGCPercent(max(64<<20/(samples*features), 1))
-	}
-	return d, nil
-}
 
 // settingFlags adds a flag for each field of engine.Config. Its result gives those that were set.
 func settingFlags(c *cobra.Command) func() engine.Grid {
@@ -156,15 +101,16 @@ func computeFlags(c *cobra.Command) func() (engine.Options, error) {
 	}
 }
 
-// positiveFlag adds a flag that computeFlags reads.
+// positiveFlag adds the flag for the positive class, which computeFlags reads.
 func positiveFlag(c *cobra.Command) {
 	c.Flags().String("positive", "", "the positive `class` (default: the rarest)")
 }
 
+// decisionFlags adds the flags that say how scores become classes.
 func decisionFlags(c *cobra.Command) *engine.PredictOptions {
-	o := &engine.PredictOptions{}
-	c.Flags().Float64Var(&o.Bias, "bias", 0, "θ, taken off the positive class's distance")
-	c.Flags().Float64Var(&o.Reject, "reject", 0, "give no class to a sample whose `margin` (0 to 1) is below this")
-	c.Flags().IntVar(&o.Threads, "threads", 0, "cores to use (default: all)")
+	o, f := &engine.PredictOptions{}, c.Flags()
+	f.Float64Var(&o.Bias, "bias", 0, "θ, taken off the positive class's distance")
+	f.Float64Var(&o.Reject, "reject", 0, "give no class to a sample whose `margin` (0 to 1) is below this")
+	f.IntVar(&o.Threads, "threads", 0, "cores to use (default: all)")
 	return o
 }

@@ -34,11 +34,7 @@ func inspectCommand() *cobra.Command {
 			return nil
 		}
 		reading.Unlabelled = true
-		options, err := readOptions(c, *reading)
-		if err != nil {
-			return err
-		}
-		d, err := data.Read(args[0], options)
+		d, err := readQuietly(c, args[0], *reading)
 		if err != nil {
 			return err
 		}
@@ -75,6 +71,7 @@ func printDataset(c *cobra.Command, d *data.Dataset, asJSON bool) error {
 	return nil
 }
 
+// modelFacts gives what inspect prints of a model as JSON.
 func modelFacts(m *engine.Model) any {
 	type prototype struct {
 		Class  string    `json:"class"`
@@ -95,8 +92,10 @@ func modelFacts(m *engine.Model) any {
 		Importance   []float64      `json:"importance,omitempty"`
 		Eigenvalues  []float64      `json:"eigenvalues,omitempty"`
 	}{
-		m.Config.Params(), m.Columns.Count, m.Columns.Names, m.Columns.Axis, map[string]int{}, m.Classes[m.Positive],
-		metrics.Float(m.Cost), m.Rank(), m.Variance, nil, m.Relevances(), m.Importance, m.Eigenvalues(),
+		Params: m.Config.Params(), Features: m.Columns.Count, FeatureNames: m.Columns.Names, Axis: m.Columns.Axis,
+		Classes: map[string]int{}, Positive: m.Classes[m.Positive],
+		Cost: metrics.Float(m.Cost), Rank: m.Rank(), Sigma2: m.Variance,
+		Relevances: m.Relevances(), Importance: m.Importance, Eigenvalues: m.Eigenvalues(),
 	}
 	for class, name := range m.Classes {
 		facts.Classes[name] = m.Counts[class]
@@ -108,13 +107,15 @@ func modelFacts(m *engine.Model) any {
 }
 
 func printModel(c *cobra.Command, m *engine.Model) {
-	const mostFeatures, mostPrototypes, mostEigenvalues = 20, 8, 8
+	const mostEigenvalues = 8
 	say(c, "%s", m.Describe())
 	var classes, eigenvalues []string
 	for class, name := range m.Classes {
 		classes = append(classes, fmt.Sprintf("%s (%d)", name, m.Counts[class]))
 	}
-	summary := [][]string{{"settings", m.Config.String()}, {"classes", strings.Join(classes, ", ")}, {"cost", figure("%.4g", m.Cost)}}
+	summary := [][]string{
+		{"settings", m.Config.String()}, {"classes", strings.Join(classes, ", ")}, {"cost", figure("%.4g", m.Cost)},
+	}
 	if all := m.Eigenvalues(); all != nil {
 		for _, v := range all[:min(len(all), mostEigenvalues)] {
 			eigenvalues = append(eigenvalues, fmt.Sprintf("%.3g", v))
@@ -122,6 +123,12 @@ func printModel(c *cobra.Command, m *engine.Model) {
 		summary = append(summary, []string{"eigenvalues", strings.Join(eigenvalues, " ")})
 	}
 	printTable(c, summary)
+	printFeatures(c, m)
+}
+
+// printFeatures lists the leading features, with their weights and the first prototypes' values.
+func printFeatures(c *cobra.Command, m *engine.Model) {
+	const mostFeatures, mostPrototypes = 20, 8
 
 	type column struct {
 		name   string

@@ -28,10 +28,12 @@ func jsonOf(t *testing.T, line string) (object map[string]any) {
 
 func TestTheJSONThatScriptsRelyOn(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if got := jsonOf(t, "inspect example:wbc"); got["samples"] != 683.0 || got["features"] != 9.0 || got["classes"].(map[string]any)["malignant"] != 239.0 {
+	got := jsonOf(t, "inspect example:wbc")
+	if got["samples"] != 683.0 || got["features"] != 9.0 || got["classes"].(map[string]any)["malignant"] != 239.0 {
 		t.Error(got)
 	}
-	if got := jsonOf(t, "train example:wbc -o m.lvq"); got["device"] != "cpu" || got["train_seconds"].(float64) <= 0 || got["cost"].(float64) > 0.1 {
+	got = jsonOf(t, "train example:wbc -o m.lvq")
+	if got["device"] != "cpu" || got["train_seconds"].(float64) <= 0 || got["cost"].(float64) > 0.1 {
 		t.Error(got)
 	}
 	if got := jsonOf(t, "eval m.lvq example:wbc"); got["samples"] != 683.0 || got["accuracy"].(float64) < 0.97 {
@@ -55,7 +57,8 @@ func TestTheJSONThatScriptsRelyOn(t *testing.T) {
 
 func TestPredictMatchesColumnsAndKeepsTextAsText(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if status, _, stderr := shell(t, "train - --model rslvq -o m.lvq", "u,v,class\n1.5,9,=A1\n2,7,=A1\n1,8.5,=A1\n8,1.5,-1\n9,3,-1\n7.5,2,-1\n"); status != done {
+	const samples = "u,v,class\n1.5,9,=A1\n2,7,=A1\n1,8.5,=A1\n8,1.5,-1\n9,3,-1\n7.5,2,-1\n"
+	if status, _, stderr := shell(t, "train - --model rslvq -o m.lvq", samples); status != done {
 		t.Fatal(stderr)
 	}
 	_, stdout, stderr := shell(t, "predict m.lvq -", "v,id,u\n8,@first,1\n2,second,NA\n")
@@ -64,7 +67,8 @@ func TestPredictMatchesColumnsAndKeepsTextAsText(t *testing.T) {
 		t.Fatal(stdout, stderr, err)
 	}
 	got := strings.Join(rows[0], " ") + "; " + strings.Join(rows[1][:2], " ") + "; " + strings.Join(rows[2][:2], " ")
-	if want := "id prediction margin score_-1 score_=A1 probability_-1 probability_=A1; '@first '=A1; second -1"; got != want {
+	const want = "id prediction margin score_-1 score_=A1 probability_-1 probability_=A1; '@first '=A1; second -1"
+	if got != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -72,7 +76,8 @@ func TestPredictMatchesColumnsAndKeepsTextAsText(t *testing.T) {
 func TestMistakesGetTheirStatusAndLoseNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const table = "a,b,class\n1.5,2,x\n2,1,x\n5,6.5,y\n6,5,y\n"
-	if err := errors.Join(os.WriteFile("d.csv", []byte(table), 0o600), os.WriteFile("cut.csv", []byte(table+"3,"), 0o600)); err != nil {
+	err := errors.Join(os.WriteFile("d.csv", []byte(table), 0o600), os.WriteFile("cut.csv", []byte(table+"3,"), 0o600))
+	if err != nil {
 		t.Fatal(err)
 	}
 	for line, want := range map[string]struct {
@@ -94,7 +99,8 @@ func TestMistakesGetTheirStatusAndLoseNothing(t *testing.T) {
 		"bench --only study-xs":          {wrongUsage, "study-cs"},
 		"train example:spectra --distance renyi --lr 1 -o m.lvq": {failed, "lower rate"},
 	} {
-		if status, stdout, stderr := shell(t, line, ""); status != want.status || !strings.Contains(stderr, want.text) || stdout != "" {
+		status, stdout, stderr := shell(t, line, "")
+		if status != want.status || !strings.Contains(stderr, want.text) || stdout != "" {
 			t.Errorf("%s: status %d, %q, %q", line, status, stdout, stderr)
 		}
 	}

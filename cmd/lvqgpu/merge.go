@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
-	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/study"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 func mergeCommand() *cobra.Command {
@@ -15,18 +17,18 @@ func mergeCommand() *cobra.Command {
   lvqgpu merge part1 part2 part3 -o results`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	dir, asJSON := c.Flags().StringP("output", "o", "", "`folder` for the results (default: the shards' own, if they share one)"), jsonFlag(c)
+	dir := c.Flags().StringP("output", "o", "", "`folder` for the results (default: the shards' own, if they share one)")
+	asJSON := jsonFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		if *dir == "" && len(args) > 1 {
-			return engine.Usagef("shards in several folders need -o, a folder for the results")
-		} else if *dir == "" {
-			*dir = args[0]
+			return usage.Mistakef("shards in several folders need -o, a folder for the results")
 		}
-		r, err := study.Merge(c.Context(), *dir, args...)
+		target := cmp.Or(*dir, args[0])
+		r, err := study.Merge(c.Context(), target, args...)
 		if err != nil {
 			return err
 		}
-		return presentStudy(c, r, nil, *dir, *asJSON)
+		return presentStudy(c, r, nil, target, *asJSON)
 	}
 	return c
 }

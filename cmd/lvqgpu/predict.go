@@ -34,7 +34,7 @@ difference of distances, and above 0 for the predicted class. Labels are optiona
 		if err != nil {
 			return err
 		}
-		out, unknown := csv.NewWriter(c.OutOrStdout()), map[string]bool{"": true}
+		out, named := csv.NewWriter(c.OutOrStdout()), map[string]bool{}
 		var last *data.Dataset // its summary counts all chunks
 		err = data.Stream(args[1], options, func(d *data.Dataset) error {
 			p, err := model.Predict(c.Context(), d, *decision)
@@ -45,12 +45,7 @@ difference of distances, and above 0 for the predicted class. Labels are optiona
 				_ = out.Write(predictionHeader(model, d, p))
 			}
 			last = d
-			for i, class := range model.ClassOf(d.Labels) {
-				if class < 0 && !unknown[d.Labels[i]] && len(unknown) <= 10 {
-					unknown[d.Labels[i]] = true
-					notice(c.ErrOrStderr(), d.Place(i)+": the model doesn't know the class "+strconv.Quote(d.Labels[i]))
-				}
-			}
+			noticeUnknownClasses(c, model, d, named)
 			for i := range p.Classes {
 				_ = out.Write(predictionRow(model, d, p, i))
 			}
@@ -65,12 +60,15 @@ difference of distances, and above 0 for the predicted class. Labels are optiona
 	return c
 }
 
-// noticeAlignment says how the file was read, and how its columns were matched to the model's.
-func noticeAlignment(c *cobra.Command, m *engine.Model, d *data.Dataset) {
-	if aligned, err := d.Align(m.Input.Names, m.Input.Axis, m.Input.Count); err == nil {
-		d = aligned
+// noticeUnknownClasses names the first few labels that the model lacks, but for those already named.
+func noticeUnknownClasses(c *cobra.Command, m *engine.Model, d *data.Dataset, named map[string]bool) {
+	const mostNamed = 10
+	for i, class := range m.ClassOf(d.Labels) {
+		if label := d.Labels[i]; class < 0 && label != "" && !named[label] && len(named) < mostNamed {
+			named[label] = true
+			notice(c.ErrOrStderr(), d.Place(i)+": the model doesn't know the class "+strconv.Quote(label))
+		}
 	}
-	notice(c.ErrOrStderr(), d.Summary)
 }
 
 func predictionHeader(m *engine.Model, d *data.Dataset, p *engine.Predictions) (header []string) {

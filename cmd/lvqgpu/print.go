@@ -14,6 +14,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"github.com/lvqgpu/lvqgpu/engine/metrics"
 )
 
 // printable keeps users' text from steering the terminal.
@@ -26,7 +28,7 @@ func printable(text string) string {
 	}, text)
 }
 
-// notice goes to standard error.
+// notice prints a line that is no part of the result.
 func notice(stderr io.Writer, text string) { _, _ = fmt.Fprintln(stderr, "lvqgpu:", printable(text)) }
 
 // say prints a line of the result.
@@ -71,9 +73,18 @@ func progressBar(stderr io.Writer) func(done, total int64) {
 	var bar *progressbar.ProgressBar
 	return func(done, total int64) {
 		if bar == nil || bar.IsFinished() || bar.GetMax64() != total {
-			bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(stderr), progressbar.OptionSetDescription("training"),
+			bar = progressbar.NewOptions64(total,
+				progressbar.OptionSetWriter(stderr), progressbar.OptionSetDescription("training"),
 				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 		}
 		_ = bar.Set64(done)
 	}
+}
+
+// withSD formats a mean, and its standard deviation where it has one.
+func withSD(format string, factor float64, s metrics.Spread) string {
+	if math.IsNaN(s.SD) {
+		return figure(format, factor*s.Mean)
+	}
+	return fmt.Sprintf(format+" ± "+format, factor*s.Mean, factor*s.SD)
 }

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +14,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/report"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 	"github.com/lvqgpu/lvqgpu/internal/output"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 func reportCommand() *cobra.Command {
@@ -36,11 +37,20 @@ func reportCommand() *cobra.Command {
 		}
 		switch {
 		case *page == "" && *figures == "":
-			return engine.Usagef("say what to write: -o FILE.html, --figures DIR, or both")
-		case cmp.Or(*samples, source) != source:
-			return engine.Usagef("expected one file of samples, got %s and --data %s", source, *samples)
+			return usage.Mistakef("say what to write: -o FILE.html, --figures DIR, or both")
+		case *samples != "" && *samples != source:
+			return usage.Mistakef("expected one file of samples, got %s and --data %s", source, *samples)
 		}
-		r, inputs, err := describe(c, args[0], source, *reading, *page)
+		s, err := loadSubject(c, args[0], source, *reading)
+		if err != nil {
+			return err
+		}
+		if *page != "" {
+			if err := output.Check(*page, s.inputs...); err != nil {
+				return err
+			}
+		}
+		r, err := s.report(c.Context())
 		if err != nil {
 			return err
 		}
@@ -48,7 +58,7 @@ func reportCommand() *cobra.Command {
 			r.NameAxis(*axis)
 		}
 		if *figures != "" {
-			if err := r.SaveFigures(*figures, inputs...); err != nil {
+			if err := r.SaveFigures(*figures, s.inputs...); err != nil {
 				return err
 			}
 			notice(c.ErrOrStderr(), fmt.Sprintf("wrote %d figures to %s, as SVG and PDF", len(r.Figures()), *figures))
@@ -64,49 +74,51 @@ func reportCommand() *cobra.Command {
 	return c
 }
 
-// describe gives the report of a model or of a study's folder, and the files that no output may replace.
-// It refuses a page that is one of them.
-func describe(c *cobra.Command, subject, source string, reading data.Options, page string) (r *report.Report, inputs []string, err error) {
-	var result *study.Result
-	var model *engine.Model
-	if info, statErr := os.Stat(subject); statErr != nil || !info.IsDir() {
-		inputs = []string{subject}
-		model, err = engine.Load(subject)
-	} else if result, err = study.Load(subject); err == nil {
-		inputs = studyFiles(subject)
-		if model, err = report.SavedModel(subject, result); err != nil && source == "" {
-			notice(c.ErrOrStderr(), "the report leaves the model out: "+err.Error())
-			err = nil
+// subject is what a report is of: a study, a model, or a study and the model that it saved.
+type subject struct {
+	study *study.Result
+	model *engine.Model
+	// samples may be nil.
+	samples *data.Dataset
+	// inputs are the files that no output may replace.
+	inputs []string
+}
+
+// loadSubject reads a model's file or a study's folder, and the samples of source unless that is empty.
+func loadSubject(c *cobra.Command, path, source string, reading data.Options) (s subject, err error) {
+	if info, statErr := os.Stat(path); statErr == nil && info.IsDir() {
+		if s.study, err = study.Load(path); err != nil {
+			return s, err
 		}
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	var d *data.Dataset
-	if source != "" {
-		if model == nil {
-			return nil, nil, fmt.Errorf("the study in %s saved no model to draw %s with", subject, source)
+		s.inputs = append(studyFiles(path), s.study.Data.Source)
+		s.model, err = report.SavedModel(path, s.study)
+		if err != nil && source == "" {
+			notice(c.ErrOrStderr(), usage.Sprintf(asFlag, "the report leaves the model out: %v", err))
+			return s, nil
 		}
-		reading.Unlabelled = true
-		if d, err = read(c, source, model.ReadOptions(reading)); err != nil {
-			return nil, nil, err
-		}
-		inputs = append(inputs, d.Files...)
-	}
-	if result != nil {
-		inputs = append(inputs, result.Data.Source)
-	}
-	if page != "" {
-		if err := output.Check(page, inputs...); err != nil {
-			return nil, nil, err
-		}
-	}
-	if result != nil {
-		r, err = report.OfStudy(c.Context(), result, model, d)
 	} else {
-		r, err = report.OfModel(c.Context(), model, d)
+		s.inputs = []string{path}
+		s.model, err = engine.Load(path)
 	}
-	return r, inputs, err
+	if err != nil || source == "" {
+		return s, err
+	}
+	if s.model == nil {
+		return s, fmt.Errorf("the study in %s saved no model to draw %s with", path, source)
+	}
+	reading.Unlabelled = true
+	if s.samples, err = read(c, source, s.model.ReadOptions(reading)); err != nil {
+		return s, err
+	}
+	s.inputs = slices.Concat(s.samples.Files, s.inputs)
+	return s, nil
+}
+
+func (s subject) report(ctx context.Context) (*report.Report, error) {
+	if s.study != nil {
+		return report.OfStudy(ctx, s.study, s.model, s.samples)
+	}
+	return report.OfModel(ctx, s.model, s.samples)
 }
 
 // studyFiles lists what a study's folder holds, but for pages and figures.

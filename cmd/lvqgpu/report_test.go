@@ -9,8 +9,11 @@ import (
 
 func TestReportCommand(t *testing.T) {
 	t.Chdir(t.TempDir())
-	const samples = "id,400,402,404,406,class\na,1,2.5,3,1,x\nb,2,1,3.5,2,x\nc,1.5,2,2,1,x\nd,5,6,1,2,y\ne,6,4.5,2,1,y\nf,7,5,1.5,3,y\n"
-	for name, contents := range map[string]string{"data.csv": samples, "new.csv": "id,400,402,404,406\ng,1,2,3,1\n", "other.csv": "a,b\n1,2\n"} {
+	const samples = "id,400,402,404,406,class\na,1,2.5,3,1,x\nb,2,1,3.5,2,x\nc,1.5,2,2,1,x\n" +
+		"d,5,6,1,2,y\ne,6,4.5,2,1,y\nf,7,5,1.5,3,y\n"
+	for name, contents := range map[string]string{
+		"data.csv": samples, "new.csv": "id,400,402,404,406\ng,1,2,3,1\n", "other.csv": "a,b\n1,2\n",
+	} {
 		if err := os.WriteFile(name, []byte(contents), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -40,13 +43,14 @@ func TestReportCommand(t *testing.T) {
 		{"report m.lvq data.csv --data new.csv -o x.html", wrongUsage, "one file of samples"},
 	} {
 		var out bytes.Buffer
-		if status := run(t.Context(), strings.Fields(c.command), nil, &out, &out); status != c.status || !strings.Contains(out.String(), c.says) {
+		status := run(t.Context(), strings.Fields(c.command), nil, &out, &out)
+		if status != c.status || !strings.Contains(out.String(), c.says) {
 			t.Errorf("%s: status %d, want %d and %q in:\n%s", c.command, status, c.status, c.says, &out)
 		}
 	}
 	for name, want := range map[string]string{
-		"data.csv": samples, "model.html": `id="map"`, "new.html": "other or unlabelled", "results/report.html": "The saved model",
-		"paper/figures/prototypes.svg": ">m/z<", "paper/figures/map.pdf": "%PDF",
+		"data.csv": samples, "model.html": `id="map"`, "new.html": "other or unlabelled",
+		"results/report.html": "The saved model", "paper/figures/prototypes.svg": ">m/z<", "paper/figures/map.pdf": "%PDF",
 	} {
 		if contents, err := os.ReadFile(name); !bytes.Contains(contents, []byte(want)) {
 			t.Errorf("%s lacks %q: %v", name, want, err)

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/reproduce"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 func reproduceCommand() *cobra.Command {
@@ -29,16 +29,17 @@ func reproduceCommand() *cobra.Command {
   lvqgpu reproduce spectra arcene.csv --splits 10`,
 		Args: arguments("NAME", "[DATA]", "[TEST]"), ValidArgs: reproduce.Names(),
 	}
-	splits := c.Flags().Int("splits", 0, "number of random splits (default 100; for segmentation 10)")
+	splits := c.Flags().Int("splits", 0, fmt.Sprintf("number of random splits (default %d; for segmentation %d)",
+		reproduce.DefaultSplits, reproduce.DefaultSegmentationSplits))
 	compute, reading, asJSON := computeFlags(c), dataFlags(c), jsonFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		spec, files := reproduce.Spec{Name: args[0], Splits: *splits}, args[1:]
 		options, err := compute()
-		if err = cmp.Or(err, refuseZero(c, "splits"), spec.Check(len(files))); err != nil {
+		if err := cmp.Or(err, refuseZero(c, "splits"), spec.Check(len(files))); err != nil {
 			return err
 		}
 		if len(files) == 0 && !reflect.DeepEqual(*reading, data.Options{}) {
-			return engine.Usagef("flags that say how to read a file would have no effect: no file is named")
+			return usage.Mistakef("flags that say how to read a file would have no effect: no file is named")
 		}
 		reading.Float64 = options.Precision == "float64"
 		for _, file := range files {
@@ -65,20 +66,10 @@ func printComparison(c *cobra.Command, comparison *reproduce.Comparison) {
 	say(c, "%s\ndata: %s\nprotocol: %s\n", comparison.Paper, comparison.Data, comparison.Protocol)
 	table, notes := [][]string{{"model", "figure", "published", "measured"}}, comparison.Notes
 	for _, row := range comparison.Rows {
-		for i, f := range row.Figures {
-			format, factor, name := "%.2f", 100.0, strings.ReplaceAll(f.Name, "_", " ")
-			switch {
-			case strings.HasSuffix(name, "auc"):
-				format, factor = "%.3f", 1
-			case strings.HasSuffix(name, "eigenvalue"):
-				format, factor = "%.3g", 1
-			default:
-				name += " %"
-			}
-			table = append(table, []string{"", name, figure(format, metrics.Float(factor)*f.Published), withSD(format, factor, f.Measured)})
-			if i == 0 {
-				table[len(table)-1][0] = row.Name
-			}
+		model := row.Name
+		for _, f := range row.Figures {
+			table = append(table, append([]string{model}, comparedFigure(f)...))
+			model = ""
 		}
 		if row.Failed > 0 {
 			notes = append(notes, fmt.Sprintf("%s: %d of %d runs failed, and are left out.", row.Name, row.Failed, row.Runs))
@@ -86,4 +77,19 @@ func printComparison(c *cobra.Command, comparison *reproduce.Comparison) {
 	}
 	printTable(c, table)
 	say(c, "\n%s", strings.Join(notes, "\n"))
+}
+
+// comparedFigure formats a figure's name, and its published and measured values.
+func comparedFigure(f reproduce.Figure) []string {
+	name := strings.ReplaceAll(f.Name, "_", " ")
+	format, factor := "%.2f", 100.0
+	switch {
+	case strings.HasSuffix(name, "auc"):
+		format, factor = "%.3f", 1
+	case strings.HasSuffix(name, "eigenvalue"):
+		format, factor = "%.3g", 1
+	default:
+		name += " %"
+	}
+	return []string{name, figure(format, metrics.Float(factor)*f.Published), withSD(format, factor, f.Measured)}
 }

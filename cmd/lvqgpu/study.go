@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -10,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/report"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 	"github.com/lvqgpu/lvqgpu/internal/output"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 func studyCommand() *cobra.Command {
@@ -32,7 +33,8 @@ cross-validation, and more get 5-fold. With -o, the same command resumes a study
 		Args: arguments("DATA"),
 	}
 	specify, compute, reading, asJSON := specFlags(c), computeFlags(c), dataFlags(c), jsonFlag(c)
-	memory := c.Flags().String("memory", "", "most host memory for runs, as a `size` such as 4G (default: 3/4 of the machine's)")
+	memory := c.Flags().String("memory", "",
+		"most host memory for runs, as a `size` such as 4G (default: 3/4 of the machine's)")
 	positiveFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		spec, err := specify()
@@ -44,8 +46,9 @@ cross-validation, and more get 5-fold. With -o, the same command resumes a study
 			return err
 		}
 		if c.Flags().Changed("memory") {
-			if options.Memory, err = units.RAMInBytes(*memory); err != nil || options.Memory <= 0 {
-				return engine.Usagef("--memory: expected a size such as 500M or 4G, got %q", *memory)
+			options.Memory, err = units.RAMInBytes(*memory)
+			if err != nil || options.Memory <= 0 {
+				return usage.Mistakef("--memory: expected a size such as 500M or 4G, got %q", *memory)
 			}
 		}
 		reading.Float64 = options.Precision == "float64"
@@ -80,7 +83,8 @@ func specFlags(c *cobra.Command) func() (study.Spec, error) {
 	shard := f.String("shard", "", "do only part `i/n` of the study, for merge to complete")
 	choices(c, "select-by", study.Criteria()...)
 	return func() (_ study.Spec, err error) {
-		if err := refuseZero(c, "output", "splits", "test-fraction", "folds", "repeats", "folds-from", "inner-folds", "select-by"); err != nil {
+		err = refuseZero(c, "output", "splits", "test-fraction", "folds", "repeats", "folds-from", "inner-folds", "select-by")
+		if err != nil {
 			return s, err
 		}
 		if f.Changed("shard") {
@@ -95,16 +99,6 @@ func specFlags(c *cobra.Command) func() (study.Spec, error) {
 	}
 }
 
-// refuseZero refuses a value that the engine would take for "not given", such as a shell's unset variable.
-func refuseZero(c *cobra.Command, names ...string) error {
-	for _, name := range names {
-		if flag := c.Flags().Lookup(name); flag.Changed && flag.Value.String() == flag.DefValue {
-			return engine.Usagef("--%s can't be %q", name, flag.DefValue)
-		}
-	}
-	return nil
-}
-
 // commandLine gives the command that does the whole study, whichever shard this is.
 func commandLine(c *cobra.Command, args []string) string {
 	words := append(strings.Fields(c.CommandPath()), args...)
@@ -115,9 +109,9 @@ func commandLine(c *cobra.Command, args []string) string {
 		}
 		switch {
 		case f.Name == "shard":
-		case f.NoOptDefVal == "":
+		case f.NoOptDefVal == "": // it takes a value
 			words = append(words, "--"+f.Name, value)
-		case value == f.NoOptDefVal:
+		case value == f.NoOptDefVal: // a switch that is on
 			words = append(words, "--"+f.Name)
 		}
 	})
@@ -148,18 +142,11 @@ func presentStudy(c *cobra.Command, r *study.Result, d *data.Dataset, dir string
 	if err != nil || r.Shard != nil {
 		return err
 	}
-	trained := false
-	for _, cell := range r.Configs {
-		if trained = trained || cell.Failed < cell.Runs; cell.Failed > 0 {
-			notice(c.ErrOrStderr(), failures(cell))
-		}
-	}
-	if r.Model != nil && r.Model.Failure != "" {
-		notice(c.ErrOrStderr(), "no model is saved: on all samples, "+r.Model.Failure)
-	}
-	if !trained {
+	noticeFailures(c, r)
+	if !slices.ContainsFunc(r.Configs, func(cell study.Cell) bool { return cell.Failed < cell.Runs }) {
 		return errors.New("every run failed")
-	} else if dir == "" {
+	}
+	if dir == "" {
 		return nil
 	}
 	return writeStudyReport(c, r, d, dir)

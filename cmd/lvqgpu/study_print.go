@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -18,8 +17,9 @@ func printStudy(c *cobra.Command, r *study.Result, dir string) {
 		say(c, "shard %v is done: %s\nonce all shards are, lvqgpu merge gives the results", r.Shard, effort(r))
 		return
 	}
-	say(c, "%s: %d samples, %d features, %d classes (positive: %s)\n%s, seed %d; %s\n",
-		r.Data.Source, r.Data.Samples, r.Data.Features, len(r.Data.Classes), r.Data.Classes[r.Data.Positive], r.Splits.Description, r.Seed, effort(r))
+	say(c, "%s: %d samples, %d features, %d classes (positive: %s)",
+		r.Data.Source, r.Data.Samples, r.Data.Features, len(r.Data.Classes), r.Data.Classes[r.Data.Positive])
+	say(c, "%s, seed %d; %s\n", r.Splits.Description, r.Seed, effort(r))
 	printCells(c, r)
 	if len(r.Configs) > 1 {
 		printDifferences(c, r)
@@ -27,12 +27,8 @@ func printStudy(c *cobra.Command, r *study.Result, dir string) {
 	printConfusion(c, r)
 	say(c, "")
 	printHeadline(c, r)
-	if p := r.Permutation; p != nil {
-		null := make([]float64, len(p.Null))
-		for i, score := range p.Null {
-			null[i] = float64(score)
-		}
-		say(c, "p = %.3g by %d permutations of the labels, whose %s is %s", p.P, len(null), r.SelectBy, spreadOf(r.SelectBy, metrics.SpreadOf(null)))
+	if r.Permutation != nil {
+		printPermutations(c, r)
 	}
 	if dir != "" {
 		say(c, "the tables and %s are in %s", study.ReportFile, dir)
@@ -42,19 +38,12 @@ func printStudy(c *cobra.Command, r *study.Result, dir string) {
 	}
 }
 
+// effort says how many runs were trained, and how long that took.
 func effort(r *study.Result) string {
 	if r.ResumedRuns == 0 {
 		return fmt.Sprintf("%d runs trained in %.3g s on %s", r.TrainedRuns, r.TrainSeconds, r.Device)
 	}
 	return fmt.Sprintf("%d runs found done, and %d trained now", r.ResumedRuns, r.TrainedRuns)
-}
-
-// withSD formats a mean, and its standard deviation where it has one.
-func withSD(format string, factor float64, s metrics.Spread) string {
-	if math.IsNaN(s.SD) {
-		return figure(format, factor*s.Mean)
-	}
-	return fmt.Sprintf(format+" ± "+format, factor*s.Mean, factor*s.SD)
 }
 
 func percentSpread(s metrics.Spread) string { return withSD("%.1f", 100, s) }
@@ -73,14 +62,19 @@ func reported(r *study.Result, o *study.Outcome) study.Figures[metrics.Spread] {
 	f := o.Figures
 	if r.Splits.Pool {
 		alone := func(v metrics.Float) metrics.Spread { return metrics.Spread{Mean: float64(v), SD: math.NaN()} }
-		f.TestAccuracy, f.BalancedAccuracy, f.TestAUC = alone(o.Pooled.Accuracy), alone(o.Pooled.BalancedAccuracy), alone(o.Pooled.AUC)
-		f.Sensitivity, f.Specificity = alone(o.Pooled.Sensitivity), alone(o.Pooled.Specificity)
+		f.TestAccuracy = alone(o.Pooled.Accuracy)
+		f.BalancedAccuracy = alone(o.Pooled.BalancedAccuracy)
+		f.TestAUC = alone(o.Pooled.AUC)
+		f.Sensitivity = alone(o.Pooled.Sensitivity)
+		f.Specificity = alone(o.Pooled.Specificity)
 	}
 	return f
 }
 
 func printCells(c *cobra.Command, r *study.Result) {
-	table := [][]string{{"setting", "train acc. %", "test acc. %", "balanced %", "sensitivity %", "specificity %", "test AUC", "failed"}}
+	table := [][]string{{
+		"setting", "train acc. %", "test acc. %", "balanced %", "sensitivity %", "specificity %", "test AUC", "failed",
+	}}
 	add := func(name string, o *study.Outcome) {
 		f := reported(r, o)
 		table = append(table, []string{
@@ -97,7 +91,8 @@ func printCells(c *cobra.Command, r *study.Result) {
 	if r.Nested != nil {
 		add("nested selection", &r.Nested.Outcome)
 	}
-	if printTable(c, table); r.Splits.Pool {
+	printTable(c, table)
+	if r.Splits.Pool {
 		say(c, "test figures are of all splits' predictions together, since most splits test a single class")
 	} else if r.Splits.Count > 1 {
 		say(c, "mean ± standard deviation over the splits")
@@ -114,7 +109,8 @@ func printDifferences(c *cobra.Command, r *study.Result) {
 	for _, p := range r.Pairs {
 		if p.First == r.Best && p.Pairs > 0 && len(table) <= most {
 			table = append(table, []string{
-				r.Configs[p.Second].Name, figure(format, factor*p.Mean), figure(format, factor*p.Low) + " to " + figure(format, factor*p.High),
+				r.Configs[p.Second].Name, figure(format, factor*p.Mean),
+				figure(format, factor*p.Low) + " to " + figure(format, factor*p.High),
 				figure("%.2g", p.P), fmt.Sprintf("%d/%d/%d", p.Wins, p.Ties, p.Losses),
 			})
 		}
@@ -154,9 +150,14 @@ func printHeadline(c *cobra.Command, r *study.Result) {
 	}
 	switch n := r.Nested; {
 	case n != nil:
-		others := slices.DeleteFunc(slices.Clone(n.Choices), func(cell int) bool { return cell == n.Chosen })
-		say(c, "nested selection on %d inner folds: %s\non all samples it chooses %s, as did %d of %d splits",
-			r.InnerFolds, text, r.Configs[n.Chosen].Name, len(n.Choices)-len(others), len(n.Choices))
+		agreeing := 0
+		for _, cell := range n.Choices {
+			if cell == n.Chosen {
+				agreeing++
+			}
+		}
+		say(c, "nested selection on %d inner folds: %s", r.InnerFolds, text)
+		say(c, "on all samples it chooses %s, as did %d of %d splits", r.Configs[n.Chosen].Name, agreeing, len(n.Choices))
 		if n.InnerFailed > 0 {
 			say(c, "%d of %d inner runs failed, and counted against their settings", n.InnerFailed, n.InnerRuns)
 		}
@@ -167,6 +168,24 @@ func printHeadline(c *cobra.Command, r *study.Result) {
 	}
 }
 
-func failures(cell study.Cell) string {
-	return fmt.Sprintf("%s: %d of %d runs failed; the first: %s", cell.Name, cell.Failed, cell.Runs, cell.Failure)
+func printPermutations(c *cobra.Command, r *study.Result) {
+	null := make([]float64, len(r.Permutation.Null))
+	for i, score := range r.Permutation.Null {
+		null[i] = float64(score)
+	}
+	say(c, "p = %.3g by %d permutations of the labels, whose %s is %s",
+		r.Permutation.P, len(null), r.SelectBy, spreadOf(r.SelectBy, metrics.SpreadOf(null)))
+}
+
+// noticeFailures names the cells that had failed runs, and a refit that failed.
+func noticeFailures(c *cobra.Command, r *study.Result) {
+	for _, cell := range r.Configs {
+		if cell.Failed > 0 {
+			notice(c.ErrOrStderr(),
+				fmt.Sprintf("%s: %d of %d runs failed; the first: %s", cell.Name, cell.Failed, cell.Runs, cell.Failure))
+		}
+	}
+	if r.Model != nil && r.Model.Failure != "" {
+		notice(c.ErrOrStderr(), "no model is saved: on all samples, "+r.Model.Failure)
+	}
 }

@@ -8,12 +8,16 @@ import (
 
 func TestStudyJSON(t *testing.T) {
 	t.Chdir(t.TempDir())
-	const line = "study example:wbc --distance euclidean,cauchy-schwarz --splits 3 --no-nested --ignore 2,3 --device cpu -o out"
+	const line = "study example:wbc --distance euclidean,cauchy-schwarz --splits 3 --no-nested " +
+		"--ignore 2,3 --device cpu -o out"
 	first, again := jsonOf(t, line), jsonOf(t, line)
-	if first["device"] != "cpu" || first["resumed_runs"] != 0.0 || again["resumed_runs"] != 6.0 || first["train_seconds"] == nil || first["nested"] != nil {
+	if first["device"] != "cpu" || first["resumed_runs"] != 0.0 || again["resumed_runs"] != 6.0 ||
+		first["train_seconds"] == nil || first["nested"] != nil {
 		t.Errorf("got %v, then %v", first, again)
 	}
-	if want := "lvqgpu study example:wbc --device cpu --distance euclidean,cauchy-schwarz --ignore 2,3 --json --no-nested --output out --splits 3"; first["command"] != want {
+	const want = "lvqgpu study example:wbc --device cpu --distance euclidean,cauchy-schwarz --ignore 2,3 " +
+		"--json --no-nested --output out --splits 3"
+	if first["command"] != want {
 		t.Errorf("recorded %q, want %q", first["command"], want)
 	}
 	configs, _ := first["configs"].([]any)
@@ -22,7 +26,8 @@ func TestStudyJSON(t *testing.T) {
 	}
 	cell, _ := configs[1].(map[string]any)
 	params, _ := cell["params"].(map[string]any)
-	if cell["runs"] != 3.0 || cell["failed"] != 0.0 || params["model"] != "glvq" || params["distance"] != "cauchy-schwarz" {
+	if cell["runs"] != 3.0 || cell["failed"] != 0.0 || params["model"] != "glvq" ||
+		params["distance"] != "cauchy-schwarz" {
 		t.Errorf("got %v", cell)
 	}
 	for _, name := range []string{"cost", "train_accuracy", "test_accuracy", "train_auc", "test_auc"} {

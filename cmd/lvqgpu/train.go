@@ -8,6 +8,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/internal/output"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 func trainCommand() *cobra.Command {
@@ -32,11 +33,13 @@ func trainCommand() *cobra.Command {
 		}
 		reading.Float64 = options.Precision == "float64"
 		d, err := read(c, args[0], *reading)
-		if err == nil && *path != "" {
-			err = output.Check(*path, d.Files...)
-		}
 		if err != nil {
 			return err
+		}
+		if *path != "" {
+			if err := output.Check(*path, d.Files...); err != nil {
+				return err
+			}
 		}
 		trainer, err := engine.NewTrainer(d, options)
 		if err != nil {
@@ -54,19 +57,23 @@ func trainCommand() *cobra.Command {
 		}
 		if *asJSON {
 			return printJSON(c, map[string]any{
-				"device": trainer.Device(), "train_seconds": trainer.Seconds, "cost": metrics.Float(model.Cost), "params": model.Config.Params(),
+				"device": trainer.Device(), "train_seconds": trainer.Seconds,
+				"cost": metrics.Float(model.Cost), "params": model.Config.Params(),
 			})
 		}
-		say(c, "%s\ncost %s, trained in %.3g s on %s", model.Describe(), figure("%.4g", model.Cost), trainer.Seconds, trainer.Device())
+		say(c, "%s", model.Describe())
+		say(c, "cost %s, trained in %.3g s on %s", figure("%.4g", model.Cost), trainer.Seconds, trainer.Device())
 		return nil
 	}
 	return c
 }
 
+// oneConfig refuses a grid of several cells.
 func oneConfig(grid engine.Grid) (engine.Config, error) {
 	for _, s := range engine.Settings() {
 		if len(grid[s.Name]) > 1 {
-			return engine.Config{}, engine.Usagef("--%s has several values: train fits one model, and study compares several", s.Name)
+			return engine.Config{}, usage.Mistakef(
+				"--%s has several values: train fits one model, and study compares several", s.Name)
 		}
 	}
 	configs, err := grid.Configs()

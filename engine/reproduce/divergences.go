@@ -11,7 +11,8 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/study"
 )
 
-const divergencePaper = "Mwebaze, Schneider, Schleif, Haase, Villmann and Biehl: Divergence based Learning Vector Quantization, ESANN 2010"
+const divergencePaper = "Mwebaze, Schneider, Schleif, Haase, Villmann and Biehl: " +
+	"Divergence based Learning Vector Quantization, ESANN 2010"
 
 // variant is a row of that paper's tables.
 type variant struct {
@@ -24,8 +25,9 @@ type variant struct {
 // config halves η, since the paper's update is half the gradient of its cost.
 func (v variant) config() engine.Config {
 	c := engine.Config{
-		Model: "glvq", Distance: v.distance, Prototypes: 1, Activation: "identity", Optimizer: "sgd", LR: v.eta / 2, Epochs: 200,
-		BatchSize: 1, Init: "half-mean", ClassWeights: "none", Preprocess: "tic", Reduce: "auto",
+		Model: "glvq", Distance: v.distance, Prototypes: 1, Activation: "identity",
+		Optimizer: "sgd", LR: v.eta / 2, Epochs: 200, BatchSize: 1,
+		Init: "half-mean", ClassWeights: "none", Preprocess: "tic", Reduce: "auto",
 	}
 	if v.distance == "renyi" {
 		c.Alpha = 2
@@ -46,14 +48,17 @@ func (e *experiment) compareVariants(ctx context.Context, variants []variant) (*
 		return nil, err
 	}
 	c := &Comparison{
-		Paper:    divergencePaper,
-		Protocol: "GLVQ with one prototype a class, rows that sum to 1, 200 online epochs from the mean of half of each class; " + r.Splits.Description,
+		Paper: divergencePaper,
+		Protocol: "GLVQ with one prototype a class, rows that sum to 1, " +
+			"200 online epochs from the mean of half of each class; " + r.Splits.Description,
 	}
 	for i, v := range variants {
 		cell := r.Configs[i]
 		c.Rows = append(c.Rows, rowOf(fmt.Sprintf("%s, η = %g", v.distance, v.eta), cell,
-			Figure{"train_accuracy", v.published[0], cell.TrainAccuracy}, Figure{"test_accuracy", v.published[1], cell.TestAccuracy},
-			Figure{"train_auc", v.published[2], cell.TrainAUC}, Figure{"test_auc", v.published[3], cell.TestAUC}))
+			Figure{"train_accuracy", v.published[0], cell.TrainAccuracy},
+			Figure{"test_accuracy", v.published[1], cell.TestAccuracy},
+			Figure{"train_auc", v.published[2], cell.TrainAUC},
+			Figure{"test_auc", v.published[3], cell.TestAUC}))
 	}
 	return c, nil
 }
@@ -67,7 +72,8 @@ func (e *experiment) wbc(ctx context.Context) (*Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Notes = []string{"Renyi's AUC depends on the floor under the prototypes' components, which the paper doesn't state. Here it is 1e-5 over the number of features."}
+	c.Notes = []string{"Renyi's AUC depends on the floor under the prototypes' components, " +
+		"which the paper doesn't state. Here it is 1e-5 over the number of features."}
 	return c, nil
 }
 
@@ -84,7 +90,8 @@ func (e *experiment) spectra(ctx context.Context) (*Comparison, error) {
 	}
 	var tried []variant
 	for _, v := range variants {
-		for _, v.eta = range etas {
+		for _, eta := range etas {
+			v.eta = eta
 			tried = append(tried, v)
 		}
 	}
@@ -100,12 +107,14 @@ func (e *experiment) spectra(ctx context.Context) (*Comparison, error) {
 		return nil, err
 	}
 	measuredOn := "synthetic spectra"
-	if e.own {
+	if e.usersData {
 		measuredOn = e.Data[0].Source
 	}
 	c.Notes = []string{
-		fmt.Sprintf("The paper's lung cancer spectra are not public. Its figures are of those, and the measured ones are of %s: only the protocol is the same.", measuredOn),
-		fmt.Sprintf("The published η = %g doesn't transfer. Of the rates from there to %g, in steps of ten, each distance takes that with the best training accuracy on the first %d splits.",
+		fmt.Sprintf("The paper's lung cancer spectra are not public. Its figures are of those, "+
+			"and the measured ones are of %s: only the protocol is the same.", measuredOn),
+		fmt.Sprintf("The published η = %g doesn't transfer. Of the rates from there to %g, in steps of ten, "+
+			"each distance takes that with the best training accuracy on the first %d splits.",
 			etas[0], etas[len(etas)-1], search.Splits.Count),
 	}
 	return c, nil
@@ -114,7 +123,11 @@ func (e *experiment) spectra(ctx context.Context) (*Comparison, error) {
 // bestTrained looks at no test row: it takes the fewest failures, then the training accuracy, then the cost.
 func bestTrained(cells []study.Cell) int {
 	best := slices.MinFunc(cells, func(a, b study.Cell) int {
-		return cmp.Or(a.Failed-b.Failed, cmp.Compare(b.TrainAccuracy.Mean, a.TrainAccuracy.Mean), cmp.Compare(a.Cost.Mean, b.Cost.Mean))
+		return cmp.Or(
+			a.Failed-b.Failed,
+			cmp.Compare(b.TrainAccuracy.Mean, a.TrainAccuracy.Mean),
+			cmp.Compare(a.Cost.Mean, b.Cost.Mean),
+		)
 	})
 	return slices.IndexFunc(cells, func(c study.Cell) bool { return c.Name == best.Name })
 }

@@ -21,6 +21,7 @@ const (
 	ourRecipe    = "The source doesn't say how it trained. The recipe is lvqgpu's, and is the same for every row."
 )
 
+// recipe gives the settings that matrixRecipe describes.
 func recipe(model string, rank int, logDet float64) engine.Config {
 	c := engine.Config{
 		Model: model, Distance: "euclidean", Prototypes: 1, Rank: rank, LogDet: logDet, Activation: "sigmoid", Beta: 5,
@@ -42,9 +43,13 @@ func (e *experiment) pima(ctx context.Context) (*Comparison, error) {
 		return nil, err
 	}
 	c := &Comparison{
-		Paper:    matrixPaper,
-		Protocol: "GMLVQ of rank 2, " + matrixRecipe + "; eigenvalues of Λ on all samples, accuracy on " + r.Splits.Description,
-		Notes:    []string{"The source gives a picture and no numbers: the penalty keeps Λ from collapsing onto one direction.", ourRecipe},
+		Paper: matrixPaper,
+		Protocol: "GMLVQ of rank 2, " + matrixRecipe +
+			"; eigenvalues of Λ on all samples, accuracy on " + r.Splits.Description,
+		Notes: []string{
+			"The source gives a picture and no numbers: the penalty keeps Λ from collapsing onto one direction.",
+			ourRecipe,
+		},
 	}
 	for i, config := range settings {
 		model, err := engine.Fit(ctx, e.Data[0], config, e.options)
@@ -72,15 +77,19 @@ func (e *experiment) segmentation(ctx context.Context) (*Comparison, error) {
 	}
 	c := &Comparison{Paper: matrixPaper, Protocol: "16 features, " + matrixRecipe, Notes: []string{ourRecipe}}
 	var splits []split.Split
-	if first := len(e.Data[0].Labels); e.own {
+	if e.usersData {
+		first := len(e.Data[0].Labels)
 		splits = []split.Split{splitBy(len(d.Labels), func(row int) bool { return row < first })}
-		c.Data = fmt.Sprintf("%d training samples of %s, %d test samples of %s", first, e.Data[0].Source, len(d.Labels)-first, e.Data[1].Source)
-		c.Notes = append(c.Notes, "In the original split, all 210 training rows recur among the 2100 test rows, which flatters the published and the measured errors alike.")
+		c.Data = fmt.Sprintf("%d training samples of %s, %d test samples of %s",
+			first, e.Data[0].Source, len(d.Labels)-first, e.Data[1].Source)
+		c.Notes = append(c.Notes, "In the original split, all 210 training rows recur among the 2100 test rows, "+
+			"which flatters the published and the measured errors alike.")
 	} else {
-		for draw := range cmp.Or(e.Splits, 10) {
+		for draw := range cmp.Or(e.Splits, DefaultSegmentationSplits) {
 			splits = append(splits, drawPerClass(d.Labels, rand.New(rand.NewPCG(e.options.Seed, uint64(draw)))))
 		}
-		c.Notes = append(c.Notes, fmt.Sprintf("This is not the original split, whose two files can be named: %d training rows a class were drawn %d times from the built-in data, and the rest tested.",
+		c.Notes = append(c.Notes, fmt.Sprintf("This is not the original split, whose two files can be named: "+
+			"%d training rows a class were drawn %d times from the built-in data, and the rest tested.",
 			trainedPerClass, len(splits)))
 	}
 	models := []struct {
@@ -88,8 +97,10 @@ func (e *experiment) segmentation(ctx context.Context) (*Comparison, error) {
 		config    engine.Config
 		published metrics.Float
 	}{
-		{"glvq", recipe("glvq", 0, 0), 0.17}, {"gmlvq, rank 2", recipe("gmlvq", 2, 0), 0.165},
-		{"gmlvq, full rank", recipe("gmlvq", segmentationFeatures, 0), 0.098}, {"local gmlvq", recipe("lgmlvq", segmentationFeatures, 0), 0.056},
+		{"glvq", recipe("glvq", 0, 0), 0.17},
+		{"gmlvq, rank 2", recipe("gmlvq", 2, 0), 0.165},
+		{"gmlvq, full rank", recipe("gmlvq", segmentationFeatures, 0), 0.098},
+		{"local gmlvq", recipe("lgmlvq", segmentationFeatures, 0), 0.056},
 	}
 	spec := study.Spec{Given: splits, NoNested: true}
 	for _, m := range models {
@@ -101,7 +112,8 @@ func (e *experiment) segmentation(ctx context.Context) (*Comparison, error) {
 	}
 	for i, m := range models {
 		accuracy := r.Configs[i].TestAccuracy
-		c.Rows = append(c.Rows, rowOf(m.name, r.Configs[i], Figure{"test_error", m.published, metrics.Spread{Mean: 1 - accuracy.Mean, SD: accuracy.SD}}))
+		testError := metrics.Spread{Mean: 1 - accuracy.Mean, SD: accuracy.SD}
+		c.Rows = append(c.Rows, rowOf(m.name, r.Configs[i], Figure{"test_error", m.published, testError}))
 	}
 	return c, nil
 }
@@ -126,7 +138,8 @@ func joinSegmentation(sets []*data.Dataset) (*data.Dataset, error) {
 			}
 			row := make([]float64, features)
 			aligned.X.Row(row, i)
-			x, labels = append(x, slices.Delete(row, 2, 2+features-segmentationFeatures)), append(labels, label)
+			x = append(x, slices.Delete(row, 2, 2+features-segmentationFeatures))
+			labels = append(labels, label)
 		}
 	}
 	return &data.Dataset{X: x, Labels: labels, Source: first.Source}, nil
@@ -143,6 +156,7 @@ func splitBy(rows int, trains func(row int) bool) (s split.Split) {
 	return s
 }
 
+// drawPerClass trains on trainedPerClass random rows of each class, and tests the rest.
 func drawPerClass(labels []string, rng *rand.Rand) split.Split {
 	drawn, counts := make([]bool, len(labels)), map[string]int{}
 	for _, row := range rng.Perm(len(labels)) {

@@ -5,12 +5,15 @@ package reproduce
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
+	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/study"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // Spec names an experiment.
@@ -53,20 +56,45 @@ type Figure struct {
 
 var unpublished = metrics.Float(math.NaN())
 
+// The numbers of random splits where Spec.Splits is 0.
+const (
+	// DefaultSplits is that of Mwebaze et al.
+	DefaultSplits = 100
+	// DefaultSegmentationSplits is for Image Segmentation without its original split.
+	DefaultSegmentationSplits = 10
+)
+
+// experiments holds each experiment by its name.
+var experiments = []struct {
+	name   string
+	repeat func(*experiment, context.Context) (*Comparison, error)
+}{
+	{"wbc", (*experiment).wbc},
+	{"segmentation", (*experiment).segmentation},
+	{"pima", (*experiment).pima},
+	{"spectra", (*experiment).spectra},
+}
+
 // Names lists the experiments.
-func Names() []string { return []string{"wbc", "segmentation", "pima", "spectra"} }
+func Names() (names []string) {
+	for _, e := range experiments {
+		names = append(names, e.name)
+	}
+	return names
+}
 
 // Check finds mistakes in a spec that is to have that many datasets.
 func (s Spec) Check(datasets int) error {
-	switch err := engine.OneOf("NAME", s.Name, Names()...); {
-	case err != nil:
-		return engine.Usagef("%s", err.Error()[len("--"):])
+	if err := usage.OneOf("name", s.Name, Names()...); err != nil {
+		return err
+	}
+	switch {
 	case s.Name != "segmentation" && datasets > 1:
-		return engine.Usagef("%s takes one file of data, got %d", s.Name, datasets)
+		return usage.Mistakef("%s takes one file of data, got %d", s.Name, datasets)
 	case s.Name == "segmentation" && datasets != 0 && datasets != 2:
-		return engine.Usagef("segmentation takes two files, the training and the test samples, or none")
+		return usage.Mistakef("segmentation takes two files, the training and the test samples, or none")
 	case datasets == 2 && s.Splits != 0:
-		return engine.Usagef("--splits would have no effect: the two files are the split")
+		return usage.Mistakef("{splits} would have no effect: the two files are the split")
 	}
 	return study.Spec{Splits: s.Splits}.Check()
 }
@@ -76,46 +104,55 @@ func Run(ctx context.Context, s Spec, o engine.Options) (*Comparison, error) {
 	if err := s.Check(len(s.Data)); err != nil {
 		return nil, err
 	}
-	e := &experiment{Spec: s, options: o, own: len(s.Data) > 0}
-	if told := map[string]bool{}; o.Notice != nil {
-		// An experiment may be several studies, which have the same things to say.
-		e.options.Notice = func(text string) {
-			if !told[text] {
-				told[text] = true
-				o.Notice(text)
-			}
-		}
+	if slices.ContainsFunc(s.Data, func(d *data.Dataset) bool { return d == nil || d.X == nil }) {
+		return nil, errors.New("expected datasets with samples, got nil")
 	}
-	if !e.own {
-		d, err := data.Read("example:"+s.Name, data.Options{})
+	if o.Notice != nil {
+		// An experiment may be several studies, which have the same things to say.
+		o.Notice = withoutRepeats(o.Notice)
+	}
+	e := &experiment{Spec: s, options: o, usersData: len(s.Data) > 0}
+	if !e.usersData {
+		d, err := data.Read("example:"+s.Name, data.Options{Spell: o.Spell})
 		if err != nil {
 			return nil, err
 		}
 		e.Data = []*data.Dataset{d}
 	}
-	repeat := map[string]func(context.Context) (*Comparison, error){"wbc": e.wbc, "segmentation": e.segmentation, "pima": e.pima, "spectra": e.spectra}
-	c, err := repeat[s.Name](ctx)
+	c, err := experiments[slices.Index(Names(), s.Name)].repeat(e, ctx)
 	if err != nil {
 		return nil, err
 	}
-	c.Name, c.Data = s.Name, cmp.Or(c.Data, e.Data[0].Source+": "+e.Data[0].Summary)
+	c.Name = s.Name
+	c.Data = cmp.Or(c.Data, e.Data[0].Source+": "+e.Data[0].Summary)
 	return c, nil
 }
 
+func withoutRepeats(notice func(string)) func(string) {
+	told := map[string]bool{}
+	return func(text string) {
+		if !told[text] {
+			told[text] = true
+			notice(text)
+		}
+	}
+}
+
+// experiment is a Spec with its data read.
 type experiment struct {
 	Spec
 	options engine.Options
-	// own is set if the data is the user's.
-	own bool
+	// usersData is set where the built-in data was replaced.
+	usersData bool
 }
 
 // holdOut gives the table of some settings on random splits of 90 to 10.
 func (e *experiment) holdOut(ctx context.Context, settings []engine.Config, splits int) (*study.Result, error) {
-	return study.Run(ctx, e.Data[0], study.Spec{Settings: settings, Splits: splits, TestFraction: 0.1, NoNested: true}, e.options)
+	spec := study.Spec{Settings: settings, Splits: splits, TestFraction: 0.1, NoNested: true}
+	return study.Run(ctx, e.Data[0], spec, e.options)
 }
 
-// splits is by default the 100 of Mwebaze et al.
-func (e *experiment) splits() int { return cmp.Or(e.Splits, 100) }
+func (e *experiment) splits() int { return cmp.Or(e.Splits, DefaultSplits) }
 
 func rowOf(name string, cell study.Cell, figures ...Figure) Row {
 	return Row{Name: name, Params: cell.Params, Runs: cell.Runs, Failed: cell.Failed, Figures: figures}

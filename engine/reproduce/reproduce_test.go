@@ -68,7 +68,8 @@ func TestSegmentationSaysThatItDrewItsSplit(t *testing.T) {
 
 func TestThePenaltyKeepsPimasSecondEigenvalue(t *testing.T) {
 	rows := repeat(t, Spec{Name: "pima", Splits: 2}).Rows
-	if free, penalised := rows[0].Figures[1].Measured.Mean, rows[1].Figures[1].Measured.Mean; !(free < 1e-3 && penalised > 0.3) {
+	free, penalised := rows[0].Figures[1].Measured.Mean, rows[1].Figures[1].Measured.Mean
+	if !(free < 1e-3 && penalised > 0.3) {
 		t.Errorf("the second eigenvalue is %v at η = 0 and %v at η = 0.2", free, penalised)
 	}
 }
@@ -92,5 +93,12 @@ func TestWrongUsage(t *testing.T) {
 		if _, ok := errors.AsType[engine.UsageError](err); !ok {
 			t.Errorf("%+v: got %v, want wrong usage", s, err)
 		}
+	}
+}
+
+func TestNilDataIsAnError(t *testing.T) {
+	s := Spec{Name: "segmentation", Data: []*data.Dataset{nil, {}}}
+	if _, err := Run(t.Context(), s, engine.Options{}); err == nil {
+		t.Error("got no error")
 	}
 }
