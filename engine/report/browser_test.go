@@ -33,8 +33,10 @@ const (
 
 func startBrowser(t *testing.T) context.Context {
 	path := testenv.Program(t, "chromium")
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1100, 900),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1100, 900),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, stop := context.WithTimeout(context.Background(), 4*time.Minute)
 	t.Cleanup(stop)
 	ctx, stop = chromedp.NewExecAllocator(ctx, options...)
@@ -105,9 +107,10 @@ func (p tab) do(steps ...chromedp.Action[chromedp.Void]) {
 // await gives the value of a JavaScript expression, once it is truthy.
 func await[T any](p tab, expression string, args ...any) T {
 	p.Helper()
-	value, err := chromedp.Run(p.ctx, chromedp.Poll[T](fmt.Sprintf(expression, args...), chromedp.WithPollingInterval(50*time.Millisecond)))
+	script := fmt.Sprintf(expression, args...)
+	value, err := chromedp.Run(p.ctx, chromedp.Poll[T](script, chromedp.WithPollingInterval(50*time.Millisecond)))
 	if err != nil {
-		p.Fatalf("%s: %v", fmt.Sprintf(expression, args...), err)
+		p.Fatalf("%s: %v", script, err)
 	}
 	return value
 }
@@ -121,7 +124,8 @@ func (p tab) centre(selector string) (x, y float64) {
 
 func (p tab) shows(selector, text string) {
 	p.Helper()
-	got := await[[]string](p, `(all => all.length && all.map(e => e.textContent))([...document.querySelectorAll(%q)])`, selector)
+	got := await[[]string](p,
+		`(all => all.length && all.map(e => e.textContent))([...document.querySelectorAll(%q)])`, selector)
 	if !slices.ContainsFunc(got, func(s string) bool { return strings.Contains(s, text) }) {
 		p.Errorf("%s has %q, want %q", selector, got, text)
 	}
@@ -130,7 +134,9 @@ func (p tab) shows(selector, text string) {
 func TestInBrowser(t *testing.T) {
 	browser := startBrowser(t)
 	pima := example("pima")
-	pima.Features[1], pima.Source, pima.IDs = featureName, "<script>.csv", slices.Repeat([]string{sampleID}, len(pima.Labels))
+	pima.Features[1] = featureName
+	pima.Source = "<script>.csv"
+	pima.IDs = slices.Repeat([]string{sampleID}, len(pima.Labels))
 	first := pima.Labels[0]
 	for i, label := range pima.Labels {
 		if label == first {
@@ -156,7 +162,8 @@ func TestInBrowser(t *testing.T) {
 		keepsText(open(browser, t, r), r)
 	})
 	t.Run("study", func(t *testing.T) {
-		_, r := studied(t, pima, engine.Grid{"rank": {"2", "3"}, "epochs": {"3"}}, study.Spec{Folds: 2, InnerFolds: 2, Permutations: 1, Command: className})
+		_, r := studied(t, pima, engine.Grid{"rank": {"2", "3"}, "epochs": {"3"}},
+			study.Spec{Folds: 2, InnerFolds: 2, Permutations: 1, Command: className})
 		p := open(browser, t, r)
 		keepsText(p, r)
 		p.shows("h1", pima.Source)
@@ -170,6 +177,7 @@ func TestInBrowser(t *testing.T) {
 		p := open(browser, t, r)
 		x, y := p.centre("#prototypes .nsewdrag")
 		p.do(chromedp.DragAndDropXY(x-50, y, x+50, y, 5))
-		await[bool](p, `(([from, to]) => to - from < %v)(document.getElementById("prototypes").layout.xaxis.range)`, (d.Axis[299]-d.Axis[0])/4)
+		await[bool](p, `(([from, to]) => to - from < %v)(document.getElementById("prototypes").layout.xaxis.range)`,
+			(d.Axis[299]-d.Axis[0])/4)
 	})
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -102,39 +103,55 @@ func (f features) selection() string {
 	if f.alongLine() || len(f.shown) == f.Count {
 		return ""
 	}
-	return " These are the " + strconv.Itoa(len(f.shown)) + " of " + strconv.Itoa(f.Count) + " features that set the classes apart most."
+	return fmt.Sprintf(" These are the %d of %d features that set the classes apart most.", len(f.shown), f.Count)
 }
 
 // profiles draws series whose Y, and Low and High if any, have a number for each column.
 func (f features) profiles(name string, value figure.Axis, series ...figure.Series) figure.Figure {
-	fig := figure.Figure{Name: name, Width: figure.Wide, Height: 170, X: f.axis(), Y: value}
-	inLegend := 0
-	for _, s := range series {
-		if s.InLegend {
-			inLegend++
-		}
-	}
 	if f.alongLine() {
-		for _, s := range series {
-			s.Kind, s.X, s.Size = figure.Line, f.positions, 0.9
-			if f.Count*len(series) > 2000 && f.Count > 1000 || len(series) > figure.Colours {
-				s.Size = 0.55
-			}
-			fig.Series = append(fig.Series, s)
-		}
-		fig.Height += float64(10 * ((inLegend + 7) / 8))
-		return fig
+		return f.lines(name, value, series)
 	}
-	width := 0.76 / float64(len(series))
-	for i, s := range series {
-		s.Kind, s.Size, s.X = figure.Bars, width, figure.Pick(s.Y, f.shown)
-		s.Low, s.High = figure.Pick(s.Low, f.shown), figure.Pick(s.High, f.shown)
-		s.Y = figure.Steps((float64(i)+0.5)*width-0.38, len(f.shown))
+	return f.bars(name, value, series)
+}
+
+func (f features) lines(name string, value figure.Axis, series []figure.Series) figure.Figure {
+	fig := figure.Figure{Name: name, Width: figure.Wide, Height: 170 + legendHeight(series, 8), X: f.axis(), Y: value}
+	thickness := 0.9
+	if f.Count*len(series) > 2000 && f.Count > 1000 || len(series) > figure.Colours {
+		thickness = 0.55
+	}
+	for _, s := range series {
+		s.Kind, s.Size, s.X = figure.Line, thickness, f.positions
 		fig.Series = append(fig.Series, s)
 	}
-	fig.X, fig.Y, fig.Width = value, fig.X, figure.Narrow
-	fig.Height = max(heightOfRows(len(f.shown), max(11, 4.5*float64(len(series)))), 160) + float64(10*((inLegend+2)/3))
 	return fig
+}
+
+// bars lays the bars on their sides, in a group for each feature, so that the names can be read.
+func (f features) bars(name string, value figure.Axis, series []figure.Series) figure.Figure {
+	const group = 0.76 // of the room that a feature has
+	fig := figure.Figure{Name: name, Width: figure.Narrow, X: value, Y: f.axis()}
+	fig.Height = max(heightOfRows(len(f.shown), max(11, 4.5*float64(len(series)))), 160) + legendHeight(series, 3)
+	width := group / float64(len(series))
+	for i, s := range series {
+		s.Kind, s.Size = figure.Bars, width
+		s.X = figure.Pick(s.Y, f.shown)
+		s.Y = figure.Steps((float64(i)+0.5)*width-group/2, len(f.shown))
+		s.Low, s.High = figure.Pick(s.Low, f.shown), figure.Pick(s.High, f.shown)
+		fig.Series = append(fig.Series, s)
+	}
+	return fig
+}
+
+// legendHeight gives the room that a legend takes with so many entries in a row.
+func legendHeight(series []figure.Series, inRow int) float64 {
+	entries := 0
+	for _, s := range series {
+		if s.InLegend {
+			entries++
+		}
+	}
+	return float64(10 * ((entries + inRow - 1) / inRow))
 }
 
 // heightOfRows gives a figure's height that leaves each row its own, as far as a page allows.
@@ -152,15 +169,17 @@ func (f features) heatMap(name string, names []string, rows []figure.Numbers, si
 				cells[i] = append(cells[i], row[j])
 			}
 		}
-		fig.X, fig.Y, fig.Height = fig.Y, fig.X, heightOfRows(len(cells), 11)+20
+		fig.X, fig.Y = fig.Y, fig.X
+		fig.Height = heightOfRows(len(cells), 11) + 20
 		fig.Grid = figure.NewGrid(figure.Steps(-0.5, len(rows)+1), figure.Steps(-0.5, len(cells)+1), cells, signed, title)
 		return fig
 	}
 	bins := figure.Bins(f.Count, max(min(mostCells, 20_000/len(rows)), 20))
+	bySize := func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) }
 	cells := make([]figure.Numbers, len(rows))
 	for i, row := range rows {
 		for b, end := range bins[1:] {
-			cells[i] = append(cells[i], slices.MaxFunc(row[bins[b]:end], func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) }))
+			cells[i] = append(cells[i], slices.MaxFunc(row[bins[b]:end], bySize))
 		}
 	}
 	fig.Height = max(heightOfRows(len(rows), 8.5), 130)

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -15,82 +16,130 @@ import (
 // mostPoints is how many samples a map shows.
 const mostPoints = 5000
 
+// otherClass is what the map calls samples of no class that the model knows.
+const otherClass = "other or unlabelled"
+
+// mapSection draws samples and prototypes in the model's projection.
 func (v *modelView) mapSection(ctx context.Context, d *data.Dataset) (Section, error) {
+	if d.X == nil {
+		return Section{}, errors.New("the dataset has no samples to draw")
+	}
 	p, err := v.Project(ctx, d, 2)
 	if err != nil {
 		return Section{}, err
 	}
-	f := figure.Figure{Name: "map", Width: figure.Wide, Height: 300}
-	f.Title, f.Caption = "Discriminative map", "The samples under the learnt metric, on the axes along which the prototypes lie farthest apart"
-	if !p.Discriminative {
-		f.Title, f.Caption = "Map", "The samples under the model's distance, on the axes along which the prototypes lie farthest apart"
-	}
-	f.Caption += ", with each axis's share of the variance; the axes differ in scale. Large symbols are prototypes, and may hide samples."
-	if len(v.PrototypeClasses) == 2 {
-		f.Caption += " Two prototypes give one axis, and the second is that of the most remaining variance."
+	f := figure.Figure{Name: "map", Title: "Map", Caption: v.mapCaption(p), Width: figure.Wide, Height: 300}
+	if p.Discriminative {
+		f.Title = "Discriminative map"
 	}
 	f.X.Title = axisTitle(p, 0)
-	place := func(x engine.Matrix, row, _ int) (float64, float64) { return x.Row(row)[0], x.Row(row)[1] }
-	classes := append(slices.Clone(v.Classes), "other or unlabelled")
+	samples := v.samplePoints(p, d)
+	prototypes := v.prototypePoints(p, samples)
+	f.Series = slices.DeleteFunc(slices.Concat(samples, prototypes), func(s figure.Series) bool { return s.X == nil })
 	if len(p.Shares) > 1 {
 		f.Y.Title = axisTitle(p, 1)
-	} else {
-		f.Caption = "The samples on the metric's only axis, a row for each class. Large symbols are prototypes."
-		place = func(x engine.Matrix, row, class int) (float64, float64) { return x.Row(row)[0], float64(class) }
-	}
-
-	size := 5.0
-	if p.Samples.Rows > 500 {
-		size = 3.2
-	}
-	series := make([]figure.Series, len(classes))
-	for class, name := range short(classes...) {
-		series[class] = figure.Series{Kind: figure.Points, Name: name, InLegend: len(v.Classes) <= mostInLegend, Style: figure.Nth(class), Size: size}
-	}
-	series[len(v.Classes)].Style = figure.Style{Colour: "#b5b5b5"}
-	classOf := v.ClassOf(d.Labels)
-	for _, i := range mapped(p.Samples.Rows, classOf) {
-		class := len(v.Classes)
-		if i < len(classOf) && classOf[i] >= 0 {
-			class = classOf[i]
+		if len(v.Classes) > figure.Colours {
+			v.nameClasses(&f, prototypes)
 		}
-		s := &series[class]
-		x, y := place(p.Samples, i, class)
-		s.X, s.Y, s.Labels = append(s.X, x), append(s.Y, y), append(s.Labels, figure.Short(sampleName(d, i), 48))
-	}
-	if len(p.Shares) == 1 {
-		if series[len(v.Classes)].X == nil {
-			classes = v.Classes
-		}
-		f.Y.Names, f.Height = short(classes...), heightOfRows(len(classes), 24)
-	}
-	for k, class := range v.PrototypeClasses {
-		x, y := place(p.Prototypes, k, class)
-		s := series[class]
-		s.InLegend = s.InLegend && s.X == nil && slices.Index(v.PrototypeClasses, class) == k
-		s.X, s.Y, s.Labels, s.Size, s.Outlined = figure.Numbers{x}, figure.Numbers{y}, []string{"prototype of " + short(v.names[k])[0]}, 8.5, true
-		series = append(series, s)
-		f.Notes = append(f.Notes, figure.Note{X: x, Y: y, Text: figure.Short(v.Classes[class], 20)})
-	}
-	f.Series = slices.DeleteFunc(series, func(s figure.Series) bool { return s.X == nil })
-	if frame := f.Framed(); len(v.Classes) > figure.Colours && f.Y.Names == nil {
-		longest := slices.MaxFunc(f.Notes, func(a, b figure.Note) int { return len(a.Text) - len(b.Text) })
-		f.Notes = unhidden(f.Notes, (0.015+0.007*float64(len(longest.Text)))*(frame.X.Range[1]-frame.X.Range[0]), 0.055*(frame.Y.Range[1]-frame.Y.Range[0]))
 	} else {
-		f.Notes = nil
-	}
-	if p.Samples.Rows > mostPoints {
-		f.Caption += fmt.Sprintf(" About %d of the %d samples are drawn, evenly from each class.", mostPoints, p.Samples.Rows)
-	}
-	f.Caption += " Samples that the model was trained on look better parted than new ones will."
-	if p.Discriminative && v.Columns.Count > v.trainingSamples() {
-		f.Caption += " With more features than samples, as here, they may all fall on their prototypes."
+		f.Y.Names = short(v.Classes...)
+		if samples[len(v.Classes)].X != nil {
+			f.Y.Names = append(f.Y.Names, otherClass)
+		}
+		f.Height = heightOfRows(len(f.Y.Names), 24)
 	}
 	s := Section{Title: "The samples", Figures: []figure.Figure{f}}
 	if d.Source != "" {
 		s.Title += " of " + filepath.Base(d.Source)
 	}
 	return s, nil
+}
+
+func (v *modelView) mapCaption(p *engine.Projection) string {
+	caption := "The samples on the metric's only axis, a row for each class. Large symbols are prototypes."
+	if len(p.Shares) > 1 {
+		caption = "The samples under the model's distance"
+		if p.Discriminative {
+			caption = "The samples under the learnt metric"
+		}
+		caption += ", on the axes along which the prototypes lie farthest apart, with each axis's share of the variance; " +
+			"the axes differ in scale. Large symbols are prototypes, and may hide samples."
+		if len(v.PrototypeClasses) == 2 {
+			caption += " Two prototypes give one axis, and the second is that of the most remaining variance."
+		}
+	}
+	if p.Samples.Rows > mostPoints {
+		caption += fmt.Sprintf(" About %d of the %d samples are drawn, evenly from each class.", mostPoints, p.Samples.Rows)
+	}
+	caption += " Samples that the model was trained on look better parted than new ones will."
+	if p.Discriminative && v.Columns.Count > v.trainingSamples() {
+		caption += " With more features than samples, as here, they may all fall on their prototypes."
+	}
+	return caption
+}
+
+// place gives a projected point's place on the map. With a single axis, each class has a row.
+func place(p *engine.Projection, point []float64, class int) (x, y float64) {
+	if len(p.Shares) > 1 {
+		return point[0], point[1]
+	}
+	return point[0], float64(class)
+}
+
+// samplePoints gives a series for each class, and then one for otherClass. Any of them may be empty.
+func (v *modelView) samplePoints(p *engine.Projection, d *data.Dataset) []figure.Series {
+	size := 5.0
+	if p.Samples.Rows > 500 {
+		size = 3.2
+	}
+	other := len(v.Classes)
+	series := make([]figure.Series, other+1)
+	for class, name := range append(short(v.Classes...), otherClass) {
+		series[class] = figure.Series{
+			Kind: figure.Points, Name: name, InLegend: len(v.Classes) <= mostInLegend, Style: figure.Nth(class), Size: size,
+		}
+	}
+	series[other].Style = figure.Style{Colour: "#b5b5b5"}
+	classOf := v.ClassOf(d.Labels)
+	for _, i := range drawnSamples(p.Samples.Rows, classOf) {
+		class := other
+		if i < len(classOf) && classOf[i] >= 0 {
+			class = classOf[i]
+		}
+		s := &series[class]
+		x, y := place(p, p.Samples.Row(i), class)
+		s.X = append(s.X, x)
+		s.Y = append(s.Y, y)
+		s.Labels = append(s.Labels, figure.Short(sampleName(d, i), 48))
+	}
+	return series
+}
+
+// prototypePoints gives a series for each prototype. It stands in the legend for a class without samples.
+func (v *modelView) prototypePoints(p *engine.Projection, samples []figure.Series) (series []figure.Series) {
+	for k, class := range v.PrototypeClasses {
+		x, y := place(p, p.Prototypes.Row(k), class)
+		s := samples[class]
+		s.InLegend = s.InLegend && s.X == nil && slices.Index(v.PrototypeClasses, class) == k
+		s.X, s.Y = figure.Numbers{x}, figure.Numbers{y}
+		s.Labels = []string{"prototype of " + shortName(v.names[k])}
+		s.Size, s.Outlined = 8.5, true
+		series = append(series, s)
+	}
+	return series
+}
+
+// nameClasses writes its class above each prototype, where there is room.
+func (v *modelView) nameClasses(f *figure.Figure, prototypes []figure.Series) {
+	longest := 0
+	for k, s := range prototypes {
+		name := figure.Short(v.Classes[v.PrototypeClasses[k]], 20)
+		f.Notes = append(f.Notes, figure.Note{X: s.X[0], Y: s.Y[0], Text: name})
+		longest = max(longest, len(name))
+	}
+	frame := f.Framed()
+	width, height := frame.X.Range[1]-frame.X.Range[0], frame.Y.Range[1]-frame.Y.Range[0]
+	f.Notes = unhidden(f.Notes, (0.015+0.007*float64(longest))*width, 0.055*height)
 }
 
 func axisTitle(p *engine.Projection, axis int) string {
@@ -101,8 +150,8 @@ func axisTitle(p *engine.Projection, axis int) string {
 	return fmt.Sprintf("Axis %d (%s)", axis+1, share)
 }
 
-// mapped gives the samples to draw: every so many of each class, so that a rare one is not lost.
-func mapped(samples int, classOf []int) (rows []int) {
+// drawnSamples gives every so many samples of each class, so that a rare one is not lost.
+func drawnSamples(samples int, classOf []int) (rows []int) {
 	seen := map[int]int{}
 	for i := range samples {
 		class := -1

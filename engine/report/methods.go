@@ -27,17 +27,18 @@ func (v *studyView) methods() string {
 	}
 	switch {
 	case v.Nested != nil:
-		say("In each split the setting was chosen by its %s in %d-fold cross-validation of the training samples; on all samples, this chose %s.",
-			v.SelectBy, v.InnerFolds, v.names[v.Nested.Chosen])
+		say("In each split the setting was chosen by its %s in %d-fold cross-validation of the training samples; "+
+			"on all samples, this chose %s.", v.SelectBy, v.InnerFolds, v.names[v.Nested.Chosen])
 	case len(v.Configs) > 1:
-		say("The setting with the best test %s (%s) is reported without nested selection, so its figures are optimistic.", v.SelectBy, v.headline())
+		say("The setting with the best test %s (%s) is reported without nested selection, so its figures are optimistic.",
+			v.SelectBy, v.headlineName())
 	}
 	h, how := v.Headline(), "mean ± standard deviation over the splits"
 	if v.Splits.Pool {
 		how = "of all test predictions together"
 	}
-	figures := v.testFigures(h)
-	say("Test accuracy was %s, balanced accuracy %s and AUC %s (%s).", figures[0], figures[1], figures[4], how)
+	test := v.testFigures(h)
+	say("Test accuracy was %s, balanced accuracy %s and AUC %s (%s).", test.accuracy, test.balanced, test.auc, how)
 	if len(v.Data.Classes) > 2 {
 		say("The AUC is the mean of each class against the rest.")
 	}
@@ -62,13 +63,17 @@ func (v *studyView) settingWords() (common, varied []string) {
 		var values []string
 		applies := 0
 		for _, c := range v.Settings {
-			if value := s.Get(c); value != nil {
-				if applies++; !slices.Contains(values, fmt.Sprint(value)) {
-					values = append(values, fmt.Sprint(value))
-				}
+			value := s.Get(c)
+			if value == nil {
+				continue
+			}
+			applies++
+			if text := fmt.Sprint(value); !slices.Contains(values, text) {
+				values = append(values, text)
 			}
 		}
-		switch words := s.Name + " " + strings.Join(values, ", "); {
+		words := s.Name + " " + strings.Join(values, ", ")
+		switch {
 		case len(values) > 1:
 			varied = append(varied, words)
 		case applies == len(v.Settings):

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -28,12 +29,18 @@ type modelView struct {
 
 // OfModel describes a model. The samples of d, which may be nil and needs no labels, are drawn on its map.
 func OfModel(ctx context.Context, m *engine.Model, d *data.Dataset) (*Report, error) {
-	v := newModelView(m)
+	v, err := newModelView(m)
+	if err != nil {
+		return nil, err
+	}
 	r := &Report{
 		Title: strings.ToUpper(m.Config.Model) + " model", Summary: m.Describe() + ".",
-		Facts: []Fact{{"Training samples", strconv.Itoa(v.trainingSamples())}, {"Features", strconv.Itoa(m.Columns.Count)}, {"Classes", strconv.Itoa(len(m.Classes))}},
+		Facts: []Fact{
+			{"Training samples", strconv.Itoa(v.trainingSamples())},
+			{"Features", strconv.Itoa(m.Columns.Count)},
+			{"Classes", strconv.Itoa(len(m.Classes))},
+		},
 	}
-	var err error
 	if r.Sections, err = v.sections(ctx, d); err != nil {
 		return nil, err
 	}
@@ -56,7 +63,10 @@ func (v *modelView) sections(ctx context.Context, d *data.Dataset) ([]Section, e
 	return append(sections, samples), err
 }
 
-func newModelView(m *engine.Model) *modelView {
+func newModelView(m *engine.Model) (*modelView, error) {
+	if m == nil || len(m.PrototypeClasses) == 0 {
+		return nil, errors.New("there is no model to report on: train or load one")
+	}
 	v := &modelView{Model: m, relevances: m.Relevances()}
 	inClass, seen := make([]int, len(m.Classes)), make([]int, len(m.Classes))
 	for _, class := range m.PrototypeClasses {
@@ -64,25 +74,37 @@ func newModelView(m *engine.Model) *modelView {
 	}
 	centre := make([]float64, m.Columns.Count)
 	for k, class := range m.PrototypeClasses {
-		floats.AddScaled(centre, 1/float64(len(m.Classes)*inClass[class]), m.Prototypes.Row(k))
+		floats.AddScaled(centre, 1/float64(len(m.Classes)*inClass[class]), v.prototype(k))
 		name := m.Classes[class]
-		if seen[class]++; inClass[class] > 1 {
+		seen[class]++
+		if inClass[class] > 1 {
 			name += fmt.Sprintf(" #%d", seen[class])
 		}
 		v.names = append(v.names, name)
 	}
-	apart := make([]float64, m.Columns.Count)
 	for k := range m.PrototypeClasses {
-		v.differences = append(v.differences, floats.SubTo(make([]float64, len(centre)), m.Prototypes.Row(k), centre))
-		for j, difference := range v.standardised(v.differences[k]) {
-			apart[j] += difference * difference
+		v.differences = append(v.differences, floats.SubTo(make([]float64, len(centre)), v.prototype(k), centre))
+	}
+	ranking := v.weights()
+	if ranking == nil {
+		ranking = v.squaredDifferences()
+	}
+	v.features = newFeatures(m.Columns, ranking)
+	return v, nil
+}
+
+// prototype gives a prototype's value in each column.
+func (v *modelView) prototype(k int) []float64 { return v.Prototypes.Row(k) }
+
+// squaredDifferences says how far the prototypes lie apart in each column.
+func (v *modelView) squaredDifferences() []float64 {
+	squares := make([]float64, v.Columns.Count)
+	for _, differences := range v.differences {
+		for j, difference := range v.standardised(differences) {
+			squares[j] += difference * difference
 		}
 	}
-	if weights := v.weights(); weights != nil {
-		apart = weights
-	}
-	v.features = newFeatures(m.Columns, apart)
-	return v
+	return squares
 }
 
 func (v *modelView) trainingSamples() (samples int) {

@@ -18,6 +18,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
+	"github.com/lvqgpu/lvqgpu/engine/study"
 )
 
 func must[T any](v T, err error) T {
@@ -52,7 +53,8 @@ func drawAll(t *testing.T, r *Report) string {
 	var names []string
 	for _, f := range r.Figures() {
 		var svg strings.Builder
-		if err := errors.Join(f.WriteSVG(&svg), f.WritePDF(io.Discard)); err != nil || strings.Contains(svg.String()+f.Caption, "NaN") {
+		err := errors.Join(f.WriteSVG(&svg), f.WritePDF(io.Discard))
+		if err != nil || strings.Contains(svg.String()+f.Caption, "NaN") {
 			t.Errorf("%s: an error (%v) or a NaN", f.Name, err)
 		}
 		names = append(names, f.Name)
@@ -71,7 +73,8 @@ func TestEveryFamilyHasItsFigures(t *testing.T) {
 	)
 	for _, d := range []*data.Dataset{example("wbc"), data.Spectra(24, 45, 3, 1)} {
 		for c, want := range map[engine.Config]string{
-			{}: matrix, {Rank: 1}: matrix, {Model: "mrslvq"}: matrix, {Model: "glvq", Prototypes: 2}: plain, {Model: "lvq1"}: plain,
+			{}: matrix, {Rank: 1}: matrix, {Model: "mrslvq"}: matrix,
+			{Model: "glvq", Prototypes: 2}: plain, {Model: "lvq1"}: plain,
 			{Model: "rslvq", Preprocess: "none"}: plain, {Distance: "renyi"}: plain, {Model: "lmrslvq"}: local,
 			{Model: "lgmlvq", Prototypes: 2, Matrices: "class"}: local,
 			{Model: "grlvq"}:                 "prototypes differences importance relevances map",
@@ -88,7 +91,8 @@ func TestFiguresHoldTheModelsNumbers(t *testing.T) {
 	d := example("wbc")
 	m, r := trained(t, d, engine.Config{})
 	bars := named(t, r, "prototypes")
-	if s := bars.Series[1]; s.Kind != figure.Bars || s.Name != m.Classes[1] || !slices.Equal(s.X, m.Prototypes.Row(1)) || !slices.Equal(bars.Y.Names, d.Features) {
+	if s := bars.Series[1]; s.Kind != figure.Bars || s.Name != m.Classes[1] ||
+		!slices.Equal(s.X, m.Prototypes.Row(1)) || !slices.Equal(bars.Y.Names, d.Features) {
 		t.Errorf("a table's prototypes are not bars with names: %+v", bars)
 	}
 	if !strings.Contains(bars.Caption, "own units") {
@@ -99,7 +103,8 @@ func TestFiguresHoldTheModelsNumbers(t *testing.T) {
 		t.Errorf("the difference is %v, want %v", got, want)
 	}
 	p, first := must(m.Project(t.Context(), d, 2)), slices.Index(d.Labels, m.Classes[1])
-	if s := named(t, r, "map").Series[1]; s.Labels[0] != d.IDs[first] || s.X[0] != p.Samples.Row(first)[0] || s.Y[0] != p.Samples.Row(first)[1] {
+	s := named(t, r, "map").Series[1]
+	if s.Labels[0] != d.IDs[first] || s.X[0] != p.Samples.Row(first)[0] || s.Y[0] != p.Samples.Row(first)[1] {
 		t.Errorf("sample %s is drawn as %s at %v, %v", d.IDs[first], s.Labels[0], s.X[0], s.Y[0])
 	}
 }
@@ -160,7 +165,8 @@ func TestOnlyOrderedFeaturesAreJoinedByALine(t *testing.T) {
 func TestMapKeepsARareClass(t *testing.T) {
 	classOf := make([]int, 100_000)
 	classOf[777] = 1
-	if rows := mapped(len(classOf), classOf); !slices.Contains(rows, 777) || len(rows) < mostPoints || len(rows) > mostPoints+2 {
+	rows := drawnSamples(len(classOf), classOf)
+	if !slices.Contains(rows, 777) || len(rows) < mostPoints || len(rows) > mostPoints+2 {
 		t.Errorf("%d rows, the rare one among them: %v", len(rows), slices.Contains(rows, 777))
 	}
 }
@@ -173,7 +179,8 @@ func TestLargeModelsStayUnder5MB(t *testing.T) {
 		if err := Model(t.Context(), &page, m, d); err != nil || page.Len() >= 5e6 {
 			t.Errorf("%v: %d bytes, %v", size, page.Len(), err)
 		}
-		if says := strings.Contains(page.String(), "To keep this file small"); says != (size.features > 64 && size.classes > 2) {
+		says := strings.Contains(page.String(), "To keep this file small")
+		if says != (size.features > 64 && size.classes > 2) {
 			t.Errorf("%v: the page says that its lines are thinned: %v", size, says)
 		}
 	}
@@ -186,7 +193,29 @@ func TestFiguresReplaceNoInput(t *testing.T) {
 	if err := os.WriteFile(input, []byte("data"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if err := r.SaveFigures(dir, input); err == nil || len(must(os.ReadDir(dir))) != 1 || string(must(os.ReadFile(input))) != "data" {
+	err := r.SaveFigures(dir, input)
+	if err == nil || len(must(os.ReadDir(dir))) != 1 || string(must(os.ReadFile(input))) != "data" {
 		t.Errorf("got %v, and %d files", err, len(must(os.ReadDir(dir))))
+	}
+}
+
+func TestNilAndEmptyInputGiveErrors(t *testing.T) {
+	ctx := t.Context()
+	m, _ := trained(t, example("wbc"), engine.Config{})
+	result := must(study.Run(ctx, example("wbc"), study.Spec{Folds: 2}, onCPU))
+	second := func(_ any, err error) error { return err }
+	for what, err := range map[string]error{
+		"no model":              Model(ctx, io.Discard, nil, nil),
+		"an empty model":        Model(ctx, io.Discard, &engine.Model{}, nil),
+		"an empty dataset":      Model(ctx, io.Discard, m, &data.Dataset{}),
+		"a dataset of no rows":  Model(ctx, io.Discard, m, &data.Dataset{X: data.Matrix[float64]{}}),
+		"no study":              Study(io.Discard, nil),
+		"an empty study":        Study(io.Discard, &study.Result{}),
+		"no study's model":      second(SavedModel(t.TempDir(), nil)),
+		"a study's empty model": second(OfStudy(ctx, result, &engine.Model{}, nil)),
+	} {
+		if err == nil {
+			t.Errorf("%s: got no error", what)
+		}
 	}
 }

@@ -23,8 +23,8 @@ const mostFigureBytes = 3_000_000
 
 // WriteHTML writes the report as one page that needs no other file and no network.
 func (r *Report) WriteHTML(w io.Writer) error {
-	page, err := template.New("page.html").Funcs(template.FuncMap{"isWide": func(f figure.Figure) bool { return f.Width > figure.Narrow }}).
-		ParseFS(pageFiles, "page/page.html", "page/page.css")
+	functions := template.FuncMap{"isWide": func(f figure.Figure) bool { return f.Width > figure.Narrow }}
+	page, err := template.New("page.html").Funcs(functions).ParseFS(pageFiles, "page/page.html", "page/page.css")
 	if err != nil {
 		return err
 	}
@@ -39,8 +39,8 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	hash := sha256.Sum256([]byte(script))
 	return page.Execute(w, map[string]any{
 		"Report": r, "Version": engine.Version(), "Thinned": thinned,
-		// encoding/json has escaped <, > and &.
-		"Figures": template.JS(figures), "Script": template.JS(script), "ScriptHash": base64.StdEncoding.EncodeToString(hash[:]),
+		"Figures": template.JS(figures), // encoding/json has escaped <, > and &
+		"Script":  template.JS(script), "ScriptHash": base64.StdEncoding.EncodeToString(hash[:]),
 	})
 }
 
@@ -63,30 +63,36 @@ func pageScript() (string, error) {
 func encodeFigures(figures []figure.Figure) (_ []byte, thinned map[string]bool, err error) {
 	const fewestPoints = 64
 	thinned = map[string]bool{}
-	encoded, sizes, points := make([]json.RawMessage, len(figures)), make([]int, len(figures)), make([]int, len(figures))
+	encoded := make([]json.RawMessage, len(figures))
+	points := make([]int, len(figures))     // the most that a figure's lines may have
+	shrinkable := make([]int, len(figures)) // a figure's bytes, or 0 if it can't get any smaller
 	total := 0
-	encode := func(i int) {
-		f, lost := figures[i].Framed().Thinned(points[i])
-		total -= len(encoded[i])
-		encoded[i], err = json.Marshal(f)
-		thinned[f.Name], sizes[i], total = lost, len(encoded[i]), total+len(encoded[i])
+	encode := func(i int) error {
+		f, lostPoints := figures[i].Framed().Thinned(points[i])
+		text, err := json.Marshal(f)
+		total += len(text) - len(encoded[i])
+		encoded[i] = text
+		thinned[f.Name] = lostPoints
+		shrinkable[i] = len(text)
 		if points[i] <= fewestPoints {
-			sizes[i] = 0 // It can't get any smaller.
+			shrinkable[i] = 0
+		}
+		return err
+	}
+	for i, f := range figures {
+		for _, s := range f.Series {
+			points[i] = max(points[i], min(len(s.X), mostFigureBytes/8/len(f.Series)))
+		}
+		if err := encode(i); err != nil {
+			return nil, nil, err
 		}
 	}
-	for i := 0; i < len(figures) && err == nil; i++ {
-		for _, s := range figures[i].Series {
-			points[i] = max(points[i], min(len(s.X), mostFigureBytes/8/len(figures[i].Series)))
-		}
-		encode(i)
-	}
-	for err == nil && total > mostFigureBytes && slices.Max(sizes) > 0 {
-		largest := slices.Index(sizes, slices.Max(sizes))
+	for total > mostFigureBytes && slices.Max(shrinkable) > 0 {
+		largest := slices.Index(shrinkable, slices.Max(shrinkable))
 		points[largest] = points[largest] * 3 / 4
-		encode(largest)
-	}
-	if err != nil {
-		return nil, nil, err
+		if err := encode(largest); err != nil {
+			return nil, nil, err
+		}
 	}
 	all, err := json.Marshal(encoded)
 	return all, thinned, err

@@ -19,15 +19,19 @@ type peak struct{ top, first, last int }
 func (f features) peaks(weights []float64) []peak {
 	var peaks []peak
 	var heights []float64
-	least := 0.02 * floats.Max(weights)
+	least, reach := 0.0, 0
+	if f.alongLine() {
+		least, reach = 0.02*floats.Max(weights), len(weights)/2000
+	}
 	for j, weight := range weights {
-		p, stands, near := peak{j, j, j}, weight > 0, weights[j:j+1]
+		p, stands := peak{j, j, j}, true
 		if f.alongLine() {
 			p, stands = peakAt(weights, j)
-			stands, near = stands && weight > least, around(weights, j, len(weights)/2000)
 		}
-		if stands {
-			peaks, heights = append(peaks, p), append(heights, floats.Sum(near)/float64(len(near)))
+		if stands && weight > least {
+			near := around(weights, j, reach)
+			peaks = append(peaks, p)
+			heights = append(heights, floats.Sum(near)/float64(len(near)))
 		}
 	}
 	return figure.Pick(peaks, falling(heights)[:min(len(heights), mostPeaks)])
@@ -64,16 +68,17 @@ func (f features) markPeaks(fig *figure.Figure, weights []float64) {
 		return
 	}
 	span := f.positions[f.Count-1] - f.positions[0]
+	places := 0
+	if f.Axis != nil && span > 0 {
+		places = max(3-int(math.Floor(math.Log10(span))), 0)
+	}
 	var notes []figure.Note
 	for _, p := range f.peaks(weights) {
 		if floats.Max(around(weights, p.top, len(weights)/60)) > weights[p.top]+0.05*floats.Max(weights) {
 			continue
 		}
-		note := figure.Note{X: f.positions[p.top], Y: weights[p.top]}
-		if note.Text = decimals(note.X, 0); f.Axis != nil && span > 0 {
-			note.Text = decimals(note.X, max(3-int(math.Floor(math.Log10(span))), 0))
-		}
-		notes = append(notes, note)
+		x := f.positions[p.top]
+		notes = append(notes, figure.Note{X: x, Y: weights[p.top], Text: decimals(x, places)})
 	}
 	fig.Notes = unhidden(notes, 0.04*span, math.Inf(1))
 }

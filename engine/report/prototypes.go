@@ -41,10 +41,11 @@ func (v *modelView) prototypeFigures() []figure.Figure {
 	}
 	var rows []figure.Numbers
 	for k := range v.names {
-		rows = append(rows, v.Prototypes.Row(k))
+		rows = append(rows, v.prototype(k))
 	}
 	f := v.features.profiles("prototypes", figure.Axis{Title: "Prototype value"}, v.byClass(rows)...)
-	f.Title, f.Caption = "Prototypes", "What the model takes as typical of each class, "+units+"."+v.features.selection()
+	f.Title = "Prototypes"
+	f.Caption = "What the model takes as typical of each class, " + units + "." + v.features.selection()
 	if len(v.Classes) > 2*figure.Colours {
 		f.Caption += " A line is a prototype, and the differences give each a row of its own."
 	}
@@ -76,7 +77,7 @@ func (v *modelView) alikeInScale() bool {
 	sizes := make([]float64, len(v.features.shown))
 	for i, j := range v.features.shown {
 		for k := range v.names {
-			sizes[i] = max(sizes[i], math.Abs(v.Prototypes.Row(k)[j]))
+			sizes[i] = max(sizes[i], math.Abs(v.prototype(k)[j]))
 		}
 	}
 	return slices.Max(sizes) <= 20*slices.Min(sizes)
@@ -88,7 +89,7 @@ func (v *modelView) byClass(rows []figure.Numbers) (series []figure.Series) {
 	for _, k := range bins[:len(bins)-1] {
 		class := v.PrototypeClasses[k]
 		series = append(series, figure.Series{
-			Name: short(v.Classes[class])[0], Style: figure.Nth(class), Y: rows[k],
+			Name: shortName(v.Classes[class]), Style: figure.Nth(class), Y: rows[k],
 			InLegend: len(v.Classes) <= 2*figure.Colours && slices.Index(v.PrototypeClasses, class) == k,
 		})
 	}
@@ -104,7 +105,9 @@ func (v *modelView) differenceFigure(differences []figure.Numbers, unit string) 
 		positive := slices.Index(v.PrototypeClasses, v.Positive)
 		between := floats.SubTo(make([]float64, v.Columns.Count), differences[positive], differences[1-positive])
 		names := short(v.names[positive], v.names[1-positive])
-		f = v.features.profiles(name, value, figure.Series{Name: names[0] + " − " + names[1], InLegend: true, Style: figure.Style{Colour: "#444444"}, Y: between})
+		f = v.features.profiles(name, value, figure.Series{
+			Name: names[0] + " − " + names[1], InLegend: true, Style: figure.Style{Colour: "#444444"}, Y: between,
+		})
 		caption = "The prototype of " + v.names[positive] + " less that of " + v.names[1-positive]
 	case len(v.Classes) <= figure.Colours && len(differences) <= 2*figure.Colours:
 		f = v.features.profiles(name, value, v.byClass(differences)...)
@@ -124,7 +127,8 @@ func (v *modelView) differenceFigure(differences []figure.Numbers, unit string) 
 // prototypeTable shows features of unlike units: colours compare them, and numbers give their values.
 func (v *modelView) prototypeTable(differences []figure.Numbers, unit, units string) figure.Figure {
 	f := v.features.heatMap("prototypes", v.names, differences, true, "Difference from the mean"+unit)
-	f.Title, f.Caption = "Prototypes", "Colours give each prototype less the mean of the classes' prototypes."
+	f.Title = "Prototypes"
+	f.Caption = "Colours give each prototype less the mean of the classes' prototypes."
 	if len(v.names) <= 2 {
 		f.Width = figure.Narrow
 	}
@@ -132,7 +136,7 @@ func (v *modelView) prototypeTable(differences []figure.Numbers, unit, units str
 		f.Caption += " Numbers give its value, " + units + "."
 		for i, j := range v.features.shown {
 			for k := range v.names {
-				f.Notes = append(f.Notes, f.Grid.Note(i, k, rounded(v.Prototypes.Row(k)[j])))
+				f.Notes = append(f.Notes, f.Grid.Note(i, k, rounded(v.prototype(k)[j])))
 			}
 		}
 	}

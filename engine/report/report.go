@@ -5,10 +5,8 @@ package report
 import (
 	"context"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
-	"strconv"
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
@@ -100,38 +98,4 @@ func (r *Report) add(s Section) {
 	if s.Text != "" || len(s.Figures)+len(s.Tables) > 0 {
 		r.Sections = append(r.Sections, s)
 	}
-}
-
-// undefined stands for a number that is NaN.
-const undefined = "–"
-
-func decimals[F ~float64](v F, places int) string {
-	if math.IsNaN(float64(v)) {
-		return undefined
-	}
-	return strconv.FormatFloat(float64(v), 'f', places, 64)
-}
-
-func percent[F ~float64](share F) string {
-	if math.IsNaN(float64(share)) {
-		return undefined
-	}
-	return decimals(100*share, 1) + "%"
-}
-
-// rounded gives three significant digits, and all of a whole part that is not too long.
-func rounded(v float64) string {
-	if size := math.Abs(v); size >= 100 && size < 1e6 {
-		return decimals(v, 0)
-	}
-	return strconv.FormatFloat(v, 'g', 3, 64)
-}
-
-// short makes names fit an axis or a legend.
-func short(names ...string) []string {
-	fitted := make([]string, len(names))
-	for i, name := range names {
-		fitted[i] = figure.Short(name, 28)
-	}
-	return fitted
 }

@@ -34,7 +34,10 @@ func TestEveryKindOfStudyHasItsFigures(t *testing.T) {
 			engine.Grid{"model": {"glvq"}}, study.Spec{Splits: 1, TestFraction: 0.3, Permutations: 2},
 			"roc confusion learning-error learning-cost permutations" + model, "2 permutations",
 		},
-		{engine.Grid{"model": {"glvq"}}, study.Spec{LeaveOneOut: true}, "roc confusion learning-error learning-cost" + model, "predictions together"},
+		{
+			engine.Grid{"model": {"glvq"}}, study.Spec{LeaveOneOut: true},
+			"roc confusion learning-error learning-cost" + model, "predictions together",
+		},
 		{engine.Grid{"model": {"lvq1"}}, study.Spec{Folds: 2}, "roc confusion learning-error" + model, "model lvq1"},
 		{
 			engine.Grid{"distance": {"kl", "gamma"}}, study.Spec{Folds: 2, InnerFolds: 2, SelectBy: "balanced-accuracy"},
@@ -50,24 +53,30 @@ func TestEveryKindOfStudyHasItsFigures(t *testing.T) {
 		if got := drawAll(t, r); got != c.figures {
 			t.Errorf("%v: got %s, want %s", c.grid, got, c.figures)
 		}
-		if methods := r.Sections[len(r.Sections)-1]; !strings.Contains(methods.Text, c.says) || strings.Contains(methods.Text, "NaN") || methods.Command != c.spec.Command {
+		methods := r.Sections[len(r.Sections)-1]
+		if !strings.Contains(methods.Text, c.says) || strings.Contains(methods.Text, "NaN") ||
+			methods.Command != c.spec.Command {
 			t.Errorf("%v: want %q and the command in %+v", c.grid, c.says, methods)
 		}
 	}
 }
 
 func TestStudyFiguresHoldItsNumbers(t *testing.T) {
-	result, r := studied(t, example("pima"), engine.Grid{"model": {"glvq", "grlvq"}, "epochs": {"3"}}, study.Spec{Folds: 3, Repeats: 2, InnerFolds: 2})
+	result, r := studied(t, example("pima"), engine.Grid{"model": {"glvq", "grlvq"}, "epochs": {"3"}},
+		study.Spec{Folds: 3, Repeats: 2, InnerFolds: 2})
 	nested, best := result.Nested, result.Configs[result.Best]
-	if want := fmt.Sprintf("%.1f\u00a0±\u00a0%.1f%%", 100*nested.TestAccuracy.Mean, 100*nested.TestAccuracy.SD); r.Facts[0].Value != want {
+	want := fmt.Sprintf("%.1f\u00a0±\u00a0%.1f%%", 100*nested.TestAccuracy.Mean, 100*nested.TestAccuracy.SD)
+	if r.Facts[0].Value != want {
 		t.Errorf("the headline is %s, want nested selection's %s", r.Facts[0].Value, want)
 	}
 	settings := named(t, r, "settings")
-	if settings.Y.Names[1] != fmt.Sprint("model=", best.Params["model"]) || settings.Series[0].X[1] != best.TestAccuracy.Mean || settings.Series[1].X[1] != best.TrainAccuracy.Mean {
+	if settings.Y.Names[1] != fmt.Sprint("model=", best.Params["model"]) ||
+		settings.Series[0].X[1] != best.TestAccuracy.Mean || settings.Series[1].X[1] != best.TrainAccuracy.Mean {
 		t.Errorf("the best setting, %s, is drawn as %s", best.Name, settings.Y.Names[1])
 	}
 	counts := nested.Confusion[0]
-	if f := named(t, r, "confusion"); f.Notes[1].Text != fmt.Sprint(counts[1]) || f.Notes[1].X != 1 || f.Notes[1].Y != 0 {
+	f := named(t, r, "confusion")
+	if f.Notes[1].Text != fmt.Sprint(counts[1]) || f.Notes[1].X != 1 || f.Notes[1].Y != 0 {
 		t.Errorf("the first class's predictions %v are drawn as %v", counts, f.Notes[:2])
 	}
 	always := result.Data.SampleName(slices.Index(nested.Wrong, 2))
@@ -83,7 +92,8 @@ func TestAStudyWhoseRunsFailSaysSo(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := must(OfStudy(t.Context(), result, nil, nil))
-	if drawAll(t, r); !strings.Contains(r.Summary, "2 of the 2 runs failed") || r.Facts[0].Value != undefined {
+	drawAll(t, r)
+	if !strings.Contains(r.Summary, "2 of the 2 runs failed") || r.Facts[0].Value != undefined {
 		t.Errorf("got %s %v", r.Summary, r.Facts)
 	}
 }
@@ -102,7 +112,8 @@ func TestAnotherModelIsNotTakenForTheStudys(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, study.ModelFile), []byte("another"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := SavedModel(dir, result); err == nil || !strings.Contains(err.Error(), "not the model that the study saved") {
+	_, err := SavedModel(dir, result)
+	if err == nil || !strings.Contains(err.Error(), "not the model that the study saved") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -3,7 +3,6 @@
 package figure
 
 import (
-	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -120,86 +119,4 @@ func Short(name string, most int) string {
 		letters = slices.Concat(letters[:most/2], []rune("…"), letters[len(letters)-(most-1)/2:])
 	}
 	return string(letters)
-}
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
-
-// Extent gives the least and the greatest finite number, or two zeros if there is none.
-func Extent(lists ...Numbers) (low, high float64) {
-	low, high = math.Inf(1), math.Inf(-1)
-	for _, list := range lists {
-		for _, v := range list {
-			if finite(v) {
-				low, high = min(low, v), max(high, v)
-			}
-		}
-	}
-	if low > high {
-		return 0, 0
-	}
-	return low, high
-}
-
-func (f *Figure) sideways() bool { return f.Y.Names != nil }
-
-// Framed gives the figure with a Range on both axes, so that every drawing of it has the same.
-func (f Figure) Framed() Figure {
-	var along, values []Numbers
-	padAlong, headroom := 0.0, 0.04
-	onZero := false
-	for _, s := range f.Series {
-		a, v := s.X, s.Y
-		if f.sideways() {
-			a, v = v, a
-		}
-		along, values = append(along, a), append(values, v, s.Low, s.High)
-		switch s.Kind {
-		case Bars:
-			low, high := Extent(a)
-			along, values, onZero = append(along, Numbers{low - s.Size, high + s.Size}), append(values, Numbers{0}), true
-		case Points:
-			padAlong = 0.05
-		}
-	}
-	if f.Notes != nil {
-		headroom = 0.12
-	}
-	if f.X.Zero || f.Y.Zero {
-		values, onZero = append(values, Numbers{0}), true
-	}
-	x, y := padded(along, padAlong, padAlong), padded(values, 0.04, headroom)
-	if low, high := Extent(values...); onZero && low == 0 && high > 0 {
-		y[0] = 0
-	}
-	if f.sideways() {
-		x, y = y, x
-	}
-	if f.Grid != nil {
-		x, y = padded([]Numbers{f.Grid.X}, 0, 0), padded([]Numbers{f.Grid.Y}, 0, 0)
-	}
-	if n := len(f.X.Names); n > 0 {
-		x = []float64{-0.5, float64(n) - 0.5}
-	}
-	if n := len(f.Y.Names); n > 0 {
-		y = []float64{float64(n) - 0.5, -0.5}
-	}
-	if f.X.Range == nil {
-		f.X.Range = x
-	}
-	if f.Y.Range == nil {
-		f.Y.Range = y
-	}
-	return f
-}
-
-func padded(lists []Numbers, below, above float64) []float64 {
-	low, high := Extent(lists...)
-	if span := high - low; span > 1e-9*math.Abs(high) {
-		return []float64{low - below*span, high + above*span}
-	}
-	pad := 0.1 * math.Abs(high)
-	if pad == 0 {
-		pad = 1
-	}
-	return []float64{low - pad, high + pad}
 }

@@ -76,12 +76,15 @@ func TestOddFiguresAreDrawn(t *testing.T) {
 		"empty":    {},
 		"constant": {Series: []Series{{Kind: Line, Style: Nth(0), X: Steps(0, 3), Y: Numbers{7, 7, 7}}}},
 		"huge":     {Series: []Series{{Kind: Points, Style: Nth(1), X: Numbers{1e300}, Y: Numbers{1e-300}}}},
-		"no value": {Series: []Series{{Kind: Bars, Style: Nth(9), Size: 1, X: Steps(0, 1), Y: Numbers{nan}, Low: Numbers{nan}, High: Numbers{nan}}}},
-		"blank":    {Grid: NewGrid(Steps(0, 2), Steps(0, 2), []Numbers{{nan}}, true, "")},
+		"no value": {Series: []Series{
+			{Kind: Bars, Style: Nth(9), Size: 1, X: Steps(0, 1), Y: Numbers{nan}, Low: Numbers{nan}, High: Numbers{nan}},
+		}},
+		"blank": {Grid: NewGrid(Steps(0, 2), Steps(0, 2), []Numbers{{nan}}, true, "")},
 	} {
 		f.Width, f.Height, f.X.Title = Narrow, 200, Short(name+"\x00\n", 40)
 		var svg, pdf bytes.Buffer
-		if err := errors.Join(f.WriteSVG(&svg), f.WritePDF(&pdf)); err != nil || !bytes.HasPrefix(pdf.Bytes(), []byte("%PDF")) {
+		err := errors.Join(f.WriteSVG(&svg), f.WritePDF(&pdf))
+		if err != nil || !bytes.HasPrefix(pdf.Bytes(), []byte("%PDF")) {
 			t.Fatalf("%s: %v", what, err)
 		}
 		if text := svg.String(); strings.Contains(text, "NaN") || !strings.Contains(text, "Arial") {

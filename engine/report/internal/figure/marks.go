@@ -3,6 +3,7 @@ package figure
 import (
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
@@ -45,7 +46,8 @@ func (m marks) Plot(c draw.Canvas, p *plot.Plot) {
 		}
 		if m.Grid == nil {
 			half := style.Width(note.Text)/2 + 1
-			where.X, where.Y = min(max(where.X, c.Min.X+half), c.Max.X-half), where.Y+8.5
+			where.X = min(max(where.X, c.Min.X+half), c.Max.X-half)
+			where.Y += 8.5
 		}
 		c.FillText(style, where, note.Text)
 	}
@@ -80,6 +82,9 @@ func (s Series) stroke(width float64) draw.LineStyle {
 // draw takes X for the places along the series and Y for the values.
 func (s Series) draw(c draw.Canvas, at func(along, value float64) vg.Point) {
 	var line, above, below []vg.Point
+	whisker := func(style draw.LineStyle, i int) {
+		c.StrokeLines(style, c.ClipLinesXY([]vg.Point{at(s.X[i], s.Low[i]), at(s.X[i], s.High[i])})...)
+	}
 	for i, value := range s.Y {
 		along := s.X[i]
 		if !finite(along) || !finite(value) {
@@ -88,26 +93,26 @@ func (s Series) draw(c draw.Canvas, at func(along, value float64) vg.Point) {
 		bounded := s.Low != nil && finite(s.Low[i]) && finite(s.High[i])
 		switch s.Kind {
 		case Line:
-			if line = append(line, at(along, value)); bounded {
-				above, below = append(above, at(along, s.High[i])), append(below, at(along, s.Low[i]))
+			line = append(line, at(along, value))
+			if bounded {
+				above = append(above, at(along, s.High[i]))
+				below = append(below, at(along, s.Low[i]))
 			}
 		case Bars:
 			from, to := at(along-s.Size/2, 0), at(along+s.Size/2, value)
 			c.FillPolygon(parseColour(s.Colour, 1), box(from.X, from.Y, to.X, to.Y))
 			if bounded {
-				c.StrokeLines(draw.LineStyle{Color: color.Black, Width: 0.7}, c.ClipLinesXY([]vg.Point{at(along, s.Low[i]), at(along, s.High[i])})...)
+				whisker(draw.LineStyle{Color: color.Black, Width: 0.7}, i)
 			}
 		case Points:
 			if bounded {
-				c.StrokeLines(s.stroke(0.9), c.ClipLinesXY([]vg.Point{at(along, s.Low[i]), at(along, s.High[i])})...)
+				whisker(s.stroke(0.9), i)
 			}
 			s.drawSymbol(c, at(along, value))
 		}
 	}
-	for i := range below {
-		above = append(above, below[len(below)-1-i])
-	}
-	c.FillPolygon(parseColour(s.Colour, 0.3), c.ClipPolygonXY(above))
+	slices.Reverse(below)
+	c.FillPolygon(parseColour(s.Colour, 0.3), c.ClipPolygonXY(append(above, below...)))
 	c.StrokeLines(s.stroke(s.Size), c.ClipLinesXY(line)...)
 }
 

@@ -52,8 +52,11 @@ func (f Figure) Thinned(most int) (_ Figure, thinned bool) {
 		}
 		slices.Sort(kept)
 		kept = slices.Compact(kept)
-		s.X, s.Y, s.Low, s.High, s.Labels = Pick(s.X, kept), Pick(s.Y, kept), Pick(s.Low, kept), Pick(s.High, kept), Pick(s.Labels, kept)
-		f.Series[i], thinned = s, true
+		s.X, s.Y = Pick(s.X, kept), Pick(s.Y, kept)
+		s.Low, s.High = Pick(s.Low, kept), Pick(s.High, kept)
+		s.Labels = Pick(s.Labels, kept)
+		f.Series[i] = s
+		thinned = true
 	}
 	return f, thinned
 }

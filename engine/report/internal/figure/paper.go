@@ -25,7 +25,8 @@ func (f Figure) WriteSVG(w io.Writer) error {
 		return err
 	}
 	// Few readers have Liberation Sans, and Arial has the same widths.
-	_, err := io.WriteString(w, strings.ReplaceAll(svg.String(), "font-family:Liberation Sans;", "font-family:Liberation Sans,Arial,sans-serif;"))
+	const family = "font-family:Liberation Sans"
+	_, err := io.WriteString(w, strings.ReplaceAll(svg.String(), family+";", family+",Arial,sans-serif;"))
 	return err
 }
 
@@ -82,10 +83,12 @@ func setAxis(to *plot.Axis, a Axis, length, apart vg.Length) {
 	if a.Range[0] > a.Range[1] {
 		to.Scale = plot.InvertedScale{Normalizer: to.Scale}
 	}
-	to.Label.Text, to.Label.Padding, to.Padding = a.Title, 3, 0
+	to.Label.Text = a.Title
+	to.Label.Padding, to.Padding = 3, 0
 	to.Label.TextStyle.Font = lettering(titleSize, 0, 0).Font
 	to.Tick.Label.Font = lettering(tickSize, 0, 0).Font
-	to.Width, to.Tick.Width, to.Tick.Length = hairline, hairline, 3
+	to.Width, to.Tick.Width = hairline, hairline
+	to.Tick.Length = 3
 	if a.Names == nil {
 		to.Tick.Marker = roundTicks(to.Min, to.Max, float64(length/apart), a.Whole)
 		return
@@ -104,7 +107,8 @@ func setAxis(to *plot.Axis, a Axis, length, apart vg.Length) {
 func slant(x *plot.Axis, names []string, length vg.Length) {
 	for _, name := range names {
 		if label := &x.Tick.Label; label.Width(name)+2 > length/vg.Length(len(names)) {
-			label.Rotation, label.XAlign, label.YAlign = math.Pi/2, text.XRight, text.YCenter
+			label.Rotation = math.Pi / 2
+			label.XAlign, label.YAlign = text.XRight, text.YCenter
 			ticks, _ := x.Tick.Marker.(plot.ConstantTicks)
 			for i := range ticks {
 				ticks[i].Label += " " // or it would touch its tick
@@ -133,7 +137,8 @@ func roundTicks(low, high, about float64, whole bool) (ticks plot.ConstantTicks)
 	for i := math.Ceil(low/step - 1e-9); i <= high/step+1e-9; i++ {
 		label := strconv.FormatFloat(i*step, 'f', int(max(-power, 0)), 64)
 		if largest := max(-low, high); largest < 1e-4 || largest >= 1e7 {
-			label = strings.NewReplacer("e-0", "e-", "e+0", "e", "e+", "e").Replace(strconv.FormatFloat(i*step, 'g', 6, 64))
+			shorter := strings.NewReplacer("e-0", "e-", "e+0", "e", "e+", "e")
+			label = shorter.Replace(strconv.FormatFloat(i*step, 'g', 6, 64))
 		}
 		if i == 0 {
 			label = "0"
@@ -154,7 +159,8 @@ func (f *Figure) drawLegend(c draw.Canvas) (height vg.Length) {
 		}
 		width := key + 3 + style.Width(s.Name)
 		if height == 0 || x+width > c.Max.X {
-			x, height = c.Min.X, height+row
+			x = c.Min.X
+			height += row
 		}
 		y := c.Max.Y - height + row/2
 		switch s.Kind {
@@ -179,7 +185,8 @@ func (g *Grid) drawColourBar(c draw.Canvas) {
 	const width, shades = 7, 64
 	c.Min.Y = max(c.Min.Y, c.Max.Y-170)
 	for i := range shades {
-		c.FillPolygon(g.colour(g.Low+(g.High-g.Low)*(float64(i)+0.5)/shades), box(c.Min.X, c.Y(float64(i)/shades), c.Min.X+width, c.Max.Y))
+		value := g.Low + (g.High-g.Low)*(float64(i)+0.5)/shades
+		c.FillPolygon(g.colour(value), box(c.Min.X, c.Y(float64(i)/shades), c.Min.X+width, c.Max.Y))
 	}
 	edge := box(c.Min.X, c.Min.Y, c.Min.X+width, c.Max.Y)
 	c.StrokeLines(draw.LineStyle{Color: color.Black, Width: hairline}, append(edge, edge[0]))

@@ -38,7 +38,8 @@ func NewGrid(x, y Numbers, rows []Numbers, signed bool, title string) *Grid {
 	}
 	g.Colours = []string{"#ffffff", "#bdd7e7", "#6baed6", "#2b7bba", "#08417e"}
 	if signed {
-		g.Low, g.Colours = -g.High, []string{"#1a5a9e", "#67a9cf", "#ffffff", "#ef8a62", "#a8152a"}
+		g.Low = -g.High
+		g.Colours = []string{"#1a5a9e", "#67a9cf", "#ffffff", "#ef8a62", "#a8152a"}
 	}
 	return g
 }

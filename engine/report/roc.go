@@ -1,0 +1,105 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/engine/metrics"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
+	"github.com/lvqgpu/lvqgpu/engine/study"
+)
+
+func (v *studyView) rocFigures() []figure.Figure {
+	curves := v.Headline().ROC
+	if len(curves) == 0 {
+		return nil
+	}
+	const averaged = "Both rates are averaged over the splits at each bias θ, " +
+		"and a symbol marks θ = 0, the classifier as trained."
+	positive := v.Data.Classes[curves[0].Class]
+	f := rocFigure("roc", "ROC")
+	f.Caption = fmt.Sprintf("Test samples of %s against the rest. %s", positive, averaged)
+	if len(curves) == 1 {
+		addROC(&f, "", figure.Nth(0), curves[0], !v.Splits.Pool)
+		if !v.Splits.Pool {
+			f.Caption += " The band is one standard deviation of the true positive rate."
+		}
+		if len(v.Data.Classes) > 2 {
+			f.Y.Title += " of " + shortName(positive)
+			f.Caption += " Of so many classes only the positive one has a curve; the confusion matrix shows them all."
+		}
+	} else {
+		f.Caption = "Test samples of each class against the rest. " + averaged
+		byClass := func(a, b study.ClassROC) int { return a.Class - b.Class }
+		for _, curve := range slices.SortedFunc(slices.Values(curves), byClass) {
+			addROC(&f, shortName(v.Data.Classes[curve.Class]), figure.Nth(curve.Class), curve, false)
+		}
+		fitROCs(&f)
+	}
+	f.Caption += v.forHeadline()
+	if len(v.compared) < 2 {
+		return []figure.Figure{f}
+	}
+	bySetting := rocFigure("roc-settings", "ROC of the leading settings")
+	bySetting.Caption = fmt.Sprintf("Test samples of %s against the rest, averaged likewise.", positive)
+	for n, i := range v.compared {
+		addROC(&bySetting, figure.Short(v.names[i], 48), figure.Nth(n), v.Configs[i].ROC[0], false)
+	}
+	fitROCs(&bySetting)
+	return []figure.Figure{f, bySetting}
+}
+
+// rocFigure gives the axes of a ROC, and the line of chance.
+func rocFigure(name, title string) figure.Figure {
+	return figure.Figure{
+		Name: name, Title: title, Width: figure.Narrow, Height: 245,
+		X: figure.Axis{Title: "False positive rate", Range: []float64{-0.02, 1.02}},
+		Y: figure.Axis{Title: "True positive rate", Range: []float64{-0.02, 1.02}},
+		Series: []figure.Series{{
+			Kind: figure.Line, Style: figure.Style{Colour: figure.Grey, Dashed: true}, Size: 0.5,
+			X: figure.Numbers{0, 1}, Y: figure.Numbers{0, 1},
+		}},
+	}
+}
+
+// fitROCs makes room for the legend of several curves, and enlarges the corner if all were trained into it.
+func fitROCs(f *figure.Figure) {
+	const corner = 0.3
+	letters, crowded := 0, true
+	for _, s := range f.Series {
+		if s.InLegend {
+			letters += len(s.Name) + 7
+		}
+		if s.Kind == figure.Points && s.X != nil {
+			crowded = crowded && s.X[0] < 0.7*corner && s.Y[0] > 1-0.7*corner
+		}
+	}
+	f.Height += float64(10 * (letters / 45))
+	if crowded {
+		f.X.Range, f.Y.Range = []float64{-0.02 * corner, corner}, []float64{1 - corner, 1 + 0.02*corner}
+		f.Caption += " Only the upper left corner is shown."
+	}
+}
+
+// addROC draws a curve, and a symbol where its bias is 0.
+func addROC(f *figure.Figure, name string, style figure.Style, curve study.ClassROC, banded bool) {
+	var rates []metrics.Spread
+	for _, p := range curve.Points {
+		rates = append(rates, p.TPR)
+	}
+	line := shares(name, style, rates)
+	if !banded {
+		line.Low, line.High = nil, nil
+	}
+	unbiased := figure.Series{Kind: figure.Points, Name: name, Style: style, Size: 4.5, Outlined: true}
+	for _, p := range curve.Points {
+		line.X = append(line.X, p.FPR.Mean)
+		line.Labels = append(line.Labels, "θ = "+rounded(float64(p.Theta)))
+		if p.Theta == 0 {
+			unbiased.X, unbiased.Y = figure.Numbers{p.FPR.Mean}, figure.Numbers{p.TPR.Mean}
+			unbiased.Labels = []string{"θ = 0"}
+		}
+	}
+	// Every symbol lies above every line.
+	f.Series = append(slices.Insert(f.Series, (len(f.Series)+1)/2, line), unbiased)
+}

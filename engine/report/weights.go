@@ -1,0 +1,124 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
+)
+
+// What the two weights of a feature mean.
+const (
+	importanceMeans = "How strongly each feature varies with the directions that the model tells classes apart by; " +
+		"it sums to 1."
+	relevanceMeans = "The weight of each standardised feature in the distance (the diagonal of Λ); it sums to 1. " +
+		"Among correlated features a weight may only cancel noise, so read the importance first."
+)
+
+var relevanceAxis = figure.Axis{Title: "Relevance", Zero: true}
+
+// weightSection draws how much each feature counts.
+func (v *modelView) weightSection() Section {
+	s := Section{Title: "What the model looks at"}
+	if v.relevances == nil {
+		s.Text = "This model learns no weights for the features, so it has no relevances. " +
+			"The differences show where the classes part."
+		return s
+	}
+	if v.Importance != nil {
+		s.Figures = append(s.Figures, v.importanceFigure())
+	}
+	s.Figures = append(s.Figures, v.relevanceFigure())
+	if v.matrices() > 1 {
+		s.Figures = append(s.Figures, v.localRelevances())
+	}
+	s.Tables = []Table{v.peakTable()}
+	return s
+}
+
+func (v *modelView) importanceFigure() figure.Figure {
+	axis := figure.Axis{Title: "Importance", Zero: true}
+	f := v.features.profiles("importance", axis, figure.Series{Style: figure.Nth(0), Y: v.Importance})
+	f.Title, f.Caption = "Importance", importanceMeans+v.features.selection()
+	v.features.markPeaks(&f, v.Importance)
+	return f
+}
+
+func (v *modelView) relevanceFigure() figure.Figure {
+	f := v.features.profiles("relevances", relevanceAxis, figure.Series{Style: figure.Nth(2), Y: v.relevances})
+	f.Title, f.Caption = "Relevances", relevanceMeans
+	if v.Importance == nil {
+		f.Caption = "The weight λ of each feature inside the divergence."
+		v.features.markPeaks(&f, v.relevances)
+	}
+	if v.matrices() > 1 {
+		f.Caption += " Λ is the mean of the local matrices."
+	}
+	f.Caption += v.features.selection()
+	return f
+}
+
+func (v *modelView) matrices() int { return v.Omega.Rows / max(v.Rank(), 1) }
+
+func (v *modelView) localRelevances() figure.Figure {
+	omega, rank := v.StandardOmega(), v.Rank()
+	names, rows := make([]string, v.matrices()), make([]figure.Numbers, v.matrices())
+	for k := range rows {
+		prototype := slices.Index(v.MatrixOf, k)
+		names[k] = v.names[prototype]
+		if len(rows) < len(v.names) { // a class's prototypes share their matrix
+			names[k] = v.Classes[v.PrototypeClasses[prototype]]
+		}
+		rows[k] = make(figure.Numbers, omega.Cols)
+		for i := k * rank; i < (k+1)*rank; i++ {
+			for j, w := range omega.Row(i) {
+				rows[k][j] += w * w
+			}
+		}
+		floats.Scale(1/floats.Sum(rows[k]), rows[k])
+	}
+	f := v.features.heatMap("local-relevances", names, rows, false, "Relevance")
+	if len(rows) <= fewSeries {
+		series := make([]figure.Series, len(rows))
+		for k, name := range short(names...) {
+			series[k] = figure.Series{Name: name, InLegend: true, Style: figure.Nth(k), Y: rows[k]}
+		}
+		f = v.features.profiles(f.Name, relevanceAxis, series...)
+	}
+	f.Title = "Local relevances"
+	f.Caption = "The diagonal of each local matrix, scaled to sum to 1." + v.features.selection()
+	return f
+}
+
+func (v *modelView) peakTable() Table {
+	weights, weight := v.weights(), "importance"
+	if v.Importance == nil {
+		weight = "relevance"
+	}
+	t := Table{
+		Title: "Top features", Caption: "By their " + weight + ".",
+		Header: []string{"Feature", "Share of all " + weight, "Highest in", "Lowest in"},
+	}
+	if v.features.alongLine() {
+		t.Title = "Top peaks"
+		t.Caption = "By the height of the " + weight + ". A band is where it stays above two thirds of the peak."
+		t.Header = slices.Concat([]string{"Peak", "Band", "Band's share of all " + weight}, t.Header[2:])
+	}
+	class := func(prototype int) string { return v.Classes[v.PrototypeClasses[prototype]] }
+	for _, p := range v.features.peaks(weights) {
+		row := []string{v.features.name(p.top)}
+		if v.features.alongLine() {
+			ends := []string{v.features.name(p.first), v.features.name(p.last)}
+			row = append(row, strings.Join(slices.Compact(ends), " to "))
+		}
+		values := make([]float64, len(v.names))
+		for k := range values {
+			values[k] = v.prototype(k)[p.top]
+		}
+		share := floats.Sum(weights[p.first : p.last+1])
+		t.Rows = append(t.Rows, append(row, percent(share), class(floats.MaxIdx(values)), class(floats.MinIdx(values))))
+	}
+	return t
+}
