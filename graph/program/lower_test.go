@@ -2,6 +2,7 @@ package program_test
 
 import (
 	"math/rand/v2"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -137,5 +138,22 @@ func TestShuffleIsAUniformPermutation(t *testing.T) {
 		if len(counts) != 6 || count < 880 || count > 1120 {
 			t.Errorf("%v came %d times of 6000", order, count)
 		}
+	}
+}
+
+func TestLoweringImportsNoBackEnd(t *testing.T) {
+	listed, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var own []string
+	for _, path := range strings.Fields(string(listed)) {
+		if name, ours := strings.CutPrefix(path, "github.com/lvqgpu/lvqgpu/"); ours {
+			own = append(own, name)
+		}
+	}
+	slices.Sort(own)
+	if want := []string{"graph/op", "graph/program", "internal/precision"}; !slices.Equal(own, want) {
+		t.Errorf("the package is built from %v, want %v", own, want)
 	}
 }

@@ -3,7 +3,7 @@ package program
 import (
 	"unsafe"
 
-	"github.com/lvqgpu/lvqgpu/internal/simd"
+	"github.com/lvqgpu/lvqgpu/internal/precision"
 )
 
 // Table is a matrix in a job's precision, laid out so that a back end can use it without a copy:
@@ -71,7 +71,7 @@ func (t *Table) SetRow(i int, values []float64) {
 		copy(t.F64[i*t.Stride:], values)
 		return
 	}
-	simd.Convert(t.F32[i*t.Stride:], values)
+	precision.Convert(t.F32[i*t.Stride:], values)
 }
 
 // Row copies the first len(dst) entries of row i.
@@ -80,5 +80,5 @@ func (t *Table) Row(dst []float64, i int) {
 		copy(dst, t.F64[i*t.Stride:])
 		return
 	}
-	simd.Convert(dst, t.F32[i*t.Stride:][:len(dst)])
+	precision.Convert(dst, t.F32[i*t.Stride:][:len(dst)])
 }

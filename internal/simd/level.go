@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/lvqgpu/lvqgpu/internal/precision"
 	"github.com/lvqgpu/lvqgpu/internal/simd/internal/abi"
 )
 
@@ -24,10 +25,12 @@ type level struct {
 var levels = append([]level{{name: "go", width: 16}}, vectorLevels()...)
 
 var current = func() level {
-	if l, ok := named(os.Getenv("LVQGPU_SIMD")); ok {
-		return l
+	l, ok := named(os.Getenv("LVQGPU_SIMD"))
+	if !ok {
+		l = levels[len(levels)-1]
 	}
-	return levels[len(levels)-1]
+	precision.LimitVectors(l.width)
+	return l
 }()
 
 func named(name string) (level, bool) {
@@ -54,6 +57,7 @@ func Use(name string) error {
 		return fmt.Errorf("instruction set %q: this machine has %v", name, Levels())
 	}
 	current = l
+	precision.LimitVectors(l.width)
 	return nil
 }
 

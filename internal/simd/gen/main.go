@@ -33,12 +33,12 @@ func main() {
 	flag.Parse()
 	t := &target{size: *bits / 8, width: 32, registers: 16}
 	if *isa == "avx512" {
-		t.avx512, t.width, t.registers = true, 64, 32
+		t.avx512 = true
+		t.width, t.registers = 64, 32
 	}
 	build.ConstraintExpr("!purego")
 	t.chain()
 	t.products()
-	t.conversion()
 	t.writeConstants()
 
 	table := build.GLOBL("routines", build.RODATA|build.NOPTR)

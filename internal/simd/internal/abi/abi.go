@@ -2,8 +2,6 @@
 // and the structures that they read. Addresses and strides are in bytes.
 package abi
 
-import "unsafe"
-
 // Op is an instruction of a chain. See package simd for what each does.
 type Op uint8
 
@@ -95,12 +93,6 @@ type Tile struct {
 	Mask                uintptr // of a ragged vector; for Dots 0 if there is none
 }
 
-// Conversion is the argument of the routine Convert, which makes its table's precision from the other.
-type Conversion struct {
-	To, From unsafe.Pointer
-	Vectors  int // of float64
-}
-
 // Limits of a tile.
 const (
 	MaxRows    = 6
@@ -111,8 +103,7 @@ const (
 // The routines are numbered in one table for each instruction set and precision.
 const (
 	Run       = 0
-	Convert   = 1
-	handlers  = 2
+	handlers  = 1
 	outers    = handlers + int(Ops)*8
 	dots      = outers + MaxRows*(MaxVectors+1)
 	TableSize = dots + MaxRows*MaxDots
