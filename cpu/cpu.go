@@ -33,8 +33,9 @@ type worker struct {
 	trainer any
 }
 
-// Run implements program.Backend.
-func (b Backend) Run(ctx context.Context, jobs ...*program.Job) error {
+// Run implements program.Backend. A panic, in a callback too, is returned as an error.
+func (b Backend) Run(ctx context.Context, jobs ...*program.Job) (err error) {
+	defer parallel.Recover(&err)
 	runs := 0
 	for _, j := range jobs {
 		runs += len(j.Runs)

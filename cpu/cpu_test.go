@@ -12,6 +12,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/check"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
@@ -163,6 +164,27 @@ func TestProgressAndCancellation(t *testing.T) {
 	job.Progress = func(int) { cancel() }
 	if err := (cpu.Backend{}).Run(ctx, job); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled, it gave %v", err)
+	}
+}
+
+func TestAPanicBecomesAnError(t *testing.T) {
+	for name, spoil := range map[string]func(*program.Job){
+		"a callback": func(j *program.Job) { j.Finish = func(int, program.Result) error { panic("spoilt") } },
+		"no program": func(j *program.Job) { j.Program = nil },
+		"a short table": func(j *program.Job) {
+			table := j.Runs[0].Set.Inputs[graph.Samples]
+			table.F32 = table.F32[: len(table.F32)/2 : len(table.F32)/2]
+		},
+	} {
+		// The threads share out the first's runs, and the second's samples.
+		for _, training := range []check.Training{check.Trainings(check.Usual, false, 0)[0], large(1)} {
+			job, _ := training.Job()
+			spoil(job)
+			err := cpu.Backend{Threads: 4}.Run(t.Context(), job)
+			if _, ok := errors.AsType[*parallel.Panic](err); !ok {
+				t.Errorf("%s, %s: got %v", name, training.Name, err)
+			}
+		}
 	}
 }
 

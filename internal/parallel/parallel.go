@@ -1,4 +1,8 @@
 // Package parallel spreads numbered pieces of work over threads.
+//
+// A panic in a piece never ends the process from a thread that the caller can't guard. Try returns it
+// as the error *Panic. Blocks and Each, which have no error, wait for the other pieces and then panic
+// on the caller's thread, for an enclosing Try or a deferred Recover to make an error of.
 package parallel
 
 import (
@@ -31,9 +35,13 @@ func (t Threads) Try(n int, do func(worker, piece int) error) error {
 		first  error
 		lowest = n
 	)
+	try := func(worker, piece int) (err error) {
+		defer Recover(&err)
+		return do(worker, piece)
+	}
 	work := func(worker int) {
 		for piece := int(next.Add(1)) - 1; piece < n; piece = int(next.Add(1)) - 1 {
-			if err := do(worker, piece); err != nil {
+			if err := try(worker, piece); err != nil {
 				next.Store(int64(n))
 				mu.Lock()
 				if piece < lowest {
@@ -53,8 +61,11 @@ func (t Threads) Try(n int, do func(worker, piece int) error) error {
 
 // Blocks calls do for each range [from, to) of at most size that [0, n) is cut into.
 func (t Threads) Blocks(n, size int, do func(worker, from, to int)) {
-	_ = t.Try((n+size-1)/size, func(worker, piece int) error {
+	panicked := t.Try((n+size-1)/size, func(worker, piece int) error {
 		do(worker, piece*size, min(n, (piece+1)*size))
 		return nil
 	})
+	if panicked != nil {
+		panic(panicked)
+	}
 }

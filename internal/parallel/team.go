@@ -1,6 +1,7 @@
 package parallel
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 )
@@ -13,15 +14,18 @@ type Team struct {
 	next    atomic.Int64
 	pieces  int
 	do      func(piece int)
+	// panics has a place for each thread, the caller's first.
+	panics []error
 }
 
 // NewTeam starts a team, of which the caller is one. It must be closed.
 func NewTeam(threads Threads) *Team {
-	t := &Team{helpers: threads.Count() - 1, wake: make(chan struct{}, threads.Count())}
-	for range t.helpers {
+	count := threads.Count()
+	t := &Team{helpers: count - 1, wake: make(chan struct{}, count), panics: make([]error, count)}
+	for helper := range t.helpers {
 		go func() {
 			for range t.wake {
-				t.work()
+				t.work(1 + helper)
 				t.done.Done()
 			}
 		}()
@@ -37,11 +41,16 @@ func (t *Team) Each(n int, do func(piece int)) {
 		t.done.Add(1)
 		t.wake <- struct{}{}
 	}
-	t.work()
+	t.work(0)
 	t.done.Wait()
+	if panicked := cmp.Or(t.panics...); panicked != nil {
+		clear(t.panics)
+		panic(panicked)
+	}
 }
 
-func (t *Team) work() {
+func (t *Team) work(thread int) {
+	defer Recover(&t.panics[thread])
 	for piece := int(t.next.Add(1)) - 1; piece < t.pieces; piece = int(t.next.Add(1)) - 1 {
 		t.do(piece)
 	}
