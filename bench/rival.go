@@ -4,17 +4,18 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-
-	"codeberg.org/sbinet/npyio/npz"
+	"time"
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
@@ -28,45 +29,156 @@ var Frameworks = []string{"jax", "torch"}
 
 // Rival is rival.py, ready to train one workload on our samples, from our splits and our starts.
 type Rival struct {
-	python, folder string
-	workload       Workload
+	workload, folder string
+	// processes has one for each framework that has not failed.
+	processes []*process
 }
 
-// NewRival prepares the rival for a Python that has NumPy, JAX and PyTorch. It must be closed.
-func NewRival(ctx context.Context, python string, w Workload, d *data.Dataset) (*Rival, error) {
-	arrays, err := sharedStart(ctx, w, d)
+// StartRival starts the rival in a Python that has NumPy and the frameworks. It must be closed.
+func StartRival(
+	ctx context.Context, python string, frameworks []string, onGPU bool, w Workload, d *data.Dataset,
+) (*Rival, error) {
+	folder, err := os.MkdirTemp("", "lvqgpu-rival-")
 	if err != nil {
 		return nil, err
 	}
-	r := &Rival{python: python, workload: w}
-	if r.folder, err = os.MkdirTemp("", "lvqgpu-rival-"); err != nil {
-		return nil, err
-	}
-	err = errors.Join(os.WriteFile(filepath.Join(r.folder, "rival.py"), rivalScript, 0o600), npz.Write(filepath.Join(r.folder, "data.npz"), arrays))
+	r, script := &Rival{workload: w.Name, folder: folder}, filepath.Join(folder, "rival.py")
+	err = errors.Join(os.WriteFile(script, rivalScript, 0o600), writeSamples(folder, d), writeStarts(ctx, folder, w, d))
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
+	}
+	device := "cpu"
+	if onGPU {
+		device = "cuda"
+	}
+	for _, framework := range frameworks {
+		p, err := start(framework, exec.CommandContext(ctx, python, script, w.Name, folder,
+			"--framework", framework, "--device", device,
+			"--epochs", strconv.Itoa(w.Config.Epochs), "--splits", strconv.Itoa(w.Splits)))
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("the rival in %s: %w", framework, err), r.Close())
+		}
+		r.processes = append(r.processes, p)
 	}
 	return r, nil
 }
 
-// Close removes the rival's files.
-func (r *Rival) Close() error { return os.RemoveAll(r.folder) }
+// Await returns when the rival has loaded its data and compiled what it can, and is idle.
+func (r *Rival) Await() error {
+	return r.inTurn(func(p *process) error { return p.answers.Decode(new(string)) })
+}
 
-func sharedStart(ctx context.Context, w Workload, d *data.Dataset) (map[string]any, error) {
-	x, row := make([]float32, 0, w.Samples*w.Features), make([]float64, w.Features)
-	var y, rows []int64
-	_, classOf := d.Classes()
-	for i, class := range classOf {
-		d.X.Row(row, i)
-		for _, v := range row {
-			x = append(x, float32(v))
+// Time trains once in each framework and precision.
+func (r *Rival) Time(each func(side string, t Timing)) error {
+	return r.inTurn(func(p *process) error {
+		var answer []struct {
+			Side string `json:"side"`
+			Timing
 		}
-		y = append(y, int64(class))
+		if _, err := fmt.Fprintln(p.requests); err != nil {
+			return err
+		}
+		err := p.answers.Decode(&answer)
+		for _, a := range answer {
+			each(a.Side, a.Timing)
+		}
+		return err
+	})
+}
+
+// inTurn talks to each process, and ends those that fail.
+func (r *Rival) inTurn(talk func(*process) error) (failures error) {
+	r.processes = slices.DeleteFunc(r.processes, func(p *process) bool {
+		err := talk(p)
+		if err != nil {
+			failures = errors.Join(failures, fmt.Errorf("the rival in %s, on %s: %s", p.framework, r.workload, p.end(err)))
+		}
+		return err != nil
+	})
+	return failures
+}
+
+// Close ends the rival, and removes its files.
+func (r *Rival) Close() error {
+	for _, p := range r.processes {
+		p.end(io.EOF)
 	}
+	return os.RemoveAll(r.folder)
+}
+
+// process is rival.py in one framework.
+type process struct {
+	framework  string
+	command    *exec.Cmd
+	requests   io.Writer
+	answers    *json.Decoder
+	complaints bytes.Buffer
+}
+
+func start(framework string, command *exec.Cmd) (p *process, err error) {
+	p = &process{framework: framework, command: command}
+	// These pin OpenBLAS to older processors, and would slow the rival.
+	command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "OPENBLAS_CORETYPE=") || strings.HasPrefix(v, "OPENBLAS_L2_SIZE=")
+	})
+	// PyTorch's compiler has workers, which may outlive it with the pipes open.
+	command.Stderr, command.WaitDelay = &p.complaints, time.Second
+	if p.requests, err = command.StdinPipe(); err != nil {
+		return nil, err
+	}
+	answers, err := command.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	p.answers = json.NewDecoder(answers)
+	return p, command.Start()
+}
+
+// end stops the process, and gives its last complaint, or else the cause.
+func (p *process) end(cause error) string {
+	_ = p.command.Process.Kill()
+	_ = p.command.Wait()
+	lines := strings.Split(strings.TrimSpace(cause.Error()+"\n"+p.complaints.String()), "\n")
+	return lines[len(lines)-1]
+}
+
+// writeArray writes rows of numbers as they are in memory, which NumPy reads at the speed of the disk.
+func writeArray[T float32 | float64 | int64](folder, name string, rows int, row func(int) []T) error {
+	file, err := os.Create(filepath.Join(folder, name))
+	if err != nil {
+		return err
+	}
+	for i := 0; i < rows && err == nil; i++ {
+		err = binary.Write(file, binary.NativeEndian, row(i))
+	}
+	return errors.Join(err, file.Close())
+}
+
+func converted[To float32 | int64, From float64 | int](values []From) []To {
+	out := make([]To, len(values))
+	for i, v := range values {
+		out[i] = To(v)
+	}
+	return out
+}
+
+func writeSamples(folder string, d *data.Dataset) error {
+	samples, features := d.X.Dims()
+	_, classOf := d.Classes()
+	row := make([]float64, features)
+	return errors.Join(
+		writeArray(folder, "y", 1, func(int) []int64 { return converted[int64](classOf) }),
+		writeArray(folder, "x", samples, func(i int) []float32 {
+			d.X.Row(row, i)
+			return converted[float32](row)
+		}))
+}
+
+func writeStarts(ctx context.Context, folder string, w Workload, d *data.Dataset) error {
 	w.Config.Epochs = engine.Zero
 	runs, err := w.runs(d)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	prototypes, omega := make([][]float64, len(runs)), make([][]float64, len(runs))
 	_, err = fit(ctx, d, engine.Options{Device: "cpu"}, runs, func(i int, f *engine.Fitted) error {
@@ -76,41 +188,8 @@ func sharedStart(ctx context.Context, w Workload, d *data.Dataset) (map[string]a
 		}
 		return err
 	})
-	for _, run := range runs {
-		for _, row := range run.Train {
-			rows = append(rows, int64(row))
-		}
-	}
-	arrays := map[string]any{"X.npy": x, "y.npy": y, "prototypes.npy": slices.Concat(prototypes...)}
-	if rows != nil {
-		arrays["rows.npy"] = rows
-	}
-	if len(omega[0]) > 0 {
-		arrays["omega.npy"] = slices.Concat(omega...)
-	}
-	return arrays, err
-}
-
-// Run trains in one framework, on the CPU or with cuda set on a GPU. Its time leaves out
-// compilation, preprocessing and the start.
-func (r *Rival) Run(ctx context.Context, framework string, cuda bool) (t Timing, err error) {
-	device := "cpu"
-	if cuda {
-		device = "cuda"
-	}
-	command := exec.CommandContext(ctx, r.python, filepath.Join(r.folder, "rival.py"), r.workload.Name, filepath.Join(r.folder, "data.npz"),
-		"--framework", framework, "--device", device,
-		"--epochs", strconv.Itoa(r.workload.Config.Epochs), "--splits", strconv.Itoa(r.workload.Splits))
-	// These pin OpenBLAS to older processors, and would slow the rival.
-	command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "OPENBLAS_CORETYPE=") || strings.HasPrefix(v, "OPENBLAS_L2_SIZE=")
-	})
-	var complaints bytes.Buffer
-	command.Stderr = &complaints
-	out, err := command.Output()
-	if err != nil {
-		lines := strings.Split(strings.TrimSpace(complaints.String()), "\n")
-		return t, fmt.Errorf("the rival in %s: %w: %s", framework, err, lines[len(lines)-1])
-	}
-	return t, json.Unmarshal(out, &t)
+	return errors.Join(err,
+		writeArray(folder, "rows", len(runs), func(i int) []int64 { return converted[int64](runs[i].Train) }),
+		writeArray(folder, "prototypes", len(runs), func(i int) []float64 { return prototypes[i] }),
+		writeArray(folder, "omega", len(runs), func(i int) []float64 { return omega[i] }))
 }

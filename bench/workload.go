@@ -13,6 +13,8 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/split"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
+	"github.com/lvqgpu/lvqgpu/kernels"
 )
 
 // Workload is a training that rival.py does under the same name.
@@ -39,13 +41,21 @@ func Workloads(scale int) []Workload {
 		study("study-cs", grid, false, engine.Config{Distance: "cauchy-schwarz"}),
 		study("study-gmlvq", []float64{1e-6}, true, engine.Config{Rank: 8, OmegaInit: "random"}),
 		study("study-online", []float64{1e-9}, false, engine.Config{Distance: "cauchy-schwarz", BatchSize: 1}),
-		{"large-gmlvq", 20000 * scale, 3696, 10, 1, []float64{1e-5}, engine.Config{Rank: 32, OmegaInit: "random", Prototypes: 2, Epochs: 50}, false},
+		{
+			Name: "large-gmlvq", Samples: 20000 * scale, Features: 3696, Classes: 10, Splits: 1, Rates: []float64{1e-5},
+			Config: engine.Config{Rank: 32, OmegaInit: "random", Prototypes: 2, Epochs: 50},
+		},
 	}
 	for i := range workloads {
 		c := &workloads[i].Config
 		c.Optimizer, c.Activation, c.Preprocess, c.Init = "sgd", "identity", "tic", "half-mean"
 	}
 	return workloads
+}
+
+// DefaultStudy is the default model on scale times 1000 splits. The rival has no such workload.
+func DefaultStudy(scale int) Workload {
+	return Workload{Name: "study-default", Samples: 100, Features: 3696, Classes: 2, Splits: 1000 * scale, Rates: []float64{0}}
 }
 
 // Data gives the workload's synthetic spectra.
@@ -72,27 +82,47 @@ func (w Workload) runs(d *data.Dataset) (runs []engine.Run, err error) {
 	return runs, nil
 }
 
-// Timing is one side's result: its train_seconds, and its runs' mean final cost.
+// Timing is one side's result, in seconds.
 type Timing struct {
-	Seconds float64 `json:"train_seconds"`
-	Cost    float64 `json:"cost_after"`
+	// Seconds is ours from the data to the trained parameters. The rival's begins after its SetupSeconds,
+	// which take it from the data to its starts, and its samples to the device.
+	Seconds      float64 `json:"train_seconds"`
+	SetupSeconds float64 `json:"setup_seconds,omitempty"`
+	// StepSeconds is the part of Seconds in which samples, starts and results are all on the GPU.
+	StepSeconds float64 `json:"step_seconds,omitempty"`
+	// StartUpSeconds is what only the first training takes: loading libraries, a context, and compiling.
+	StartUpSeconds float64 `json:"start_up_seconds,omitempty"`
+	// Cost is the runs' mean at the end.
+	Cost float64 `json:"cost_after"`
 }
+
+// Whole is the time from the data to the trained parameters, on either side.
+func (t Timing) Whole() float64 { return t.SetupSeconds + t.Seconds }
 
 // Run trains the workload.
 func (w Workload) Run(ctx context.Context, d *data.Dataset, o engine.Options) (Timing, error) {
+	return w.measure(ctx, d, o, &kernels.Measurement{})
+}
+
+func (w Workload) measure(ctx context.Context, d *data.Dataset, o engine.Options, m *kernels.Measurement) (Timing, error) {
 	runs, err := w.runs(d)
 	if err != nil {
 		return Timing{}, err
 	}
 	costs := make([]float64, len(runs))
-	seconds, err := fit(ctx, d, o, runs, func(i int, f *engine.Fitted) error {
+	seconds, err := fit(m.Context(ctx), d, o, runs, func(i int, f *engine.Fitted) error {
 		costs[i] = f.Curve[len(f.Curve)-1].Cost
 		return nil
 	})
-	return Timing{seconds, stat.Mean(costs, nil)}, err
+	return Timing{
+		Seconds: seconds, StepSeconds: m.Steps.Seconds(), StartUpSeconds: (m.Open + m.Compile).Seconds(),
+		Cost: stat.Mean(costs, nil),
+	}, err
 }
 
-func fit(ctx context.Context, d *data.Dataset, o engine.Options, runs []engine.Run, each func(int, *engine.Fitted) error) (seconds float64, err error) {
+func fit(
+	ctx context.Context, d *data.Dataset, o engine.Options, runs []engine.Run, each func(int, *engine.Fitted) error,
+) (seconds float64, err error) {
 	trainer, err := engine.NewTrainer(d, o)
 	if err != nil {
 		return 0, err
@@ -112,7 +142,7 @@ func Named[T fmt.Stringer](all []T, names []string) (picked []T, err error) {
 		}
 	}
 	for _, name := range names {
-		if err := engine.OneOf("only", name, known...); err != nil {
+		if err := usage.OneOf("only", name, known...); err != nil {
 			return nil, err
 		}
 	}

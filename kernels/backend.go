@@ -1,28 +1,55 @@
 package kernels
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/lvqgpu/lvqgpu/graph/program"
-	"github.com/lvqgpu/lvqgpu/kernels/internal/cudac"
 )
 
 // Backend runs programs on one or more GPUs. It is safe for concurrent use.
 type Backend struct {
-	// Schedule, if set before Run, replaces the choice by size. It is for checks and measurements.
-	Schedule cudac.Schedule
+	gpus []*gpu
+	// failed is set once a call of the driver has.
+	failed atomic.Bool
 
-	// longIndex gives small programs the indices of huge ones, for tests.
-	longIndex bool
-	gpus      []*gpu
-	// builds holds a function for each buildKey, which compiles once.
-	builds sync.Map
+	mutex  sync.Mutex
+	builds map[buildKey]*build
 }
 
 var _ program.Backend = (*Backend)(nil)
+
+// held is the back ends that stay open for the life of the process, by their ordinals.
+var held = struct {
+	sync.Mutex
+	backends map[string]*Backend
+}{backends: map[string]*Backend{}}
+
+// Held is Open for a back end that all callers in the process share, and that none of them closes: a
+// context takes longer to make than most jobs take to run. After a failure of the driver, which may have
+// spoilt the context, the next call opens a new one.
+func Held(ctx context.Context, ordinals []int) (b *Backend, err error) {
+	held.Lock()
+	defer held.Unlock()
+	key := fmt.Sprint(ordinals)
+	if b = held.backends[key]; b != nil && !b.failed.Load() {
+		return b, nil
+	}
+	if b != nil {
+		_ = b.Close() // its failure has been reported
+	}
+	m := measurementOf(ctx)
+	err = m.time(&m.Open, func() (err error) {
+		b, err = Open(ordinals)
+		return err
+	})
+	held.backends[key] = b
+	return b, err
+}
 
 // Open takes the GPUs with these ordinals into use. Without ordinals it takes all that are usable.
 func Open(ordinals []int) (*Backend, error) {
@@ -35,7 +62,7 @@ func Open(ordinals []int) (*Backend, error) {
 			return nil, fmt.Errorf("there is no GPU %d: the driver numbers them 0 to %d", ordinal, len(status.Devices)-1)
 		}
 	}
-	b := &Backend{}
+	b := &Backend{builds: map[buildKey]*build{}}
 	var passedOver error
 	for _, d := range status.Devices {
 		if len(ordinals) > 0 && !slices.Contains(ordinals, d.Ordinal) {

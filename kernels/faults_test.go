@@ -7,7 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -70,19 +72,57 @@ func TestLittleMemoryMeansSmallerBatches(t *testing.T) {
 
 func TestRunsTravelInChunks(t *testing.T) {
 	standin.Use(t)
-	defer func(bytes int) { stagingBytes = bytes }(stagingBytes)
-	stagingBytes = 600
-	requireLikeCPU(t, plain(t), open(t, cudac.Resident))
+	defer func(bytes, values int) { stagingBytes, hostValues = bytes, values }(stagingBytes, hostValues)
+	for _, stagingBytes = range []int{48, 1200} {
+		hostValues = stagingBytes / 4
+		requireLikeCPU(t, plain(t), open(t, cudac.Resident))
+	}
+}
+
+func TestDifferentJobsShareAGPUAndChangeNoBit(t *testing.T) {
+	s := standin.Use(t)
+	defer func(most int) { mostBuilds = most }(mostBuilds)
+	mostBuilds = 2
+	b, streams := open(t, 0), s.Calls("cuStreamCreate")
+	var jobs []*program.Job
+	var got, want [][]program.Result
+	var arrived sync.WaitGroup
+	for batch := range 3 {
+		training := sample(t, tiny, "glvq", graph.SGD, 2*batch)
+		job, results := training.Job()
+		jobs, got, want = append(jobs, job), append(got, results), append(want, train(t, training, b))
+	}
+	if held := len(b.builds) + len(b.gpus[0].modules); held > 2*mostBuilds {
+		t.Errorf("%d builds and modules are held", held)
+	}
+	// No job gets its inputs before all are on the GPU.
+	mostBuilds = 100
+	for _, job := range jobs {
+		arrived.Add(1)
+		load, arrive := job.Load, sync.OnceFunc(arrived.Done)
+		job.Load = func(run int) (map[string][]float64, error) {
+			arrive()
+			arrived.Wait()
+			return load(run)
+		}
+	}
+	if err := b.Run(t.Context(), jobs...); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("together the results differ, or fail: %v", err)
+	}
+	if made := s.Calls("cuStreamCreate") - streams; made != 2 {
+		t.Errorf("%d more streams were made for three jobs", made)
+	}
 }
 
 func TestSeveralDevicesShareTheRuns(t *testing.T) {
-	s := standin.Use(t)
+	standin.Use(t)
 	training := plain(t)
 	want := train(t, training, open(t, cudac.Resident))
 	t.Setenv("STANDIN_DEVICES", "2")
 	t.Setenv("STANDIN_CAPABILITY_1", "75")
-	b, before := open(t, cudac.Resident), s.Calls("cuModuleLoadData")
-	if got := train(t, training, b); !reflect.DeepEqual(got, want) || s.Calls("cuModuleLoadData")-before != 2 {
+	b := open(t, cudac.Resident)
+	got := train(t, training, b)
+	if !reflect.DeepEqual(got, want) || len(b.gpus[0].modules) != 1 || len(b.gpus[1].modules) != 1 {
 		t.Error("two devices did not both work, or changed the results")
 	}
 	t.Setenv("STANDIN_MEMORY_0", "1000")
@@ -101,7 +141,7 @@ func TestADamagedCacheIsMended(t *testing.T) {
 	compilations := func() int {
 		before := s.Compilations()
 		requireLikeCPU(t, training, open(t, cudac.Resident))
-		return s.Compilations() - before
+		return min(s.Compilations()-before, 1) // a module is compiled in as many parts as there are cores
 	}
 	if first, second := compilations(), compilations(); first != 1 || second != 0 {
 		t.Fatalf("compiled %d times, and then %d", first, second)
@@ -136,20 +176,25 @@ func TestEveryDriverCallIsChecked(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		b.Schedule = cudac.Wide
-		_, err = training.Run(t.Context(), b)
+		_, err = training.Run(t.Context(), &tuned{b, Tuning{Schedule: Wide}})
 		return errors.Join(err, b.Close())
 	}
 	for _, function := range []string{
 		"cuDeviceGetCount", "cuDeviceGet", "cuDeviceGetName", "cuDeviceTotalMem_v2", "cuDeviceGetAttribute",
 		"cuDevicePrimaryCtxRetain", "cuCtxSetCurrent", "cuStreamCreate", "cuModuleLoadData", "cuModuleGetFunction",
 		"cuFuncSetAttribute", "cuMemGetInfo_v2", "cuMemAlloc_v2", "cuMemsetD8Async", "cuMemcpyHtoDAsync_v2",
-		"cuLaunchKernel", "cuStreamBeginCapture_v2", "cuStreamEndCapture", "cuGraphInstantiateWithFlags", "cuGraphDestroy",
+		"cuLaunchKernel", "cuGraphCreate", "cuGraphAddKernelNode",
+		"cuGraphInstantiateWithFlags", "cuGraphDestroy",
 		"cuGraphLaunch", "cuMemcpyDtoHAsync_v2", "cuStreamSynchronize", "cuGraphExecDestroy", "cuMemFree_v2",
-		"cuModuleUnload", "cuStreamDestroy_v2",
+		"cuModuleUnload", "cuMemHostAlloc", "cuMemFreeHost", "cuStreamDestroy_v2",
 	} {
 		// The number of waits depends on the clock, but there are always more than these.
 		const most = 12
+		// Only a batch that would crowd out others asks what is free.
+		t.Setenv("STANDIN_MEMORY", "")
+		if function == "cuMemGetInfo_v2" {
+			t.Setenv("STANDIN_MEMORY", "50000")
+		}
 		before := s.Calls(function)
 		if err := whole(); err != nil {
 			t.Fatal(err)
@@ -161,8 +206,7 @@ func TestEveryDriverCallIsChecked(t *testing.T) {
 				t.Errorf("call %d of %s failed, and the error is %v", nth+1, function, err)
 			}
 			// Only what could not be given back may remain.
-			givesBack := strings.Contains(function, "Destroy") || strings.Contains(function, "Free") || strings.Contains(function, "Unload") ||
-				function == "cuStreamEndCapture" || function == "cuCtxSetCurrent"
+			givesBack := regexp.MustCompile("Destroy|Free|Unload|SetCurrent").MatchString(function)
 			if leaked := s.Handles() - handles; leaked > 0 && !givesBack {
 				t.Errorf("call %d of %s failed, and %d handles remain", nth+1, function, leaked)
 			}
@@ -173,11 +217,11 @@ func TestEveryDriverCallIsChecked(t *testing.T) {
 func TestAFaultInMidRunGivesNoResult(t *testing.T) {
 	s := standin.Use(t)
 	for _, schedule := range schedules {
-		b, err := Open(nil)
+		opened, err := Open(nil)
 		if err != nil {
 			t.Fatal(err)
 		}
-		b.Schedule = schedule
+		b := &tuned{opened, Tuning{Schedule: schedule}}
 		job, _ := plain(t).Job()
 		job.Progress = func(int) { s.Fail("cuStreamSynchronize", 1, driver.ErrIllegalAddress) }
 		job.Finish = func(int, program.Result) error { return errors.New("a result was given") }

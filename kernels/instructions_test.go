@@ -48,7 +48,7 @@ func (e *exercise) expect(label string, value op.Expr) {
 func (e *exercise) pick(sizes ...int) int { return sizes[e.IntN(len(sizes))] }
 
 // compare runs the exercise on the CPU and the back end, with two sets and a run that is all NaN.
-func compare(t *testing.T, b *Backend, seed uint64, samples int, write func(*exercise)) {
+func compare(t *testing.T, b *tuned, seed uint64, samples int, write func(*exercise)) {
 	t.Helper()
 	e, float64s := &exercise{Rand: rand.New(rand.NewPCG(seed, 0)), shapes: map[string]op.Shape{}}, seed%2 == 1
 	job := &program.Job{Float64: float64s, Epochs: 1, Checkpoints: []int{1}}
@@ -102,7 +102,7 @@ func compare(t *testing.T, b *Backend, seed uint64, samples int, write func(*exe
 }
 
 // eachSeed tries both schedules and precisions, and then both with 64-bit indices.
-func eachSeed(t *testing.T, seeds int, test func(b *Backend, seed uint64)) {
+func eachSeed(t *testing.T, seeds int, test func(b *tuned, seed uint64)) {
 	standin.Use(t)
 	if testing.Short() {
 		seeds = 2
@@ -111,7 +111,7 @@ func eachSeed(t *testing.T, seeds int, test func(b *Backend, seed uint64)) {
 	}
 	for seed := range uint64(seeds) {
 		b := open(t, schedules[(seed+1)/2%2])
-		b.longIndex = seed%8 >= 4
+		b.LongIndex = seed%8 >= 4
 		test(b, seed)
 	}
 }
@@ -136,7 +136,7 @@ func (e *exercise) product(left, right program.Storage, form, m, n, k int) {
 var pairings = [][2]program.Storage{{program.PerRun, program.PerRun}, {program.PerRun, program.Shared}, {program.Shared, program.PerRun}}
 
 func TestSmallProducts(t *testing.T) {
-	eachSeed(t, 8, func(b *Backend, seed uint64) {
+	eachSeed(t, 8, func(b *tuned, seed uint64) {
 		compare(t, b, seed, 1, func(e *exercise) {
 			for i := range 18 {
 				side := func() int { return e.pick(1, 1, 2, 3, 4, 5, 7, 9, 33) }
@@ -147,8 +147,9 @@ func TestSmallProducts(t *testing.T) {
 }
 
 func TestTiledProducts(t *testing.T) {
-	eachSeed(t, 4, func(b *Backend, seed uint64) {
+	eachSeed(t, 4, func(b *tuned, seed uint64) {
 		b.Schedule = cudac.Wide
+		b.PlainProducts = seed%4 == 2
 		samples := []int{1030, 129, 8193, 1025}[seed%4]
 		compare(t, b, seed, samples, func(e *exercise) {
 			shapes := [][3]int{{129, 127, 9}, {17, 33, 1041}, {65, 130, 17}, {1, 3, 8193}, {3, 1, 8200}, {3, 129, 513}, {31, 65, 70}, {130, 2, 1030}}
@@ -164,8 +165,40 @@ func TestTiledProducts(t *testing.T) {
 	})
 }
 
+func TestProductsThatFinishTheirResults(t *testing.T) {
+	eachSeed(t, 2, func(b *tuned, seed uint64) {
+		b.Schedule = cudac.Wide
+		compare(t, b, seed, 70, func(e *exercise) {
+			for _, s := range [][2]int{{3, 701}, {34, 130}} {
+				x, w := e.input(program.PerSet, op.Samples, s[1]), e.input(program.PerRun, s[0], s[1])
+				gradient := e.input(program.PerRun, s[0], s[1]).TimesT(x).Times(x)
+				e.expect(fmt.Sprint("an update of ", s), w.Add(gradient.Mul(w.RowSums())).Max(e.input(program.Shared, 1, s[1])))
+			}
+			twice := e.input(program.PerRun, 40, 50).Times(e.input(program.PerRun, 50, 90))
+			e.expect("a product that is read twice", twice.Square().Add(twice.RowSums()))
+		})
+	})
+}
+
+func TestStripsOfSamples(t *testing.T) {
+	eachSeed(t, 4, func(b *tuned, seed uint64) {
+		b.Schedule = cudac.Wide
+		compare(t, b, seed, []int{513, 640, 1027, 515}[seed%4], func(e *exercise) {
+			rows := e.pick(2, 5, 37)
+			x, weights := e.input(program.PerSet, op.Samples, 70), e.input(program.PerRun, 1, 70)
+			z := e.input(program.PerRun, rows, 70).TimesT(x).Mul(weights.TimesT(x))
+			d := e.input(program.PerRun, 3, rows).Times(z).Square().TakeRows([]int{2, 0, 1, 2})
+			d = d.Sub(d.ColumnMin()).Add(z.Square().ColumnSums())
+			e.expect("the sum", d.Sum())
+			e.expect("sums of rows", d.RowSums())
+			e.expect("a product over the samples", d.TimesT(z))
+			e.expect("the way back", z.Mul(d.ColumnSums()).Times(x))
+		})
+	})
+}
+
 func TestLoopsAndReductions(t *testing.T) {
-	eachSeed(t, 8, func(b *Backend, seed uint64) {
+	eachSeed(t, 8, func(b *tuned, seed uint64) {
 		compare(t, b, seed, 1, func(e *exercise) {
 			shapes := [][2]int{{1, 1}, {1, 37}, {37, 1}, {2, 1027}, {17, 31}, {3, 20001}, {20001, 1}, {5003, 5}, {70, 513}, {16, 4100}}
 			for i := range 5 {
@@ -183,7 +216,7 @@ func TestLoopsAndReductions(t *testing.T) {
 }
 
 func TestRowMapsAndGramMatrices(t *testing.T) {
-	eachSeed(t, 4, func(b *Backend, seed uint64) {
+	eachSeed(t, 4, func(b *tuned, seed uint64) {
 		compare(t, b, seed, 1, func(e *exercise) {
 			var inputs []op.Expr
 			logDets := e.Number(0)

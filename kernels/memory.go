@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"sort"
 	"unsafe"
@@ -19,13 +18,13 @@ type MemoryError struct{ Needed, Free int64 }
 
 func (e *MemoryError) Error() string {
 	const mebibyte = 1 << 20
-	return fmt.Sprintf("one run needs %.1f MiB of GPU memory, which cannot be had of the %.1f MiB that are free: use the CPU, or a GPU with more",
-		float64(e.Needed)/mebibyte, float64(e.Free)/mebibyte)
+	return fmt.Sprintf("one run needs %.1f MiB of GPU memory, which cannot be had of the %.1f MiB that are free: "+
+		"use the CPU, or a GPU with more", float64(e.Needed)/mebibyte, float64(e.Free)/mebibyte)
 }
 
 // batch is the runs that are on a GPU together.
 type batch struct {
-	*gpu
+	*lane
 	*program.Job
 	code   *cudac.Module
 	module *module
@@ -79,6 +78,29 @@ func (b *batch) needs() (list []allocation, total int64) {
 	return list, total
 }
 
+// fits reports whether the batch stays within that many bytes, and within the limits of grids and indices.
+func (b *batch) fits(budget int64) bool {
+	_, total := b.needs()
+	return total <= budget && !slices.ContainsFunc(b.code.Kernels(), func(k *cudac.Kernel) bool {
+		return !k.CanLaunch(len(b.runs), b.args)
+	})
+}
+
+var errCrowded = errors.New("the batch needs the GPU to itself")
+
+// allocateBeside takes all the runs, if they leave the other lanes their share of the memory.
+func (b *batch) allocateBeside(runs []int) error {
+	b.take(runs)
+	if !b.fits(b.Memory / lanesPerGPU) {
+		return errCrowded
+	}
+	err := b.allocateAll()
+	if errors.Is(err, driver.ErrOutOfMemory) {
+		return errCrowded
+	}
+	return err
+}
+
 // allocate takes as many of the waiting runs as fit. What the driver calls free may be in pieces, or
 // go to another process meanwhile, so a failure is tried again with half as many.
 func (b *batch) allocate(waiting []int) error {
@@ -86,14 +108,10 @@ func (b *batch) allocate(waiting []int) error {
 	if err != nil {
 		return b.blame(err)
 	}
-	const mostRuns = 1 << 20
 	budget := free - free/16 // the driver needs some for graphs and launches
-	fitting := sort.Search(min(len(waiting), mostRuns), func(last int) bool {
+	fitting := sort.Search(len(waiting), func(last int) bool {
 		b.take(waiting[:last+1])
-		_, total := b.needs()
-		return total > budget || slices.ContainsFunc(b.code.Kernels(), func(k *cudac.Kernel) bool {
-			return k.Blocks(len(b.runs), b.args) > math.MaxInt32
-		})
+		return !b.fits(budget)
 	})
 	for n := max(fitting, 1); n > 0; n /= 2 {
 		b.take(waiting[:n])
@@ -133,6 +151,8 @@ func (b *batch) release() error {
 
 // address gives the place of one copy of a buffer.
 func (b *batch) address(m *cudac.Matrix, index int) driver.Pointer {
-	copies := [cudac.RegionCount]int{cudac.SharedRegion: 1, cudac.SetRegion: len(b.sets), cudac.StateRegion: len(b.runs)}
+	copies := [cudac.RegionCount]int{
+		cudac.SharedRegion: 1, cudac.SetRegion: len(b.sets), cudac.StateRegion: len(b.runs),
+	}
 	return driver.Pointer(b.args.Regions[m.Region] + b.code.Offset(m, index, copies[m.Region]))
 }

@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"reflect"
@@ -19,8 +20,18 @@ var exhaustive = flag.Bool("exhaustive", false, "pair every model with every opt
 
 var schedules = []cudac.Schedule{cudac.Wide, cudac.Resident}
 
+// tuned is a back end whose jobs all have one tuning.
+type tuned struct {
+	*Backend
+	Tuning
+}
+
+func (b *tuned) Run(ctx context.Context, jobs ...*program.Job) error {
+	return b.Backend.Run((&Measurement{Tuning: b.Tuning}).Context(ctx), jobs...)
+}
+
 // open gives a back end on the stand-in, which the test has begun to use.
-func open(t *testing.T, schedule cudac.Schedule, ordinals ...int) *Backend {
+func open(t *testing.T, schedule cudac.Schedule, ordinals ...int) *tuned {
 	t.Helper()
 	b, err := Open(ordinals)
 	if err != nil {
@@ -31,8 +42,7 @@ func open(t *testing.T, schedule cudac.Schedule, ordinals ...int) *Backend {
 			t.Error(err)
 		}
 	})
-	b.Schedule = schedule
-	return b
+	return &tuned{b, Tuning{Schedule: schedule}}
 }
 
 func train(t *testing.T, training check.Training, b program.Backend) []program.Result {
@@ -57,7 +67,7 @@ func sample(t *testing.T, size check.Size, model string, optimizer graph.Optimiz
 	return check.Training{}
 }
 
-func requireLikeCPU(t *testing.T, training check.Training, b *Backend) {
+func requireLikeCPU(t *testing.T, training check.Training, b *tuned) {
 	t.Helper()
 	tolerance := 1e-4
 	if training.Float64 {

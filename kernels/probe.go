@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lvqgpu/lvqgpu/kernels/internal/cudac"
 	"github.com/lvqgpu/lvqgpu/kernels/internal/driver"
 	"github.com/lvqgpu/lvqgpu/kernels/internal/nvrtc"
 )
@@ -39,10 +40,10 @@ type Device struct {
 	// Problem says why the device is not usable, and is empty if it is.
 	Problem string `json:"problem,omitempty"`
 
-	handle      driver.Device
-	sharedBytes int
-	compiler    *nvrtc.Compiler
-	target      string
+	handle   driver.Device
+	card     cudac.Card
+	compiler *nvrtc.Compiler
+	target   string
 }
 
 // Probe looks for the driver, its GPUs and NVRTC. It creates no context, and takes no GPU memory.
@@ -113,11 +114,17 @@ func (d *Device) describe(api driver.Driver) (err error) {
 		return value
 	}
 	d.Major, d.Minor = attribute(driver.CapabilityMajor), attribute(driver.CapabilityMinor)
-	d.sharedBytes = attribute(driver.SharedMemory)
+	d.card.SharedBytes = attribute(driver.SharedMemory)
 	if attribute(driver.ComputeMode) == driver.ComputeProhibited {
 		return errors.New("the GPU's compute mode is set to prohibited")
 	}
 	return err
+}
+
+// hasFastTensorCores reports whether the device is of the kind for data centres, from the A100 on, and is
+// compiled for as such. On the others, a product in TF32 is at most twice as fast as one in float32.
+func (d *Device) hasFastTensorCores() bool {
+	return d.Major >= 8 && d.Major <= 10 && d.Minor == 0 && d.target == fmt.Sprint("sm_", 10*d.Major)
 }
 
 // findCompilers gives each device the first NVRTC that suits both it and the driver, or else says
@@ -143,6 +150,7 @@ func (s *Status) findCompilers(version driver.Version) {
 				return false
 			}
 			d.compiler, d.Problem = compiler, ""
+			d.card.TensorCores = d.hasFastTensorCores()
 			return true
 		})
 		if len(waiting) == 0 {

@@ -1,7 +1,9 @@
 package kernels
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/lvqgpu/lvqgpu/kernels/internal/cudac"
@@ -10,45 +12,55 @@ import (
 
 // train takes the batch from its inputs to its results.
 func (b *batch) train(ctx context.Context) error {
-	if err := b.loadInputs(ctx); err != nil {
+	m := measurementOf(ctx)
+	if err := m.time(&m.Inputs, func() error { return b.loadInputs(ctx) }); err != nil {
 		return err
 	}
-	if err := b.launch(b.code.Shared, 1); err != nil {
+	if err := m.time(&m.Steps, (&trainer{batch: b, ctx: ctx, window: 4}).allEpochs); err != nil {
 		return err
 	}
-	if err := b.launch(b.code.Sets, len(b.sets)); err != nil {
+	if err := m.time(&m.Results, func() error { return b.finish(ctx) }); err != nil || !m.Profile {
 		return err
 	}
-	if err := b.launch(b.code.Start, len(b.runs)); err != nil {
-		return err
+	return b.profile(m)
+}
+
+func (b *batch) launchOf(k *cudac.Kernel, copies int) driver.Launch {
+	return driver.Launch{
+		Function: b.module.functions[k], Blocks: k.Blocks(copies, b.args),
+		Threads: k.Threads, SharedBytes: k.SharedBytes, Args: b.args.Words(),
 	}
-	t := &trainer{batch: b, ctx: ctx, window: 1}
-	if err := t.allEpochs(); err != nil {
-		return err
-	}
-	return b.finish(ctx)
 }
 
 func (b *batch) launch(kernels []*cudac.Kernel, copies int) error {
 	for _, k := range kernels {
-		err := b.api.Launch(b.stream, driver.Launch{
-			Function: b.module.functions[k.Name], Blocks: k.Blocks(copies, b.args),
-			Threads: k.Threads, SharedBytes: k.SharedBytes, Args: b.args.Words(),
-		})
-		if err != nil {
+		if err := b.api.Launch(b.stream, b.launchOf(k, copies)); err != nil {
 			return b.blame(err)
 		}
 	}
 	return nil
 }
 
-// repeatable gives a function that launches a stage's kernels: as a graph, if that is done often.
+// repeatable gives a function that launches a stage's kernels. If that is done often they become a graph,
+// in which those that don't depend on each other run side by side.
 func (b *batch) repeatable(kernels []*cudac.Kernel, times int) (func() error, error) {
-	enqueue := func() error { return b.launch(kernels, len(b.runs)) }
-	if times < 4 || len(kernels) < 2 {
-		return enqueue, nil
+	const often = 4
+	if times < often || len(kernels) < 2 {
+		return func() error { return b.launch(kernels, len(b.runs)) }, nil
 	}
-	graph, err := b.api.Capture(b.stream, enqueue)
+	nodes := make([]driver.Node, len(kernels))
+	for i, k := range kernels {
+		nodes[i].Launch = b.launchOf(k, len(b.runs))
+		for _, earlier := range k.After {
+			nodes[i].After = append(nodes[i].After, slices.Index(kernels, earlier))
+		}
+	}
+	return b.graph(nodes)
+}
+
+// graph gives a function that launches the nodes, for as long as the batch is on the GPU.
+func (b *batch) graph(nodes []driver.Node) (func() error, error) {
+	graph, err := b.api.NewGraph(nodes)
 	if graph != 0 {
 		b.owned = append(b.owned, func() error { return b.api.DestroyGraph(graph) })
 	}
@@ -71,7 +83,11 @@ type trainer struct {
 	allDone  bool
 }
 
-func (t *trainer) allEpochs() (err error) {
+func (t *trainer) allEpochs() error {
+	err := cmp.Or(t.launch(t.code.Shared, 1), t.launch(t.code.Sets, len(t.sets)), t.launch(t.code.Start, len(t.runs)))
+	if err != nil {
+		return err
+	}
 	for _, run := range t.runs {
 		t.perEpoch = max(t.perEpoch, t.Program.Steps(t.Runs[run]))
 	}
@@ -94,7 +110,7 @@ func (t *trainer) allEpochs() (err error) {
 		}
 	}
 	t.taken = t.Epochs * t.perEpoch
-	return t.wait()
+	return t.catchUp()
 }
 
 func (t *trainer) steps(count int) error {
@@ -127,7 +143,7 @@ func (t *trainer) pace(queued int) error {
 	if t.queued += queued; t.queued < t.window {
 		return nil
 	}
-	if err := t.wait(); err != nil {
+	if err := t.catchUp(); err != nil {
 		return err
 	}
 	const shortest, longest = 10 * time.Millisecond, 100 * time.Millisecond
@@ -141,9 +157,10 @@ func (t *trainer) pace(queued int) error {
 	return t.pollDone()
 }
 
-func (t *trainer) wait() error {
-	if err := t.api.Synchronize(t.stream); err != nil {
-		return t.blame(err)
+// catchUp waits for the GPU, and tells of the progress.
+func (t *trainer) catchUp() error {
+	if err := t.wait(); err != nil {
+		return err
 	}
 	if epochs := t.taken / t.perEpoch; epochs > t.reported && t.Progress != nil {
 		t.Progress((epochs - t.reported) * len(t.runs))
@@ -157,10 +174,7 @@ func (t *trainer) pollDone() error {
 		return nil
 	}
 	m := t.code.Matrices[t.Program.Done]
-	flags, err := t.download(m, t.address(m, 0), len(t.runs))
-	t.allDone = true
-	for i := range t.runs {
-		t.allDone = t.allDone && flags.get(i)[0] != 0
-	}
+	flags, err := t.fetch(m, t.address(m, 0), len(t.runs))
+	t.allDone = !slices.ContainsFunc(flags, func(done []float64) bool { return done[0] == 0 })
 	return err
 }

@@ -4,86 +4,23 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sync"
-	"unsafe"
+	"slices"
 
 	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/kernels/internal/cudac"
 	"github.com/lvqgpu/lvqgpu/kernels/internal/driver"
 )
 
-// stagingBytes bounds the host memory through which runs travel.
-var stagingBytes = 64 << 20
+// hostValues bounds the values of the runs that are in the host's memory together, on their way.
+var hostValues = 16 << 20
 
-func bytesOf[E any](values []E) []byte {
-	var e E
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(e)))
-}
-
-// staged is a host's image of some copies of a matrix, in the job's precision.
-type staged struct {
-	*cudac.Matrix
-	table program.Table
-}
-
-func (b *batch) stage(m *cudac.Matrix, copies int) *staged {
-	s := &staged{Matrix: m, table: program.Table{Stride: 1}} // so that a table's "row" is any position
-	if b.Float64 {
-		s.table.F64 = make([]float64, copies*m.Size)
-	} else {
-		s.table.F32 = make([]float32, copies*m.Size)
-	}
-	return s
-}
-
-func tableBytes(t *program.Table) []byte {
-	if t.F64 != nil {
-		return bytesOf(t.F64)
-	}
-	return bytesOf(t.F32)
-}
-
-func (s *staged) put(index int, name string, values []float64) error {
-	if len(values) != s.Shape.Size() {
-		return fmt.Errorf("input %s has %d values, expected %d", name, len(values), s.Shape.Size())
-	}
-	for row := range s.Rows {
-		s.table.SetRow(index*s.Size+row*s.Stride, values[row*s.Cols:][:s.Cols])
-	}
-	return nil
-}
-
-func (s *staged) get(index int) []float64 {
-	values := make([]float64, s.Shape.Size())
-	for row := range s.Rows {
-		s.table.Row(values[row*s.Cols:][:s.Cols], index*s.Size+row*s.Stride)
-	}
-	return values
-}
-
-func (b *batch) upload(to driver.Pointer, bytes []byte) error {
-	if len(bytes) == 0 {
-		return nil
-	}
-	return b.blame(b.api.Upload(b.stream, to, bytes))
-}
-
-// download fetches the copies of a matrix that belong to count runs.
-func (b *batch) download(m *cudac.Matrix, from driver.Pointer, count int) (*staged, error) {
-	s := b.stage(m, count)
-	if count*m.Size == 0 {
-		return s, nil
-	}
-	return s, b.blame(b.api.Download(b.stream, tableBytes(&s.table), from))
-}
-
-// inChunks calls work for as many runs at a time as the staging memory holds of these buffers.
+// inChunks calls work for as many runs at a time as the host may hold of these buffers.
 func (b *batch) inChunks(buffers []*program.Buffer, work func(first, count int) error) error {
-	bytes := 1
+	values := 1
 	for _, buffer := range buffers {
-		bytes += b.code.Matrices[buffer].Size * b.code.ValueBytes
+		values += b.code.Matrices[buffer].Size
 	}
-	size := max(stagingBytes/bytes, 1)
+	size := max(hostValues/values, 1)
 	for first := 0; first < len(b.runs); first += size {
 		if err := work(first, min(size, len(b.runs)-first)); err != nil {
 			return err
@@ -104,9 +41,9 @@ func (b *batch) loadInputs(ctx context.Context) error {
 		var err error
 		switch named := buffer.Name != ""; {
 		case buffer.Storage == program.Shared && named:
-			err = b.loadShared(buffer, b.Shared[buffer.Name])
+			err = b.loadShared(ctx, buffer, b.Shared[buffer.Name])
 		case buffer.Storage == program.Shared && buffer.Values != nil:
-			err = b.loadShared(buffer, buffer.Values)
+			err = b.loadShared(ctx, buffer, buffer.Values)
 		case buffer.Storage == program.PerSet && named:
 			err = b.loadSets(ctx, buffer)
 		case named:
@@ -116,35 +53,45 @@ func (b *batch) loadInputs(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := b.loadRunTables(); err != nil {
+	if err := b.loadRunTables(ctx); err != nil {
 		return err
 	}
 	return b.inChunks(own, func(first, count int) error { return b.loadRuns(ctx, own, first, count) })
 }
 
-func (b *batch) loadShared(buffer *program.Buffer, values []float64) error {
-	s := b.stage(b.code.Matrices[buffer], 1)
-	if err := s.put(0, buffer.Name, values); err != nil {
-		return err
-	}
-	return b.upload(b.address(s.Matrix, 0), tableBytes(&s.table))
-}
-
-func (b *batch) loadSets(ctx context.Context, buffer *program.Buffer) error {
-	m := b.code.Matrices[buffer]
-	for i, set := range b.sets {
-		t, size := set.Inputs[buffer.Name], m.Rows*m.Stride*b.code.ValueBytes
-		if t == nil || t.Rows != m.Rows || t.Cols != m.Cols || t.Stride != m.Stride || (t.F64 != nil) != b.Float64 || len(tableBytes(t)) < size {
-			return fmt.Errorf("input %s is not a table of %d × %d in the job's precision, as NewTable lays it out", buffer.Name, m.Rows, m.Cols)
-		}
-		if err := cmp.Or(ctx.Err(), b.upload(b.address(m, i), tableBytes(t)[:size])); err != nil {
-			return err
-		}
+func (b *batch) checkLength(buffer *program.Buffer, values []float64) error {
+	if size := b.code.Matrices[buffer].Shape.Size(); len(values) != size {
+		return fmt.Errorf("input %s has %d values, expected %d", buffer.Name, len(values), size)
 	}
 	return nil
 }
 
-func (b *batch) loadRunTables() error {
+func (b *batch) loadShared(ctx context.Context, buffer *program.Buffer, values []float64) error {
+	if err := b.checkLength(buffer, values); err != nil {
+		return err
+	}
+	return b.send(ctx, b.code.Matrices[buffer], 0, [][]float64{values})
+}
+
+func (b *batch) loadSets(ctx context.Context, buffer *program.Buffer) error {
+	m, tables := b.code.Matrices[buffer], make([][]byte, len(b.sets))
+	for i, set := range b.sets {
+		t := cmp.Or(set.Inputs[buffer.Name], &program.Table{})
+		tables[i] = reinterpret[byte](t.F32)
+		if b.Float64 {
+			tables[i] = reinterpret[byte](t.F64)
+		}
+		alike := t.Rows == m.Rows && t.Cols == m.Cols && t.Stride == m.Stride
+		if !alike || len(tables[i]) < m.Rows*m.Stride*b.code.ValueBytes {
+			return fmt.Errorf("input %s is not a table of %d × %d in the job's precision, as NewTable lays it out",
+				buffer.Name, m.Rows, m.Cols)
+		}
+	}
+	size := m.Size * b.code.ValueBytes
+	return b.upload(ctx, b.address(m, 0), len(tables)*size, copiesOf(size, tables...))
+}
+
+func (b *batch) loadRunTables(ctx context.Context) error {
 	runs, orders := make([]cudac.Run, len(b.runs)), make([]int32, 0, b.orders)
 	for set := range b.sets {
 		for i := b.firstRuns[set]; i < b.firstRuns[set+1]; i++ {
@@ -158,28 +105,33 @@ func (b *batch) loadRunTables() error {
 			}
 		}
 	}
+	upload := func(to uint64, bytes []byte) error {
+		return b.upload(ctx, driver.Pointer(to), len(bytes), copiesOf(len(bytes), bytes))
+	}
 	return cmp.Or(
-		b.upload(driver.Pointer(b.args.Runs), bytesOf(runs)),
-		b.upload(driver.Pointer(b.args.FirstRuns), bytesOf(b.firstRuns)),
-		b.upload(driver.Pointer(b.args.Orders), bytesOf(orders)))
+		upload(b.args.Runs, reinterpret[byte](runs)),
+		upload(b.args.FirstRuns, reinterpret[byte](b.firstRuns)),
+		upload(b.args.Orders, reinterpret[byte](orders)))
 }
 
 // loadRuns uploads only the inputs that some run gives: most of an optimiser's states start as 0.
 func (b *batch) loadRuns(ctx context.Context, buffers []*program.Buffer, first, count int) error {
-	images, made := make([]*staged, len(buffers)), make([]sync.Once, len(buffers))
+	given := make([][][]float64, len(buffers)) // by buffer, then by run
+	for j := range given {
+		given[j] = make([][]float64, count)
+	}
 	err := inParallel(ctx, count, func(i int) error {
 		inputs, err := b.Load(b.runs[first+i])
 		for j, buffer := range buffers {
 			if values := inputs[buffer.Name]; err == nil && values != nil {
-				made[j].Do(func() { images[j] = b.stage(b.code.Matrices[buffer], count) })
-				err = images[j].put(i, buffer.Name, values)
+				given[j][i], err = values, b.checkLength(buffer, values)
 			}
 		}
 		return err
 	})
-	for _, s := range images {
-		if err == nil && s != nil {
-			err = b.upload(b.address(s.Matrix, first), tableBytes(&s.table))
+	for j, buffer := range buffers {
+		if err == nil && slices.ContainsFunc(given[j], func(values []float64) bool { return values != nil }) {
+			err = b.send(ctx, b.code.Matrices[buffer], first, given[j])
 		}
 	}
 	return err
@@ -187,27 +139,27 @@ func (b *batch) loadRuns(ctx context.Context, buffers []*program.Buffer, first, 
 
 // finish hands each run's result to the job.
 func (b *batch) finish(ctx context.Context) error {
-	record := &cudac.Matrix{Size: len(b.Program.Traces)}
+	record := &cudac.Matrix{Size: len(b.Program.Traces), Stride: len(b.Program.Traces)}
 	record.Rows, record.Cols = 1, record.Size
-	traces, err := b.download(record, driver.Pointer(b.args.Traces), len(b.Checkpoints)*len(b.runs))
+	traces, err := b.fetch(record, driver.Pointer(b.args.Traces), len(b.Checkpoints)*len(b.runs))
 	if err != nil {
 		return err
 	}
 	return b.inChunks(b.Program.Outputs, func(first, count int) (err error) {
-		outputs := make([]*staged, len(b.Program.Outputs))
+		outputs := make([][][]float64, len(b.Program.Outputs)) // by buffer, then by run
 		for j, buffer := range b.Program.Outputs {
 			m := b.code.Matrices[buffer]
-			if outputs[j], err = b.download(m, b.address(m, first), count); err != nil {
+			if outputs[j], err = b.fetch(m, b.address(m, first), count); err != nil {
 				return err
 			}
 		}
 		return inParallel(ctx, count, func(i int) error {
 			var result program.Result
 			for checkpoint := range b.Checkpoints {
-				result.Traces = append(result.Traces, traces.get(checkpoint*len(b.runs)+first+i))
+				result.Traces = append(result.Traces, traces[checkpoint*len(b.runs)+first+i])
 			}
-			for _, s := range outputs {
-				result.Outputs = append(result.Outputs, s.get(i))
+			for _, copies := range outputs {
+				result.Outputs = append(result.Outputs, copies[i])
 			}
 			return b.Finish(b.runs[first+i], result)
 		})

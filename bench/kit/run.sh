@@ -1,15 +1,17 @@
 #!/usr/bin/env bash
-# Checks lvqgpu on this host's GPU, and times it beside JAX and PyTorch where Python has them. It needs
-# no Go and no network, goes on after a failure, and ends within 8 minutes with one table.
+# Checks lvqgpu on this host's GPU, and times it beside the CPU, and beside JAX and PyTorch where Python
+# has them. It needs no Go and no network, goes on after a failure, and ends within LIMIT seconds (570).
+# Each step's outcome is printed and logged as it comes.
 #
 #   ./run.sh [FOLDER FOR THE LOGS]
 #
-# PYTHON names the rival's Python, and LIMIT the seconds in all. With CHECKS_ONLY=1 nothing is timed.
+# PYTHON names the rival's Python. PARTS picks from: checks sanitizers defaults race kernels large.
 set -u
 kit=$(cd "$(dirname "$0")" && pwd)
 logs=${1:-lvqgpu-kit-logs}
-limit=${LIMIT:-465}
+limit=${LIMIT:-570}
 python=${PYTHON:-python3}
+parts=" ${PARTS:-checks sanitizers defaults race kernels large} "
 mkdir -p "$logs" || exit 1
 logs=$(cd "$logs" && pwd)
 work=$(mktemp -d)
@@ -19,86 +21,91 @@ for packed in "$kit"/lvqgpu*.gz; do
   name=$(basename "$packed" .gz)
   gzip -dc "$packed" >"$name" && chmod +x "$name"
 done
-mkdir rows
+: >"$logs/table.txt"
+: >"$logs/steps.log"
+PATH=$PATH:/usr/local/cuda/bin
 
-# row NUMBER NAME OUTCOME DETAIL records a line of the table.
-row() { printf '%-34s %-8s %s\n' "$2" "$3" "$4" >"rows/$1"; }
+wanted() { [[ $parts == *" $1 "* ]]; }
 
-# step NUMBER NAME DEADLINE COMMAND... runs a command until that second of the whole, at the latest.
+# row NAME OUTCOME DETAIL adds a line to the table.
+row() { printf '%-44s %-8s %s\n' "$@" | tee -a "$logs/table.txt"; }
+
+# step NAME SHARE COMMAND... runs a command for at most that percentage of the time that is left. All that
+# it prints goes to the log at once, and its standard output stays in the file $output.
 step() {
-  local number=$1 name=$2 left=$(($3 - SECONDS)) began=$SECONDS outcome=pass
-  shift 3
-  if ((left < 2)); then
-    row "$number" "$name" skipped "no time was left"
+  local name=$1 seconds=$(((limit - SECONDS) * $2 / 100)) began=$EPOCHREALTIME status errors
+  shift 2
+  output=$(mktemp -p .) errors=$(mktemp -p .)
+  if ((seconds < 2)); then
+    row "$name" skipped "no time was left"
     return 1
   fi
-  timeout -k 3 "$left" "$@" >"$number.out" 2>"$number.err"
-  case $? in
-  0) ;;
-  124 | 137) outcome=timeout ;;
-  *) outcome=FAIL ;;
+  # shellcheck disable=SC2016 # this is awk
+  local log=(awk -v name="$name" -v file="$logs/steps.log" '{ print; print name ": " $0 >>file; fflush(file) }')
+  {
+    timeout -k 3 "$seconds" "$@" 2>&3 | "${log[@]}" >"$output"
+    echo "${PIPESTATUS[0]}" >"$output.status"
+  } 3>&1 | "${log[@]}" >"$errors"
+  status=$(<"$output.status")
+  case $status in
+  0) row "$name" pass "$(((${EPOCHREALTIME/[.,]/} - ${began/[.,]/}) / 1000)) ms" ;;
+  124 | 137) row "$name" timeout "after $seconds s" ;;
+  *) row "$name" FAIL "$(tail -n 1 "$errors" | cut -c 1-150)" ;;
   esac
-  { echo "== $name: $*" && cat "$number.out" "$number.err"; } >"$number.log"
-  if [ $outcome = pass ]; then
-    row "$number" "$name" pass "$((SECONDS - began)) s"
-  else
-    row "$number" "$name" $outcome "$(tail -n 1 "$number.err" | cut -c 1-150)"
-    return 1
-  fi
+  return "$status"
 }
 
+# shown is step, with the command's output in the table.
+shown() {
+  step "$@"
+  local status=$?
+  sed 's/^/    /' "$output" | tee -a "$logs/table.txt"
+  return $status
+}
+
+shown devices 20 ./lvqgpu devices --need-gpu || exit 1
+
 # The checks mostly wait for the compiler, so they run side by side.
-checks=$((limit * 2 / 5))
-[ -z "${CHECKS_ONLY:-}" ] || checks=$limit
-step 10 devices $checks ./lvqgpu devices
-step 11 "gradients, float64" $checks ./lvqgpu gradcheck --device cuda --precision float64 &
-step 12 "gradients, float32" $checks ./lvqgpu gradcheck --device cuda --precision float32 &
-step 13 "trainings equal the CPU's" $checks ./lvqgpu gradcheck --device cuda --trainings &
-wide="example:spectra --reduce off --rank 8 --epochs 2"
-step 14 "a seed repeats" $checks sh -c \
-  "for m in a b; do ./lvqgpu train $wide --device cuda --seed 7 -o \$m.lvq || exit; done; cmp a.lvq b.lvq >&2" &
-if [ -x lvqgpu-cu ]; then
-  step 15 "gradients, cu binding" $checks ./lvqgpu-cu gradcheck --device cuda --precision float32 &
-  step 16 "a study, cu binding" $checks ./lvqgpu-cu study example:pima --splits 4 --epochs 5 --device cuda &
-else
-  row 15 "cu binding" skipped "the kit was made without LVQGPU_CUDA_HOME"
+if wanted checks; then
+  step "gradients, float64" 90 ./lvqgpu gradcheck --device cuda --precision float64 &
+  step "gradients, float32" 90 ./lvqgpu gradcheck --device cuda --precision float32 &
+  step "trainings equal the CPU's" 90 ./lvqgpu gradcheck --device cuda --trainings &
+  train="./lvqgpu train example:spectra --reduce off --rank 8 --epochs 5 --device cuda --seed 7"
+  step "a seed repeats" 90 sh -c "$train -o a.lvq && $train -o b.lvq && cmp a.lvq b.lvq >&2" &
+  if [ -x lvqgpu-cu ]; then
+    step "trainings, cu binding" 90 ./lvqgpu-cu gradcheck --device cuda --trainings &
+  else
+    row "cu binding" skipped "the kit was made without LVQGPU_CUDA_HOME"
+  fi
 fi
-number=20
-for tool in memcheck racecheck; do
-  for case in "resident:example:pima --epochs 2" "online:example:wbc --distance renyi --batch-size 1 --epochs 1" "wide:$wide"; do
-    if PATH=$PATH:/usr/local/cuda/bin command -v compute-sanitizer >/dev/null; then
+if wanted sanitizers && command -v compute-sanitizer >/dev/null; then
+  for tool in memcheck racecheck; do
+    for case in "resident:example:pima --epochs 2" "online:example:wbc --distance renyi --batch-size 1 --epochs 1" \
+      "tiles:example:spectra --reduce off --rank 20 --lr 1e-4 --epochs 5" \
+      "strips:example:segmentation --model lgmlvq --epochs 5"; do
       # shellcheck disable=SC2086 # the case is a list of arguments
-      PATH=$PATH:/usr/local/cuda/bin step $number "$tool, ${case%%:*}" $checks \
+      step "$tool, ${case%%:*}" 30 \
         compute-sanitizer --tool $tool --error-exitcode 1 ./lvqgpu train ${case#*:} --device cuda &
-    else
-      row $number "$tool, ${case%%:*}" skipped "compute-sanitizer was not found"
-    fi
-    number=$((number + 1))
+    done
   done
-done
+elif wanted sanitizers; then
+  row sanitizers skipped "compute-sanitizer was not found"
+fi
 wait
 
-if [ -z "${CHECKS_ONLY:-}" ]; then
-  rival=()
-  if command -v "$python" >/dev/null; then rival=(--rival "$python"); fi
-  number=30
-  for scale in 1 10; do
-    for workload in study-euclid study-cs study-gmlvq large-gmlvq study-online; do
-      # No workload may take more than twice its share of the time that is left.
-      deadline=$((SECONDS + 2 * (limit - SECONDS) / (41 - number)))
-      if step $number "$workload x$scale" $deadline ./lvqgpu bench --device cuda --only $workload --scale $scale "${rival[@]}"; then
-        tail -n +2 $number.out | sed 's/  */ /g; s/^/    /' >>rows/$number
-      fi
-      number=$((number + 1))
+# Whole processes. The first on the GPU compiles, and the first with auto measures the card.
+if wanted defaults; then
+  for work in "study example:spectra --splits 1000" "study example:spectra --splits 100 --distance renyi --lr 1e-8,1e-9"; do
+    for device in cpu cuda cuda auto auto; do
+      # shellcheck disable=SC2086 # the work is a list of arguments
+      step "${work/ example:spectra/}, $device" 10 ./lvqgpu $work --device $device
     done
   done
 fi
 
-{
-  cat 10.out
-  echo
-  cat rows/*
-  [ -n "${CHECKS_ONLY:-}" ] || echo "Timings are: lvqgpu, JAX, PyTorch, ratio, our cost, their cost."
-} | tee "$logs/table.txt"
-cat ./*.log >"$logs/steps.log"
-! grep -q ' FAIL \| timeout ' rows/*
+rival=()
+if command -v "$python" >/dev/null; then rival=(--rival "$python"); fi
+if wanted race; then shown "five workloads" 70 ./lvqgpu bench --device cuda --repeats 3 "${rival[@]}"; fi
+if wanted kernels; then step "kernels and tunings (see steps.log)" 70 ./lvqgpu bench --device cuda --kernels; fi
+if wanted large; then shown "five workloads, ten times the size" 98 ./lvqgpu bench --device cuda --scale 10 "${rival[@]}"; fi
+! grep -q ' FAIL \| timeout ' "$logs/table.txt"

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"runtime"
 
@@ -11,32 +12,44 @@ import (
 )
 
 func devicesCommand() *cobra.Command {
-	c := &cobra.Command{Use: "devices", Short: "Show what there is to train on, or what is missing", Example: "  lvqgpu devices", Args: arguments()}
-	asJSON := jsonFlag(c)
-	c.RunE = func(c *cobra.Command, _ []string) error {
+	c := &cobra.Command{
+		Use: "devices", Short: "Show what there is to train on, or what is missing",
+		Example: "  lvqgpu devices", Args: arguments(),
+	}
+	asJSON, needGPU := jsonFlag(c), c.Flags().Bool("need-gpu", false, "fail if no GPU is usable")
+	c.RunE = func(c *cobra.Command, _ []string) (err error) {
 		found := engine.FindDevices()
 		if *asJSON {
-			return printJSON(c, found)
+			err = printJSON(c, found)
+		} else {
+			printTable(c, devicesTable(found))
 		}
-		cuda := found.CUDA
-		table := [][]string{{"cpu", fmt.Sprintf("%d cores, %s", found.Cores, found.Vectors)}}
-		for _, d := range cuda.Devices {
-			table = append(table, []string{fmt.Sprint("cuda:", d.Ordinal), fmt.Sprintf("%s, %.1f GiB, compute capability %d.%d: %s",
-				d.Name, float64(d.Memory)/(1<<30), d.Major, d.Minor, cmp.Or(d.Problem, "usable"))})
+		if *needGPU && !found.CUDA.Usable() {
+			return errors.New("no GPU is usable: " + found.CUDA.Problem)
 		}
-		if cuda.Driver != "" {
-			table = append(table, []string{"driver", fmt.Sprintf("CUDA %s, through %s", cuda.Driver, cuda.Binding)})
-		}
-		if cuda.NVRTC != "" {
-			table = append(table, []string{"nvrtc", cuda.NVRTC + " at " + cuda.NVRTCPath})
-		}
-		if cuda.Problem != "" {
-			table = append(table, []string{"cuda", "not usable: " + cuda.Problem})
-		}
-		printTable(c, table)
-		return nil
+		return err
 	}
 	return c
+}
+
+func devicesTable(found engine.Devices) [][]string {
+	cuda := found.CUDA
+	table := [][]string{{"cpu", fmt.Sprintf("%d cores, %s", found.Cores, found.Vectors)}}
+	for _, d := range cuda.Devices {
+		description := fmt.Sprintf("%s, %.1f GiB, compute capability %d.%d: %s",
+			d.Name, float64(d.Memory)/(1<<30), d.Major, d.Minor, cmp.Or(d.Problem, "usable"))
+		table = append(table, []string{fmt.Sprint("cuda:", d.Ordinal), description})
+	}
+	if cuda.Driver != "" {
+		table = append(table, []string{"driver", fmt.Sprintf("CUDA %s, through %s", cuda.Driver, cuda.Binding)})
+	}
+	if cuda.NVRTC != "" {
+		table = append(table, []string{"nvrtc", cuda.NVRTC + " at " + cuda.NVRTCPath})
+	}
+	if cuda.Problem != "" {
+		table = append(table, []string{"cuda", "not usable: " + cuda.Problem})
+	}
+	return table
 }
 
 func versionCommand() *cobra.Command {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -18,6 +19,8 @@ type Training struct {
 	Name string
 	graph.Training
 	Epochs int
+	// Rate is that of the first run. By default it is safe for the optimiser and the distance.
+	Rate float64
 	// Runs lists the numbers of the runs to train. A run's number decides all about it.
 	Runs []int
 	sets [2]Problem
@@ -83,14 +86,14 @@ func (t Training) Job() (*program.Job, []program.Result) {
 		}
 		in[graph.Weights], in[graph.HeldOut], in[graph.Variance] = weights, heldOut, nil
 		for _, p := range t.Parameters() {
-			in[graph.Rate(p.Name)] = []float64{t.rate() * (1 + 0.2*float64(number%5))}
+			in[graph.Rate(p.Name)] = []float64{cmp.Or(t.Rate, t.safeRate()) * (1 + 0.2*float64(number%5))}
 		}
 		job.Runs, inputs[i] = append(job.Runs, run), in
 	}
 	return job, results
 }
 
-func (t Training) rate() float64 {
+func (t Training) safeRate() float64 {
 	if t.Optimizer != graph.SGD {
 		return 0.01
 	}
@@ -128,30 +131,62 @@ type Agreement struct {
 	Repeats, OK bool
 }
 
-// Agreements trains every model in float64 on both back ends, and then some of a size at which a GPU
-// spreads a run over many blocks.
-func Agreements(ctx context.Context, backend, reference program.Backend, each func(Agreement)) error {
-	trainings := Trainings(Usual, true, 0)
-	for i, t := range Trainings(Size{Samples: 260, Features: 300, Classes: 3, PerClass: 2, Rank: 9}, true, 0) {
-		if i%6 == 2 {
-			t.Name, t.Runs, t.Epochs = t.Name+", large", []int{0, 1}, 3
-			trainings = append(trainings, t)
+// Agree trains once on the reference, and twice on the back end.
+func (t Training) Agree(ctx context.Context, backend, reference program.Backend) (Agreement, error) {
+	var results [3][]program.Result
+	for i, b := range []program.Backend{reference, backend, backend} {
+		var err error
+		if results[i], err = t.Run(ctx, b); err != nil {
+			return Agreement{}, fmt.Errorf("%s: %w", t.Name, err)
 		}
 	}
-	for _, t := range trainings {
-		var results [3][]program.Result
-		for i, b := range []program.Backend{reference, backend, backend} {
-			var err error
-			if results[i], err = t.Run(ctx, b); err != nil {
-				return fmt.Errorf("%s: %w", t.Name, err)
-			}
+	a := Agreement{Name: t.Name, Repeats: reflect.DeepEqual(results[1], results[2])}
+	for run, want := range results[0] {
+		a.Difference = max(a.Difference, Difference(results[1][run], want))
+	}
+	tolerance := 1e-4
+	if t.Float64 {
+		tolerance = 1e-6
+	}
+	a.OK = a.Repeats && a.Difference <= tolerance
+	return a, nil
+}
+
+// Agreements compares trainings of every model in float64, and then the Large ones.
+func Agreements(ctx context.Context, backend, reference program.Backend, each func(Agreement)) error {
+	for _, t := range slices.Concat(Trainings(Usual, true, 0), Large()) {
+		a, err := t.Agree(ctx, backend, reference)
+		if err != nil {
+			return err
 		}
-		a := Agreement{Name: t.Name, Repeats: reflect.DeepEqual(results[1], results[2])}
-		for run, want := range results[0] {
-			a.Difference = max(a.Difference, Difference(results[1][run], want))
-		}
-		a.OK = a.Repeats && a.Difference <= 1e-6
 		each(a)
 	}
 	return nil
+}
+
+// Large gives trainings of sizes at which a GPU spreads a run over many blocks, with enough steps for it to
+// replay them as a graph. Those in float32 move far, so that a wrong gradient is not lost in rounding.
+func Large() (trainings []Training) {
+	add := func(t Training, kind string) {
+		t.Name = fmt.Sprintf("%s by %s, batch %d, %s", t.sets[0].Name, t.Optimizer, t.Batch, kind)
+		t.Runs, t.Epochs = []int{0, 1}, 4
+		trainings = append(trainings, t)
+	}
+	for i, t := range Trainings(Size{Samples: 260, Features: 300, Classes: 3, PerClass: 2, Rank: 9}, true, 0) {
+		if i%6 == 2 {
+			add(t, "large")
+		}
+	}
+	optimizers := map[string]graph.Optimizer{
+		"glvq": graph.SGD, "gmlvq": graph.SGD, "glvq cauchy-schwarz": graph.ScaledSGD, "lmrslvq": graph.ScaledSGD,
+	}
+	for _, size := range []Size{{100, 1000, 2, 1, 8}, {1100, 150, 3, 2, 18}} {
+		for _, t := range Trainings(size, false, 0) {
+			if optimizer, chosen := optimizers[t.sets[0].Name]; chosen {
+				t.Optimizer, t.Batch, t.Rate = optimizer, 0, 0.1
+				add(t, fmt.Sprintf("%d × %d in float32", size.Samples, size.Features))
+			}
+		}
+	}
+	return trainings
 }

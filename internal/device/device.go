@@ -4,7 +4,6 @@ package device
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/simd"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 	"github.com/lvqgpu/lvqgpu/kernels"
 )
 
@@ -48,7 +48,6 @@ func (r Request) automatic() bool { return r.Name == "" || r.Name == "auto" }
 type Device struct {
 	request Request
 	backend program.Backend
-	gpus    *kernels.Backend
 }
 
 // Before a GPU gains anything, its context must be made, and each program compiled. These seconds are
@@ -56,7 +55,7 @@ type Device struct {
 const gpuStart, gpuCompile = 1.0, 2.0
 
 // Open chooses the device for some work.
-func Open(_ context.Context, r Request, w Work) (*Device, error) {
+func Open(ctx context.Context, r Request, w Work) (*Device, error) {
 	d := &Device{request: r, backend: cpu.Backend{Threads: r.Threads}}
 	onCPU := func(why string) (*Device, error) {
 		r.Notice("device: cpu (%s, %d threads)%s", simd.Level(), r.Threads.Count(), why)
@@ -70,11 +69,11 @@ func Open(_ context.Context, r Request, w Work) (*Device, error) {
 		return onCPU(": the job is too small to gain from a GPU")
 	}
 	ordinals, _ := Ordinals(r.Name)
-	gpus, err := kernels.Open(ordinals)
+	gpus, err := kernels.Held(ctx, ordinals)
 	if err != nil && r.automatic() {
 		return onCPU(": " + err.Error())
 	} else if err != nil {
-		return nil, fmt.Errorf("--device %s: %w", r.Name, err)
+		return nil, usage.Errorf("{device} %s: %w", r.Name, err)
 	}
 	var names []string
 	for _, gpu := range gpus.Devices() {
@@ -85,7 +84,7 @@ func Open(_ context.Context, r Request, w Work) (*Device, error) {
 		why = ": the job is large enough to gain from a GPU"
 	}
 	r.Notice("device: cuda (%s)%s", strings.Join(names, ", "), why)
-	d.backend, d.gpus = gpus, gpus
+	d.backend = gpus
 	return d, nil
 }
 
@@ -106,8 +105,5 @@ func (d *Device) Run(ctx context.Context, jobs ...*program.Job) error {
 
 // Close gives back what the device holds.
 func (d *Device) Close() error {
-	if d.gpus == nil {
-		return nil
-	}
-	return d.gpus.Close()
+	return nil
 }

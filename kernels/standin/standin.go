@@ -14,6 +14,8 @@
 //	STANDIN_COMPUTE_MODE *  CUcomputemode (0)
 //	STANDIN_DRIVER_VERSION  (13000)
 //	STANDIN_NVRTC_VERSION   (13000)
+//	STANDIN_FAULT           a silent fault: zeros (all that is downloaded), graphs (their nodes wait for
+//	                        nothing), or tiles (a tiled product in float32 lacks a block)
 package standin
 
 import (

@@ -50,12 +50,14 @@ func launch(kernel string) (right bool, err error) {
 	if err := api.SetCurrent(must(api.Retain(0))); err != nil {
 		return false, err
 	}
-	image := must(must(nvrtc.Load(os.Getenv("LVQGPU_NVRTC"))).Image(planted, "sm_90"))
+	image := must(must(nvrtc.Load(os.Getenv("LVQGPU_NVRTC"))).CompileAll([]string{planted}, "sm_90"))[0]
 	function := must(api.Function(must(api.LoadModule(image)), kernel, 4*threads))
-	stream, out, bytes := must(api.NewStream()), must(api.Alloc(4*threads)), make([]byte, 4*threads)
+	stream, out, bytes := must(api.NewStream()), must(api.Alloc(4*threads)), must(api.AllocHost(4*threads))
 	err = cmp.Or(
-		api.Launch(stream, driver.Launch{Function: function, Blocks: 1, Threads: threads, SharedBytes: 4 * threads, Args: []uint64{uint64(out)}}),
-		api.Download(stream, bytes, out))
+		api.Launch(stream, driver.Launch{
+			Function: function, Blocks: 1, Threads: threads, SharedBytes: 4 * threads, Args: []uint64{uint64(out)},
+		}),
+		api.Download(stream, bytes, out), api.Synchronize(stream))
 	for t := range threads {
 		if math.Float32frombits(binary.NativeEndian.Uint32(bytes[4*t:])) != float32(threads-1-t) {
 			return false, err

@@ -2,12 +2,12 @@ package standin
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/lvqgpu/lvqgpu/internal/testenv"
 	"github.com/lvqgpu/lvqgpu/kernels/internal/driver"
 	"github.com/lvqgpu/lvqgpu/kernels/internal/dynlib"
 )
@@ -78,14 +78,10 @@ func (s *StandIn) Fail(function string, nth int, code driver.Code) {
 	s.t.Setenv("STANDIN_FAIL", fmt.Sprintf("%s %d %d", function, s.Calls(function)+nth, int(code)))
 }
 
-// Toolkit gives the folders of NVIDIA's own headers and libraries under LVQGPU_CUDA_HOME, and skips
-// the test if that is not set.
+// Toolkit gives the folders of NVIDIA's own headers and libraries under LVQGPU_CUDA_HOME.
 func Toolkit(t testing.TB) (include, lib string) {
 	t.Helper()
-	home := os.Getenv("LVQGPU_CUDA_HOME")
-	if home == "" {
-		t.Skip("LVQGPU_CUDA_HOME names no CUDA toolkit")
-	}
+	home := testenv.CUDAHome(t)
 	headers, _ := filepath.Glob(filepath.Join(home, "targets", "*", "include", "cuda.h"))
 	if len(headers) == 0 {
 		t.Fatalf("LVQGPU_CUDA_HOME: %s has no targets/*/include/cuda.h", home)

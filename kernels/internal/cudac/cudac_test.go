@@ -51,8 +51,8 @@ func TestScheduleAndIndexFollowTheSize(t *testing.T) {
 		if got := cudac.Choose(w.Program(), w.samples); got != w.schedule {
 			t.Errorf("%s is %v, expected %v", w.name, got, w.schedule)
 		}
-		m := cudac.Generate(w.Program(), cudac.Options{Samples: w.samples, Schedule: w.schedule, RunsPerSet: w.runsPerSet})
-		if long := strings.Contains(m.Source, "typedef long long Index;"); long != (w.samples*w.Features >= 1<<30) {
+		m := cudac.Generate(w.Program(), cudac.Options{Samples: w.samples, RunsPerSet: w.runsPerSet})
+		if long := strings.Contains(m.Prelude, "typedef long long Index;"); long != (w.samples*w.Features >= 1<<30) {
 			t.Errorf("%s has 64-bit indices: %v", w.name, long)
 		}
 	}
@@ -66,19 +66,19 @@ func TestNoNameReachesTheSource(t *testing.T) {
 		p = program.Lower(program.Spec{Steps: []program.Assignment{{State: x, Value: x.Square()}}, Outputs: []op.Expr{x}})
 	})
 	for _, schedule := range []cudac.Schedule{cudac.Wide, cudac.Resident} {
-		if m := cudac.Generate(p, cudac.Options{Samples: 1, Schedule: schedule}); strings.Contains(m.Source, "#error") {
+		m := cudac.Generate(p, cudac.Options{Samples: 1, Tuning: cudac.Tuning{Schedule: schedule}})
+		if strings.Contains(m.Sources(1)[0], "#error") {
 			t.Errorf("the %v source holds an input's name", schedule)
 		}
 	}
 }
 
-// cards gives the shared memory that a block may have on the oldest supported GPU and on a recent one.
-var cards = map[string]int{"sm_75": 64 << 10, "sm_90": 227 << 10}
+// cards are the oldest supported GPU and a recent one.
+var cards = map[string]cudac.Card{"sm_75": {SharedBytes: 64 << 10}, "sm_90": {SharedBytes: 227 << 10, TensorCores: true}}
 
 func realCompiler(t *testing.T) *nvrtc.Compiler {
 	_, lib := standin.Toolkit(t)
 	t.Setenv("LVQGPU_NVRTC", lib)
-	t.Setenv("CUDA_CACHE_DISABLE", "1") // a hit in NVRTC's own cache has no report
 	for compiler, err := range nvrtc.Installed() {
 		if err != nil {
 			t.Fatal(err)
@@ -93,10 +93,10 @@ var resources = regexp.MustCompile(`properties for (\w+)\n.*? (\d+) bytes stack 
 // compile requires that NVRTC has no warning, and that no kernel uses local memory.
 func compile(t *testing.T, compiler *nvrtc.Compiler, name, target string, p *program.Program, o cudac.Options) {
 	t.Helper()
-	o.SharedBytes = cards[target]
+	o.Card = cards[target]
 	name = fmt.Sprintf("%s, %v, %s, float64 %v", name, o.Schedule, target, o.Float64)
 	m := cudac.Generate(p, o)
-	image, log, err := compiler.Compile(m.Source, target, "--ptxas-options=-v", "--diag-suppress=177")
+	image, log, err := compiler.Compile(m.Sources(1)[0], target, "--ptxas-options=-v", "--diag-suppress=177")
 	if err != nil || !strings.HasPrefix(string(image), "\x7fELF") || strings.Contains(log, "warning") {
 		t.Fatalf("%s: %v\n%s", name, err, log)
 	}
@@ -128,7 +128,7 @@ func TestNVRTCCompilesTheWorkloadsWithoutSpills(t *testing.T) {
 		for target := range cards {
 			for _, w.Float64 = range []bool{false, true} {
 				compile(t, compiler, w.name, target, w.Program(),
-					cudac.Options{Samples: w.samples, Float64: w.Float64, Schedule: w.schedule, RunsPerSet: w.runsPerSet})
+					cudac.Options{Samples: w.samples, Float64: w.Float64, RunsPerSet: w.runsPerSet})
 			}
 		}
 	}
@@ -146,7 +146,8 @@ func TestNVRTCCompilesEveryModelWithoutSpills(t *testing.T) {
 		for j, target := range []string{"sm_75", "sm_90"} {
 			training := byPrecision[(i/2+j)%2][i]
 			compile(t, compiler, training.Name, target, training.Program(), cudac.Options{
-				Samples: size.Samples, Float64: training.Float64, Schedule: cudac.Wide + cudac.Schedule((i+j)%2), RunsPerSet: 50,
+				Samples: size.Samples, Float64: training.Float64, RunsPerSet: 50,
+				Tuning: cudac.Tuning{Schedule: cudac.Wide + cudac.Schedule((i+j)%2)},
 			})
 		}
 	}

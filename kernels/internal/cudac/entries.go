@@ -17,7 +17,8 @@ func operation(kind op.Kind) string {
 	return map[op.Kind]string{
 		op.Add: "(%s + %s)", op.Sub: "(%s - %s)", op.Mul: "(%s * %s)", op.Div: "(%s / %s)",
 		op.Max: "maximum(%s, %s)", op.Min: "minimum(%s, %s)",
-		op.Less: "T(%s < %s)", op.AtMost: "T(%s <= %s)", op.Equal: "T(%s == %s)", op.Select: "(%s != 0 ? %s : %s)",
+		op.Less: "T(%s < %s)", op.AtMost: "T(%s <= %s)", op.Equal: "T(%s == %s)",
+		op.Select: "(%s != 0 ? %s : %s)",
 		op.Square: "square(%s)", op.Sqrt: "sqrt(%s)", op.Log: "log(%s)", op.Exp: "exp(%s)", op.Expm1: "expm1(%s)",
 	}[kind]
 }
@@ -39,19 +40,27 @@ type body struct {
 	loads, statements, stores strings.Builder
 	// values names each buffer's value at the entry.
 	values map[*program.Buffer]string
+	// stacked is set where the entries are those of the run that is stackedRun after the block's.
+	stacked bool
 }
 
 func (l *loop) entries(statements []*program.Statement) string {
 	b := &body{loop: l, values: map[*program.Buffer]string{}}
 	for _, st := range statements {
 		value := b.term(st.Value)
-		if i := slices.IndexFunc(l.tallies, func(t *tally) bool { return slices.Contains(t.statements, st) }); i >= 0 {
+		i := slices.IndexFunc(l.tallies, func(t *tally) bool { return slices.Contains(t.statements, st) })
+		if i >= 0 {
 			b.reduce(l.tallies[i], st, value)
 		} else {
 			b.assign(st.Dst, value)
 		}
 	}
-	return fmt.Sprintf("%s#pragma unroll\nfor (int e = 0; e < %d; e++) {\n%s}\n%s", &b.loads, l.width, &b.statements, &b.stores)
+	return b.code()
+}
+
+func (b *body) code() string {
+	return fmt.Sprintf("%s#pragma unroll\nfor (int e = 0; e < %d; e++) {\n%s}\n%s",
+		&b.loads, b.width, &b.statements, &b.stores)
 }
 
 func (b *body) term(t *program.Term) string {
@@ -71,6 +80,9 @@ func (b *body) term(t *program.Term) string {
 // at gives the address of the thread's entries of a matrix, which may be broadcast.
 func (b *body) at(m *Matrix) string {
 	address := m.name
+	if b.stacked && !m.common() {
+		address += fmt.Sprint(" + stackedRun * ", m.Size)
+	}
 	if m.Rows > 1 {
 		address += fmt.Sprint(" + row * ", m.Stride)
 	}

@@ -11,7 +11,7 @@ func (s *stage) gram(in *program.Gram) {
 	rows, cols, blocks := src.Rows, src.Cols, src.Rows/in.Block
 	factors := s.doubles(rows * in.Block)
 	add := func(parts int, reads, writes []*Matrix, code string) {
-		s.routines = append(s.routines, &routine{code: code, parts: parts, reads: reads, writes: writes})
+		s.routines = append(s.routines, &routine{what: "Gram", code: code, parts: parts, reads: reads, writes: writes})
 	}
 
 	warps := s.threads / warp

@@ -33,11 +33,16 @@ type Matrix struct {
 	doubles bool
 	// gathered is set if mini-batches are drawn from it, so that a step reads little of it.
 	gathered bool
+	// inStrip is set if it lies in the shared memory of a block that works on a strip of samples.
+	inStrip bool
 	// of is set if this is another matrix's memory, seen in a new shape.
 	of *Matrix
 }
 
 func (m *Matrix) whole() *Matrix { return cmp.Or(m.of, m) }
+
+// common reports whether all runs of a set have the same.
+func (m *Matrix) common() bool { return m.Region == SharedRegion || m.Region == SetRegion }
 
 // Layout says where the buffers are.
 type Layout struct {
@@ -78,7 +83,9 @@ func (g *generator) layOut() {
 		g.ValueBytes = 8
 	}
 	g.Matrices = map[*program.Buffer]*Matrix{}
-	regions := map[program.Storage]Region{program.Shared: SharedRegion, program.PerSet: SetRegion, program.PerRun: StateRegion}
+	regions := map[program.Storage]Region{
+		program.Shared: SharedRegion, program.PerSet: SetRegion, program.PerRun: StateRegion,
+	}
 	for _, b := range g.program.Buffers {
 		if region, ok := regions[b.Storage]; ok {
 			m := g.newMatrix(b, region)

@@ -65,7 +65,9 @@ type tally struct {
 func (s *stage) loop(m *program.Map) {
 	domain := m.Domain.With(s.Samples)
 	has := func(k keeps) bool {
-		return slices.ContainsFunc(m.Statements, func(st *program.Statement) bool { return s.keeps(st, domain) == k })
+		return slices.ContainsFunc(m.Statements, func(st *program.Statement) bool {
+			return s.keeps(st, domain) == k
+		})
 	}
 	if has(keepsRows) && has(keepsColumns) {
 		first, second := s.postponeColumns(m, domain)
@@ -74,6 +76,7 @@ func (s *stage) loop(m *program.Map) {
 		return
 	}
 	l := &loop{stage: s, domain: domain, byColumn: has(keepsColumns)}
+	l.what = fmt.Sprintf("loop %d × %d", domain.Rows, domain.Cols)
 	l.arrange(has(keepsRows), packsHeld(m))
 	statements, finishes := l.divert(m.Statements)
 	l.write(statements)
@@ -85,10 +88,10 @@ func (s *stage) loop(m *program.Map) {
 
 // postponeColumns leaves the reductions of columns to a second Map, as one loop reduces one way only.
 func (s *stage) postponeColumns(m *program.Map, domain op.Shape) (first, second *program.Map) {
-	first, second = &program.Map{Domain: domain}, &program.Map{Domain: domain}
+	first, second = &program.Map{Domain: m.Domain}, &program.Map{Domain: m.Domain}
 	for _, st := range m.Statements {
 		if s.keeps(st, domain) == keepsColumns {
-			held := temporary(domain.Rows, domain.Cols)
+			held := temporary(m.Domain.Rows, m.Domain.Cols)
 			second.Statements = append(second.Statements, reducing(st, held))
 			st = &program.Statement{Dst: held, Value: st.Value}
 		}
@@ -99,7 +102,8 @@ func (s *stage) postponeColumns(m *program.Map, domain op.Shape) (first, second 
 
 // reducing is the statement that reduces src as st reduces its value.
 func reducing(st *program.Statement, src *program.Buffer) *program.Statement {
-	return &program.Statement{Dst: st.Dst, Reduction: st.Reduction, Value: &program.Term{Kind: op.Input, Buffer: src}}
+	value := &program.Term{Kind: op.Input, Buffer: src}
+	return &program.Statement{Dst: st.Dst, Reduction: st.Reduction, Value: value}
 }
 
 // packsHeld counts the packs that a thread would load and store at once.
@@ -137,6 +141,9 @@ func (l *loop) arrange(byRow bool, held int) {
 		across = l.threads
 	case !l.byColumn:
 		across = min(across, max(warp, l.threads/powerAbove(l.domain.Rows)))
+	case l.spread:
+		const manyBlocks = 128
+		across = min(across, max(warp, powerBelow(packs/manyBlocks)))
 	}
 	l.outer = axis{"row", fmt.Sprint("thread / ", across), l.domain.Rows, l.threads / across, 1}
 	l.inner = axis{"pack", fmt.Sprint("thread % ", across), packs, across, 1}
@@ -185,7 +192,8 @@ func (l *loop) divert(statements []*program.Statement) (diverted []*program.Stat
 			return kept != keepsColumns && t.keeps == kept && t.reduction == st.Reduction
 		})
 		if i < 0 {
-			i, l.tallies = len(l.tallies), append(l.tallies, &tally{name: l.name("tally"), keeps: kept, reduction: st.Reduction})
+			i = len(l.tallies)
+			l.tallies = append(l.tallies, &tally{name: l.name("tally"), keeps: kept, reduction: st.Reduction})
 		}
 		l.tallies[i].statements = append(l.tallies[i].statements, st)
 	}
@@ -208,12 +216,19 @@ func (l *loop) write(statements []*program.Statement) {
 	var out strings.Builder
 	fmt.Fprintf(&out, "{\nconst int thread = threadNumber();\n%s#pragma unroll 1\n", open[0])
 	fmt.Fprintf(&out, "for (Index first = part / %d * %d; first < %d; first += %d) {\n", i.parts, o.lanes, o.length, o.parts*o.lanes)
-	fmt.Fprintf(&out, "const Index %s = first + %s;\n%s#pragma unroll 1\n", o.variable, o.lane, open[1])
+	// A loop that only reduces can have the loads of several rounds in flight.
+	unroll := 4
+	if slices.ContainsFunc(statements, l.stores) {
+		unroll = 1
+	}
+	fmt.Fprintf(&out, "const Index %s = first + %s;\n%s#pragma unroll %d\n", o.variable, o.lane, open[1], unroll)
 	fmt.Fprintf(&out, "for (Index %s = part %% %d * %d + %s; %s < %d && %[1]s < %[7]d; %[1]s += %[8]d) {\n",
 		i.variable, i.parts, i.lanes, i.lane, o.variable, o.length, i.length, i.parts*i.lanes)
 	fmt.Fprintf(&out, "%s}\n%s}\n%s}\n", l.entries(statements), closing[1], closing[0])
 	l.code = out.String()
 }
+
+func (l *loop) stores(st *program.Statement) bool { return l.keeps(st, l.domain) == keepsAll }
 
 // tallyCode gives the code that starts a tally, and that which folds and stores it.
 func (l *loop) tallyCode(t *tally) (start, finish string) {

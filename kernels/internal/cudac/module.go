@@ -28,6 +28,8 @@ var (
 	batchesCode string
 	//go:embed product.cuh
 	productCode string
+	//go:embed tiled.cuh
+	tiledCode string
 	//go:embed gram.cuh
 	gramCode string
 )
@@ -60,21 +62,20 @@ func Choose(p *program.Program, samples int) Schedule {
 
 // Options is all that a module depends on besides its program.
 type Options struct {
-	Samples  int
-	Float64  bool
-	Schedule Schedule
-	// RunsPerSet shapes the tiles, and SharedBytes is the most that a block may have. Neither
-	// changes a result.
-	RunsPerSet, SharedBytes int
-	// LongIndex asks for the 64-bit indices that a matrix of 2³⁰ values gets anyway.
-	LongIndex bool
+	Samples int
+	Float64 bool
+	// RunsPerSet shapes the tiles, and changes no result.
+	RunsPerSet int
+	Card
+	Tuning
 }
 
 // Module is a program's source, with what it takes to launch it.
 type Module struct {
 	Options
 	Layout
-	Source string
+	// Prelude is the source that the kernels need before their own.
+	Prelude string
 	// The stages' kernels run in order. Those of Shared work on one copy, those of Sets on each set,
 	// and all others on each run.
 	Shared, Sets, Start, Step, Measure []*Kernel
@@ -87,14 +88,29 @@ func (m *Module) Kernels() []*Kernel {
 	return slices.Concat(m.Shared, m.Sets, m.Start, m.Step, m.Measure, m.Record)
 }
 
+// Sources deals the kernels out to at most n sources, which can be compiled side by side. Kernel i is in
+// source i modulo their number.
+func (m *Module) Sources(n int) []string {
+	kernels := m.Kernels()
+	sources := slices.Repeat([]string{m.Prelude}, min(n, len(kernels)))
+	for i, k := range kernels {
+		sources[i%len(sources)] += k.Source
+	}
+	return sources
+}
+
 // Kernel is one entry point. All take the same Args.
 type Kernel struct {
-	Name                 string
+	// What describes its work to someone who reads a profile.
+	Name, What, Source string
+	// After lists the kernels of its stage that must end before it begins, besides those that they wait for.
+	After                []*Kernel
 	Threads, SharedBytes int
 	// parts is the number of blocks for each copy or, in a tiled product, for each row of tiles.
 	parts int
 	// A stacked product has span rows for each run, and tileRows in a tile.
 	span, tileRows int
+	reads, writes  []*Matrix
 }
 
 // Blocks gives the size of the grid.
@@ -103,6 +119,11 @@ func (k *Kernel) Blocks(copies int, a Args) int {
 		return int(a.SetCount) * k.parts * ceilDiv(int(a.RunsPerSet)*k.span, k.tileRows)
 	}
 	return copies * k.parts
+}
+
+// CanLaunch reports whether the grid, and the rows of a stacked product, can be counted in 31 bits.
+func (k *Kernel) CanLaunch(copies int, a Args) bool {
+	return k.Blocks(copies, a) <= math.MaxInt32 && int(a.RunsPerSet)*k.span <= math.MaxInt32/2
 }
 
 // Args is what every kernel is given.
@@ -121,8 +142,8 @@ type Args struct {
 	Checkpoint, Epochs, Steps uint64
 }
 
-const parameters = "T* shared, T* sets, T* states, T* scratch, Run* runs, const int* firstRuns, int* orders, T* traces,\n" +
-	"    i64 runCount, i64 setCount, i64 runsPerSet, i64 checkpoint, i64 epochs, i64 steps"
+const parameters = "T* shared, T* sets, T* states, T* scratch, Run* runs, const int* firstRuns, int* orders,\n" +
+	"    T* traces, i64 runCount, i64 setCount, i64 runsPerSet, i64 checkpoint, i64 epochs, i64 steps"
 
 // Words lists the arguments in the order of the kernels' parameters.
 func (a Args) Words() []uint64 {
@@ -147,14 +168,17 @@ type generator struct {
 	*Module
 	program *program.Program
 	// tables holds the declarations that precede the kernels.
-	tables, kernels strings.Builder
-	names           int
-	largest         int
+	tables  strings.Builder
+	names   int
+	largest int
 }
 
 // Generate writes the module for a program.
 func Generate(p *program.Program, o Options) *Module {
 	g := &generator{Module: &Module{Options: o}, program: p}
+	if o.Schedule == 0 {
+		g.Schedule = Choose(p, o.Samples)
+	}
 	g.layOut()
 	g.Shared = g.stage("shared", overOne, p.Setup.Before).wide()
 	g.Sets = g.stage("sets", overSets, p.Setup.Sweep).wide()
@@ -171,8 +195,10 @@ func Generate(p *program.Program, o Options) *Module {
 	if o.LongIndex || g.largest > math.MaxInt32/2 {
 		index = "long long"
 	}
-	g.Source = fmt.Sprintf("typedef %s T;\ntypedef %s Index;\nconstexpr int BATCH = %d;\n\n", precision, index, p.Batch) +
-		strings.Join([]string{commonCode, batchesCode, productCode, gramCode, g.tables.String(), g.kernels.String()}, "\n")
+	head := fmt.Sprintf("typedef %s T;\ntypedef %s Index;\nconstexpr int BATCH = %d;\n", precision, index, p.Batch)
+	g.Prelude = strings.Join([]string{
+		head, commonCode, batchesCode, productCode, tiledCode, gramCode, g.tables.String(),
+	}, "\n")
 	return g.Module
 }
 

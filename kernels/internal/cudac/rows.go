@@ -35,7 +35,7 @@ func (s *stage) rowMap(in *program.RowMap) {
 	}
 	width, parts := s.overRows(dst, true)
 	s.routines = append(s.routines, &routine{
-		parts: parts, reads: []*Matrix{src}, writes: []*Matrix{dst},
+		what: "rows", parts: parts, reads: []*Matrix{src}, writes: []*Matrix{dst},
 		code: call("sumRows", []any{s.threads, parts, width, dst.Rows, dst.Cols, dst.Stride, src.Stride},
 			"part", dst.name, src.name, s.table(starts), s.table(slices.Concat(sources...))),
 	})
@@ -50,7 +50,8 @@ func (g *generator) table(values []int) string {
 
 func (s *stage) gather(in *program.Gather) {
 	dst := s.matrix(in.Dst)
-	r := &routine{parts: 1, writes: []*Matrix{dst}, code: call("shares", []any{s.threads}, dst.name, "run")}
+	r := &routine{what: "gather", parts: 1, writes: []*Matrix{dst}}
+	r.code = call("shares", []any{s.threads}, dst.name, "run")
 	if in.Src != nil {
 		src, byRow := s.matrix(in.Src), in.Src.Shape.Rows == op.Samples
 		src.gathered = true

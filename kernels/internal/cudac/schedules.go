@@ -3,6 +3,7 @@ package cudac
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -19,26 +20,33 @@ func (g *generator) step() []*Kernel {
 			limit = usualThreads
 		}
 		s := &stage{generator: g, title: "resident", copies: overRuns}
-		return []*Kernel{s.add(instrs, limit).resident()}
+		return []*Kernel{s.add(instrs, cmp.Or(g.Threads, limit)).resident()}
 	}
 	s := g.stage("step", overRuns, instrs)
 	if g.program.Batch == 0 {
 		return s.wide()
 	}
-	next := s.emit(&Kernel{Threads: warp, parts: 1}, `if (threadIdx.x != 0) return;
+	next := s.emit(&Kernel{What: "next mini-batch", Threads: warp, parts: 1}, `if (threadIdx.x != 0) return;
 Run run = runs[blockIdx.x];
 if (advance(run)) shuffle(run, orders);
 runs[blockIdx.x] = run;
 `)
-	return append([]*Kernel{next}, s.wide()...)
+	kernels := s.wide()
+	for _, k := range kernels {
+		if k.After == nil {
+			k.After = []*Kernel{next}
+		}
+	}
+	return append([]*Kernel{next}, kernels...)
 }
 
 func (g *generator) record() []*Kernel {
 	s := &stage{generator: g, title: "record", copies: overRuns, threads: warp}
 	for i, b := range g.program.Traces {
 		m := g.Matrices[b]
-		s.routines = append(s.routines, &routine{parts: 1, reads: []*Matrix{m}, code: fmt.Sprintf(
-			"if (threadIdx.x == 0) traces[(checkpoint * runCount + copy) * %d + %d] = *%s;\n", len(g.program.Traces), i, m.name)})
+		code := fmt.Sprintf("if (threadIdx.x == 0) traces[(checkpoint * runCount + copy) * %d + %d] = *%s;\n",
+			len(g.program.Traces), i, m.name)
+		s.routines = append(s.routines, &routine{what: "trace", parts: 1, reads: []*Matrix{m}, code: code})
 	}
 	return s.wide()
 }
@@ -54,18 +62,44 @@ func (s *stage) wide() (kernels []*Kernel) {
 		}
 		kernels, rest = append(kernels, s.wideKernel(rest[:n])), rest[n:]
 	}
+	s.order(kernels)
 	return kernels
+}
+
+// order has each kernel wait for the earlier ones that it depends on, and for no others.
+func (s *stage) order(kernels []*Kernel) {
+	precedes := map[*Kernel]map[*Kernel]bool{}
+	for i, k := range kernels {
+		precedes[k] = map[*Kernel]bool{}
+		for _, earlier := range slices.Backward(kernels[:i]) {
+			depends := s.Serial || overlap(earlier.writes, slices.Concat(k.reads, k.writes)...) ||
+				overlap(earlier.reads, k.writes...)
+			if depends && !precedes[k][earlier] {
+				k.After = append(k.After, earlier)
+				precedes[k][earlier] = true
+				maps.Copy(precedes[k], precedes[earlier])
+			}
+		}
+	}
 }
 
 func (s *stage) wideKernel(routines []*routine) *Kernel {
 	code, work := chain(routines)
 	k := &Kernel{Threads: s.threads, SharedBytes: work * s.ValueBytes, parts: routines[0].parts}
+	for _, r := range routines {
+		k.reads, k.writes = append(k.reads, r.reads...), append(k.writes, r.writes...)
+	}
+	k.What = routines[0].what
+	if len(routines) > 1 {
+		k.What += fmt.Sprintf(" and %d more", len(routines)-1)
+	}
 	head := fmt.Sprintf("const i64 copy = blockIdx.x / %d;\nconst int part = blockIdx.x %% %[1]d;\n", k.parts)
 	if t := routines[0].tiled; t != nil {
 		k.Threads = t.threads
 		if t.span > 0 {
 			k.span, k.tileRows = t.span, t.rows
-			head = fmt.Sprintf(`const int tilesDown = (runsPerSet * %d + %d) / %d, parts = tilesDown * %d, part = blockIdx.x %% parts;
+			head = fmt.Sprintf(`const int tilesDown = (runsPerSet * %d + %d) / %d;
+const int parts = tilesDown * %d, part = blockIdx.x %% parts;
 const i64 copy = firstRuns[blockIdx.x / parts];
 const int stacked = firstRuns[blockIdx.x / parts + 1] - copy;
 `, t.span, t.rows-1, t.rows, k.parts)
@@ -118,7 +152,8 @@ __syncthreads();
 }
 %sif (threadIdx.x == 0) runs[copy] = run;
 `, &head, going, code, &tail)
-	return s.emit(&Kernel{Threads: s.threads, SharedBytes: used * s.ValueBytes, parts: 1}, body)
+	k := &Kernel{What: "resident steps", Threads: s.threads, SharedBytes: used * s.ValueBytes, parts: 1}
+	return s.emit(k, body)
 }
 
 // packed is a matrix's size in shared memory.

@@ -1,6 +1,7 @@
 package cudac
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,8 +22,11 @@ const (
 // stage holds the routines of a list of instructions.
 type stage struct {
 	*generator
-	title   string
-	copies  copies
+	title  string
+	copies copies
+	// Samples is the length of the sample axis: that of the sets, or of the strip if there is one.
+	Samples int
+	strip   *strip
 	threads int
 	// spread allows a routine more parts than one.
 	spread   bool
@@ -35,7 +39,8 @@ type stage struct {
 // routine is the code with which a block does one of the parts of some work on one copy. It names
 // its matrices, and the number of its part as part.
 type routine struct {
-	code          string
+	// what describes the work to someone who reads a profile.
+	what, code    string
 	parts         int
 	reads, writes []*Matrix
 	// work is the number of values that it needs at the start of shared memory.
@@ -50,12 +55,12 @@ const (
 )
 
 func (g *generator) stage(title string, over copies, instrs []program.Instr) *stage {
-	return (&stage{generator: g, title: title, copies: over, spread: true}).add(instrs, usualThreads)
+	return (&stage{generator: g, title: title, copies: over, spread: true}).add(instrs, cmp.Or(g.Threads, usualThreads))
 }
 
 // add sizes the block by the work, from a warp for tiny runs up to the limit, and writes the routines.
 func (s *stage) add(instrs []program.Instr, limit int) *stage {
-	s.scratch = map[*program.Buffer]*Matrix{}
+	s.Samples, s.scratch = s.Options.Samples, map[*program.Buffer]*Matrix{}
 	wanted := int(min(program.Flops(instrs, s.Samples)/1024, float64(limit)))
 	for _, instr := range instrs {
 		if m, ok := instr.(*program.Map); ok {
@@ -63,12 +68,28 @@ func (s *stage) add(instrs []program.Instr, limit int) *stage {
 		}
 	}
 	s.threads = clamp(powerAbove(wanted), warp, limit)
-	for _, instr := range instrs {
+	s.write(s.groupSeries(instrs))
+	return s
+}
+
+func (s *stage) write(instrs []program.Instr) {
+	waiting := map[program.Instr]*program.Product{} // by the Map that finishes each
+	for i, instr := range instrs {
 		switch in := instr.(type) {
 		case *program.Map:
-			s.loop(in)
+			if product := waiting[in]; product != nil {
+				s.product(product, in)
+			} else {
+				s.loop(in)
+			}
 		case *program.Product:
-			s.product(in)
+			if later := s.finisher(instrs[i:]); later > 0 && waiting[instrs[i+later]] == nil {
+				waiting[instrs[i+later]] = in
+			} else {
+				s.product(in, nil)
+			}
+		case *series:
+			s.strips(*in, instrs[i+1:])
 		case *program.RowMap:
 			s.rowMap(in)
 		case *program.Gram:
@@ -79,11 +100,13 @@ func (s *stage) add(instrs []program.Instr, limit int) *stage {
 			panic(fmt.Sprintf("cudac: unknown instruction %T", instr))
 		}
 	}
-	return s
 }
 
 // matrix gives the place of a buffer that is not Local.
 func (s *stage) matrix(b *program.Buffer) *Matrix {
+	if s.strip != nil {
+		return s.strip.view(b, s.Samples)
+	}
 	if m := s.Matrices[b]; m != nil {
 		return m
 	}
@@ -96,6 +119,20 @@ func (s *stage) matrix(b *program.Buffer) *Matrix {
 // temporary gives a buffer for what passes between the routines of one instruction.
 func temporary(rows, cols int) *program.Buffer {
 	return &program.Buffer{Shape: op.Shape{Rows: rows, Cols: cols}, Storage: program.Scratch}
+}
+
+// partialsOf gives a buffer with a row for each of n terms of a sum, which holds a copy of its memory.
+func (s *stage) partialsOf(sum *program.Buffer, n int) *program.Buffer {
+	m := s.matrix(sum)
+	return temporary(n, m.Rows*m.Stride)
+}
+
+// addUp adds the routines that sum the rows of partialsOf, padding and all.
+func (s *stage) addUp(sum, partials *program.Buffer) {
+	dst, flat := s.matrix(sum), temporary(1, partials.Shape.Cols)
+	s.scratch[flat] = &Matrix{Shape: flat.Shape, Stride: flat.Shape.Cols, name: dst.name, of: dst}
+	total := reducing(&program.Statement{Dst: flat, Reduction: program.Total}, partials)
+	s.loop(&program.Map{Domain: partials.Shape, Statements: []*program.Statement{total}})
 }
 
 // parts gives the number of blocks for a loop that one block would go round that many times. A short
@@ -203,21 +240,28 @@ func (s *stage) locate() string {
 	return "const i64 set = copy;\n"
 }
 
-// emit adds a kernel to the source, indented by its braces. Its bounds leave the compiler as many
-// registers as one block can have.
+// emit writes a kernel's source, indented by its braces.
 func (s *stage) emit(k *Kernel, body string) *Kernel {
 	k.Name = s.name(s.title)
-	fmt.Fprintf(&s.kernels, "extern \"C\" __global__ void __launch_bounds__(%d, 1) %s(\n    %s) {\n", k.Threads, k.Name, parameters)
+	// By default the bounds leave the compiler as many registers as one block can have.
+	const registerFile = 64 << 10
+	blocks := 1
+	if s.Registers > 0 {
+		blocks = clamp(registerFile/s.Registers/k.Threads, 1, 16)
+	}
+	var out strings.Builder
+	fmt.Fprintf(&out, "// %s\nextern \"C\" __global__ void __launch_bounds__(%d, %d) %s(\n    %s) {\n",
+		k.What, k.Threads, blocks, k.Name, parameters)
 	depth := 1
 	for line := range strings.Lines(body) {
 		if strings.HasPrefix(line, "}") {
 			depth--
 		}
-		s.kernels.WriteString(strings.Repeat("  ", depth) + line)
+		out.WriteString(strings.Repeat("  ", depth) + line)
 		if strings.HasSuffix(line, "{\n") {
 			depth++
 		}
 	}
-	s.kernels.WriteString("}\n\n")
+	k.Source = out.String() + "}\n\n"
 	return k
 }

@@ -11,7 +11,6 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"runtime"
 	"unsafe"
 
 	"gorgonia.org/cu"
@@ -23,8 +22,8 @@ const Binding = "gorgonia.org/cu"
 // Load gives the driver, which gorgonia.org/cu started with the process.
 func Load() (Driver, error) { return linked{}, nil }
 
-// linked calls the driver itself where gorgonia.org/cu has no function: for graphs, and for a
-// kernel's shared memory.
+// linked calls the driver itself where gorgonia.org/cu has no function: for graphs, pinned memory,
+// and a kernel's shared memory.
 type linked struct{}
 
 // wrap turns one of cu's errors, whose type is an unexported integer, into one with a Code.
@@ -93,6 +92,18 @@ func (linked) Alloc(bytes int64) (Pointer, error) {
 
 func (linked) Free(p Pointer) error { return wrap("cuMemFree", cu.MemFree(cu.DevicePtr(p))) }
 
+func (linked) AllocHost(bytes int) ([]byte, error) {
+	var first unsafe.Pointer
+	if err := check("cuMemHostAlloc", int(C.cuMemHostAlloc(&first, C.size_t(bytes), 0))); err != nil {
+		return nil, err
+	}
+	return unsafe.Slice((*byte)(first), bytes), nil
+}
+
+func (linked) FreeHost(memory []byte) error {
+	return check("cuMemFreeHost", int(C.cuMemFreeHost(unsafe.Pointer(&memory[0]))))
+}
+
 func (linked) LoadModule(image []byte) (Module, error) {
 	m, err := cu.LoadData(string(image))
 	return as[Module](m), wrap("cuModuleLoadData", err)
@@ -127,42 +138,38 @@ func (linked) Zero(s Stream, dst Pointer, bytes int64) error {
 	return wrap("cuMemsetD8Async", cu.MemsetD8Async(cu.DevicePtr(dst), 0, bytes, as[cu.Stream](s)))
 }
 
-func (l linked) Upload(s Stream, dst Pointer, src []byte) error {
-	defer runtime.KeepAlive(src)
+func (linked) Upload(s Stream, dst Pointer, src []byte) error {
 	err := cu.MemcpyHtoDAsync(cu.DevicePtr(dst), unsafe.Pointer(&src[0]), int64(len(src)), as[cu.Stream](s))
-	return cmp.Or(wrap("cuMemcpyHtoDAsync", err), l.Synchronize(s))
+	return wrap("cuMemcpyHtoDAsync", err)
 }
 
-func (l linked) Download(s Stream, dst []byte, src Pointer) error {
-	defer runtime.KeepAlive(dst)
+func (linked) Download(s Stream, dst []byte, src Pointer) error {
 	err := cu.MemcpyDtoHAsync(unsafe.Pointer(&dst[0]), cu.DevicePtr(src), int64(len(dst)), as[cu.Stream](s))
-	return cmp.Or(wrap("cuMemcpyDtoHAsync", err), l.Synchronize(s))
+	return wrap("cuMemcpyDtoHAsync", err)
 }
 
 func (linked) Launch(s Stream, l Launch) error {
-	args := make([]unsafe.Pointer, len(l.Args))
-	for i := range args {
-		args[i] = unsafe.Pointer(&l.Args[i])
-	}
-	err := as[cu.Function](l.Function).Launch(l.Blocks, 1, 1, l.Threads, 1, 1, l.SharedBytes, as[cu.Stream](s), args)
+	function := as[cu.Function](l.Function)
+	err := function.Launch(l.Blocks, 1, 1, l.Threads, 1, 1, l.SharedBytes, as[cu.Stream](s), l.pointers())
 	return wrap("cuLaunchKernel", err)
 }
 
-func (linked) Capture(s Stream, enqueue func() error) (Graph, error) {
-	stream := as[C.CUstream](s)
-	if err := check("cuStreamBeginCapture", int(C.cuStreamBeginCapture(stream, captureThreadLocal))); err != nil {
+func (linked) NewGraph(nodes []Node) (Graph, error) {
+	var draft C.CUgraph
+	if err := check("cuGraphCreate", int(C.cuGraphCreate(&draft, 0))); err != nil {
 		return 0, err
 	}
-	var recorded C.CUgraph
+	err := addNodes(nodes, func(after []uintptr, p *nodeParameters) (uintptr, error) {
+		var node C.CUgraphNode
+		result := C.cuGraphAddKernelNode(&node, draft, as[*C.CUgraphNode](unsafe.SliceData(after)),
+			C.size_t(len(after)), as[*C.CUDA_KERNEL_NODE_PARAMS](p))
+		return as[uintptr](node), check("cuGraphAddKernelNode", int(result))
+	})
 	var graph C.CUgraphExec
-	err := cmp.Or(enqueue(), check("cuStreamEndCapture", int(C.cuStreamEndCapture(stream, &recorded))))
 	if err == nil {
-		err = check("cuGraphInstantiate", int(C.cuGraphInstantiateWithFlags(&graph, recorded, 0)))
+		err = check("cuGraphInstantiate", int(C.cuGraphInstantiateWithFlags(&graph, draft, 0)))
 	}
-	if recorded != nil {
-		err = cmp.Or(err, check("cuGraphDestroy", int(C.cuGraphDestroy(recorded))))
-	}
-	return as[Graph](graph), err
+	return as[Graph](graph), cmp.Or(err, check("cuGraphDestroy", int(C.cuGraphDestroy(draft))))
 }
 
 func (linked) Replay(s Stream, g Graph) error {

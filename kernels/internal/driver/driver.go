@@ -7,7 +7,11 @@
 // caller locks its goroutine to the thread.
 package driver
 
-import "fmt"
+import (
+	"fmt"
+	"runtime"
+	"unsafe"
+)
 
 // The driver's handles.
 type (
@@ -44,6 +48,9 @@ type Driver interface {
 	FreeMemory() (int64, error)
 	Alloc(bytes int64) (Pointer, error)
 	Free(Pointer) error
+	// AllocHost gives pinned memory of the host, which the GPU can copy from and to by itself.
+	AllocHost(bytes int) ([]byte, error)
+	FreeHost([]byte) error
 	LoadModule(image []byte) (Module, error)
 	UnloadModule(Module) error
 	// Function finds a kernel, and allows it that much dynamic shared memory.
@@ -54,12 +61,12 @@ type Driver interface {
 	DestroyStream(Stream) error
 	Synchronize(Stream) error
 	Zero(s Stream, dst Pointer, bytes int64) error
-	// Upload and Download take their turn in the stream, and return when they are done.
+	// Upload and Download take their turn in the stream. The host's side is memory from AllocHost.
 	Upload(s Stream, dst Pointer, src []byte) error
 	Download(s Stream, dst []byte, src Pointer) error
 	Launch(Stream, Launch) error
-	// Capture records what enqueue launches on the stream, without running it.
-	Capture(s Stream, enqueue func() error) (Graph, error)
+	// NewGraph may give a graph beside an error, which must be destroyed all the same.
+	NewGraph([]Node) (Graph, error)
 	Replay(Stream, Graph) error
 	DestroyGraph(Graph) error
 }
@@ -70,6 +77,55 @@ type Launch struct {
 	Blocks, Threads, SharedBytes int
 	// Args are all 8 bytes wide, the only size that gorgonia.org/cu passes.
 	Args []uint64
+}
+
+// Node is a launch in a graph.
+type Node struct {
+	Launch
+	// After lists the earlier nodes that it waits for.
+	After []int
+}
+
+// nodeParameters is a CUDA_KERNEL_NODE_PARAMS. Drivers before CUDA 12 know it up to extra.
+type nodeParameters struct {
+	function              Function
+	grid, block           [3]uint32
+	sharedBytes           uint32
+	args                  *unsafe.Pointer
+	extra, kernel, within uintptr
+}
+
+// pointers gives the address of each argument, as the driver takes them.
+func (l Launch) pointers() []unsafe.Pointer {
+	pointers := make([]unsafe.Pointer, len(l.Args))
+	for i := range pointers {
+		pointers[i] = unsafe.Pointer(&l.Args[i])
+	}
+	return pointers
+}
+
+// addNodes calls add for each node of a graph, with the handles that it gave for those to wait for.
+func addNodes(nodes []Node, add func(after []uintptr, p *nodeParameters) (uintptr, error)) (err error) {
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	handles := make([]uintptr, len(nodes))
+	for i, n := range nodes {
+		var after []uintptr
+		for _, earlier := range n.After {
+			after = append(after, handles[earlier])
+		}
+		args := n.pointers()
+		pinner.Pin(&args[0])
+		pinner.Pin(args[0])
+		handles[i], err = add(after, &nodeParameters{
+			function: n.Function, grid: [3]uint32{uint32(n.Blocks), 1, 1}, block: [3]uint32{uint32(n.Threads), 1, 1},
+			sharedBytes: uint32(n.SharedBytes), args: &args[0],
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Attribute is a CUdevice_attribute.
@@ -89,7 +145,6 @@ const ComputeProhibited = 2
 
 const (
 	streamNonBlocking     = 1 // CU_STREAM_NON_BLOCKING
-	captureThreadLocal    = 1 // CU_STREAM_CAPTURE_MODE_THREAD_LOCAL
 	maxDynamicSharedBytes = 8 // CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
 )
 

@@ -13,12 +13,14 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/lvqgpu/lvqgpu/internal/testenv"
 )
 
 func header(t *testing.T) string {
-	paths, _ := filepath.Glob(filepath.Join(os.Getenv("LVQGPU_CUDA_HOME"), "targets", "*", "include", "cuda.h"))
+	paths, _ := filepath.Glob(filepath.Join(testenv.CUDAHome(t), "targets", "*", "include", "cuda.h"))
 	if len(paths) == 0 {
-		t.Skip("LVQGPU_CUDA_HOME names no CUDA toolkit")
+		t.Fatal("LVQGPU_CUDA_HOME has no targets/*/include/cuda.h")
 	}
 	text, err := os.ReadFile(paths[0])
 	if err != nil {
@@ -46,7 +48,8 @@ func TestCallsHaveTheHeadersNamesAndArgumentCounts(t *testing.T) {
 			symbol, _ := strconv.Unquote(literal.Value)
 			name, _, _ := strings.Cut(strings.TrimSuffix(symbol, "WithFlags"), "_")
 			versioned := name
-			if macro := regexp.MustCompile(`#define ` + name + ` +(?:__CUDA_API_\w+\()?(\w+)`).FindStringSubmatch(text); macro != nil {
+			macro := regexp.MustCompile(`#define ` + name + ` +(?:__CUDA_API_\w+\()?(\w+)`).FindStringSubmatch(text)
+			if macro != nil && name != "cuGraphAddKernelNode" {
 				versioned = macro[1]
 			}
 			// Where the name comes second, get has the receiver before it and adds the answer.
@@ -72,7 +75,6 @@ func TestConstantsAreTheHeaders(t *testing.T) {
 		"CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN": SharedMemory,
 		"CU_COMPUTEMODE_PROHIBITED":                             ComputeProhibited,
 		"CU_STREAM_NON_BLOCKING":                                streamNonBlocking,
-		"CU_STREAM_CAPTURE_MODE_THREAD_LOCAL":                   captureThreadLocal,
 		"CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES":       maxDynamicSharedBytes,
 		"CUDA_ERROR_INVALID_VALUE":                              ErrInvalidValue,
 		"CUDA_ERROR_OUT_OF_MEMORY":                              ErrOutOfMemory,

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"unsafe"
 
 	"github.com/lvqgpu/lvqgpu/kernels/internal/dynlib"
 )
@@ -36,7 +37,7 @@ func Load() (Driver, error) {
 }
 
 // dynamic calls each function by the versioned name that cuda.h gives it. The plain names are older
-// functions, with 32-bit sizes.
+// functions, with 32-bit sizes. Only cuGraphAddKernelNode goes by its first version, which all drivers have.
 type dynamic struct{ library *dynlib.Library }
 
 func (d dynamic) call(name string, args ...any) error {
@@ -90,6 +91,16 @@ func (d dynamic) FreeMemory() (int64, error)  { return get[int64](d, "cuMemGetIn
 func (d dynamic) Alloc(bytes int64) (Pointer, error) { return get[Pointer](d, "cuMemAlloc_v2", bytes) }
 func (d dynamic) Free(p Pointer) error               { return d.call("cuMemFree_v2", p) }
 
+func (d dynamic) AllocHost(bytes int) ([]byte, error) {
+	first, err := get[*byte](d, "cuMemHostAlloc", bytes, 0)
+	if err != nil {
+		return nil, err
+	}
+	return unsafe.Slice(first, bytes), nil
+}
+
+func (d dynamic) FreeHost(memory []byte) error { return d.call("cuMemFreeHost", memory) }
+
 func (d dynamic) LoadModule(image []byte) (Module, error) {
 	return get[Module](d, "cuModuleLoadData", image)
 }
@@ -116,37 +127,29 @@ func (d dynamic) Zero(s Stream, dst Pointer, bytes int64) error {
 }
 
 func (d dynamic) Upload(s Stream, dst Pointer, src []byte) error {
-	defer runtime.KeepAlive(src)
-	return cmp.Or(d.call("cuMemcpyHtoDAsync_v2", dst, src, len(src), s), d.Synchronize(s))
+	return d.call("cuMemcpyHtoDAsync_v2", dst, src, len(src), s)
 }
 
 func (d dynamic) Download(s Stream, dst []byte, src Pointer) error {
-	defer runtime.KeepAlive(dst)
-	return cmp.Or(d.call("cuMemcpyDtoHAsync_v2", dst, src, len(dst), s), d.Synchronize(s))
+	return d.call("cuMemcpyDtoHAsync_v2", dst, src, len(dst), s)
 }
 
 func (d dynamic) Launch(s Stream, l Launch) error {
-	args := make([]*uint64, len(l.Args))
-	for i := range args {
-		args[i] = &l.Args[i]
-	}
-	return d.call("cuLaunchKernel", l.Function, l.Blocks, 1, 1, l.Threads, 1, 1, l.SharedBytes, s, args, nil)
+	return d.call("cuLaunchKernel", l.Function, l.Blocks, 1, 1, l.Threads, 1, 1, l.SharedBytes, s, l.pointers(), nil)
 }
 
-func (d dynamic) Capture(s Stream, enqueue func() error) (Graph, error) {
-	if err := d.call("cuStreamBeginCapture_v2", s, captureThreadLocal); err != nil {
+func (d dynamic) NewGraph(nodes []Node) (graph Graph, err error) {
+	draft, err := get[uintptr](d, "cuGraphCreate", 0)
+	if err != nil {
 		return 0, err
 	}
-	var recorded uintptr
-	var graph Graph
-	err := cmp.Or(enqueue(), d.call("cuStreamEndCapture", s, &recorded))
+	err = addNodes(nodes, func(after []uintptr, p *nodeParameters) (uintptr, error) {
+		return get[uintptr](d, "cuGraphAddKernelNode", draft, after, len(after), p)
+	})
 	if err == nil {
-		graph, err = get[Graph](d, "cuGraphInstantiateWithFlags", recorded, 0)
+		graph, err = get[Graph](d, "cuGraphInstantiateWithFlags", draft, 0)
 	}
-	if recorded != 0 {
-		err = cmp.Or(err, d.call("cuGraphDestroy", recorded))
-	}
-	return graph, err
+	return graph, cmp.Or(err, d.call("cuGraphDestroy", draft))
 }
 
 func (d dynamic) Replay(s Stream, g Graph) error { return d.call("cuGraphLaunch", g, s) }

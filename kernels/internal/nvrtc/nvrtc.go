@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/kernels/internal/driver"
 	"github.com/lvqgpu/lvqgpu/kernels/internal/dynlib"
 )
@@ -74,14 +75,34 @@ func (c *Compiler) Target(major, minor int, supported driver.Version) (string, e
 
 // options forbids fusing a product and a sum unasked: the same expression must round alike in every
 // kernel, since one kernel's minimum is compared for equality in the next.
-func options(target string) []string {
-	return []string{"--gpu-architecture=" + target, "--std=c++17", "--fmad=false"}
+func (c *Compiler) options(target string) []string {
+	options := []string{"--gpu-architecture=" + target, "--std=c++17", "--fmad=false"}
+	const firstWithCache = 12090
+	if c.Version >= firstWithCache {
+		options = append(options, "--no-cache") // there is one in this package
+	}
+	return options
+}
+
+// CompileAll compiles sources side by side, and gives an image for each.
+func (c *Compiler) CompileAll(sources []string, target string) ([][]byte, error) {
+	images := make([][]byte, len(sources))
+	return images, parallel.Threads(len(sources)).Try(len(sources), func(_, i int) (err error) {
+		images[i], _, err = c.Compile(sources[i], target)
+		return err
+	})
 }
 
 // Compile gives an image that the driver loads, and the compiler's log.
 func (c *Compiler) Compile(source, target string, more ...string) (image []byte, log string, err error) {
+	withoutSignalHandlers(func() { image, log, err = c.compile(source, target, more) })
+	return image, log, err
+}
+
+func (c *Compiler) compile(source, target string, more []string) (image []byte, log string, err error) {
 	var program uintptr
-	if err := c.call("nvrtcCreateProgram", &program, dynlib.CString(source), dynlib.CString("lvqgpu.cu"), 0, nil, nil); err != nil {
+	err = c.call("nvrtcCreateProgram", &program, dynlib.CString(source), dynlib.CString("lvqgpu.cu"), 0, nil, nil)
+	if err != nil {
 		return nil, "", err
 	}
 	defer func() { err = cmp.Or(err, c.call("nvrtcDestroyProgram", &program)) }()
@@ -95,7 +116,7 @@ func (c *Compiler) Compile(source, target string, more ...string) (image []byte,
 	}
 
 	var flags []*byte
-	for _, option := range append(options(target), more...) {
+	for _, option := range append(c.options(target), more...) {
 		flags = append(flags, &dynlib.CString(option)[0])
 	}
 	failure := c.call("nvrtcCompileProgram", program, len(flags), flags)

@@ -29,7 +29,10 @@ namespace {
 constexpr int kUnwritten = 0xff;
 constexpr int kWarp = 32;
 
-enum class State { Ready, AtShuffle, AtBarrier, Ended };
+enum class State { Ready, AtShuffle, AtProduct, AtBarrier, Ended };
+
+// Copy is an asynchronous one. Until it is awaited, its destination reads as unwritten.
+struct Copy { void* to; const void* from; int bytes, group; };
 
 struct Fiber {
   void* resume[5];
@@ -37,6 +40,9 @@ struct Fiber {
   State state;
   int line, laneMask;
   double offered, received;
+  float a[4], b[2], *d;  // of a product on the tensor cores
+  Copy copies[256];
+  int copyCount, copyGroups;
 } fibers[kMaxThreads];
 
 void* scheduler[5];
@@ -63,6 +69,7 @@ void runKernels() {
     const U* a = request.args;
     auto kernel = (void (*)(U, U, U, U, U, U, U, U, U, U, U, U, U, U, U, U))request.address;
     kernel(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12], a[13], a[14], a[15]);
+    if (fibers[threadIdx.x].copyCount) fault("a thread ends before its copies");
     wait(State::Ended, 0);
   }
 }
@@ -90,6 +97,20 @@ void requireTogether(const Fiber* group, unsigned size) {
     if (group[i].state != group->state || group[i].line != group->line) fault("threads diverge at a barrier or shuffle");
 }
 
+// multiply is PTX's mma.m16n8k8 for tf32: it cuts the operands to 11 bits, and rounds the sum towards 0.
+void multiply(Fiber* warp) {
+  const auto cut = [](float x) -> double { return __builtin_bit_cast(float, __builtin_bit_cast(unsigned, x) & ~0x1fffu); };
+  for (int row = 0; row < 16; row++) {
+    for (int col = 0; col < 8; col++) {
+      float& result = warp[row % 8 * 4 + col / 2].d[row / 8 * 2 + col % 2];
+      double sum = result;
+      for (int k = 0; k < 8; k++)
+        sum += cut(warp[row % 8 * 4 + k % 4].a[row / 8 + k / 4 * 2]) * cut(warp[col * 4 + k % 4].b[k / 4]);
+      result = __builtin_bit_cast(double, __builtin_bit_cast(uint64_t, sum) >> 29 << 29);
+    }
+  }
+}
+
 // runWarp takes a warp to the block's next barrier, or to its end.
 void runWarp(unsigned first, bool backwards) {
   Fiber* warp = fibers + first;
@@ -98,7 +119,8 @@ void runWarp(unsigned first, bool backwards) {
     requireTogether(warp, kWarp);
     if (warp->state == State::AtShuffle)
       for (int i = 0; i < kWarp; i++) warp[i].received = warp[i ^ (warp[i].laneMask % kWarp)].offered;
-  } while (warp->state == State::AtShuffle);
+    if (warp->state == State::AtProduct) multiply(warp);
+  } while (warp->state == State::AtShuffle || warp->state == State::AtProduct);
 }
 
 // Blocks and threads go forwards or backwards by chance, so that a missing barrier gives a wrong
@@ -152,6 +174,31 @@ double warpExchange(double value, int laneMask, int line) {
   self.laneMask = laneMask;
   wait(State::AtShuffle, line);
   return self.received;
+}
+
+void tensorProduct(float (&d)[4], float a0, float a1, float a2, float a3, float b0, float b1) {
+  Fiber& self = fibers[threadIdx.x];
+  self.a[0] = a0, self.a[1] = a1, self.a[2] = a2, self.a[3] = a3, self.b[0] = b0, self.b[1] = b1, self.d = d;
+  wait(State::AtProduct, 0);
+}
+
+void startCopy(void* to, const void* from, int bytes) {
+  Fiber& self = fibers[threadIdx.x];
+  if (self.copyCount == sizeof self.copies / sizeof(Copy)) fault("a thread has too many copies under way");
+  self.copies[self.copyCount++] = {memset(to, kUnwritten, 16), from, bytes, self.copyGroups};
+}
+
+void commitCopies() { fibers[threadIdx.x].copyGroups++; }
+
+void awaitCopyGroups(int pending) {
+  Fiber& self = fibers[threadIdx.x];
+  int kept = 0;
+  for (int i = 0; i < self.copyCount; i++) {
+    const Copy copy = self.copies[i];
+    if (copy.group >= self.copyGroups - pending) self.copies[kept++] = copy;
+    else memcpy(memset(copy.to, 0, 16), copy.from, copy.bytes);
+  }
+  self.copyCount = kept;
 }
 
 int main() {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <algorithm>
 #include <atomic>
 #include <functional>
 #include <map>
@@ -18,7 +19,6 @@ using CUresult = int;
 using CUdevice = int;
 using CUdevice_attribute = int;
 using CUfunction_attribute = int;
-using CUstreamCaptureMode = int;
 using CUdeviceptr = unsigned long long;
 using CUcontext = struct CUctx_st*;
 using CUmodule = struct CUmod_st*;
@@ -26,13 +26,19 @@ using CUfunction = struct CUfunc_st*;
 using CUstream = struct CUstream_st*;
 using CUgraph = struct CUgraph_st*;
 using CUgraphExec = struct CUgraphExec_st*;
+using CUgraphNode = struct CUgraphNode_st*;
+struct CUDA_KERNEL_NODE_PARAMS {
+  CUfunction func;
+  unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
+  void **kernelParams, **extra;
+};
 #endif
 
 constexpr CUresult kSuccess{}, kInvalidValue = CUresult(1), kOutOfMemory = CUresult(2), kNotInitialized = CUresult(3),
     kNoDevice = CUresult(100), kInvalidDevice = CUresult(101), kInvalidImage = CUresult(200),
     kInvalidContext = CUresult(201), kNoBinary = CUresult(209), kPTXVersion = CUresult(222),
-    kInvalidHandle = CUresult(400), kIllegalState = CUresult(401), kNotFound = CUresult(500),
-    kLaunchFailed = CUresult(719), kCaptureUnsupported = CUresult(900);
+    kInvalidHandle = CUresult(400), kNotFound = CUresult(500),
+    kLaunchFailed = CUresult(719);
 
 using Work = std::vector<std::function<void()>>;
 
@@ -56,20 +62,22 @@ struct CUctx_st {
     return next != allocations.begin() && (--next, address + size <= next->first + next->second);
   }
 };
-struct CUfunc_st { CUcontext context; uint64_t address, args, sharedLimit; };
+struct CUfunc_st { CUcontext context; uint64_t address, args, sharedLimit; bool broken; };
 struct CUmod_st { CUcontext context; uint64_t address; std::string source; std::vector<std::unique_ptr<CUfunc_st>> functions; };
-struct CUgraph_st { CUcontext context; Work work; };
+struct CUgraphNode_st { std::function<void()> work; std::vector<CUgraphNode> after; };
+struct CUgraph_st { CUcontext context; std::vector<std::shared_ptr<CUgraphNode_st>> nodes; };
 struct CUgraphExec_st : CUgraph_st {};
-struct CUstream_st { CUcontext context; Work work; CUgraph capture; };
+struct CUstream_st { CUcontext context; Work work; };
 
 namespace {
 
 CUctx_st contexts[8];
 thread_local CUcontext current;
-thread_local bool capturing;
 std::atomic<bool> initialized;
 std::atomic<long> handles;
+// One call runs at a time.
 std::mutex lock;
+std::map<const char*, size_t> pinned;
 std::map<std::string, long> calls;
 
 long deviceCount() { return setting("STANDIN_DEVICES", 1); }
@@ -81,9 +89,13 @@ long memoryOf(CUdevice device) { return ofDevice("STANDIN_MEMORY", device, 1L <<
 long capabilityOf(CUdevice device) { return ofDevice("STANDIN_CAPABILITY", device, 90); }
 long sharedOf(CUdevice device) { return ofDevice("STANDIN_SHARED", device, kMaxShared); }
 
+bool isFault(const char* name) {
+  const char* fault = getenv("STANDIN_FAULT");
+  return fault && strcmp(fault, name) == 0;
+}
+
 // planted counts a call, and fails it if STANDIN_FAIL is "function number code" with its number.
 CUresult planted(const char* function) {
-  std::lock_guard<std::mutex> guard(lock);
   const long number = ++calls[function];
   char name[64];
   long which;
@@ -95,11 +107,10 @@ CUresult planted(const char* function) {
 }
 
 #define REQUIRE(condition, otherwise) if (!(condition)) return otherwise
-#define ENTER if (CUresult failure = planted(__func__)) return failure
+#define ENTER std::lock_guard<std::mutex> guard(lock); if (CUresult failure = planted(__func__)) return failure
 #define ON_DEVICE(device) ENTER; REQUIRE(initialized, kNotInitialized); REQUIRE(device >= 0 && device < deviceCount(), kInvalidDevice)
 #define IN_CONTEXT ENTER; REQUIRE(current && current->retained, kInvalidContext); REQUIRE(!current->poison, current->poison)
 #define OWN(handle) REQUIRE(handle && handle->context == current, kInvalidHandle)
-#define NOT_CAPTURING REQUIRE(!capturing, kCaptureUnsupported)
 
 template <class T>
 CUresult create(T** handle, T value) { return handles++, *handle = new T(std::move(value)), kSuccess; }
@@ -109,13 +120,50 @@ CUresult destroy(T* handle) { return handles--, delete handle, kSuccess; }
 
 CUresult enqueue(CUstream stream, std::function<void()> work) {
   OWN(stream);
-  (stream->capture ? stream->capture->work : stream->work).push_back(std::move(work));
+  stream->work.push_back(std::move(work));
   return kSuccess;
 }
 
 CUresult enqueueOnMemory(CUstream stream, Request request, const void* send, void* receive) {
   REQUIRE(current->holds(request.address, request.size), kInvalidValue);
-  return enqueue(stream, [=, context = current] { context->ask(request, send, receive); });
+  if (const char* host = (const char*)(send ? send : receive)) {
+    auto next = pinned.upper_bound(host);  // a copy of other memory would not be asynchronous
+    REQUIRE(next != pinned.begin() && (--next, host + request.size <= next->first + next->second), kInvalidValue);
+  }
+  return enqueue(stream, [=, context = current] {
+    context->ask(request, send, receive);
+    if (receive && isFault("zeros")) memset(receive, 0, request.size);
+  });
+}
+
+// launchOf checks a launch. Kernels here have grids and blocks of one dimension, and whole warps.
+CUresult launchOf(const CUDA_KERNEL_NODE_PARAMS& p, std::function<void()>& work) {
+  OWN(p.func);
+  REQUIRE(p.gridDimY == 1 && p.gridDimZ == 1 && p.blockDimY == 1 && p.blockDimZ == 1 && !p.extra, kInvalidValue);
+  REQUIRE(p.gridDimX > 0 && p.gridDimX < 1u << 31, kInvalidValue);
+  REQUIRE(p.blockDimX > 0 && p.blockDimX <= kMaxThreads && p.blockDimX % 32 == 0, kInvalidValue);
+  REQUIRE(p.sharedMemBytes <= p.func->sharedLimit && p.func->args <= kMaxArgs, kInvalidValue);
+  Request request{Verb::Launch, p.func->address, p.sharedMemBytes, p.gridDimX - p.func->broken, p.blockDimX};
+  for (uint64_t i = 0; i < p.func->args; i++) memcpy(&request.args[i], p.kernelParams[i], sizeof(uint64_t));
+  work = [request, context = current] { context->ask(request); };
+  return kSuccess;
+}
+
+// runInAnyOrder runs each node after those that it waits for, and else by chance.
+void runInAnyOrder(std::vector<std::shared_ptr<CUgraphNode_st>> left) {
+  while (!left.empty()) {
+    const auto next = left.begin() + random() % left.size();
+    const auto& after = (*next)->after;
+    const auto awaited = [&](auto& other) { return std::count(after.begin(), after.end(), other.get()); };
+    if (std::any_of(left.begin(), left.end(), awaited)) continue;
+    (*next)->work();
+    left.erase(next);
+  }
+}
+
+bool isTiledInFloat32(const std::string& source, const std::string& name) {
+  const size_t begin = source.find(" " + name + "(");
+  return source.find("typedef float T;") == 0 && source.find("multiplyTiled<", begin) < source.find("\n}\n", begin);
 }
 
 // argumentsOf reads the length of a kernel's parameter list from the module's source: the array of
@@ -170,7 +218,6 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   ON_DEVICE(device);
-  std::lock_guard<std::mutex> guard(lock);
   CUctx_st& c = contexts[device];
   if (c.retained++ == 0) {
     int ends[2];
@@ -184,7 +231,6 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
 
 CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
   ON_DEVICE(device);
-  std::lock_guard<std::mutex> guard(lock);
   CUctx_st& c = contexts[device];
   REQUIRE(c.retained, kInvalidContext);
   if (--c.retained == 0) {
@@ -204,7 +250,7 @@ CUresult cuMemGetInfo_v2(size_t* free, size_t* total) {
 }
 
 CUresult cuMemAlloc_v2(CUdeviceptr* address, size_t size) {
-  IN_CONTEXT; NOT_CAPTURING;
+  IN_CONTEXT;
   REQUIRE(size > 0, kInvalidValue);
   REQUIRE(long(current->used + size) <= memoryOf(current - contexts), kOutOfMemory);
   REQUIRE(*address = current->ask({Verb::Alloc, 0, size}), current->poison ? current->poison : kOutOfMemory);
@@ -213,12 +259,25 @@ CUresult cuMemAlloc_v2(CUdeviceptr* address, size_t size) {
 }
 
 CUresult cuMemFree_v2(CUdeviceptr address) {
-  IN_CONTEXT; NOT_CAPTURING;
+  IN_CONTEXT;
   auto allocation = current->allocations.extract(address);
   REQUIRE(allocation, kInvalidValue);
   current->used -= allocation.mapped();
   current->ask({Verb::Free, address});
   return handles--, current->poison;
+}
+
+CUresult cuMemHostAlloc(void** memory, size_t size, unsigned flags) {
+  IN_CONTEXT;
+  REQUIRE(size > 0 && flags == 0, kInvalidValue);
+  pinned[(const char*)(*memory = malloc(size))] = size;
+  return handles++, kSuccess;
+}
+
+CUresult cuMemFreeHost(void* memory) {
+  IN_CONTEXT;
+  REQUIRE(pinned.erase((const char*)memory), kInvalidValue);
+  return free(memory), handles--, kSuccess;
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t size, CUstream stream) {
@@ -227,12 +286,12 @@ CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t size, 
 }
 
 CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr address, const void* host, size_t size, CUstream stream) {
-  IN_CONTEXT; NOT_CAPTURING;
+  IN_CONTEXT;
   return enqueueOnMemory(stream, {Verb::Write, address, size}, host, nullptr);
 }
 
 CUresult cuMemcpyDtoHAsync_v2(void* host, CUdeviceptr address, size_t size, CUstream stream) {
-  IN_CONTEXT; NOT_CAPTURING;
+  IN_CONTEXT;
   return enqueueOnMemory(stream, {Verb::Read, address, size}, nullptr, host);
 }
 
@@ -257,6 +316,7 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
   const uint64_t address = current->ask({Verb::Find, module->address, strlen(name)}, name);
   REQUIRE(address, kNotFound);
   *function = new CUfunc_st{current, address, argumentsOf(module->source, name), 48 * 1024};
+  (*function)->broken = isFault("tiles") && isTiledInFloat32(module->source, name);
   return module->functions.emplace_back(*function), kSuccess;
 }
 
@@ -275,37 +335,39 @@ CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
 CUresult cuStreamDestroy_v2(CUstream stream) { IN_CONTEXT; OWN(stream); return destroy(stream); }
 
 CUresult cuStreamSynchronize(CUstream stream) {
-  IN_CONTEXT; OWN(stream); NOT_CAPTURING;
+  IN_CONTEXT; OWN(stream);
   for (auto& work : std::exchange(stream->work, {})) work();
   return current->poison;
 }
 
-// Kernels here have grids and blocks of one dimension, and whole warps.
 CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned gridY, unsigned gridZ, unsigned threads,
                         unsigned blockY, unsigned blockZ, unsigned shared, CUstream stream, void** args, void** extra) {
-  IN_CONTEXT; OWN(function);
-  REQUIRE(gridY == 1 && gridZ == 1 && blockY == 1 && blockZ == 1 && !extra, kInvalidValue);
-  REQUIRE(blocks > 0 && blocks < 1u << 31 && threads > 0 && threads <= kMaxThreads && threads % 32 == 0, kInvalidValue);
-  REQUIRE(shared <= function->sharedLimit && function->args <= kMaxArgs, kInvalidValue);
-  Request request{Verb::Launch, function->address, shared, blocks, threads};
-  for (uint64_t i = 0; i < function->args; i++) memcpy(&request.args[i], args[i], sizeof(uint64_t));
-  return enqueue(stream, [request, context = current] { context->ask(request); });
-}
-
-CUresult cuStreamBeginCapture_v2(CUstream stream, CUstreamCaptureMode mode) {
-  IN_CONTEXT; OWN(stream);
-  REQUIRE(unsigned(mode) <= 2, kInvalidValue);
-  REQUIRE(!stream->capture, kIllegalState);
-  return capturing = true, create(&stream->capture, {current});
-}
-
-CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
-  const bool began = std::exchange(capturing, false);
-  const CUgraph captured = std::exchange(stream->capture, nullptr);
   IN_CONTEXT;
-  REQUIRE(began && captured, kIllegalState);
-  return *graph = captured, kSuccess;
+  std::function<void()> work;
+  const CUresult refusal = launchOf({function, blocks, gridY, gridZ, threads, blockY, blockZ, shared, args, extra}, work);
+  return refusal ? refusal : enqueue(stream, work);
 }
+
+CUresult cuGraphCreate(CUgraph* graph, unsigned flags) {
+  IN_CONTEXT;
+  REQUIRE(flags == 0, kInvalidValue);
+  return create(graph, {current});
+}
+
+CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after, size_t count,
+                              const CUDA_KERNEL_NODE_PARAMS* parameters) {
+  IN_CONTEXT; OWN(graph);
+  std::function<void()> work;
+  if (CUresult refusal = launchOf(*parameters, work)) return refusal;
+  if (isFault("graphs")) count = 0;
+  *node = graph->nodes.emplace_back(new CUgraphNode_st{work, {after, after + count}}).get();
+  return kSuccess;
+}
+
+#ifndef CUDA_VERSION
+CUresult cuGraphAddKernelNode_v2(CUgraphNode*, CUgraph, const CUgraphNode*, size_t, const CUDA_KERNEL_NODE_PARAMS*)
+    __attribute__((alias("cuGraphAddKernelNode")));
+#endif
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* runnable, CUgraph graph, unsigned long long flags) {
   IN_CONTEXT; OWN(graph);
@@ -315,7 +377,7 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec* runnable, CUgraph graph, unsig
 
 CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream) {
   IN_CONTEXT; OWN(graph);
-  return enqueue(stream, [all = graph->work] { for (auto& work : all) work(); });
+  return enqueue(stream, [nodes = graph->nodes] { runInAnyOrder(nodes); });
 }
 
 CUresult cuGraphDestroy(CUgraph graph) { IN_CONTEXT; OWN(graph); return destroy(graph); }

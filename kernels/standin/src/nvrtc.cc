@@ -68,6 +68,7 @@ int nvrtcCompileProgram(Program* p, int count, const char* const* options) {
   compilations++;
   Image& image = p->image;
   for (int i = 0; i < count; i++) {
+    if (!strcmp(options[i], "--no-cache") && setting("STANDIN_NVRTC_VERSION", 13000) < 12090) return kInvalidOption;
     sscanf(options[i], "--gpu-architecture=sm_%d", &image.capability);
     image.isPTX |= sscanf(options[i], "--gpu-architecture=compute_%d", &image.capability);
   }
