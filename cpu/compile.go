@@ -37,7 +37,8 @@ func compile(m *program.Map) []instruction {
 			c.sumRows(s.Value, dst)
 			continue
 		}
-		switch c.evaluate(s.Value); s.Reduction {
+		c.evaluate(s.Value)
+		switch s.Reduction {
 		case program.Total:
 			c.emit(simd.Add, dst)
 		case program.Least:
@@ -138,7 +139,8 @@ func (c *compiler) evaluate(t *program.Term) {
 	args, choices := t.Args, forms[t.Kind]
 	if t.Kind == op.Add {
 		if product, addend := fusible(args); product != nil {
-			args, choices = []*program.Term{addend, product.Args[0], product.Args[1]}, []simd.Op{simd.AddProduct, simd.MulAdd, simd.MulAdd}
+			args = []*program.Term{addend, product.Args[0], product.Args[1]}
+			choices = []simd.Op{simd.AddProduct, simd.MulAdd, simd.MulAdd}
 		}
 	}
 	// The accumulator takes an argument that needs computing, or else one that it already holds.

@@ -49,7 +49,8 @@ func TestGradientsAtOddSizes(t *testing.T) {
 		for i, size := range sizes {
 			for j, p := range append(check.Problems(size, true, 1), check.Problems(size, false, 1)...) {
 				// With one feature all divergences are 0, and a metric has no effect.
-				if size.Features == 1 && (p.Model.Distance != graph.Euclidean || p.Model.Metric != graph.Plain) || i > 4 && j%3 != i%3 {
+				plain := p.Model.Distance == graph.Euclidean && p.Model.Metric == graph.Plain
+				if size.Features == 1 && !plain || i > 4 && j%3 != i%3 {
 					continue
 				}
 				if v, err := p.Check(t.Context(), cpu.Backend{}); err != nil || !v.OK {
@@ -117,7 +118,8 @@ func TestInstructionSetsAgree(t *testing.T) {
 // large has enough samples for a sweep to be cut into parts.
 func large(shift int) check.Training {
 	const gmlvq = 20
-	training := check.Trainings(check.Size{Samples: 2500, Features: 200, Classes: 2, PerClass: 1, Rank: 32}, false, shift)[gmlvq]
+	size := check.Size{Samples: 2500, Features: 200, Classes: 2, PerClass: 1, Rank: 32}
+	training := check.Trainings(size, false, shift)[gmlvq]
 	training.Runs, training.Epochs = []int{0}, 3
 	return training
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
+	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
 // Evaluator computes a program's Tables in float64. It is safe for concurrent use.
@@ -12,7 +13,7 @@ type Evaluator struct{ stages sync.Pool }
 
 // NewEvaluator prepares a program, with its Shared inputs, for sets of up to mostSamples.
 func NewEvaluator(p *program.Program, inputs map[string][]float64, mostSamples int) (*Evaluator, error) {
-	plan := newPlan(p, p.Setup.Sweep, 8, mostSamples)
+	plan := newPlan(p, p.Setup.Sweep, simd.SizeOf[float64](), mostSamples)
 	plan.mostParts = 1
 	shared, err := sharedViews[float64](plan, inputs)
 	if err != nil {

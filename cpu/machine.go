@@ -57,6 +57,7 @@ func (m *machine[T]) need(b *program.Buffer) *view[T] {
 	return v
 }
 
+// place gives the machine the set that its sweeps go over.
 func (m *machine[T]) place(set []view[T], samples int) {
 	m.set, m.setSize = set, samples
 	m.placements++

@@ -32,7 +32,8 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 func newPlan(p *program.Program, sweep []program.Instr, elementSize, mostSamples int) *plan {
 	scratch, shared, sums := 1, 1, 0 // bytes: the first two for each sample
 	for _, b := range program.Touched(sweep) {
-		switch bytes := elementSize * b.Shape.With(1).Size(); {
+		bytes := elementSize * b.Shape.With(1).Size()
+		switch {
 		case b.Storage == program.PerSet:
 			shared += bytes
 		case b.Storage == program.Scratch && b.Shape.Sampled():
@@ -41,7 +42,8 @@ func newPlan(p *program.Program, sweep []program.Instr, elementSize, mostSamples
 			sums += bytes
 		}
 	}
-	chunk := min(max(min(cacheBytes/scratch, 8*cacheBytes/shared)/128*128, 128), 1024)
+	inCache := min(cacheBytes/scratch, 8*cacheBytes/shared) // samples
+	chunk := min(max(inCache/128*128, 128), 1024)
 	const worthAThread, partsMemory = 16e6, 16 << 20 // operations, and bytes
 	return &plan{
 		Program: p, elementSize: elementSize, mostSamples: mostSamples, chunk: chunk,
@@ -55,7 +57,8 @@ func (p *plan) partsOf(samples int) int { return min(max(samples/p.leastInPart, 
 // chunksOf gives a part's range of samples, and the size of its chunks, which are about equal.
 func (p *plan) chunksOf(samples, part int) (size, first, end int) {
 	units, parts := ceilDiv(samples, alignment), p.partsOf(samples)
-	first, end = units*part/parts*alignment, min(units*(part+1)/parts*alignment, samples)
+	first = units * part / parts * alignment
+	end = min(units*(part+1)/parts*alignment, samples)
 	size = ceilDiv(end-first, ceilDiv(end-first, p.chunk))
 	return ceilDiv(size, alignment) * alignment, first, end
 }

@@ -15,16 +15,18 @@ type stage[T simd.Float] struct {
 	// windows are the buffers that hold all samples, of which a sweep sees a chunk.
 	windows []*program.Buffer
 	// sums are the buffers that a sweep adds up over the samples.
-	sums              []*program.Buffer
-	adders            []*adder[T]
-	placed            int
+	sums   []*program.Buffer
+	adders []*adder[T]
+	// placed is the machine's count of placements when the stage last swept.
+	placed int
+	// sweepPart and addSum are made once, since a closure for each step would allocate.
 	sweepPart, addSum func(int)
 }
 
 func (m *machine[T]) bind(s program.Stage) *stage[T] {
 	bound := &stage[T]{machine: m}
-	bound.before, bound.after = m.bindAll(s.Before), m.bindAll(s.After)
-	touched := program.Touched(s.Sweep)
+	bound.before = m.bindAll(s.Before)
+	bound.after = m.bindAll(s.After)
 	for _, instr := range s.Sweep {
 		_, writes := instr.Operands()
 		for _, b := range writes {
@@ -33,32 +35,40 @@ func (m *machine[T]) bind(s program.Stage) *stage[T] {
 			}
 		}
 	}
+	touched := program.Touched(s.Sweep)
 	for _, b := range touched {
 		if b.Shape.Sampled() && b.Storage != program.Scratch {
 			bound.windows = append(bound.windows, b)
 		}
 	}
-	for i, part := range m.parts {
-		own := &frame[T]{views: make([]view[T], len(m.views)), runs: m.runs}
-		for _, b := range touched {
-			if b.Storage == program.Scratch && b.Shape.Sampled() || i > 0 && slices.Contains(bound.sums, b) {
-				if part[b.ID].data == nil {
-					part[b.ID] = newView[T](b.Shape, m.runs, min(m.chunk, m.mostSamples))
-				}
-				own.views[b.ID] = part[b.ID]
-			} else {
-				own.views[b.ID] = *m.need(b)
-			}
-		}
-		var steps []step
+	for part := range m.parts {
+		own := sweep[T]{frame: bound.frameOf(part, touched)}
 		for _, instr := range s.Sweep {
-			steps = append(steps, m.bindOne(instr, own))
+			own.steps = append(own.steps, m.bindOne(instr, own.frame))
 		}
-		bound.sweeps = append(bound.sweeps, sweep[T]{own, steps})
+		bound.sweeps = append(bound.sweeps, own)
 	}
 	bound.adders = newAdders(bound)
-	bound.sweepPart, bound.addSum = bound.sweep, func(i int) { bound.adders[i].run(bound.partsOf(m.setSize)) }
+	bound.sweepPart = bound.sweep
+	bound.addSum = func(i int) { bound.adders[i].run(bound.partsOf(m.setSize)) }
 	return bound
+}
+
+// frameOf gives a part of the sweep its views of some buffers: its own where parts would collide.
+func (s *stage[T]) frameOf(part int, buffers []*program.Buffer) *frame[T] {
+	f, own := &frame[T]{views: make([]view[T], len(s.views)), runs: s.runs}, s.parts[part]
+	for _, b := range buffers {
+		private := b.Storage == program.Scratch && b.Shape.Sampled() || part > 0 && slices.Contains(s.sums, b)
+		if !private {
+			f.views[b.ID] = *s.need(b)
+			continue
+		}
+		if own[b.ID].data == nil {
+			own[b.ID] = newView[T](b.Shape, s.runs, min(s.chunk, s.mostSamples))
+		}
+		f.views[b.ID] = own[b.ID]
+	}
+	return f
 }
 
 // sweep is one part's copy of the instructions that touch the samples.
@@ -90,7 +100,8 @@ func (s *stage[T]) sweep(part int) {
 	f, steps := s.sweeps[part].frame, s.sweeps[part].steps
 	size, first, end := s.chunksOf(s.setSize, part)
 	for sample := first; sample < end; sample += size {
-		f.samples, f.continues = min(size, end-sample), sample > first
+		f.samples = min(size, end-sample)
+		f.continues = sample > first
 		if end-first > size || s.placed != s.placements {
 			for _, b := range s.windows {
 				whole := s.views[b.ID]

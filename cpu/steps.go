@@ -9,6 +9,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
+// product multiplies for all runs at once where they share B, and else for each in turn.
 type product[T simd.Float] struct {
 	*program.Product
 	*frame[T]
@@ -20,7 +21,9 @@ func (p *product[T]) run() {
 	lanes, transB := simd.Lanes[T](), p.TransB
 	// Given both ways round, the lanes should go over the samples, unless the features fill them too.
 	if b.flipped != nil && !p.TransA && (transB || sizeB.Cols < 2*lanes) {
-		b, sizeB, transB = view[T]{data: b.flipped, row: b.flippedRow}, sizeB.Flipped(true), !transB
+		b = view[T]{data: b.flipped, row: b.flippedRow}
+		sizeB = sizeB.Flipped(true)
+		transB = !transB
 	}
 	form, mode := simd.AB, simd.Set
 	if p.TransA {
@@ -88,6 +91,7 @@ func (r *rowMap[T]) run() {
 	}
 }
 
+// gram works in float64, on one block of one run at a time.
 type gram[T simd.Float] struct {
 	*program.Gram
 	*frame[T]
@@ -96,7 +100,12 @@ type gram[T simd.Float] struct {
 
 func newGram[T simd.Float](in *program.Gram, f *frame[T]) *gram[T] {
 	cols := in.Src.Shape.Cols
-	return &gram[T]{in, f, dense.New(in.Block, cols), dense.New(in.Block, max(cols, in.Block)), dense.New(in.Block, in.Block)}
+	return &gram[T]{
+		Gram: in, frame: f,
+		block:  dense.New(in.Block, cols),
+		solved: dense.New(in.Block, max(cols, in.Block)),
+		factor: dense.New(in.Block, in.Block),
+	}
 }
 
 func (g *gram[T]) run() {
@@ -137,6 +146,7 @@ type batch[T simd.Float] struct {
 	drawn []int32
 }
 
+// gather copies each run's mini-batch out of its set.
 type gather[T simd.Float] struct {
 	*program.Gather
 	*machine[T]

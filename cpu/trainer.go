@@ -18,12 +18,14 @@ type trainer[T simd.Float] struct {
 	tile, sweeper *machine[T]
 }
 
+// trainerOn gives a worker's trainer for a tile of so many runs.
 func (j *job[T]) trainerOn(w *worker, runs int) *trainer[T] {
 	if t, ok := w.trainer.(*trainer[T]); ok && t.job == j && t.tile.runs == runs {
 		return t
 	}
 	t := &trainer[T]{job: j, tile: newMachine(j.plan, j.shared, runs, w.team)}
-	if t.sweeper = t.tile; j.Batch > 0 {
+	t.sweeper = t.tile
+	if j.Batch > 0 {
 		t.sweeper = newMachine(j.plan, j.shared, 1, w.team)
 	}
 	for _, b := range j.Buffers {
@@ -33,7 +35,9 @@ func (j *job[T]) trainerOn(w *worker, runs int) *trainer[T] {
 		}
 	}
 	t.setup = newMachine(j.setup, j.shared, 1, w.team).bind(program.Stage{Sweep: j.Setup.Sweep})
-	t.start, t.step, t.measure = t.sweeper.bind(j.Start), t.tile.bind(j.Step), t.sweeper.bind(j.Measure)
+	t.start = t.sweeper.bind(j.Start)
+	t.step = t.tile.bind(j.Step)
+	t.measure = t.sweeper.bind(j.Measure)
 	w.trainer = t
 	return t
 }
@@ -53,7 +57,8 @@ func (t *trainer[T]) train(ctx context.Context, runs []int) error {
 	// Looking up, to report and to see whether to stop, takes as long as a small step.
 	const between = 2e7 // operations
 	steps := j.Steps(first)
-	stretch := 1 + int(between/(1+program.Flops(j.Step.Instructions(), first.Set.Samples)*float64(steps*len(runs))))
+	perEpoch := program.Flops(j.Step.Instructions(), first.Set.Samples) * float64(steps*len(runs))
+	stretch := 1 + int(between/(1+perEpoch)) // epochs
 	epoch, measured := 0, false
 	for _, checkpoint := range j.Checkpoints {
 		for epoch < checkpoint {
@@ -79,7 +84,8 @@ func (t *trainer[T]) train(ctx context.Context, runs []int) error {
 		}
 	}
 	for slot, run := range runs {
-		if s := j.sets[j.Runs[run].Set]; s.users.Add(-1) == 0 {
+		s := j.sets[j.Runs[run].Set]
+		if left := s.users.Add(-1); left == 0 {
 			s.views = nil
 		}
 		results[slot].Outputs = t.read(j.Outputs, slot)
@@ -137,6 +143,7 @@ func (t *trainer[T]) epoch(runs []int, epoch, steps int) {
 	}
 }
 
+// finished reports whether further steps would change none of the tile's runs.
 func (t *trainer[T]) finished() bool {
 	return t.job.Done != nil && !slices.Contains(t.tile.views[t.job.Done.ID].data[:t.tile.runs], 0)
 }
@@ -156,6 +163,7 @@ func (t *trainer[T]) sweep(s *stage[T], runs []int) {
 	}
 }
 
+// copyRun copies all that a run keeps, from a slot of another machine.
 func (m *machine[T]) copyRun(slot int, from *machine[T], fromSlot, samples int) {
 	for _, b := range m.Buffers {
 		if b.Storage == program.PerRun {

@@ -33,7 +33,8 @@ func planBuffers(p *Program) {
 	seen := map[*Buffer]bool{}
 	for _, b := range all {
 		if !seen[b] {
-			seen[b], b.ID = true, len(p.Buffers)
+			seen[b] = true
+			b.ID = len(p.Buffers)
 			p.Buffers = append(p.Buffers, b)
 		}
 	}
@@ -55,7 +56,8 @@ func share(stage Stage, pool *[]*Buffer) {
 			best = s.buffer
 			*pool = append(*pool, best)
 		}
-		with[s.buffer], busyUntil[best] = best, s.last
+		with[s.buffer] = best
+		busyUntil[best] = s.last
 	}
 	replace(stage.Instructions(), with)
 }

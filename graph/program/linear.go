@@ -33,13 +33,18 @@ func (s *simplifier) addends(n *node) (terms []*node) {
 	scaled := false
 	collect = func(n *node, sign float64) bool {
 		if isMatrix(n) && (n.Kind == op.Add || n.Kind == op.Sub) {
-			return collect(n.args[0], sign) && collect(n.args[1], map[op.Kind]float64{op.Add: sign, op.Sub: -sign}[n.Kind])
+			secondSign := sign
+			if n.Kind == op.Sub {
+				secondSign = -sign
+			}
+			return collect(n.args[0], sign) && collect(n.args[1], secondSign)
 		}
 		base, factor := factored(n)
 		if len(terms) == 3 || isMatrix(n) && base.fusible() {
 			return false
 		}
-		scaled, terms = scaled || factor != nil, append(terms, s.elementwise(op.Mul, n, s.number(sign)))
+		scaled = scaled || factor != nil
+		terms = append(terms, s.elementwise(op.Mul, n, s.number(sign)))
 		return true
 	}
 	if !isMatrix(n) || n.Kind != op.Add && n.Kind != op.Sub || !collect(n, 1) || !scaled {
@@ -91,15 +96,18 @@ func (s *simplifier) total(n *node, to op.Shape) *node {
 		return s.add(terms)
 	}
 	// The row sums of a combination of samples are that combination of the samples' own sums.
-	if n.Kind == op.MatMul && !n.TransA && !n.TransB && n.args[1].varies == bySet && isMatrix(n) && to.Rows == n.Shape.Rows {
+	combinesSamples := n.Kind == op.MatMul && !n.TransA && !n.TransB && n.args[1].varies == bySet
+	if combinesSamples && isMatrix(n) && to.Rows == n.Shape.Rows {
 		return s.total(s.multiply(n.args[0], s.sampleSums(n.args[1])), to)
 	}
-	if n.Kind == gather && len(n.args) > 0 && n.args[0].varies == bySet && n.args[0].Shape.Rows == op.Samples && n.Shape.Rows == 1 {
+	drawsSamples := n.Kind == gather && len(n.args) > 0 && n.args[0].varies == bySet && n.args[0].Shape.Rows == op.Samples
+	if drawsSamples && n.Shape.Rows == 1 {
 		return s.node(op.Op{Kind: gather, Shape: op.Scalar}, s.sampleSums(n.args[0]))
 	}
 	return s.node(op.Op{Kind: op.Sum, Shape: to}, n)
 }
 
+// sampleSums gives the row of each sample's sum over its features.
 func (s *simplifier) sampleSums(samples *node) *node {
 	ones := s.expand(s.number(1), op.Shape{Rows: 1, Cols: samples.Shape.Cols})
 	return s.node(op.Op{Kind: op.MatMul, Shape: op.Shape{Rows: 1, Cols: op.Samples}, TransB: true}, ones, samples)

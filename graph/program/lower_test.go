@@ -47,7 +47,8 @@ func tangle(g *op.Graph, seed uint64) (states, next []op.Expr) {
 			e = e.Mul(f).ColumnSums().Scale(0.3)
 		case 9:
 			if !swept { // a second sweep could not start before the first had ended
-				swept, e = true, e.Broadcast(op.Shape{Rows: rows, Cols: cols}).TimesT(x.Square()).Sigmoid().Times(x).Scale(0.1)
+				swept = true
+				e = e.Broadcast(op.Shape{Rows: rows, Cols: cols}).TimesT(x.Square()).Sigmoid().Times(x).Scale(0.1)
 			}
 		}
 		pool = append(pool, e)
@@ -73,9 +74,12 @@ func TestLoweringKeepsTheMeaningOfRandomGraphs(t *testing.T) {
 				inputs[in.name] = append(inputs[in.name], rng.NormFloat64())
 			}
 		}
-		set, got := &program.Set{Samples: samples, Inputs: map[string]*program.Table{"x": program.TableOf(inputs["x"], cols, true)}}, make([]program.Result, 3)
+		x := program.TableOf(inputs["x"], cols, true)
+		set := &program.Set{Samples: samples, Inputs: map[string]*program.Table{"x": x}}
+		got := make([]program.Result, 3)
 		job := &program.Job{
-			Float64: true, Shared: inputs, Runs: []program.Run{{Set: set}, {Set: set}, {Set: set}}, Epochs: 2, Checkpoints: []int{2},
+			Float64: true, Shared: inputs, Runs: []program.Run{{Set: set}, {Set: set}, {Set: set}},
+			Epochs: 2, Checkpoints: []int{2},
 			Load: func(int) (map[string][]float64, error) { return inputs, nil },
 			Finish: func(run int, r program.Result) error {
 				got[run] = r
@@ -112,7 +116,8 @@ func TestLoweringKeepsTheMeaningOfRandomGraphs(t *testing.T) {
 
 func TestAStepHasTwoProductsAndNothingConstant(t *testing.T) {
 	p := graph.Training{Optimizer: graph.SGD, Model: graph.Model{
-		Cost: graph.GLVQ, Activation: graph.Identity, Distance: graph.Renyi, Order: 2, Metric: graph.Plain, Features: 100, Classes: []int{0, 1},
+		Cost: graph.GLVQ, Activation: graph.Identity, Distance: graph.Renyi, Order: 2,
+		Metric: graph.Plain, Features: 100, Classes: []int{0, 1},
 	}}.Program()
 	products := 0
 	for _, instr := range p.Step.Sweep {

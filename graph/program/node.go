@@ -97,7 +97,9 @@ func (s *simplifier) elementwise(kind op.Kind, args ...*node) *node {
 	var numbers [3]float64
 	for i, a := range args {
 		v, ok := a.number()
-		shape, constant, numbers[i] = shape.Join(a.Shape), constant && ok, v
+		shape = shape.Join(a.Shape)
+		constant = constant && ok
+		numbers[i] = v
 	}
 	switch {
 	case constant:

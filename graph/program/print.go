@@ -10,10 +10,11 @@ import (
 // String lists the program, for reading when tuning it.
 func (p *Program) String() string {
 	var out strings.Builder
+	stages, parts := [...]string{"Setup", "Start", "Step", "Measure"}, [...]string{"Before", "Sweep", "After"}
 	for i, stage := range []Stage{p.Setup, p.Start, p.Step, p.Measure} {
 		for j, instrs := range [][]Instr{stage.Before, stage.Sweep, stage.After} {
 			if len(instrs) > 0 {
-				fmt.Fprintf(&out, "%s.%s:\n", [...]string{"Setup", "Start", "Step", "Measure"}[i], [...]string{"Before", "Sweep", "After"}[j])
+				fmt.Fprintf(&out, "%s.%s:\n", stages[i], parts[j])
 			}
 			for _, instr := range instrs {
 				fmt.Fprintf(&out, "  %v\n", instr)

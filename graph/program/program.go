@@ -1,6 +1,10 @@
 package program
 
-import "github.com/lvqgpu/lvqgpu/graph/op"
+import (
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/graph/op"
+)
 
 // Storage says how many copies of a buffer there are, and how long they live.
 type Storage uint8
@@ -173,7 +177,7 @@ func (t *Term) Walk(visit func(*Term)) {
 
 // Instructions gives the three parts as one list.
 func (s Stage) Instructions() []Instr {
-	return append(append(append([]Instr(nil), s.Before...), s.Sweep...), s.After...)
+	return slices.Concat(s.Before, s.Sweep, s.After)
 }
 
 // Touched lists the buffers that some instructions read or write, each once, but for the Local ones.
@@ -182,7 +186,8 @@ func Touched(instrs []Instr) (buffers []*Buffer) {
 	for _, instr := range instrs {
 		for _, b := range operands(instr) {
 			if !seen[*b] && (*b).Storage != Local {
-				seen[*b], buffers = true, append(buffers, *b)
+				seen[*b] = true
+				buffers = append(buffers, *b)
 			}
 		}
 	}

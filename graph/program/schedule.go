@@ -125,7 +125,10 @@ func (s *scheduler) breakCycle() {
 func forwardAssignments(instrs []Instr) {
 	for _, instr := range instrs {
 		m, ok := instr.(*Map)
-		for i := 0; ok && i < len(m.Statements); i++ {
+		if !ok {
+			continue
+		}
+		for i := 0; i < len(m.Statements); i++ {
 			copying := m.Statements[i]
 			src := copying.Value.Buffer
 			from := slices.IndexFunc(m.Statements[:i], func(s *Statement) bool { return s.Dst == src })

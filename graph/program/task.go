@@ -6,6 +6,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/graph/op"
 )
 
+// phase is one of the three parts of a Stage.
 type phase uint8
 
 const (
@@ -63,6 +64,7 @@ func (l *lowering) stage(results []result, level Storage) Stage {
 	return schedule(s.tasks)
 }
 
+// given reports whether the stage finds n in memory, and need not compute it.
 func (s *splitter) given(n *node) bool {
 	return n.Kind == op.Input || n.Kind == op.Constant || n.lifetime() < s.level && !s.tooLargeToKeep(n)
 }
@@ -71,6 +73,7 @@ func (n *node) fusible() bool { return n.Kind.Elementwise() || n.Kind == op.Broa
 
 func (n *node) reduces() bool { return n.Kind == op.Sum || n.Kind == op.ColumnMin }
 
+// swept reports whether computing n goes over the samples.
 func (n *node) swept() bool {
 	return n.Kind != gather &&
 		(n.Shape.Sampled() || slices.ContainsFunc(n.args, func(a *node) bool { return a.Shape.Sampled() }))
@@ -177,9 +180,11 @@ func (s *splitter) compute(n *node, dst *Buffer) {
 	}
 	switch n.Kind {
 	case op.Sum:
-		t.domain, t.statement = n.args[0].Shape, &Statement{dst, Total, s.term(n.args[0], t)}
+		t.domain = n.args[0].Shape
+		t.statement = &Statement{dst, Total, s.term(n.args[0], t)}
 	case op.ColumnMin:
-		t.domain, t.statement = n.args[0].Shape, &Statement{dst, Least, s.term(n.args[0], t)}
+		t.domain = n.args[0].Shape
+		t.statement = &Statement{dst, Least, s.term(n.args[0], t)}
 	case op.MatMul:
 		t.instr = &Product{dst, s.operand(n.args[0], t), s.operand(n.args[1], t), n.TransA, n.TransB}
 	case op.TakeRows, op.AddRows:
@@ -193,7 +198,8 @@ func (s *splitter) compute(n *node, dst *Buffer) {
 		}
 		t.instr = g
 	default:
-		t.domain, t.statement = n.Shape, &Statement{dst, Store, s.expression(n, t)}
+		t.domain = n.Shape
+		t.statement = &Statement{dst, Store, s.expression(n, t)}
 	}
 	s.tasks = append(s.tasks, t)
 }

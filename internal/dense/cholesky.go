@@ -66,7 +66,8 @@ func PivotedCholesky(threads parallel.Threads, m Matrix, tolerance float64, limi
 		row := factor.Row(k)
 		copy(row, m.Row(pivot))
 		if k > top {
-			simd.Product(factor.Block(k, 0, 1, n), factor.Block(top, pivot, k-top, 1), factor.Block(top, 0, k-top, n), simd.AtB, simd.Minus)
+			recent := factor.Block(top, 0, k-top, n) // the rows that have not been taken off m yet
+			simd.Product(factor.Block(k, 0, 1, n), recent.Block(0, pivot, k-top, 1), recent, simd.AtB, simd.Minus)
 		}
 		row[pivot] = left[pivot]
 		floats.Scale(1/math.Sqrt(left[pivot]), row)
@@ -76,7 +77,8 @@ func PivotedCholesky(threads parallel.Threads, m Matrix, tolerance float64, limi
 		for i, v := range row {
 			left[i] -= v * v
 		}
-		left[pivot], pivots = 0, append(pivots, pivot)
+		left[pivot] = 0
+		pivots = append(pivots, pivot)
 	}
 	factor.Rows = len(pivots)
 	return factor, pivots
@@ -104,7 +106,8 @@ func InvertUpper(threads parallel.Threads, u Matrix) {
 		return
 	}
 	half := n / 2 / 8 * 8
-	first, corner, second := u.Block(0, 0, half, half), u.Block(0, half, half, n-half), u.Block(half, half, n-half, n-half)
+	first, second := u.Block(0, 0, half, half), u.Block(half, half, n-half, n-half)
+	corner := u.Block(0, half, half, n-half)
 	InvertUpper(threads, first)
 	InvertUpper(threads, second)
 	Update(threads, corner, first, Product(threads, corner, second, simd.AB), simd.AB, simd.Set)

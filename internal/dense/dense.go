@@ -85,7 +85,10 @@ func UpdateUpper(threads parallel.Threads, c, a, b Matrix, form simd.Form, mode 
 	update(threads, c, a, b, form, mode, func(top int) int { return top })
 }
 
-func update[T simd.Float](threads parallel.Threads, c, a, b simd.Matrix[T], form simd.Form, mode simd.Mode, firstCol func(top int) int) {
+// update works block by block. It leaves out the columns before firstCol of a block's top row.
+func update[T simd.Float](
+	threads parallel.Threads, c, a, b simd.Matrix[T], form simd.Form, mode simd.Mode, firstCol func(top int) int,
+) {
 	across := (c.Cols + blockCols - 1) / blockCols
 	if c.Rows*a.Rows*a.Cols < 1<<16 && across == 1 {
 		threads = 1
@@ -93,7 +96,8 @@ func update[T simd.Float](threads parallel.Threads, c, a, b simd.Matrix[T], form
 	threads.Blocks((c.Rows+blockRows-1)/blockRows*across, 1, func(_, block, _ int) {
 		top, left := block/across*blockRows, block%across*blockCols
 		rows, right := min(blockRows, c.Rows-top), min(left+blockCols, c.Cols)
-		if left = max(left, firstCol(top)); left >= right {
+		left = max(left, firstCol(top))
+		if left >= right {
 			return
 		}
 		partOfA, partOfB := a.Block(top, 0, rows, a.Cols), b.Block(0, left, b.Rows, right-left)

@@ -22,7 +22,8 @@ func gonum(m Matrix) *mat.Dense { return mat.NewDense(m.Rows, m.Cols, Flat(m, m.
 func wantProduct(t *testing.T, what string, want mat.Matrix, factors ...mat.Matrix) {
 	t.Helper()
 	var got mat.Dense
-	if got.Product(factors...); !mat.EqualApprox(&got, want, 1e-8) {
+	got.Product(factors...)
+	if !mat.EqualApprox(&got, want, 1e-8) {
 		t.Errorf("%s is wrong", what)
 	}
 }

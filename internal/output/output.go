@@ -49,15 +49,9 @@ func Write(path string, write func(io.Writer) error) error {
 		mode = earlier.Mode().Perm()
 	}
 	draft := filepath.Join(filepath.Dir(path), "."+rand.Text()[:8]+".tmp")
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	err := writeDraft(draft, mode, write)
 	if err == nil {
-		buffered := bufio.NewWriterSize(file, 1<<16)
-		if err = write(buffered); err == nil {
-			err = buffered.Flush()
-		}
-		if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-			err = atomic.ReplaceFile(draft, path)
-		}
+		err = atomic.ReplaceFile(draft, path)
 	}
 	if err == nil {
 		return nil
@@ -67,4 +61,22 @@ func Write(path string, write func(io.Writer) error) error {
 		err = cause.Err
 	}
 	return fmt.Errorf("writing %s: %w", path, err)
+}
+
+func writeDraft(draft string, mode fs.FileMode, write func(io.Writer) error) error {
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriterSize(file, 1<<16)
+	if err = write(buffered); err == nil {
+		err = buffered.Flush()
+	}
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// IsDraft reports whether a file's name is that of what Write leaves behind if it is killed.
+func IsDraft(name string) bool {
+	ok, _ := filepath.Match(".????????.tmp", name)
+	return ok
 }

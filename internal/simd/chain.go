@@ -89,7 +89,8 @@ type Chain[T Float] struct {
 func NewChain[T Float](instrs []Instr[T], extent Extent) *Chain[T] {
 	c := &Chain[T]{instrs: instrs}
 	if table := routines[T](); table != nil {
-		c.run, c.code = table[abi.Run], make([]abi.Instr, len(instrs)+1)
+		c.run = table[abi.Run]
+		c.code = make([]abi.Instr, len(instrs)+1)
 		for i, in := range append(instrs[:len(instrs):len(instrs)], Instr[T]{Op: abi.End}) {
 			handler := abi.Handler(in.Op, in.A.Walk == Scalar, in.B.Walk == Scalar)
 			c.code[i] = abi.Instr{Full: table[handler], Last: table[handler+1], A: in.A.encode(), B: in.B.encode()}
@@ -105,7 +106,9 @@ func NewChain[T Float](instrs []Instr[T], extent Extent) *Chain[T] {
 }
 
 func (o Operand[T]) encode() abi.Operand {
-	encoded := abi.Operand{Outer: o.Outer * SizeOf[T](), Inner: o.Inner * SizeOf[T](), Base: address(unsafe.SliceData(o.Data))}
+	encoded := abi.Operand{
+		Outer: o.Outer * SizeOf[T](), Inner: o.Inner * SizeOf[T](), Base: address(unsafe.SliceData(o.Data)),
+	}
 	if o.Walk == Vector {
 		encoded.LaneMask = -1
 	}
@@ -139,7 +142,8 @@ func (c *Chain[T]) Resize(e Extent) {
 		}
 	}
 	full := (vectors - 1) / abi.StripVectors * abi.StripVectors
-	c.extent, c.header.Outer, c.header.Inner = e, e.Outer, e.Inner
+	c.extent = e
+	c.header.Outer, c.header.Inner = e.Outer, e.Inner
 	c.header.FullBytes, c.header.LastVectors = full*current.width, vectors-full
 	c.header.Mask = mask((e.Lanes - full*lanes) * SizeOf[T]())
 }

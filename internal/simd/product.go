@@ -119,7 +119,8 @@ func outers[T Float](c, a, b Matrix[T], form Form, mode Mode, depth int) {
 	for top := 0; top < c.Rows; top += block {
 		rows := min(block, c.Rows-top)
 		for k := 0; k < depth; k += part {
-			t.K, t.Accumulate = min(part, depth-k), k+int(mode)
+			t.K = min(part, depth-k)
+			t.Accumulate = k + int(mode) // 0 only for the first part of a Set
 			startOfA := a.at(0, 0) + uintptr(top*t.ARow+k*t.ACol)
 			for left := 0; left < c.Cols; {
 				vectors := (c.Cols - left) / lanes
@@ -134,12 +135,14 @@ func outers[T Float](c, a, b Matrix[T], form Form, mode Mode, depth int) {
 				}
 				t.A, t.B, t.C = startOfA, b.at(k, left), c.at(top, left)
 				if rows <= height { // one row of tiles: the routine goes along it
-					t.Count, t.AStep, t.BStep, t.CStep = (c.Cols-left)/width, 0, width*size, width*size
+					t.Count = (c.Cols - left) / width
+					t.AStep, t.BStep, t.CStep = 0, width*size, width*size
 					call(table[abi.Outer(rows, vectors)], unsafe.Pointer(&t))
 					left += t.Count * width
 					continue
 				}
-				t.Count, t.AStep, t.BStep, t.CStep = rows/height, height*t.ARow, 0, height*t.CRow
+				t.Count = rows / height
+				t.AStep, t.BStep, t.CStep = height*t.ARow, 0, height*t.CRow
 				call(table[abi.Outer(height, vectors)], unsafe.Pointer(&t))
 				if rest := rows % height; rest > 0 {
 					t.Count = 1
@@ -164,7 +167,9 @@ func dots[T Float](c, a, b Matrix[T], mode Mode) {
 		rows := min(block, c.Rows-top)
 		for k := 0; k < a.Cols; k += part {
 			depth := min(part, a.Cols-k)
-			t.K, t.Accumulate, t.Mask = depth/lanes*current.width, k+int(mode), 0
+			t.K = depth / lanes * current.width
+			t.Accumulate = k + int(mode) // 0 only for the first part of a Set
+			t.Mask = 0
 			if depth%lanes > 0 {
 				t.Mask = mask(depth % lanes * size)
 			}

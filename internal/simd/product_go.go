@@ -39,7 +39,8 @@ func fourDots[T Float](x []T, y [4][]T) (sums [4]T) {
 	// Short partial sums keep the rounding error as low as the vector lanes do.
 	for first := 0; first < len(x); first += 64 {
 		part := x[first:min(first+64, len(x))]
-		y0, y1, y2, y3 := y[0][first:][:len(part)], y[1][first:][:len(part)], y[2][first:][:len(part)], y[3][first:][:len(part)]
+		y0, y1 := y[0][first:][:len(part)], y[1][first:][:len(part)]
+		y2, y3 := y[2][first:][:len(part)], y[3][first:][:len(part)]
 		var s0, s1, s2, s3 T
 		for k, v := range part {
 			s0, s1, s2, s3 = s0+v*y0[k], s1+v*y1[k], s2+v*y2[k], s3+v*y3[k]

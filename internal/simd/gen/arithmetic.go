@@ -23,7 +23,9 @@ const (
 
 var (
 	direct      = map[abi.Op]string{abi.Add: "VADDP@", abi.Sub: "VSUBP@", abi.Mul: "VMULP@", abi.Div: "VDIVP@"}
-	comparisons = map[abi.Op]int{abi.Less: less, abi.Greater: greater, abi.AtMost: atMost, abi.AtLeast: atLeast, abi.Equal: equal}
+	comparisons = map[abi.Op]int{
+		abi.Less: less, abi.Greater: greater, abi.AtMost: atMost, abi.AtLeast: atLeast, abi.Equal: equal,
+	}
 	// Max and Min give their second source if either is NaN: the accumulator, in this order.
 	reversed = map[abi.Op]string{abi.SubFrom: "VSUBP@", abi.DivInto: "VDIVP@", abi.Max: "VMAXP@", abi.Min: "VMINP@"}
 )
