@@ -47,6 +47,11 @@ func choices(c *cobra.Command, flag string, values ...string) {
 	_ = c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 }
 
+// defaultFirst lists a flag's values, of which the first is the default.
+func defaultFirst(values []string) string {
+	return values[0] + " (default), " + strings.Join(values[1:], ", ")
+}
+
 func jsonFlag(c *cobra.Command) *bool { return c.Flags().Bool("json", false, "print one JSON object") }
 
 // settingFlags adds a flag for each field of engine.Config. Its result gives those that were set.
@@ -54,7 +59,7 @@ func settingFlags(c *cobra.Command) func() engine.Grid {
 	for _, s := range engine.Settings() {
 		help := s.Help
 		if s.Values != nil {
-			help += fmt.Sprintf(": %s (default), %s", s.Values[0], strings.Join(s.Values[1:], ", "))
+			help += ": " + defaultFirst(s.Values)
 		}
 		c.Flags().Var(&valueList{}, s.Name, help)
 		if s.Values != nil {

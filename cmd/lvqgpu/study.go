@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -70,15 +71,20 @@ cross-validation, and more get 5-fold. With -o, the same command resumes a study
 func specFlags(c *cobra.Command) func() (study.Spec, error) {
 	s, f, grid := study.Spec{}, c.Flags(), settingFlags(c)
 	f.StringVarP(&s.Dir, "output", "o", "", "`folder` for the tables, the report, the model and the journal")
-	f.IntVar(&s.Splits, "splits", 0, "number of stratified random splits (default with --test-fraction: 100)")
-	f.Float64Var(&s.TestFraction, "test-fraction", 0, "`share` of the samples that a random split tests (default 0.1)")
-	f.IntVar(&s.Folds, "folds", 0, "folds of stratified cross-validation (default with --repeats: 10)")
-	f.IntVar(&s.Repeats, "repeats", 0, "repeats of the cross-validation (default with --folds: 1)")
+	f.IntVar(&s.Splits, "splits", 0,
+		fmt.Sprintf("number of stratified random splits (default with --test-fraction: %d)", study.DefaultSplits))
+	f.Float64Var(&s.TestFraction, "test-fraction", 0,
+		fmt.Sprintf("`share` of the samples that a random split tests (default %g)", study.DefaultTestFraction))
+	f.IntVar(&s.Folds, "folds", 0,
+		fmt.Sprintf("folds of stratified cross-validation (default with --repeats: %d)", study.DefaultFolds))
+	f.IntVar(&s.Repeats, "repeats", 0,
+		fmt.Sprintf("repeats of the cross-validation (default with --folds: %d)", study.DefaultRepeats))
 	f.BoolVar(&s.LeaveOneOut, "leave-one-out", false, "test each sample, or each group, in turn")
 	f.StringVar(&s.FoldsFrom, "folds-from", "", "`file` with a fold number per sample, one a line")
 	f.BoolVar(&s.NoNested, "no-nested", false, "give a grid's table alone, without nested selection")
-	f.IntVar(&s.InnerFolds, "inner-folds", 0, "folds on which nested selection chooses (default 5)")
-	f.StringVar(&s.SelectBy, "select-by", "", "`figure` that ranks settings: accuracy (default), balanced-accuracy, auc")
+	f.IntVar(&s.InnerFolds, "inner-folds", 0,
+		fmt.Sprintf("folds on which nested selection chooses (default %d)", study.DefaultInnerFolds))
+	f.StringVar(&s.SelectBy, "select-by", "", "`figure` that ranks settings: "+defaultFirst(study.Criteria()))
 	f.IntVar(&s.Permutations, "permutations", 0, "repeat the study on this many shufflings of the labels, for a p-value")
 	shard := f.String("shard", "", "do only part `i/n` of the study, for merge to complete")
 	choices(c, "select-by", study.Criteria()...)

@@ -82,5 +82,8 @@ func (v *studyView) settingWords() (common, varied []string) {
 			common = append(common, words+" where it applies")
 		}
 	}
+	for _, name := range v.Learners {
+		varied = append(varied, "the classifier "+name+" in place of LVQ")
+	}
 	return common, varied
 }

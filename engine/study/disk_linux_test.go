@@ -15,7 +15,8 @@ func TestAStudyResumesAfterAFullDisk(t *testing.T) {
 		c := child(t, t.TempDir())
 		c.SysProcAttr = &syscall.SysProcAttr{
 			Cloneflags: syscall.CLONE_NEWUSER, Unshareflags: syscall.CLONE_NEWNS,
-			UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}, GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
+			UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
+			GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
 		}
 		printed, err := c.CombinedOutput()
 		if c.Process == nil || bytes.Contains(printed, []byte("--- SKIP")) {

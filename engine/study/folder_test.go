@@ -58,14 +58,14 @@ func TestAKilledStudyResumes(t *testing.T) {
 
 func TestDamageIsDoneAgain(t *testing.T) {
 	dir := finished(t)
-	f := folder{dir: dir}
+	f := newFolder(dir, &manifest{})
 	stored, err := os.ReadFile(f.unitPath(1))
 	must(t, err)
 	must(t, os.WriteFile(f.unitPath(2), stored, 0o666))
 	must(t, os.WriteFile(f.unitPath(3), stored[:len(stored)/2], 0o666))
 	stored[len(stored)/2] ^= 1
 	must(t, os.WriteFile(f.unitPath(1), stored, 0o666))
-	must(t, errors.Join(os.Remove(f.path(ModelFile)), os.Remove(f.path(resultsFile))))
+	must(t, errors.Join(os.Remove(f.Path(ModelFile)), os.Remove(f.Path(resultsFile))))
 	_, err = Merge(t.Context(), dir)
 	wantError(t, err, "4 of the study's 13 parts", "000001.json.gz is damaged")
 	resumes(t, dir)
@@ -91,7 +91,8 @@ func TestMergeNamesMissingShards(t *testing.T) {
 	var dirs []string
 	for i := range 4 {
 		d, spec := smallStudy(t.TempDir())
-		spec.Shard, dirs = Shard{i + 1, 4}, append(dirs, spec.Dir)
+		spec.Shard = Shard{i + 1, 4}
+		dirs = append(dirs, spec.Dir)
 		mustRun(t, d, spec, onCPU)
 	}
 	target := t.TempDir()
@@ -105,22 +106,24 @@ func TestMergeNamesMissingShards(t *testing.T) {
 	spec.Shard = Shard{2, 4}
 	mustRun(t, d, spec, engine.Options{Device: "cpu", Seed: 9})
 	_, err = Merge(t.Context(), t.TempDir(), dirs[0], spec.Dir)
-	wantError(t, err, "another study", "--seed: 9 there, 0 here")
+	wantError(t, err, "another study", "Seed: 9 there, 0 here")
 }
 
 func TestAFolderOfAnotherStudyIsRefused(t *testing.T) {
 	dir := finished(t)
 	for want, change := range map[string]func(*Spec, *engine.Options){
-		"--seed: 0 there, 1 here":      func(_ *Spec, o *engine.Options) { o.Seed = 1 },
-		"--precision":                  func(_ *Spec, o *engine.Options) { o.Precision = "float64" },
-		"--positive":                   func(_ *Spec, o *engine.Options) { o.Positive = "c0" },
+		"Seed: 0 there, 1 here":        func(_ *Spec, o *engine.Options) { o.Seed = 1 },
+		"Precision: auto there":        func(_ *Spec, o *engine.Options) { o.Precision = "float64" },
+		"Positive: c2 there":           func(_ *Spec, o *engine.Options) { o.Positive = "c0" },
 		"the splits: 10 stratified":    func(s *Spec, _ *engine.Options) { s.Splits = 11 },
 		"inner folds: 2 there, 0 here": func(s *Spec, _ *engine.Options) { s.NoNested, s.InnerFolds = true, 0 },
-		"--permutations":               func(s *Spec, _ *engine.Options) { s.Permutations = 3 },
-		"--rank: 2 there, 2,3 here": func(s *Spec, _ *engine.Options) {
+		"Permutations: 2 there":        func(s *Spec, _ *engine.Options) { s.Permutations = 3 },
+		"Rank: 2 there, 2,3 here": func(s *Spec, _ *engine.Options) {
 			s.Settings = append(slices.Clone(smallGrid), engine.Config{Rank: 3, Epochs: 5})
 		},
-		"the grid: it has other cells, or": func(s *Spec, _ *engine.Options) { s.Settings = append(slices.Clone(smallGrid), smallGrid[0]) },
+		"the grid: it has other cells, or": func(s *Spec, _ *engine.Options) {
+			s.Settings = append(slices.Clone(smallGrid), smallGrid[0])
+		},
 	} {
 		d, spec := smallStudy(dir)
 		o := onCPU
@@ -156,8 +159,9 @@ func TestNothingOfTheUsersIsOverwritten(t *testing.T) {
 		spec.Dir = own
 		_, err = Run(t.Context(), d, spec, onCPU)
 		wantError(t, err, "expected a folder")
-		if text, _ := os.ReadFile(own); string(text) != `{"mine": 1}` || len(list(dir)) != 1 {
-			t.Errorf("the folder now has %v, and %s has %q", list(dir), name, text)
+		left, _ := os.ReadDir(dir)
+		if text, _ := os.ReadFile(own); string(text) != `{"mine": 1}` || len(left) != 1 {
+			t.Errorf("the folder now has %v, and %s has %q", left, name, text)
 		}
 	}
 	d, spec := smallStudy(finished(t))

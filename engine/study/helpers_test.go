@@ -29,11 +29,14 @@ func blobs(samples, features, classes int, shift float64) *data.Dataset {
 
 func rowsOf(d *data.Dataset) data.Matrix[float64] { return d.X.(data.Matrix[float64]) }
 
-var smallGrid = []engine.Config{{Model: "glvq", Epochs: 5}, {Rank: 2, Epochs: 5}, {Model: "grlvq", Epochs: 5, Init: "half-mean"}}
+var smallGrid = []engine.Config{
+	{Model: "glvq", Epochs: 5}, {Rank: 2, Epochs: 5}, {Model: "grlvq", Epochs: 5, Init: "half-mean"},
+}
 
 // smallStudy has every kind of unit.
 func smallStudy(dir string) (*data.Dataset, Spec) {
-	return blobs(45, 6, 3, 1.5), Spec{Settings: smallGrid, Splits: 10, TestFraction: 0.2, InnerFolds: 2, Permutations: 2, Dir: dir}
+	spec := Spec{Settings: smallGrid, Splits: 10, TestFraction: 0.2, InnerFolds: 2, Permutations: 2, Dir: dir}
+	return blobs(45, 6, 3, 1.5), spec
 }
 
 var onCPU = engine.Options{Device: "cpu", Threads: 1}
@@ -87,7 +90,8 @@ func sameResults(t *testing.T, got, want string) {
 		a, err := os.ReadFile(filepath.Join(got, name))
 		must(t, err)
 		b, err := os.ReadFile(filepath.Join(want, name))
-		if must(t, err); !bytes.Equal(a, b) {
+		must(t, err)
+		if !bytes.Equal(a, b) {
 			t.Errorf("%s differs", name)
 		}
 	}
@@ -110,7 +114,8 @@ func resumes(t *testing.T, dir string) {
 	_, err := Load(dir)
 	wantError(t, err, "not finished")
 	d, spec := smallStudy(dir)
-	if r := mustRun(t, d, spec, engine.Options{Device: "cpu", Threads: 3}); r.ResumedRuns == 0 || r.TrainedRuns == 0 || r.ResumedRuns+r.TrainedRuns != smallRuns {
+	r := mustRun(t, d, spec, engine.Options{Device: "cpu", Threads: 3})
+	if r.ResumedRuns == 0 || r.TrainedRuns == 0 || r.ResumedRuns+r.TrainedRuns != smallRuns {
 		t.Errorf("resumed %d runs and trained %d, want some of each and %d in all", r.ResumedRuns, r.TrainedRuns, smallRuns)
 	}
 	sameResults(t, dir, finished(t))

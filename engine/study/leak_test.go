@@ -21,7 +21,9 @@ func replicated(d *data.Dataset) *data.Dataset {
 			for j := range replicate {
 				replicate[j] += 0.01 * rng.NormFloat64()
 			}
-			x, copies.Labels, copies.Groups = append(x, replicate), append(copies.Labels, d.Labels[i]), append(copies.Groups, fmt.Sprint(i))
+			x = append(x, replicate)
+			copies.Labels = append(copies.Labels, d.Labels[i])
+			copies.Groups = append(copies.Groups, fmt.Sprint(i))
 		}
 	}
 	copies.X = x
@@ -46,7 +48,8 @@ func TestNoiseStaysAtChance(t *testing.T) {
 }
 
 var leakGrid = []engine.Config{
-	{}, {Rank: 2, OmegaInit: "random"}, {Model: "grlvq"}, {Model: "rslvq"}, {Distance: "cauchy-schwarz"}, {Preprocess: "msc+zscore"},
+	{}, {Rank: 2, OmegaInit: "random"}, {Model: "grlvq"}, {Model: "rslvq"},
+	{Distance: "cauchy-schwarz"}, {Preprocess: "msc+zscore"},
 	{Model: "glvq", Preprocess: "none", LR: 0.05, BatchSize: 1, Epochs: 5, Init: "half-mean"},
 }
 
@@ -61,17 +64,18 @@ func TestATestRowChangesNothingThatIsTrainedOrChosen(t *testing.T) {
 			floats.Scale(3, rowsOf(d)[row][:20])
 			d.Labels[row] = d.Labels[(row+1)%30]
 		}
-		results[version] = mustRun(t, d, Spec{Settings: leakGrid, Given: given, InnerFolds: 3, Details: true}, o)
+		spec := Spec{Settings: leakGrid, Given: given, InnerFolds: 3, Details: true}
+		results[version] = mustRun(t, d, spec, o)
 
 		trainer, err := engine.NewTrainer(d, o)
 		must(t, err)
-		p, err := newPlan(d, trainer, Spec{Settings: leakGrid, Given: given, InnerFolds: 3, Details: true}, engine.Options{Notice: func(string) {}})
+		p, err := newPlan(d, trainer, spec, o)
 		must(t, err)
-		first := &trial{labelling: p.truth}
-		must(t, p.part(first))
-		r := round{jobs: p.jobs(first)}
-		parameters[version] = make([][]float64, len(r.jobs))
-		must(t, trainer.Fit(t.Context(), r.runs(), func(i int, f *engine.Fitted) error {
+		first := &outerSplit{labelling: p.truth}
+		must(t, p.findRows(first))
+		runs := engineRuns(p.runsOf(first))
+		parameters[version] = make([][]float64, len(runs))
+		must(t, trainer.Fit(t.Context(), runs, func(i int, f *engine.Fitted) error {
 			m, err := f.Model()
 			if err == nil {
 				parameters[version][i] = slices.Concat(m.Prototypes.Data, m.Omega.Data, m.Lambda, m.Scale, []float64{m.Variance})
@@ -85,7 +89,9 @@ func TestATestRowChangesNothingThatIsTrainedOrChosen(t *testing.T) {
 			t.Errorf("run %d, of %v, has other parameters", i, leakGrid[i/4])
 		}
 	}
-	if before, after := results[0].Nested, results[1].Nested; !slices.Equal(before.Choices, after.Choices) || before.TestAUC.Mean == after.TestAUC.Mean {
-		t.Errorf("chose %v, then %v; the test AUC went from %v to %v", before.Choices, after.Choices, before.TestAUC, after.TestAUC)
+	before, after := results[0].Nested, results[1].Nested
+	if !slices.Equal(before.Choices, after.Choices) || before.TestAUC.Mean == after.TestAUC.Mean {
+		t.Errorf("chose %v, then %v; the test AUC went from %v to %v",
+			before.Choices, after.Choices, before.TestAUC, after.TestAUC)
 	}
 }

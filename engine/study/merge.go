@@ -11,7 +11,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/journal"
 	"github.com/lvqgpu/lvqgpu/internal/output"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // Merge gathers the shards in the sources into the folder dir, which may be one of them, and writes
@@ -26,16 +28,16 @@ func Merge(ctx context.Context, dir string, sources ...string) (r *Result, err e
 		if err != nil {
 			return nil, err
 		}
-		folders = append(folders, &folder{manifest: m, dir: source, study: m.id()})
-		if differences := m.differences(folders[0].manifest); differences != nil {
-			return nil, fmt.Errorf("%s holds another study than %s (here). It differs in\n  %s", source, sources[0], strings.Join(differences, "\n  "))
+		folders = append(folders, newFolder(source, m))
+		if differences, differs := m.differences(folders[0].manifest); differs {
+			return nil, usage.Errorf("%s holds another study than %s (here). It differs in%v", source, sources[0], differences)
 		}
 	}
 	target, err := openFolder(dir, folders[0].manifest, Shard{}, nil)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, target.close()) }()
+	defer func() { err = errors.Join(err, target.Close()) }()
 
 	var missing []int
 	var damage error
@@ -45,7 +47,8 @@ func Merge(ctx context.Context, dir string, sources ...string) (r *Result, err e
 		}
 		from, u, err := find(number, append([]*folder{target}, folders...))
 		if u == nil {
-			missing, damage = append(missing, number), cmp.Or(damage, err)
+			missing = append(missing, number)
+			damage = cmp.Or(damage, err)
 		} else if err := target.adopt(u, from); err != nil {
 			return nil, err
 		}
@@ -62,7 +65,7 @@ func Merge(ctx context.Context, dir string, sources ...string) (r *Result, err e
 }
 
 // find gives the first sound copy of a unit, or else what is wrong with the first damaged one.
-func find(number int, folders []*folder) (from *folder, u *unit, damage error) {
+func find(number int, folders []*folder) (from *folder, u *journal.Unit, damage error) {
 	for _, f := range folders {
 		u, err := f.get(number)
 		if err == nil {
@@ -75,27 +78,31 @@ func find(number int, folders []*folder) (from *folder, u *unit, damage error) {
 }
 
 // adopt copies a unit from another folder.
-func (f *folder) adopt(u *unit, from *folder) error {
+func (f *folder) adopt(u *journal.Unit, from *folder) error {
 	if from == f {
 		return nil
 	}
-	if u.Model != nil && u.Model.File != "" {
-		model, err := os.ReadFile(from.path(ModelFile))
-		if err == nil {
-			err = output.Write(f.path(ModelFile), func(w io.Writer) error { _, err := w.Write(model); return err })
+	if u.HasModelFile() {
+		model, err := os.ReadFile(from.Path(ModelFile))
+		if err != nil {
+			return err
 		}
+		err = output.Write(f.Path(ModelFile), func(w io.Writer) error {
+			_, err := w.Write(model)
+			return err
+		})
 		if err != nil {
 			return err
 		}
 	}
-	return f.put([]*unit{u})
+	return f.put([]*journal.Unit{u})
 }
 
 // incomplete names the shards that own the missing units, in a list that sbatch --array takes.
 func incomplete(missing []int, folders []*folder) error {
 	count := 0
 	for _, f := range folders {
-		for _, name := range list(f.path(journalFolder)) {
+		for _, name := range f.List(journalFolder) {
 			var s Shard
 			if _, err := fmt.Sscanf(name, shardFile, &s.Index, &s.Count); err == nil && s.valid() {
 				count = max(count, s.Count)
@@ -114,6 +121,6 @@ func incomplete(missing []int, folders []*folder) error {
 	for _, index := range slices.Compact(indices) {
 		names = append(names, strconv.Itoa(index))
 	}
-	return fmt.Errorf("shards missing or unfinished, of %d: %s; run the study with --shard %s/%d and so on, then merge again",
-		count, strings.Join(names, ","), names[0], count)
+	return usage.Errorf("shards missing or unfinished, of %d: %s; "+
+		"run the study with {shard} %s/%d and so on, then merge again", count, strings.Join(names, ","), names[0], count)
 }

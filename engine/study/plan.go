@@ -3,12 +3,12 @@ package study
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/split"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // Bounds on the relevances, which are the only results that grow with the features.
@@ -23,13 +23,15 @@ const (
 // plan is a Spec worked out for a dataset.
 type plan struct {
 	manifest
+	options  engine.Options
 	groups   []string
 	splitter splitter
 	truth    *labelling
-	details  bool
+	// details is set if curves, relevances and errors by sample are wanted.
+	details bool
 	// columnsOf gives each cell's position in Columns.
 	columnsOf []int
-	// cellRelevances and nestedRelevances say which relevances are kept.
+	// cellRelevances keeps each cell's relevances, and nestedRelevances those of each split's choice.
 	cellRelevances, nestedRelevances bool
 }
 
@@ -45,11 +47,11 @@ func newPlan(d *data.Dataset, t *engine.Trainer, spec Spec, o engine.Options) (*
 	if err != nil {
 		return nil, err
 	}
-	chosen := spec.choosesSplits()
-	if !chosen {
+	defaultSplits := spec.waysToSplit() == nil
+	if defaultSplits {
 		spec = spec.withDefaultSplits(samples.Groups())
 	}
-	p := &plan{groups: d.Groups, details: spec.Details || spec.Dir != ""}
+	p := &plan{options: o, groups: d.Groups, details: spec.Details || spec.Dir != ""}
 	if p.splitter, err = spec.splitter(len(t.ClassOf), samples.Groups() < len(t.ClassOf), o.Seed); err != nil {
 		return nil, err
 	}
@@ -58,33 +60,64 @@ func newPlan(d *data.Dataset, t *engine.Trainer, spec Spec, o engine.Options) (*
 	}
 	p.manifest = manifest{Format: folderFormat, FormatVersion: folderVersion, Command: spec.Command, Design: Design{
 		Version: engine.Version(), Seed: o.Seed, Precision: cmp.Or(o.Precision, "auto"),
-		Data: describeData(d, t, samples.Groups()), Splits: describeSplits(p.splitter.description, p.truth.splits, t.ClassOf),
+		Data:     describeData(d, t, samples.Groups()),
+		Splits:   describeSplits(p.splitter.description, p.truth.splits, t.ClassOf),
 		SelectBy: cmp.Or(spec.SelectBy, criteria[0]), Permutations: spec.Permutations,
 	}}
 	if spec.nested() {
-		p.InnerFolds = cmp.Or(spec.InnerFolds, 5)
+		p.InnerFolds = cmp.Or(spec.InnerFolds, DefaultInnerFolds)
 	}
-	for _, c := range spec.Settings {
-		if c, err = c.Resolve(); err != nil {
-			return nil, err
-		}
-		p.Settings = append(p.Settings, c)
+	if err := cmp.Or(p.planCells(spec), p.checkSplits()); err != nil {
+		return nil, err
 	}
-	if p.Splits.Pool && p.SelectBy != "accuracy" {
-		return nil, engine.Usagef("--select-by %s needs splits that test two classes or more, and most of these test one: use fewer folds", p.SelectBy)
+	if defaultSplits {
+		p.notice("splits: %s (the default; {splits}, {folds}, {leave-one-out} and {folds-from} choose others)",
+			p.Splits.Description)
 	}
-	if !slices.ContainsFunc(p.truth.splits, func(s split.Split) bool { return !oneClass(t.ClassOf, s.Train) }) {
-		return nil, errors.New("every split leaves a single class to train on: each class needs samples in two groups or folds")
+	if p.Data.Duplicates > 0 {
+		p.notice("exact duplicates of an earlier row: %d of %d; "+
+			"if they are replicates, {group} keeps them on one side of each split", p.Data.Duplicates, p.Data.Samples)
 	}
-	if !chosen {
-		o.Notice("splits: " + p.Splits.Description + " (the default; --splits, --folds, --leave-one-out and --folds-from choose others)")
-	}
-	if n := p.Data.Duplicates; n > 0 {
-		o.Notice(fmt.Sprintf("exact duplicates of an earlier row: %d of %d; if they are replicates, --group keeps them on one side of each split", n, p.Data.Samples))
-	}
-	return p, p.planRelevances(d, o)
+	return p, p.planRelevances(d)
 }
 
+func (p *plan) notice(format string, args ...any) {
+	if p.options.Notice != nil {
+		p.options.Notice(usage.Sprintf(p.options.Spell, format, args...))
+	}
+}
+
+func (p *plan) planCells(spec Spec) error {
+	settings := spec.Settings
+	if len(settings) == 0 {
+		settings = []engine.Config{{}}
+	}
+	for _, c := range settings {
+		resolved, err := c.Resolve()
+		if err != nil {
+			return err
+		}
+		p.Settings = append(p.Settings, resolved)
+	}
+	for _, l := range spec.Learners {
+		p.Learners = append(p.Learners, l.Name())
+	}
+	return nil
+}
+
+// checkSplits refuses splits that can't train or rank anything.
+func (p *plan) checkSplits() error {
+	if p.Splits.Pool && p.SelectBy != "accuracy" {
+		return usage.Mistakef("{select-by} %s needs splits that test two classes or more, "+
+			"and most of these test one: use fewer folds", p.SelectBy)
+	}
+	if !slices.ContainsFunc(p.truth.splits, func(s split.Split) bool { return !oneClass(p.truth.classOf, s.Train) }) {
+		return errors.New("every split leaves a single class to train on: each class needs samples in two groups or folds")
+	}
+	return nil
+}
+
+// label splits the samples under some labels.
 func (p *plan) label(classOf []int) (*labelling, error) {
 	samples, err := split.New(classOf, p.groups)
 	if err != nil {
@@ -97,21 +130,24 @@ func (p *plan) label(classOf []int) (*labelling, error) {
 func learnsRelevances(c engine.Config) bool { return c.OmegaInit != "" || c.Model == "grlvq" }
 
 // planRelevances decides which to keep, and makes units large enough to bound the journal.
-func (p *plan) planRelevances(d *data.Dataset, o engine.Options) (err error) {
-	ofCells, widest := 0, 0
+func (p *plan) planRelevances(d *data.Dataset) (err error) {
+	ofCells, widest := 0, 0 // relevances
 	if p.details && slices.ContainsFunc(p.Settings, learnsRelevances) {
 		if p.Columns, p.columnsOf, err = columnsOf(d, p.Settings); err != nil {
 			return err
 		}
 		for cell, c := range p.Settings {
-			if count := p.Columns[p.columnsOf[cell]].Count; learnsRelevances(c) {
-				ofCells, widest = ofCells+count, max(widest, count)
+			if learnsRelevances(c) {
+				count := p.Columns[p.columnsOf[cell]].Count
+				ofCells += count
+				widest = max(widest, count)
 			}
 		}
-		p.cellRelevances, p.nestedRelevances = ofCells <= max(mostRelevances, widest), p.InnerFolds > 0 && len(p.Columns) == 1
+		p.cellRelevances = ofCells <= max(mostRelevances, widest)
+		p.nestedRelevances = p.InnerFolds > 0 && len(p.Columns) == 1
 		if !p.cellRelevances {
 			ofCells = 0
-			o.Notice(fmt.Sprintf("relevances are not kept for each cell, since cells × features is above %d", mostRelevances))
+			p.notice("relevances are not kept for each cell, since cells × features is above %d", mostRelevances)
 		}
 	}
 	units := min(mostSplitUnits, 1+journalRelevances/(1+ofCells+widest))

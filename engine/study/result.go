@@ -2,10 +2,8 @@ package study
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
@@ -22,7 +20,7 @@ type Result struct {
 
 // Findings are a study's figures.
 type Findings struct {
-	// Configs is the table: an entry for each of the Design's Settings.
+	// Configs is the table: an entry for each of the Design's Settings, and then for each of its Learners.
 	Configs []Cell `json:"configs"`
 	// Best is the position in Configs of the highest Score. In a grid its figures are optimistic.
 	Best int `json:"best"`
@@ -32,7 +30,7 @@ type Findings struct {
 	Nested *Nested `json:"nested,omitempty"`
 	// Permutation is nil unless Spec.Permutations asked for the test.
 	Permutation *PermutationTest `json:"permutation,omitempty"`
-	// Model is nil without a folder, and for a grid without nested selection.
+	// Model is nil without a folder, for a grid without nested selection, and where a learner is chosen.
 	Model *Refit `json:"model,omitempty"`
 }
 
@@ -61,6 +59,8 @@ type Design struct {
 	Splits    Splits `json:"splits"`
 	// Settings are the grid's cells, resolved.
 	Settings []engine.Config `json:"settings,omitempty"`
+	// Learners names the cells that follow the settings.
+	Learners []string `json:"learners,omitempty"`
 	// SelectBy is the test figure by which settings are ranked: accuracy, balanced-accuracy or auc.
 	SelectBy string `json:"select_by"`
 	// InnerFolds is 0 without nested selection.
@@ -131,7 +131,7 @@ func (c Columns) Name(j int) string {
 type Cell struct {
 	// Name gives the settings in which the cells differ, such as "distance=renyi lr=1e-05".
 	Name string `json:"name"`
-	// Params gives every setting that has an effect, by its flag's name.
+	// Params gives every setting that has an effect, by its name. A learner has only "model", which is its own name.
 	Params map[string]any `json:"params"`
 	Outcome
 }
@@ -152,11 +152,15 @@ type Figures[T any] struct {
 
 // figureNames goes with Figures.fields.
 var figureNames = []string{
-	"cost", "train_accuracy", "test_accuracy", "train_auc", "test_auc", "test_balanced_accuracy", "test_sensitivity", "test_specificity",
+	"cost", "train_accuracy", "test_accuracy", "train_auc", "test_auc",
+	"test_balanced_accuracy", "test_sensitivity", "test_specificity",
 }
 
 func (f *Figures[T]) fields() []*T {
-	return []*T{&f.Cost, &f.TrainAccuracy, &f.TestAccuracy, &f.TrainAUC, &f.TestAUC, &f.BalancedAccuracy, &f.Sensitivity, &f.Specificity}
+	return []*T{
+		&f.Cost, &f.TrainAccuracy, &f.TestAccuracy, &f.TrainAUC, &f.TestAUC,
+		&f.BalancedAccuracy, &f.Sensitivity, &f.Specificity,
+	}
 }
 
 // Outcome sums up a run on each split.
@@ -278,39 +282,28 @@ func (r *Result) Headline() *Outcome {
 // Brief gives a copy without what grows with the samples, the features or the splits.
 func (r *Result) Brief() *Result {
 	brief := *r
-	brief.Data.ClassOf, brief.Data.IDs, brief.Columns, brief.Settings = nil, nil, nil, nil
+	brief.Data.ClassOf, brief.Data.IDs = nil, nil
+	brief.Columns, brief.Settings = nil, nil
 	brief.Configs = append([]Cell{}, r.Configs...)
 	for i := range brief.Configs {
 		brief.Configs[i].PerSplit, brief.Configs[i].Details = nil, Details{}
 	}
 	if r.Nested != nil {
 		nested := *r.Nested
-		nested.PerSplit, nested.Details, brief.Nested = nil, Details{}, &nested
+		nested.PerSplit, nested.Details = nil, Details{}
+		brief.Nested = &nested
 	}
 	return &brief
 }
 
-// cellNames names each cell by the settings that tell the cells apart. One that only follows from
-// earlier ones, as the default preprocessing does from the distance, is left out.
-func cellNames(cells []engine.Config) []string {
-	if len(cells) == 1 {
-		return []string{cells[0].Model + " " + cells[0].Distance}
-	}
-	distinct := func(names []string) int { return len(slices.Compact(slices.Sorted(slices.Values(names)))) }
-	names := make([]string, len(cells))
-	for _, s := range engine.Settings() {
-		longer := slices.Clone(names)
-		for i, c := range cells {
-			if v := s.Get(c); v != nil {
-				longer[i] = strings.TrimSpace(fmt.Sprintf("%s %s=%v", names[i], s.Name, v))
-			}
-		}
-		if distinct(longer) > distinct(names) {
-			names = longer
+// Ranking lists the cells by falling Score, the Best first.
+func (r *Result) Ranking() []int {
+	ranking := []int{r.Best}
+	for cell := range r.Configs {
+		if cell != r.Best {
+			ranking = append(ranking, cell)
 		}
 	}
-	for i := range names {
-		names[i] = cmp.Or(names[i], "default")
-	}
-	return names
+	slices.SortStableFunc(ranking[1:], func(a, b int) int { return cmp.Compare(r.Configs[b].Score, r.Configs[a].Score) })
+	return ranking
 }

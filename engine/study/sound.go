@@ -1,37 +1,51 @@
 package study
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/journal"
+)
 
 // What is read from a folder is checked here, so that no index in it can be out of range.
-
-func within(limit int, indices ...int) bool {
-	return !slices.ContainsFunc(indices, func(i int) bool { return i < 0 || i >= limit })
-}
 
 // sized reports whether an optional list has n entries.
 func sized[T any](list []T, n int) bool { return list == nil || len(list) == n }
 
+// all reports whether every entry of a list passes a test.
+func all[T any](list []T, passes func(T) bool) bool {
+	return !slices.ContainsFunc(list, func(entry T) bool { return !passes(entry) })
+}
+
+func (d Data) sound() bool {
+	return journal.Within(len(d.Classes), d.Positive) && journal.Within(len(d.Classes), d.ClassOf...) &&
+		len(d.ClassOf) == d.Samples && sized(d.IDs, d.Samples)
+}
+
 func (d *Design) sound() bool {
-	classes := len(d.Data.Classes)
-	return len(d.Settings) > 0 && within(mostSplits, d.Splits.Count-1, d.Permutations) && slices.Contains(criteria, d.SelectBy) &&
-		within(classes, d.Data.Positive) && within(classes, d.Data.ClassOf...) &&
-		len(d.Data.ClassOf) == d.Data.Samples && sized(d.Data.IDs, d.Data.Samples) &&
-		!slices.ContainsFunc(d.Columns, func(c Columns) bool { return !sized(c.Names, c.Count) || !sized(c.Axis, c.Count) })
+	return len(d.Settings) > 0 && d.Data.sound() && slices.Contains(criteria, d.SelectBy) &&
+		journal.Within(mostSplits, d.Splits.Count-1, d.Permutations) &&
+		all(d.Columns, func(c Columns) bool { return sized(c.Names, c.Count) && sized(c.Axis, c.Count) })
+}
+
+func (d *Design) soundRelevances(r *Relevances) bool {
+	return r == nil ||
+		journal.Within(len(d.Columns), r.Columns) && len(r.Mean) == d.Columns[r.Columns].Count && sized(r.SD, len(r.Mean))
 }
 
 func (d *Design) soundOutcome(o *Outcome) bool {
-	classes, r := len(d.Data.Classes), o.Relevances
-	return len(o.PerSplit) == d.Splits.Count && sized(o.Tested, d.Data.Samples) && len(o.Wrong) == len(o.Tested) &&
-		sized(o.Confusion, classes) && !slices.ContainsFunc(o.Confusion, func(row []int) bool { return len(row) != classes }) &&
-		!slices.ContainsFunc(o.ROC, func(c ClassROC) bool { return !within(classes, c.Class) }) &&
-		(r == nil || within(len(d.Columns), r.Columns) && len(r.Mean) == d.Columns[r.Columns].Count && sized(r.SD, len(r.Mean)))
+	classes := len(d.Data.Classes)
+	return len(o.PerSplit) == d.Splits.Count && d.soundRelevances(o.Relevances) &&
+		sized(o.Tested, d.Data.Samples) && len(o.Wrong) == len(o.Tested) &&
+		sized(o.Confusion, classes) && all(o.Confusion, func(row []int) bool { return len(row) == classes }) &&
+		all(o.ROC, func(c ClassROC) bool { return journal.Within(classes, c.Class) })
 }
 
 func (r *Result) sound() bool {
-	cells, n := len(r.Settings), r.Nested
-	return r.Design.sound() && len(r.Configs) == cells && within(cells, r.Best) &&
-		!slices.ContainsFunc(r.Configs, func(c Cell) bool { return !r.soundOutcome(&c.Outcome) }) &&
-		!slices.ContainsFunc(r.Pairs, func(p Pair) bool { return !within(cells, p.First, p.Second) }) &&
-		(n == nil || r.soundOutcome(&n.Outcome) && within(cells, n.Chosen) && within(cells, n.Choices...)) &&
-		(r.Model == nil || within(cells, r.Model.Cell))
+	n := r.Nested
+	areCells := func(cells ...int) bool { return journal.Within(r.cells(), cells...) }
+	return r.Design.sound() && len(r.Configs) == r.cells() && areCells(r.Best) &&
+		all(r.Configs, func(c Cell) bool { return r.soundOutcome(&c.Outcome) }) &&
+		all(r.Pairs, func(p Pair) bool { return areCells(p.First, p.Second) }) &&
+		(n == nil || r.soundOutcome(&n.Outcome) && areCells(n.Chosen) && areCells(n.Choices...)) &&
+		(r.Model == nil || areCells(r.Model.Cell))
 }

@@ -8,17 +8,20 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/split"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // Spec says what to study. The zero value cross-validates the default setting.
 type Spec struct {
 	// Settings are the cells of the grid, such as engine.Grid.Configs gives.
 	Settings []engine.Config
+	// Learners are further cells, after the settings. They are ranked and chosen as those are, but save no model.
+	Learners []Learner
 
-	// Splits and TestFraction ask for stratified random splits. Either has a default: 100, and 0.1.
+	// Splits and TestFraction ask for stratified random splits. Given one, the other has a default.
 	Splits       int
 	TestFraction float64
-	// Folds and Repeats ask for stratified cross-validation. Either has a default: 10, and 1.
+	// Folds and Repeats ask for stratified cross-validation. Given one, the other has a default.
 	Folds, Repeats int
 	// LeaveOneOut tests each sample, or each group, in turn.
 	LeaveOneOut bool
@@ -29,7 +32,7 @@ type Spec struct {
 
 	// NoNested gives a grid's table alone.
 	NoNested bool
-	// InnerFolds is the number of folds on which nested selection chooses, by default 5.
+	// InnerFolds is the number of folds on which nested selection chooses.
 	InnerFolds int
 	// SelectBy ranks the settings: accuracy (the default), balanced-accuracy or auc.
 	SelectBy string
@@ -46,6 +49,15 @@ type Spec struct {
 	Command string
 }
 
+// The defaults of a Spec's fields.
+const (
+	DefaultSplits       = 100
+	DefaultTestFraction = 0.1
+	DefaultFolds        = 10
+	DefaultRepeats      = 1
+	DefaultInnerFolds   = 5
+)
+
 // Shard is the part numbered Index, from 1, of Count parts.
 type Shard struct {
 	Index int `json:"index"`
@@ -60,11 +72,12 @@ func ParseShard(text string) (Shard, error) {
 	if s := (Shard{index, count}); s.valid() {
 		return s, nil
 	}
-	return Shard{}, engine.Usagef("--shard: expected i/n with i from 1 to n, such as 1/4, got %q", text)
+	return Shard{}, usage.Mistakef("{shard}: expected i/n with i from 1 to n, such as 1/4, got %q", text)
 }
 
 func (s Shard) valid() bool        { return s.Index >= 1 && s.Index <= s.Count }
-func (s Shard) owns(unit int) bool { return s.Count == 0 || unit%s.Count == s.Index-1 }
+func (s Shard) isSet() bool        { return s != Shard{} }
+func (s Shard) owns(unit int) bool { return !s.isSet() || unit%s.Count == s.Index-1 }
 
 // String gives the form i/n.
 func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
@@ -77,41 +90,58 @@ var criteria = []string{"accuracy", "balanced-accuracy", "auc"}
 // Criteria lists the values of Spec.SelectBy, the default first.
 func Criteria() []string { return append([]string(nil), criteria...) }
 
-func (s Spec) nested() bool { return len(s.Settings) > 1 && !s.NoNested }
+// cells counts the default setting, where there is no other.
+func (s Spec) cells() int { return max(len(s.Settings), 1) + len(s.Learners) }
+
+func (s Spec) nested() bool { return s.cells() > 1 && !s.NoNested }
 
 // Check finds the mistakes that can be found without the data.
 func (s Spec) Check() error {
-	for _, count := range []struct {
-		flag         string
-		value, least int
-	}{{"splits", s.Splits, 1}, {"folds", s.Folds, 2}, {"repeats", s.Repeats, 1}, {"inner-folds", s.InnerFolds, 2}, {"permutations", s.Permutations, 1}} {
-		if count.value != 0 && (count.value < count.least || count.value >= mostSplits) {
-			return engine.Usagef("--%s: expected a number from %d to %d, got %d", count.flag, count.least, mostSplits-1, count.value)
-		}
+	if err := cmp.Or(s.checkCounts(), s.checkLearners()); err != nil {
+		return err
 	}
-	var ways []string
-	for i, chosen := range []bool{s.Splits != 0 || s.TestFraction != 0, s.Folds != 0 || s.Repeats != 0, s.LeaveOneOut, s.FoldsFrom != "", s.Given != nil} {
-		if chosen {
-			ways = append(ways, []string{"--splits or --test-fraction", "--folds or --repeats", "--leave-one-out", "--folds-from", "given splits"}[i])
-		}
-	}
-	switch {
+	switch ways := s.waysToSplit(); {
 	case len(ways) > 1:
-		return engine.Usagef("a study splits in one way: %s can't go with %s", ways[0], ways[1])
+		return usage.Mistakef("a study splits in one way: %v can't go with %v", ways[0], ways[1])
 	case !(s.TestFraction >= 0 && s.TestFraction < 1):
-		return engine.Usagef("--test-fraction: expected a share between 0 and 1, such as 0.1, got %v", s.TestFraction)
-	case cmp.Or(s.Folds, defaultFolds)*s.Repeats >= mostSplits:
-		return engine.Usagef("--folds and --repeats make %d splits or more", mostSplits)
+		return usage.Mistakef("{test-fraction}: expected a share between 0 and 1, such as 0.1, got %v", s.TestFraction)
+	case cmp.Or(s.Folds, DefaultFolds)*s.Repeats >= mostSplits:
+		return usage.Mistakef("{folds} and {repeats} make %d splits or more", mostSplits)
 	case s.InnerFolds != 0 && !s.nested():
-		return engine.Usagef("--inner-folds would have no effect: it is for nested selection among several settings")
-	case s.SelectBy != "" && len(s.Settings) < 2 && s.Permutations == 0:
-		return engine.Usagef("--select-by would have no effect: it is for several settings, or for --permutations")
-	case s.Shard != Shard{} && !s.Shard.valid():
-		return engine.Usagef("--shard: expected i/n with i from 1 to n, got %v", s.Shard)
-	case s.Shard != Shard{} && s.Dir == "":
-		return engine.Usagef("--shard needs -o, a folder for its part of the work")
+		return usage.Mistakef("{inner-folds} would have no effect: it is for nested selection among several settings")
+	case s.SelectBy != "" && s.cells() == 1 && s.Permutations == 0:
+		return usage.Mistakef("{select-by} would have no effect: it is for several settings, or for {permutations}")
+	case s.Shard.isSet() && !s.Shard.valid():
+		return usage.Mistakef("{shard}: expected i/n with i from 1 to n, got %v", s.Shard)
+	case s.Shard.isSet() && s.Dir == "":
+		return usage.Mistakef("{shard} needs {output}, a folder for its part of the work")
 	}
-	return engine.OneOf("select-by", cmp.Or(s.SelectBy, criteria[0]), criteria...)
+	return usage.OneOf("select-by", cmp.Or(s.SelectBy, criteria[0]), criteria...)
 }
 
-const defaultFolds = 10
+func (s Spec) checkCounts() error {
+	for _, count := range []struct {
+		name         usage.Name
+		value, least int
+	}{
+		{"splits", s.Splits, 1}, {"folds", s.Folds, 2}, {"repeats", s.Repeats, 1},
+		{"inner-folds", s.InnerFolds, 2}, {"permutations", s.Permutations, 1},
+	} {
+		if count.value != 0 && (count.value < count.least || count.value >= mostSplits) {
+			return usage.Mistakef("%s: expected a number from %d to %d, got %d",
+				count.name, count.least, mostSplits-1, count.value)
+		}
+	}
+	return nil
+}
+
+func (s Spec) checkLearners() error {
+	named := map[string]bool{}
+	for i, l := range s.Learners {
+		if l == nil || l.Name() == "" || named[l.Name()] {
+			return usage.Mistakef("{learners}: entry %d is nil, or has no name of its own", i)
+		}
+		named[l.Name()] = true
+	}
+	return nil
+}

@@ -3,11 +3,15 @@ package study
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/split"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/journal"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // splitter makes a study's splits, of the true labels or of shuffled ones.
@@ -16,18 +20,29 @@ type splitter struct {
 	split       func(*split.Samples) ([]split.Split, error)
 }
 
-func (s Spec) choosesSplits() bool {
-	return s.Splits != 0 || s.TestFraction != 0 || s.Folds != 0 || s.Repeats != 0 || s.LeaveOneOut || s.FoldsFrom != "" || s.Given != nil
+// waysToSplit names each way of splitting that the spec asks for.
+func (s Spec) waysToSplit() (ways []usage.Text) {
+	add := func(asked bool, way usage.Text) {
+		if asked {
+			ways = append(ways, way)
+		}
+	}
+	add(s.Splits != 0 || s.TestFraction != 0, usage.Textf("{splits} or {test-fraction}"))
+	add(s.Folds != 0 || s.Repeats != 0, usage.Textf("{folds} or {repeats}"))
+	add(s.LeaveOneOut, usage.Textf("{leave-one-out}"))
+	add(s.FoldsFrom != "", usage.Textf("{folds-from}"))
+	add(s.Given != nil, usage.Textf("given splits"))
+	return ways
 }
 
 // withDefaultSplits tests each sample equally often: ten times while that is cheap, and once where
 // there are samples enough for one pass to give a steady figure.
 func (s Spec) withDefaultSplits(groups int) Spec {
 	switch {
-	case groups <= defaultFolds:
+	case groups <= DefaultFolds:
 		s.LeaveOneOut = true
 	case groups <= 1000:
-		s.Folds, s.Repeats = defaultFolds, 10
+		s.Folds, s.Repeats = DefaultFolds, 10
 	default:
 		s.Folds = 5
 	}
@@ -41,7 +56,7 @@ func (s Spec) splitter(samples int, grouped bool, seed uint64) (splitter, error)
 	}
 	switch {
 	case s.Given != nil:
-		return splitter{fmt.Sprintf("%s as given", counted(len(s.Given), "split")), func(*split.Samples) ([]split.Split, error) {
+		return splitter{phrase.Count(len(s.Given), "split") + " as given", func(*split.Samples) ([]split.Split, error) {
 			return s.Given, checkGiven(s.Given, samples)
 		}}, nil
 	case s.FoldsFrom != "":
@@ -56,27 +71,34 @@ func (s Spec) splitter(samples int, grouped bool, seed uint64) (splitter, error)
 	case s.LeaveOneOut:
 		return splitter{"leave-one-out" + keeping, (*split.Samples).LeaveOneOut}, nil
 	case s.Folds != 0 || s.Repeats != 0:
-		folds, repeats := cmp.Or(s.Folds, defaultFolds), cmp.Or(s.Repeats, 1)
+		folds, repeats := cmp.Or(s.Folds, DefaultFolds), cmp.Or(s.Repeats, DefaultRepeats)
 		description := fmt.Sprintf("%d-fold stratified cross-validation%s", folds, keeping)
 		if repeats > 1 {
 			description = fmt.Sprintf("%d × %s", repeats, description)
 		}
-		return splitter{description, func(all *split.Samples) ([]split.Split, error) { return all.KFold(folds, repeats, seed) }}, nil
+		return splitter{description, func(all *split.Samples) ([]split.Split, error) {
+			return all.KFold(folds, repeats, seed)
+		}}, nil
 	}
-	count, fraction := cmp.Or(s.Splits, 100), cmp.Or(s.TestFraction, 0.1)
-	description := fmt.Sprintf("%s with %.4g%% for testing%s", counted(count, "stratified random split"), 100*fraction, keeping)
-	return splitter{description, func(all *split.Samples) ([]split.Split, error) { return all.HoldOut(count, fraction, seed) }}, nil
+	count, fraction := cmp.Or(s.Splits, DefaultSplits), cmp.Or(s.TestFraction, DefaultTestFraction)
+	description := fmt.Sprintf("%s with %.4g%% for testing%s",
+		phrase.Count(count, "stratified random split"), 100*fraction, keeping)
+	return splitter{description, func(all *split.Samples) ([]split.Split, error) {
+		return all.HoldOut(count, fraction, seed)
+	}}, nil
 }
 
 func checkGiven(splits []split.Split, samples int) error {
 	if len(splits) == 0 {
-		return fmt.Errorf("the list of given splits is empty")
+		return errors.New("the list of given splits is empty")
 	}
 	for i, s := range splits {
 		both := slices.Concat(s.Train, s.Test)
 		slices.Sort(both)
-		if len(s.Train) == 0 || len(s.Test) == 0 || !slices.IsSorted(s.Train) || !within(samples, both...) || len(slices.Compact(both)) != len(both) {
-			return fmt.Errorf("given split %d: expected training and test rows from 0 to %d, in rising order, and none twice", i+1, samples-1)
+		sound := len(s.Train) > 0 && len(s.Test) > 0 && slices.IsSorted(s.Train) && journal.Within(samples, both...)
+		if !sound || len(slices.Compact(both)) != len(both) {
+			return fmt.Errorf("given split %d: expected training and test rows from 0 to %d, in rising order, and none twice",
+				i+1, samples-1)
 		}
 	}
 	return nil
@@ -84,11 +106,4 @@ func checkGiven(splits []split.Split, samples int) error {
 
 func oneClass(classOf, rows []int) bool {
 	return !slices.ContainsFunc(rows, func(row int) bool { return classOf[row] != classOf[rows[0]] })
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -18,6 +18,8 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/split"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/journal"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
 func subset(d *data.Dataset, rows []int) *data.Dataset {
@@ -55,7 +57,8 @@ func TestFiguresAreThoseOfModelsTrainedAlone(t *testing.T) {
 		test, err := model.Evaluate(t.Context(), subset(d, s.Test), engine.PredictOptions{})
 		must(t, err)
 		want := Figures[metrics.Float]{
-			metrics.Float(model.Cost), train.Accuracy, test.Accuracy, train.AUC, test.AUC, test.BalancedAccuracy, test.Sensitivity[1], test.Specificity[1],
+			metrics.Float(model.Cost), train.Accuracy, test.Accuracy, train.AUC, test.AUC,
+			test.BalancedAccuracy, test.Sensitivity[1], test.Specificity[1],
 		}
 		for k, got := range cell.PerSplit[i].fields() {
 			near(t, figureNames[k], *got, *want.fields()[k], 1e-6)
@@ -67,7 +70,8 @@ func TestFiguresAreThoseOfModelsTrainedAlone(t *testing.T) {
 				wrong[row]++
 			}
 		}
-		accuracies, firstRelevances = append(accuracies, float64(test.Accuracy)), append(firstRelevances, model.Relevances()[0])
+		accuracies = append(accuracies, float64(test.Accuracy))
+		firstRelevances = append(firstRelevances, model.Relevances()[0])
 	}
 	mean, sd := stat.MeanStdDev(accuracies, nil)
 	near(t, "mean accuracy", cell.TestAccuracy.Mean, mean, 1e-12)
@@ -90,7 +94,8 @@ func sameJSON(t *testing.T, what string, got, want any) {
 	a, err := json.Marshal(got)
 	must(t, err)
 	b, err := json.Marshal(want)
-	if must(t, err); string(a) != string(b) {
+	must(t, err)
+	if string(a) != string(b) {
 		t.Errorf("%s: got\n%s\nwant\n%s", what, a, b)
 	}
 }
@@ -100,7 +105,8 @@ func TestACellDoesNotDependOnItsCompany(t *testing.T) {
 	spec.Permutations = 0
 	grid := mustRun(t, d, spec, onCPU)
 	for cell, c := range spec.Settings {
-		alone := mustRun(t, d, Spec{Settings: []engine.Config{c}, Splits: spec.Splits, TestFraction: spec.TestFraction}, onCPU)
+		single := Spec{Settings: []engine.Config{c}, Splits: spec.Splits, TestFraction: spec.TestFraction}
+		alone := mustRun(t, d, single, onCPU)
 		sameJSON(t, grid.Configs[cell].Name, alone.Configs[0].PerSplit, grid.Configs[cell].PerSplit)
 	}
 	for i, choice := range grid.Nested.Choices {
@@ -112,8 +118,10 @@ func TestACellDoesNotDependOnItsCompany(t *testing.T) {
 	trained, err := engine.Fit(t.Context(), d, spec.Settings[grid.Nested.Chosen], onCPU)
 	must(t, err)
 	saved, err := engine.Load(filepath.Join(spec.Dir, grid.Model.File))
-	if must(t, err); saved.Config != trained.Config || saved.Cost != trained.Cost || len(grid.Pairs) != 3 {
-		t.Errorf("saved %v of cost %v, want %v of cost %v; %d pairs", saved.Config, saved.Cost, trained.Config, trained.Cost, len(grid.Pairs))
+	must(t, err)
+	if saved.Config != trained.Config || saved.Cost != trained.Cost || len(grid.Pairs) != 3 {
+		t.Errorf("saved %v of cost %v, want %v of cost %v; %d pairs",
+			saved.Config, saved.Cost, trained.Config, trained.Cost, len(grid.Pairs))
 	}
 }
 
@@ -123,28 +131,31 @@ func TestAFailedRunSparesItsNeighbours(t *testing.T) {
 	wrecked := sound
 	wrecked.LR = 1e9
 	r := mustRun(t, d, Spec{Settings: []engine.Config{wrecked, sound}, Folds: 4, Dir: t.TempDir()}, onCPU)
-	if c := r.Configs[0]; c.Failed != 4 || c.Score != 0 || !math.IsNaN(c.TestAccuracy.Mean) || !strings.Contains(c.Failure, "lower rate") {
+	c := r.Configs[0]
+	if c.Failed != 4 || c.Score != 0 || !math.IsNaN(c.TestAccuracy.Mean) || !strings.Contains(c.Failure, "lower rate") {
 		t.Errorf("the wrecked cell has %d failures, the score %v and the reason %q", c.Failed, c.Score, c.Failure)
 	}
 	if r.Best != 1 || r.Nested.Chosen != 1 || slices.Contains(r.Nested.Choices, 0) || r.Nested.InnerFailed != 4*5 {
-		t.Errorf("best %d, chosen %d and %v, %d inner failures", r.Best, r.Nested.Chosen, r.Nested.Choices, r.Nested.InnerFailed)
+		t.Errorf("best %d, chosen %d and %v, %d inner failures",
+			r.Best, r.Nested.Chosen, r.Nested.Choices, r.Nested.InnerFailed)
 	}
 	alone := mustRun(t, d, Spec{Settings: []engine.Config{sound}, Folds: 4}, onCPU)
 	sameJSON(t, "the sound cell", r.Configs[1].PerSplit, alone.Configs[0].PerSplit)
 }
 
 func TestFailingAHardSplitWinsNothing(t *testing.T) {
-	scored := func(accuracy float64) runRecord {
-		return runRecord{Figures: slices.Repeat([]float64{accuracy}, len(figureNames))}
+	scored := func(accuracy float64) journal.Run {
+		return journal.Run{Figures: slices.Repeat([]float64{accuracy}, len(figureNames))}
 	}
-	shirker, steady := []runRecord{scored(0.95), {Failure: "failed"}}, []runRecord{scored(0.9), scored(0.5)}
+	shirker, steady := []journal.Run{scored(0.95), {Failure: "failed"}}, []journal.Run{scored(0.9), scored(0.5)}
 	p := &plan{manifest: manifest{Design: Design{Settings: smallGrid[:2], Data: Data{Classes: []string{"a", "b"}}}}}
-	if s := p.record(&trial{inner: make([]split.Split, 2), innerRuns: [][]runRecord{shirker, steady}}); s.Choice != 1 || s.InnerFailed != 1 {
+	s := p.record(&outerSplit{innerRecords: [][]journal.Run{shirker, steady}})
+	if s.Choice != 1 || s.InnerFailed != 1 {
 		t.Errorf("the inner folds chose cell %d, with %d failures", s.Choice, s.InnerFailed)
 	}
-	table := &tally{manifest: &p.manifest, final: &unit{}, relevances: make([]moments, 3)}
+	table := &tally{manifest: &p.manifest, final: &journal.Unit{}, relevances: make([]journal.Moments, 3)}
 	for i := range 2 {
-		table.splits = append(table.splits, splitRecord{Runs: []runRecord{shirker[i], steady[i]}})
+		table.splits = append(table.splits, journal.Split{Runs: []journal.Run{shirker[i], steady[i]}})
 	}
 	if r := table.result(false); r.Best != 1 || r.Configs[0].TestAccuracy.Mean != 0.95 || r.Configs[0].Failed != 1 {
 		t.Errorf("the best cell is %d, and the other %+v", r.Best, r.Configs[0].Outcome)
@@ -160,7 +171,8 @@ func TestLeaveOneOutWithALoneSampleOfAClass(t *testing.T) {
 		t.Errorf("pool %v, %d runs, %d failed, wrong %v, %+v", r.Splits.Pool, c.Runs, c.Failed, c.Wrong, c.Pooled)
 	}
 	points := c.ROC[0].Points
-	if last := points[len(points)-1]; r.Data.Classes[c.ROC[0].Class] != "lone" || last.TPR.Mean != 1 || points[len(points)-2].TPR.Mean != 0 {
+	last := points[len(points)-1]
+	if r.Data.Classes[c.ROC[0].Class] != "lone" || last.TPR.Mean != 1 || points[len(points)-2].TPR.Mean != 0 {
 		t.Errorf("the lone sample should be the last to be called positive: %v", points[len(points)-2:])
 	}
 }
@@ -194,7 +206,8 @@ func TestDefaultsAndDuplicatesAreAnnounced(t *testing.T) {
 	var notices string
 	o.Notice = func(text string) { notices += text + "\n" }
 	r := mustRun(t, d, Spec{}, o)
-	if r.Configs[0].Runs != 100 || r.Data.Duplicates != 2 || !strings.Contains(notices, "10 × 10-fold") || !strings.Contains(notices, "2 of 24") {
+	if r.Configs[0].Runs != 100 || r.Data.Duplicates != 2 ||
+		!strings.Contains(notices, "10 × 10-fold") || !strings.Contains(notices, "2 of 24") {
 		t.Errorf("%d runs, %d duplicates, and the notices\n%s", r.Configs[0].Runs, r.Data.Duplicates, notices)
 	}
 	if c := r.Configs[0]; !reflect.DeepEqual(c.Details, Details{}) || r.Model != nil {
@@ -203,25 +216,43 @@ func TestDefaultsAndDuplicatesAreAnnounced(t *testing.T) {
 }
 
 func TestWrongUsage(t *testing.T) {
-	for want, spec := range map[string]Spec{
-		"one way":         {Splits: 3, Folds: 3},
-		"--folds: ":       {Folds: 1},
-		"--test-fraction": {TestFraction: math.NaN()},
-		"--inner-folds":   {Settings: smallGrid, NoNested: true, InnerFolds: 3},
-		"no effect":       {SelectBy: "auc"},
-		"did you mean":    {Settings: smallGrid, SelectBy: "AUC"},
-		"needs -o":        {Shard: Shard{1, 2}},
-		"two classes":     {Settings: smallGrid, SelectBy: "auc", LeaveOneOut: true},
+	for _, c := range []struct {
+		spec          Spec
+		setting, says string
+	}{
+		{Spec{Splits: 3, Folds: 3}, "splits", "one way"},
+		{Spec{Folds: 1}, "folds", "Folds: "},
+		{Spec{TestFraction: math.NaN()}, "test-fraction", "TestFraction"},
+		{Spec{Settings: smallGrid, NoNested: true, InnerFolds: 3}, "inner-folds", "InnerFolds"},
+		{Spec{SelectBy: "auc"}, "select-by", "no effect"},
+		{Spec{Settings: smallGrid, SelectBy: "AUC"}, "select-by", "did you mean"},
+		{Spec{Shard: Shard{1, 2}}, "shard", "needs Dir"},
+		{Spec{Settings: smallGrid, SelectBy: "auc", LeaveOneOut: true}, "select-by", "two classes"},
+		{Spec{Learners: []Learner{nil}}, "learners", "is nil"},
+		{Spec{Learners: []Learner{&classMeans{}, &classMeans{}}}, "learners", "no name of its own"},
 	} {
-		_, err := Run(t.Context(), blobs(12, 3, 2, 1), spec, onCPU)
-		if _, ok := errors.AsType[engine.UsageError](err); !ok {
-			t.Errorf("%+v: got %v, want wrong usage", spec, err)
+		_, err := Run(t.Context(), blobs(12, 3, 2, 1), c.spec, onCPU)
+		if mistake, ok := errors.AsType[engine.UsageError](err); !ok || mistake.Setting != c.setting {
+			t.Errorf("%+v: got %#v, want wrong usage of %s", c.spec, err, c.setting)
 		}
-		wantError(t, err, want)
+		wantError(t, err, c.says)
 	}
 	for _, text := range []string{"0/4", "5/4", "1", "a/b", "1/0", ""} {
 		_, err := ParseShard(text)
 		wantError(t, err, "from 1 to n")
+	}
+}
+
+func TestNilEmptyAndRaggedDataGiveErrors(t *testing.T) {
+	ragged, fewGroups := blobs(12, 3, 2, 1), blobs(12, 3, 2, 1)
+	rowsOf(ragged)[5] = []float64{1}
+	fewGroups.Groups = []string{"a"}
+	for want, d := range map[string]*data.Dataset{"nil": nil, "no samples": {}, "row 6": ragged, "1 group": fewGroups} {
+		_, err := Run(t.Context(), d, Spec{}, onCPU)
+		if _, panicked := errors.AsType[*parallel.Panic](err); panicked {
+			t.Fatal(err)
+		}
+		wantError(t, err, want)
 	}
 }
 
@@ -243,11 +274,13 @@ func TestRelevancesOfALargeGridStayBounded(t *testing.T) {
 }
 
 func TestRelevancesNameThePreprocessedFeatures(t *testing.T) {
-	spec := Spec{Settings: []engine.Config{{Preprocess: "msc+bin:50+zscore", Epochs: 2}, {Epochs: 2}}, Folds: 2, InnerFolds: 2, Details: true}
+	settings := []engine.Config{{Preprocess: "msc+bin:50+zscore", Epochs: 2}, {Epochs: 2}}
+	spec := Spec{Settings: settings, Folds: 2, InnerFolds: 2, Details: true}
 	r := mustRun(t, data.Spectra(16, 200, 2, 0), spec, onCPU)
 	for cell, want := range []int{50, 200} {
 		if got := r.Configs[cell].Relevances; len(got.Mean) != want || len(r.Columns[got.Columns].Axis) != want {
-			t.Errorf("cell %d has %d relevances on an axis of %d, want %d", cell, len(got.Mean), len(r.Columns[got.Columns].Axis), want)
+			t.Errorf("cell %d has %d relevances on an axis of %d, want %d",
+				cell, len(got.Mean), len(r.Columns[got.Columns].Axis), want)
 		}
 	}
 }
@@ -255,7 +288,8 @@ func TestRelevancesNameThePreprocessedFeatures(t *testing.T) {
 func TestCellNames(t *testing.T) {
 	cells, err := engine.Grid{"distance": {"euclidean", "renyi"}, "alpha": {"2", "3"}}.Configs()
 	must(t, err)
-	if got, want := cellNames(cells), []string{"distance=euclidean", "distance=renyi alpha=2", "distance=renyi alpha=3"}; !slices.Equal(got, want) {
+	want := []string{"distance=euclidean", "distance=renyi alpha=2", "distance=renyi alpha=3"}
+	if got := cellNames(cells); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -272,7 +306,8 @@ func TestTablesKeepUsersTextAsText(t *testing.T) {
 		must(t, err)
 		rows, err := csv.NewReader(strings.NewReader(string(text))).ReadAll()
 		must(t, err)
-		if len(rows) < 2 || slices.ContainsFunc(slices.Concat(rows...), func(cell string) bool { return strings.IndexAny(cell, "=@") == 0 }) {
+		isFormula := func(cell string) bool { return strings.IndexAny(cell, "=@") == 0 }
+		if len(rows) < 2 || slices.ContainsFunc(slices.Concat(rows...), isFormula) {
 			t.Errorf("%s is empty, or has a formula", table.name)
 		}
 	}

@@ -52,7 +52,8 @@ func readManifest(dir string) (*manifest, error) {
 	case m.Format != folderFormat:
 		return nil, fmt.Errorf("%s: its %s is damaged, or not lvqgpu's", dir, manifestFile)
 	case m.FormatVersion > folderVersion:
-		return nil, fmt.Errorf("%s has format version %d, and this lvqgpu reads up to %d: it needs a newer lvqgpu", dir, m.FormatVersion, folderVersion)
+		return nil, fmt.Errorf("%s has format version %d, and this lvqgpu reads up to %d: it needs a newer lvqgpu",
+			dir, m.FormatVersion, folderVersion)
 	case err != nil || m.SplitsPerUnit < 1 || !m.sound():
 		return nil, fmt.Errorf("%s is damaged", filepath.Join(dir, manifestFile))
 	}
@@ -88,8 +89,8 @@ func readJSON(dir, name string, v any) error {
 	return nil
 }
 
-func writeJSON(dir, name string, v any) error {
-	return output.Write(filepath.Join(dir, name), func(w io.Writer) error {
+func writeJSON(path string, v any) error {
+	return output.Write(path, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)
 		return encoder.Encode(v)

@@ -1,0 +1,118 @@
+package study
+
+import (
+	"context"
+	"math"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/metrics"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/journal"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
+)
+
+// measure scores a trained run, and records it.
+func (p *plan) measure(ctx context.Context, r run, fitted Fitted) error {
+	if fitted.Failure != nil {
+		r.record.Failure = usage.Spell(p.options.Spell, fitted.Failure)
+		return nil
+	}
+	classes := len(p.Data.Classes)
+	test, err := fitted.predict(ctx, r.Test, classes)
+	if err != nil {
+		return err
+	}
+	truth := pick(r.ClassOf, r.Test)
+	confusion := metrics.NewConfusion(truth, test.Classes, classes)
+	f := Figures[float64]{
+		Cost: math.NaN(), TestAccuracy: confusion.Accuracy(), BalancedAccuracy: confusion.BalancedAccuracy(),
+		Sensitivity: confusion.Sensitivity(p.Data.Positive), Specificity: confusion.Specificity(p.Data.Positive),
+	}
+	if len(fitted.Curve) > 0 {
+		f.Cost = fitted.Curve[len(fitted.Curve)-1].Cost
+	}
+	if r.inTable || p.SelectBy == "auc" {
+		f.TestAUC = p.auc(truth, test)
+	}
+	if r.inTable {
+		train, err := fitted.predict(ctx, r.Train, classes)
+		if err != nil {
+			return err
+		}
+		truth := pick(r.ClassOf, r.Train)
+		f.TrainAccuracy = metrics.Accuracy(truth, train.Classes)
+		f.TrainAUC = p.auc(truth, train)
+		p.keep(r, test, fitted.Curve)
+	}
+	r.record.Figures = make([]float64, len(figureNames))
+	for i, field := range f.fields() {
+		r.record.Figures[i] = *field
+	}
+	if r.relevances == nil {
+		return nil
+	}
+	relevances, err := fitted.relevances()
+	*r.relevances = journal.RelevancesOf(p.columnsOf[r.cell], relevances)
+	return err
+}
+
+// pick gives the classes of some rows.
+func pick(classOf, rows []int) []int {
+	picked := make([]int, len(rows))
+	for i, row := range rows {
+		picked[i] = classOf[row]
+	}
+	return picked
+}
+
+func (p *plan) auc(truth []int, predictions Predictions) float64 {
+	if classes := len(p.Data.Classes); classes > 2 {
+		return metrics.MacroAUC(truth, predictions.Scores, classes)
+	}
+	return metrics.AUC(truth, predictions.Scores, 2, p.Data.Positive)
+}
+
+// keep records a run's test predictions, and where they are wanted its scores and its learning curve.
+func (p *plan) keep(r run, test Predictions, curve []engine.CurvePoint) {
+	var scored []int
+	if p.details || p.Splits.Pool {
+		scored = p.scoredClasses()
+	}
+	for i, predicted := range test.Classes {
+		r.record.Predicted = append(r.record.Predicted, int32(predicted))
+		for _, class := range scored {
+			r.record.Scores = append(r.record.Scores, test.Scores[i*len(p.Data.Classes)+class])
+		}
+	}
+	if r.Curve {
+		for _, point := range curve {
+			r.record.Curve = append(r.record.Curve, float64(point.Epoch), point.Cost, point.TrainError, point.TestError)
+		}
+	}
+}
+
+// scoredClasses are those whose scores are kept, the positive one first.
+func (d *Design) scoredClasses() []int {
+	const mostScored = 16
+	scored, classes := []int{d.Data.Positive}, len(d.Data.Classes)
+	if classes == 2 || classes > mostScored {
+		return scored
+	}
+	for class := range classes {
+		if class != d.Data.Positive {
+			scored = append(scored, class)
+		}
+	}
+	return scored
+}
+
+// figuresOf gives a recorded run's figures.
+func figuresOf(r journal.Run) (f SplitFigures) {
+	f.Failure = r.Failure
+	for i, field := range f.fields() {
+		*field = metrics.Float(math.NaN())
+		if r.Failure == "" {
+			*field = metrics.Float(r.Figures[i])
+		}
+	}
+	return f
+}
