@@ -92,7 +92,7 @@ func TestLeanProgramsGiveTheSame(t *testing.T) {
 	for shift := range 4 {
 		for _, training := range check.Trainings(check.Usual, true, shift) {
 			want := run(t, training, cpu.Backend{})[4]
-			training.Lean = true
+			training.Recompute = true
 			if d := check.Difference(run(t, training, cpu.Backend{})[4], want); !(d <= 1e-9) {
 				t.Errorf("%s: off by %g", training.Name, d)
 			}

@@ -1,190 +1,127 @@
 package engine
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-
-	"github.com/lvqgpu/lvqgpu/engine/prep"
+	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
-// Config is the settings of one model. Each field is the flag of the same name, and its zero value
-// is the default. docs/models.md explains them.
+// Config is the settings of one model. Each field is the flag of the same name, and its zero value asks
+// for the default. Resolve gives the defaults, and docs/models.md explains them.
 type Config struct {
-	// Model is gmlvq (the default; glvq with a divergence), glvq, grlvq, lgmlvq, rslvq, mrslvq,
-	// lmrslvq or lvq1.
+	// Model is gmlvq, glvq, grlvq, lgmlvq, rslvq, mrslvq, lmrslvq or lvq1.
 	Model string `json:"model,omitempty"`
-	// Distance is euclidean (the default), cauchy-schwarz, renyi, kl or gamma.
+	// Distance is one of that Setting's Values, such as euclidean, or a divergence such as kl.
 	Distance string `json:"distance,omitempty"`
-	// Alpha is the order of the Renyi divergence, by default 2.
+	// Alpha is the order of the Renyi divergence.
 	Alpha float64 `json:"alpha,omitempty"`
-	// Gamma is the order of the gamma divergence, by default 0.5.
+	// Gamma is the order of the gamma divergence.
 	Gamma float64 `json:"gamma,omitempty"`
-	// Prototypes is their number in each class, by default 1.
+	// Prototypes is their number in each class.
 	Prototypes int `json:"prototypes,omitempty"`
-	// Rank is the most rows of Ω. By default it is the data's rank, where that is affordable.
+	// Rank is the most rows of Ω.
 	Rank int `json:"rank,omitempty"`
-	// Matrices says what has a local matrix of its own: each prototype (the default), or each class.
+	// Matrices says what has a local matrix of its own: each prototype, or each class.
 	Matrices string `json:"matrices,omitempty"`
-	// LogDet is η in the penalty -(η/2) ln det(ΩΩᵀ), by default 0.
+	// LogDet is η in the penalty -(η/2) ln det(ΩΩᵀ).
 	LogDet float64 `json:"logdet,omitempty"`
-	// Anchor is ρ in the penalty ρ‖Ω - Ω₀‖², which holds Ω near its start. By default it is 0.1 for
-	// gmlvq on whitened data without a Rank or an LR, and else Zero.
+	// Anchor is ρ in the penalty ρ‖Ω - Ω₀‖², which holds Ω near its start. Zero turns it off.
 	Anchor float64 `json:"anchor,omitempty"`
-	// Sigma2 is RSLVQ's variance. By default it follows the data's scale.
+	// Sigma2 is RSLVQ's variance.
 	Sigma2 float64 `json:"sigma2,omitempty"`
-	// Variances is shared (the default), or learnt for each prototype.
+	// Variances of RSLVQ is shared, or learnt for each prototype.
 	Variances string `json:"variances,omitempty"`
-	// Priors of RSLVQ follow the classes (the default), or are uniform.
+	// Priors of RSLVQ is classes, which follows their sizes, or uniform.
 	Priors string `json:"priors,omitempty"`
-	// Activation is sigmoid (the default), identity, tanh, softplus or swish.
+	// Activation of the GLVQ cost is sigmoid, identity, tanh, softplus or swish.
 	Activation string `json:"activation,omitempty"`
-	// Beta is the activation's slope, by default 5. Without a matrix that is raised where all
-	// distances are alike.
+	// Beta is the activation's slope.
 	Beta float64 `json:"beta,omitempty"`
-	// Optimizer is lbfgs (the default; sgd if LR or BatchSize is set), waypoint, adam or sgd.
+	// Optimizer is lbfgs, waypoint, adam or sgd. LR or BatchSize alone selects sgd.
 	Optimizer string `json:"optimizer,omitempty"`
-	// LR is the learning rate. By default none is needed.
+	// LR is the learning rate. No optimiser needs one.
 	LR float64 `json:"lr,omitempty"`
-	// Epochs is the most passes over the data. The default depends on the optimiser, and Zero
-	// gives the start.
+	// Epochs is the most passes over the data. Zero gives the start.
 	Epochs int `json:"epochs,omitempty"`
-	// BatchSize is the number of samples in a step, by default all.
+	// BatchSize is the number of samples in a step, if that is not all.
 	BatchSize int `json:"batch-size,omitempty"`
-	// Init is mean (the default; kmeans for several prototypes a class), half-mean or kmeans.
+	// Init is where prototypes start: mean, half-mean or kmeans.
 	Init string `json:"init,omitempty"`
-	// OmegaInit is auto (the default) or random.
+	// OmegaInit is where Ω starts: auto or random.
 	OmegaInit string `json:"omega-init,omitempty"`
-	// ClassWeights is none (the default), balanced, or pairs such as "cancer:3+control:1".
+	// ClassWeights is none, balanced, or pairs such as "cancer:3+control:1".
 	ClassWeights string `json:"class-weights,omitempty"`
-	// Preprocess is auto (the default), none, or steps joined by +.
+	// Preprocess is auto, none, or steps joined by +. docs/preprocessing.md lists them.
 	Preprocess string `json:"preprocess,omitempty"`
-	// Reduce is auto (the default), which trains in the span of the data where that is exact, or off.
+	// Reduce is auto, which trains in the span of the data where that is exact, or off.
 	Reduce string `json:"reduce,omitempty"`
 }
 
 // Zero stands for 0 in Config.Epochs and Config.Anchor, where 0 itself asks for the default.
-const Zero = -1
+const Zero = settings.Zero
 
 // UsageError is a mistake in the settings, as opposed to one in the data. Its field Setting names the
 // setting at fault, such as batch-size.
 type UsageError = usage.Error
 
+// Resolve checks the settings and fills in their defaults. It refuses one that would have no effect.
+func (c Config) Resolve() (Config, error) {
+	resolved, err := settings.Config(c).Resolve()
+	return Config(resolved), err
+}
+
+// LearnsMetric reports whether a resolved Config's model learns a matrix or relevances.
+func (c Config) LearnsMetric() bool { return settings.Config(c).Metric() != graph.Plain }
+
+// Params gives a resolved Config's settings that have an effect, by their names.
+func (c Config) Params() map[string]any { return settings.Config(c).Params() }
+
+// String gives the command line that makes the Config.
+func (c Config) String() string { return settings.Config(c).String() }
+
+// Grid lists values, as text, for some settings by name.
+type Grid map[string][]string
+
+// Configs gives every combination of the values, resolved. A setting is left out of the cells that it
+// would not affect, and cells that are then equal count once. An impossible cell is left out too, as
+// long as each of its values serves in another.
+func (g Grid) Configs() (configs []Config, err error) {
+	cells, err := settings.Grid(g)
+	for _, c := range cells {
+		configs = append(configs, Config(c))
+	}
+	return configs, err
+}
+
+// Setting describes a field of Config, for programs that offer the settings to their users.
+type Setting struct {
+	// Name is the field's name in JSON and in a Grid.
+	Name, Help string
+	// Values lists the choices, the default first, where they are few.
+	Values []string
+
+	setting settings.Setting
+}
+
+// Settings lists the fields of Config.
+func Settings() (list []Setting) {
+	for _, s := range settings.All() {
+		list = append(list, Setting{s.Name, s.Help, s.Values, s})
+	}
+	return list
+}
+
+// Get gives the setting's value in a resolved Config: a string, an int or a float64, or nil if it has
+// no effect there or is left to the data.
+func (s Setting) Get(c Config) any { return s.setting.Get(settings.Config(c)) }
+
+// Set reads the setting from text.
+func (s Setting) Set(c *Config, text string) error { return s.setting.Set((*settings.Config)(c), text) }
+
 // Usagef formats a UsageError.
 func Usagef(format string, args ...any) error { return usage.Mistakef(format, args...) }
 
-// family is what a model's name stands for.
-type family struct {
-	cost   graph.Cost
-	metric graph.Metric
-}
-
-var families = map[string]family{
-	"glvq": {graph.GLVQ, graph.Plain}, "grlvq": {graph.GLVQ, graph.Diagonal},
-	"gmlvq": {graph.GLVQ, graph.GlobalMatrix}, "lgmlvq": {graph.GLVQ, graph.LocalMatrices},
-	"rslvq": {graph.RSLVQ, graph.Plain}, "mrslvq": {graph.RSLVQ, graph.GlobalMatrix},
-	"lmrslvq": {graph.RSLVQ, graph.LocalMatrices}, "lvq1": {graph.LVQ1, graph.Plain},
-}
-
-func (c Config) family() family { return families[c.Model] }
-
-func (c Config) divergence() bool { return c.Distance != "" && c.Distance != "euclidean" }
-
-func (c Config) hasMatrix() bool {
-	return c.family().metric == graph.GlobalMatrix || c.family().metric == graph.LocalMatrices
-}
-
-// withDefaults fills in every default that does not depend on the data, needed or not.
-func (c Config) withDefaults() Config {
-	or := func(field *string, otherwise string) { *field = cmp.Or(*field, otherwise) }
-	if c.divergence() {
-		or(&c.Model, "glvq")
-	}
-	if c.LR != 0 || c.BatchSize != 0 || c.Model == "lvq1" {
-		or(&c.Optimizer, "sgd")
-	}
-	if c.Prototypes > 1 {
-		or(&c.Init, "kmeans")
-	}
-	for _, s := range settings {
-		if field, ok := s.field(&c).(*string); ok && s.Values != nil {
-			or(field, s.Values[0])
-		}
-	}
-	c.Alpha, c.Gamma = cmp.Or(c.Alpha, 2), cmp.Or(c.Gamma, 0.5)
-	c.Prototypes = cmp.Or(c.Prototypes, 1)
-	c.Epochs = cmp.Or(c.Epochs, map[string]int{"lbfgs": 50, "waypoint": 100, "adam": 200, "sgd": 100}[c.Optimizer])
-	or(&c.ClassWeights, "none")
-	if c.Preprocess == "" || c.Preprocess == "auto" {
-		switch {
-		case c.divergence():
-			c.Preprocess = "tic"
-		case c.family().metric == graph.Diagonal:
-			c.Preprocess = "zscore"
-		default:
-			c.Preprocess = "zscore+whiten"
-		}
-	}
-	// The identity on whitened data is a good classifier already, and an Ω that is free to leave it
-	// fits the noise wherever samples are not far more than features.
-	if c.Model == "gmlvq" && strings.HasSuffix(c.Preprocess, "whiten") && c.Rank == 0 && c.LR == 0 && c.OmegaInit == "auto" {
-		c.Anchor = cmp.Or(c.Anchor, 0.1)
-	}
-	c.Anchor = cmp.Or(c.Anchor, Zero)
-	return c
-}
-
-// Resolve checks the settings and fills in their defaults. It refuses one that would have no effect.
-func (c Config) Resolve() (Config, error) {
-	resolved, ignored, err := c.resolve()
-	if err == nil && len(ignored) > 0 {
-		err = ignored[0].noEffect()
-	}
-	return resolved, err
-}
-
-// resolve also gives the settings that were set, and cleared because they have no effect.
-func (c Config) resolve() (resolved Config, ignored []Setting, err error) {
-	for _, s := range settings {
-		if err := s.check(c); err != nil {
-			return c, nil, err
-		}
-	}
-	resolved = c.withDefaults()
-	whole := resolved
-	for _, s := range settings {
-		if s.applies != nil && !s.applies(whole) {
-			if s.clear(&resolved); s.isSet(c) {
-				ignored = append(ignored, s)
-			}
-		}
-	}
-	return resolved, ignored, resolved.possible()
-}
-
-func (c Config) possible() error {
-	plan, err := prep.Parse(c.Preprocess)
-	if err != nil {
-		return UsageError{Setting: "preprocess", Err: err}
-	}
-	if _, err := parseClassWeights(c.ClassWeights); err != nil {
-		return err
-	}
-	switch {
-	case c.divergence() && c.hasMatrix():
-		return Usagef("--model %s can't use --distance %s: a matrix would make spectra negative; grlvq learns relevances inside a divergence", c.Model, c.Distance)
-	case c.divergence() && c.Model == "lvq1":
-		return Usagef("--model lvq1 can't use --distance %s: Kohonen's rule is Euclidean; use glvq or rslvq", c.Distance)
-	case c.divergence() && (plan.ZScore || plan.Whiten):
-		return Usagef("--distance %s can't follow --preprocess %s, which makes values negative", c.Distance, c.Preprocess)
-	case c.Model == "grlvq" && plan.Whiten:
-		return Usagef("--model grlvq can't follow whiten, which mixes the features that it weighs: use zscore, or gmlvq")
-	case c.Model == "lvq1" && c.Optimizer != "sgd":
-		return Usagef("--model lvq1 has no cost for --optimizer %s to work on: it takes sgd", c.Optimizer)
-	case c.BatchSize > 0 && !slices.Contains([]string{"sgd", "adam"}, c.Optimizer):
-		return Usagef("--optimizer %s compares costs on all samples, and can't take --batch-size: use sgd or adam", c.Optimizer)
-	}
-	return nil
+// OneOf checks a setting's value against its choices, and suggests one for a mistyped value.
+func OneOf(setting, value string, choices ...string) error {
+	return usage.OneOf(setting, value, choices...)
 }

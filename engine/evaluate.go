@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -35,39 +36,53 @@ func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, o PredictOptions)
 	if err != nil {
 		return nil, err
 	}
-	if len(d.Labels) != len(p.Classes) || slices.Contains(d.Labels, "") {
-		return nil, fmt.Errorf("%s lacks labels to compare the predictions with", d.Source)
+	name := cmp.Or(d.Source, "the dataset")
+	if d.Labels == nil || slices.Contains(d.Labels, "") {
+		return nil, fmt.Errorf("%s lacks labels to compare the predictions with", name)
 	}
-	e := &Evaluation{Samples: len(p.Classes), Classes: m.Classes, Positive: m.Classes[m.Positive], Unknown: map[string]int{}}
-	var scored, truth, predicted []int
+	e := &Evaluation{Samples: len(p.Classes), Classes: m.Classes, Positive: m.Classes[m.Positive]}
+	classOf := m.ClassOf(d.Labels)
+	e.count(d.Labels, classOf, p.Classes)
+	var known []int
 	var scores []float64
-	right := 0
-	for i, class := range m.ClassOf(d.Labels) {
-		if p.Classes[i] == Rejected {
-			e.Rejected++
-		}
-		if class < 0 {
-			e.Unknown[d.Labels[i]]++
-			continue
-		}
-		scored, scores = append(scored, class), append(scores, p.Scores.Row(i)...)
-		if p.Classes[i] != Rejected {
-			truth, predicted = append(truth, class), append(predicted, p.Classes[i])
-		}
-		if p.Classes[i] == class {
-			right++
+	for i, class := range classOf {
+		if class >= 0 {
+			known = append(known, class)
+			scores = append(scores, p.Scores.Row(i)...)
 		}
 	}
-	if len(scored) == 0 {
-		return nil, fmt.Errorf("%s: no label, such as %q, is one of the model's classes %q", d.Source, d.Labels[0], m.Classes)
+	if len(known) == 0 {
+		return nil, fmt.Errorf("%s: no label, such as %q, is one of the model's classes %q", name, d.Labels[0], m.Classes)
+	}
+	e.AUC = metrics.Float(metrics.MacroAUC(known, scores, len(m.Classes)))
+	return e, nil
+}
+
+// count fills in the figures that follow from the true and the predicted classes.
+func (e *Evaluation) count(labels []string, classOf, predictions []int) {
+	e.Unknown = map[string]int{}
+	var truth, predicted []int
+	right := 0
+	for i, class := range classOf {
+		if class < 0 {
+			e.Unknown[labels[i]]++
+		}
+		switch {
+		case predictions[i] == Rejected:
+			e.Rejected++
+		case class >= 0:
+			truth = append(truth, class)
+			predicted = append(predicted, predictions[i])
+			if predictions[i] == class {
+				right++
+			}
+		}
 	}
 	e.Accuracy = metrics.Float(float64(right) / float64(e.Samples-e.Rejected))
-	e.Confusion = metrics.NewConfusion(truth, predicted, len(m.Classes))
+	e.Confusion = metrics.NewConfusion(truth, predicted, len(e.Classes))
 	e.BalancedAccuracy = metrics.Float(e.Confusion.BalancedAccuracy())
-	e.AUC = metrics.Float(metrics.MacroAUC(scored, scores, len(m.Classes)))
-	for c := range m.Classes {
-		e.Sensitivity = append(e.Sensitivity, metrics.Float(e.Confusion.Sensitivity(c)))
-		e.Specificity = append(e.Specificity, metrics.Float(e.Confusion.Specificity(c)))
+	for class := range e.Classes {
+		e.Sensitivity = append(e.Sensitivity, metrics.Float(e.Confusion.Sensitivity(class)))
+		e.Specificity = append(e.Specificity, metrics.Float(e.Confusion.Specificity(class)))
 	}
-	return e, nil
 }

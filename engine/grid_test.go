@@ -32,8 +32,8 @@ func TestGridCells(t *testing.T) {
 
 func TestWrongSettingsAreRefusedWithTheReason(t *testing.T) {
 	for flags, want := range map[string]string{
-		"model=gmlqv": "did you mean gmlvq?", "alpha=3": "--alpha would have no effect", "model=glvq,grlvq rank=2": "--rank would have no effect",
-		"activation=identity beta=2": "--beta would have no effect", "optimizer=lbfgs lr=1": "--lr would have no effect",
+		"model=gmlqv": "did you mean gmlvq?", "alpha=3": "Alpha would have no effect", "model=glvq,grlvq rank=2": "Rank would have no effect",
+		"activation=identity beta=2": "Beta would have no effect", "optimizer=lbfgs lr=1": "LR would have no effect",
 		"model=gmlvq distance=kl": "a matrix would make spectra negative", "distance=kl preprocess=zscore": "makes values negative",
 		"model=grlvq preprocess=whiten": "mixes the features", "model=lvq1 optimizer=adam": "no cost", "optimizer=waypoint batch-size=4": "all samples",
 		"lr=0": "above 0", "lr=NaN": "above 0", "epochs=-1": "0 or more", "rank=2.5": "a whole number", "prototypes=": "a whole number",

@@ -1,37 +1,38 @@
 package engine
 
 import (
-	"context"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
 )
 
-// FitMatrix is Fit for a matrix with a row for each sample. NaN marks a missing value.
-func FitMatrix(ctx context.Context, x mat.Matrix, labels []string, c Config, o Options) (*Model, error) {
-	return Fit(ctx, data.FromMatrix(x, labels), c, o)
+// Matrix is Rows × Cols values, row by row and without gaps. It is a gonum mat.Matrix.
+type Matrix struct {
+	Rows, Cols int
+	Data       []float64
 }
 
-// Classify gives the class of each row of x, whose columns are those that the model learnt from.
-// Predict also gives scores and margins.
-func (m *Model) Classify(ctx context.Context, x mat.Matrix) ([]string, error) {
-	p, err := m.Predict(ctx, data.FromMatrix(x, nil), PredictOptions{})
-	if err != nil {
-		return nil, err
-	}
-	names := make([]string, len(p.Classes))
-	for i, class := range p.Classes {
-		names[i] = m.Classes[class]
-	}
-	return names, nil
-}
+// plain shares m's memory if that has no gaps.
+func plain(m dense.Matrix) Matrix { return Matrix{m.Rows, m.Cols, dense.Values(m)} }
 
-// Dense copies a Matrix into a gonum matrix, which is empty if the Matrix has no rows.
+// Row gives row i, as a part of Data.
+func (m Matrix) Row(i int) []float64 { return m.Data[i*m.Cols : (i+1)*m.Cols : (i+1)*m.Cols] }
+
+// Dims gives Rows and Cols.
+func (m Matrix) Dims() (rows, cols int) { return m.Rows, m.Cols }
+
+// At gives entry j of row i.
+func (m Matrix) At(i, j int) float64 { return m.Row(i)[j] }
+
+// T gives the transpose, without a copy.
+func (m Matrix) T() mat.Matrix { return mat.Transpose{Matrix: m} }
+
+// Dense copies a Matrix into a gonum matrix, which is empty if the Matrix is.
 func Dense(m Matrix) *mat.Dense {
-	if m.Rows == 0 {
+	if len(m.Data) == 0 {
 		return &mat.Dense{}
 	}
-	return mat.NewDense(m.Rows, m.Cols, dense.Flat(m, m.Rows, m.Cols))
+	return mat.NewDense(m.Rows, m.Cols, slices.Clone(m.Data))
 }

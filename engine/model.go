@@ -1,23 +1,21 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
-	"sync"
+	"strconv"
 
 	"github.com/lvqgpu/lvqgpu/engine/data"
-	"github.com/lvqgpu/lvqgpu/engine/internal/space"
+	"github.com/lvqgpu/lvqgpu/engine/internal/model"
+	"github.com/lvqgpu/lvqgpu/engine/internal/predict"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/graph"
-	"github.com/lvqgpu/lvqgpu/internal/dense"
 )
 
-// Matrix is a float64 matrix whose Row method gives a row.
-type Matrix = dense.Matrix
-
-// Model is a trained classifier. Its fields are for reading only.
+// Model is a trained classifier. Fit and Load make one, and its fields are for reading only.
 //
 // A sample goes from the Input columns through the Steps to the Columns, in whose units the Prototypes
-// are. For a Euclidean distance both are then standardised to z = (x - Mean)∘Scale.
+// are. Both are then standardised to z = (x - Mean)∘Scale.
 type Model struct {
 	// Config, Seed and Cost say how it was trained. Cost is NaN for LVQ1.
 	Config Config
@@ -31,57 +29,87 @@ type Model struct {
 	LabelName      string
 	Input, Columns prep.Columns
 	Steps          []prep.Step
-	// Distance is that of the Config, or the one that it stood for: kl or generalized-kl.
+	// Distance is that of the Config, or the one that it stood for, such as generalized-kl.
 	Distance string
+	// Normalised says that the distance ignores a sample's size. Samples and Prototypes are then scaled
+	// for their absolute values to sum to 1.
+	Normalised bool
 
 	// Prototypes has a row for each entry of PrototypeClasses.
 	Prototypes       Matrix
 	PrototypeClasses []int
-	// Mean is nil for a divergence, and Scale is nil without zscore.
+	// Mean is nil where the distance depends on the origin, and Scale is nil without zscore.
 	Mean, Scale []float64
 	// Omega acts on z, any whitening included. Local matrices are stacked, and MatrixOf gives each
 	// prototype's. It has no rows if the model has no matrix.
 	Omega    Matrix
 	MatrixOf []int
-	// Whitening acts on z in a whitened model without a matrix. Otherwise its Map has no rows.
-	Whitening space.Whitening
 	// Lambda is GRLVQ's weight for each column.
 	Lambda []float64
-	// Variance, LogPriors, LogVariances (ln σ_j²/σ², if learnt) and Dimension are RSLVQ's.
-	Variance, Dimension     float64
-	LogPriors, LogVariances []float64
+	// Variance is RSLVQ's σ².
+	Variance float64
 
-	// Deviations are the columns' standard deviations over the training rows.
-	Deviations []float64
-	// Importance is ‖cov(z_j, Ωz)‖² over the training rows, for standardised z, scaled to sum to 1. A
-	// Euclidean model with a matrix or with Lambda has it.
-	Importance []float64
+	// Deviations are the columns' standard deviations over the training rows, and Importance is
+	// ‖cov(z_j, Ωz)‖² over those rows, for z of deviation 1, scaled to sum to 1. A model with Omega or
+	// Lambda has them, unless its distance is a divergence.
+	Deviations, Importance []float64
 
-	prepare   sync.Once
-	predictor *predictor
-	broken    error
+	handle
+	predictor func() (*predict.Predictor, error)
 }
 
-// structure gives the graph that predicts.
-func (m *Model) structure() graph.Model {
-	family := m.Config.family()
-	s := graph.Model{
-		Cost: family.cost, Metric: family.metric, Distance: graph.Distance(m.Distance), Order: m.Config.Alpha + m.Config.Gamma,
-		Features: m.Columns.Count, Classes: m.PrototypeClasses, MatrixOf: m.MatrixOf,
-		LearnVariances: m.LogVariances != nil, Float64: true,
+type handle = model.Handle
+
+func newModel(m *model.Model) *Model {
+	return &Model{
+		Config: Config(m.Config), Seed: m.Seed, Cost: m.Cost,
+		Classes: m.Classes, Counts: m.Counts, Positive: m.Positive,
+		LabelName: m.LabelName, Input: m.Input, Columns: m.Columns, Steps: m.Steps,
+		Distance: m.Distance.Name, Normalised: m.Geometry().Normalised,
+		Prototypes: plain(m.Prototypes()), PrototypeClasses: m.PrototypeClasses, Mean: m.Mean, Scale: m.Scale,
+		Omega: plain(m.Omega()), MatrixOf: m.MatrixOf,
+		Lambda: m.Values(graph.Relevances), Variance: m.Number(graph.Variance),
+		Deviations: m.Deviations, Importance: m.Importance,
+		handle: model.NewHandle(m), predictor: predict.Lazily(m),
 	}
-	if n := s.Matrices(); n > 0 {
-		s.Rank = m.Omega.Rows / n
+}
+
+// read gives what a function reads of the model, or the zero value for a nil or empty one.
+func read[T any](m *Model, reading func(*model.Model) T) (value T) {
+	if behind, err := model.Behind(m); err == nil {
+		value = reading(behind)
 	}
-	return s
+	return value
 }
 
 // Rank gives the rows of each matrix, or 0 if the model has none.
-func (m *Model) Rank() int { return m.structure().Rank }
+func (m *Model) Rank() int { return read(m, (*model.Model).Structure).Rank }
+
+// Describe says in a line what the model is.
+func (m *Model) Describe() string {
+	text := fmt.Sprintf("%s, %s", m.Config.Model, m.Distance)
+	if m.Rank() > 0 {
+		text += fmt.Sprint(", rank ", m.Rank())
+	}
+	return fmt.Sprintf("%s: %d prototypes for %d classes, %d features, preprocessed by %s",
+		text, len(m.PrototypeClasses), len(m.Classes), m.Columns.Count, m.Config.Preprocess)
+}
+
+// FeatureName gives one of the Columns by its name, its place on the axis, or its number from 1.
+func (m *Model) FeatureName(j int) string {
+	switch {
+	case m.Columns.Names != nil:
+		return m.Columns.Names[j]
+	case m.Columns.Axis != nil:
+		return strconv.FormatFloat(m.Columns.Axis[j], 'g', 7, 64)
+	}
+	return strconv.Itoa(j + 1)
+}
 
 // ReadOptions adds to o what helps to find the model's columns in a file.
 func (m *Model) ReadOptions(o data.Options) data.Options {
-	o.Features, o.Axis, o.Count, o.LabelName = m.Input.Names, m.Input.Axis, m.Input.Count, m.LabelName
+	o.Features, o.Axis, o.Count = m.Input.Names, m.Input.Axis, m.Input.Count
+	o.LabelName = m.LabelName
 	return o
 }
 

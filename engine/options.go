@@ -1,10 +1,10 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
+	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/internal/device"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/simd"
@@ -16,7 +16,8 @@ import (
 type Options struct {
 	// Device is auto (the default), cpu, cuda (all GPUs) or cuda:N.
 	Device string
-	// Precision of training is float32 (the default) or float64. Predictions are always float64.
+	// Precision of training is float32 or float64, by default the least that the distance allows.
+	// Predictions are always float64.
 	Precision string
 	// Seed decides everything that is random.
 	Seed uint64
@@ -45,15 +46,19 @@ func (o Options) notice(format string, args ...any) {
 
 // Check finds mistakes in the options.
 func (o Options) Check() error {
-	if o.Threads < 0 || o.Threads > 4096 {
-		return Usagef("--threads: expected a number from 0 to 4096, got %d", o.Threads)
+	const mostThreads = 4096
+	_, isDevice := device.Ordinals(o.Device)
+	switch {
+	case o.Threads < 0 || o.Threads > mostThreads:
+		return usage.Mistakef("{threads}: expected a number from 0 to %d, got %d", mostThreads, o.Threads)
+	case !isDevice && strings.HasPrefix(o.Device, "cuda:"):
+		return usage.Mistakef("{device}: expected cuda:N with a GPU's number, got %q", o.Device)
+	case !isDevice:
+		return usage.OneOf("device", o.Device, "auto", "cpu", "cuda")
+	case o.Precision != "":
+		return usage.OneOf("precision", o.Precision, settings.Float32, settings.Float64)
 	}
-	if _, ok := device.Ordinals(o.Device); !ok && strings.HasPrefix(o.Device, "cuda:") {
-		return Usagef("--device: expected cuda:N with a GPU's number, got %q", o.Device)
-	} else if !ok {
-		return OneOf("device", o.Device, "auto", "cpu", "cuda")
-	}
-	return OneOf("precision", cmp.Or(o.Precision, "float32"), "float32", "float64")
+	return nil
 }
 
 // open chooses the device for some work, and says which and why.

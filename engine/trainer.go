@@ -3,19 +3,31 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"sync"
-	"sync/atomic"
-	"time"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/lvqgpu/lvqgpu/engine/data"
-	"github.com/lvqgpu/lvqgpu/engine/prep"
-	"github.com/lvqgpu/lvqgpu/internal/device"
+	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
+	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 )
 
-// Trainer trains any number of models on the rows of one dataset. It serves one call at a time, and
-// must be closed.
+// Fit trains one model on all samples.
+func Fit(ctx context.Context, d *data.Dataset, c Config, o Options) (*Model, error) {
+	t, err := NewTrainer(d, o)
+	if err != nil {
+		return nil, err
+	}
+	model, err := t.FitAll(ctx, c)
+	return model, errors.Join(err, t.Close())
+}
+
+// FitMatrix is Fit for a matrix with a row for each sample. NaN marks a missing value.
+func FitMatrix(ctx context.Context, x mat.Matrix, labels []string, c Config, o Options) (*Model, error) {
+	return Fit(ctx, data.FromMatrix(x, labels), c, o)
+}
+
+// Trainer trains any number of models on the rows of one dataset. NewTrainer makes one. It serves one
+// call at a time, and must be closed. Its fields are for reading only.
 type Trainer struct {
 	// Classes are the sorted class names, ClassOf gives each sample's, and Positive is the positive one.
 	Classes  []string
@@ -24,22 +36,8 @@ type Trainer struct {
 	// Seconds adds up the wall time from the data to the trained parameters, over all calls.
 	Seconds float64
 
-	data    *data.Dataset
-	options Options
-	missing bool
-	device  *device.Device
-	// prepared holds, by Config.Preprocess, what needs no fitting.
-	prepared map[string]*preparation
-
-	mu          sync.Mutex
-	done, total int64
-}
-
-// preparation is a plan with the steps that need no fitting done.
-type preparation struct {
-	prep.Plan
-	features
-	perSplit []prep.Step
+	scheduler *schedule.Scheduler
+	seed      uint64
 }
 
 // Run is one model to train.
@@ -57,198 +55,116 @@ type Run struct {
 	Seed uint64
 }
 
-// Fit trains one model on all samples.
-func Fit(ctx context.Context, d *data.Dataset, c Config, o Options) (*Model, error) {
-	t, err := NewTrainer(d, o)
-	if err != nil {
-		return nil, err
+func scheduled(runs []Run) []schedule.Run {
+	list := make([]schedule.Run, len(runs))
+	for i, r := range runs {
+		list[i] = schedule.Run{
+			Config: settings.Config(r.Config), Train: r.Train, Test: r.Test, Curve: r.Curve, ClassOf: r.ClassOf, Seed: r.Seed,
+		}
 	}
-	model, err := t.FitAll(ctx, c)
-	return model, errors.Join(err, t.Close())
+	return list
 }
 
 // NewTrainer checks a labelled dataset for training.
 func NewTrainer(d *data.Dataset, o Options) (*Trainer, error) {
-	began := time.Now()
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
-	samples, count := d.X.Dims()
-	switch {
-	case samples == 0 || count == 0:
-		return nil, fmt.Errorf("%s has %d samples of %d features: there is nothing to train on", d.Source, samples, count)
-	case len(d.Labels) != samples:
-		return nil, fmt.Errorf("%s has %d samples but %d labels", d.Source, samples, len(d.Labels))
-	}
-	t := &Trainer{data: d, options: o, prepared: map[string]*preparation{}}
-	t.Classes, t.ClassOf = d.Classes()
-	if i := slices.Index(t.ClassOf, -1); i >= 0 {
-		return nil, fmt.Errorf("%s: the label is missing", d.Place(i))
-	}
-	if len(t.Classes) < 2 {
-		return nil, fmt.Errorf("%s: every sample, from %s on, has the class %q: a classifier needs two classes or more", d.Source, d.Place(0), t.Classes[0])
-	}
-	counts := countClasses(t.ClassOf, everyRow(samples), len(t.Classes))
-	// Of two equal classes the later is positive, as 1 is beside 0.
-	for c, n := range counts {
-		if n <= counts[t.Positive] {
-			t.Positive = c
-		}
-	}
-	if o.Positive != "" {
-		if err := OneOf("positive", o.Positive, t.Classes...); err != nil {
-			return nil, err
-		}
-		t.Positive = slices.Index(t.Classes, o.Positive)
-	}
-	var missing atomic.Bool
-	rows := make([][]float64, o.threads().Count())
-	err := o.threads().Try(samples, func(worker, i int) error {
-		if rows[worker] == nil {
-			rows[worker] = make([]float64, count)
-		}
-		d.X.Row(rows[worker], i)
-		lacks, err := inspectRow(rows[worker], i)
-		if lacks {
-			missing.Store(true)
-		}
-		return err
+	s, err := schedule.New(d, schedule.Options{
+		Precision: o.Precision, Threads: o.threads(), Memory: o.Memory, Positive: o.Positive,
+		Progress: o.Progress, Open: o.open,
 	})
-	if t.missing = missing.Load(); t.missing {
+	if err != nil {
+		return nil, err
+	}
+	if s.Missing {
 		o.notice("missing values are filled with the training rows' means")
 	}
-	t.Seconds = time.Since(began).Seconds()
-	return t, located(d, err)
+	return &Trainer{s.Classes, s.ClassOf, s.Positive, s.Elapsed.Seconds(), s, o.Seed}, nil
 }
 
 // Close gives back the device.
-func (t *Trainer) Close() error {
-	if t.device == nil {
-		return nil
-	}
-	return t.device.Close()
-}
+func (t *Trainer) Close() error { return t.scheduler.Close() }
 
 // Device names the back end that the first call chose: cpu or cuda. It is empty before that.
-func (t *Trainer) Device() string {
-	if t.device == nil {
-		return ""
-	}
-	return t.device.Name()
-}
-
-func everyRow(n int) []int {
-	rows := make([]int, n)
-	for i := range rows {
-		rows[i] = i
-	}
-	return rows
-}
-
-func countClasses(classOf, rows []int, classes int) []int {
-	counts := make([]int, classes)
-	for _, row := range rows {
-		counts[classOf[row]]++
-	}
-	return counts
-}
-
-func (t *Trainer) preparation(spec string) (*preparation, error) {
-	if p, ok := t.prepared[spec]; ok {
-		return p, nil
-	}
-	plan, err := prep.Parse(spec)
-	if err != nil {
-		return nil, err
-	}
-	steps := plan.Steps
-	if t.missing && (len(steps) == 0 || steps[0].Name != prep.Impute) {
-		steps = slices.Insert(slices.Clone(steps), 0, prep.Step{Name: prep.Impute})
-	}
-	p, raw := &preparation{Plan: plan}, rawFeatures(t.data)
-	steps, p.perSplit = prep.Cut(steps)
-	pipeline, err := prep.New(steps, raw.columns)
-	if err != nil {
-		return nil, err
-	}
-	if p.features, err = raw.through(pipeline).stored(t.options.threads(), len(t.ClassOf)); err != nil {
-		return nil, err
-	}
-	t.prepared[spec] = p
-	return p, nil
-}
-
-// FitAll trains one model on all samples, ready to be saved. A failed run is an error.
-func (t *Trainer) FitAll(ctx context.Context, c Config) (model *Model, err error) {
-	err = t.Fit(ctx, []Run{{Config: c, Seed: t.options.Seed}}, func(_ int, f *Fitted) (err error) {
-		model, err = f.Model()
-		return err
-	})
-	return model, err
-}
+func (t *Trainer) Device() string { return t.scheduler.Device() }
 
 // Expect announces runs that several calls of Fit will share, so that the device is chosen, and the
 // progress told, for all of them. It must come before those calls.
 func (t *Trainer) Expect(ctx context.Context, runs []Run) error {
-	tasks, err := t.plan(runs)
-	if err != nil {
-		return located(t.data, err)
-	}
-	return t.expect(ctx, tasks)
-}
-
-func (t *Trainer) expect(ctx context.Context, tasks []*task) (err error) {
-	var operations float64
-	t.done, t.total = 0, 0
-	programs := map[Config]bool{}
-	for _, task := range tasks {
-		structure := task.Config
-		structure.LR, structure.Beta, structure.Sigma2, structure.Epochs = 0, 0, 0, 0
-		programs[structure] = true
-		operations += task.operations()
-		t.total += int64(task.epochs())
-	}
-	if t.device == nil {
-		t.device, err = t.options.open(ctx, device.Work{Operations: operations, Programs: len(programs)})
-	}
-	return err
-}
-
-func (t *Trainer) progress(epochs int) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.done += int64(epochs); t.options.Progress != nil {
-		t.options.Progress(t.done, max(t.done, t.total))
-	}
+	return t.scheduler.Expect(ctx, scheduled(runs))
 }
 
 // Fit trains the runs, in as few batches as memory allows, and calls each with every run's number
 // and result. Calls come from several goroutines at once, and a Fitted lasts only as long as its
 // call. A run's result does not depend on the other runs, and one that fails is no error.
 func (t *Trainer) Fit(ctx context.Context, runs []Run, each func(run int, f *Fitted) error) error {
-	began := time.Now()
-	tasks, err := t.plan(runs)
-	if err == nil && t.done >= t.total {
-		err = t.expect(ctx, tasks)
+	if each == nil {
+		return errors.New("the function that takes the results is nil")
 	}
-	if err != nil {
-		return located(t.data, err)
-	}
-	batches, err := t.cutIntoBatches(tasks)
-	if err != nil {
+	err := t.scheduler.Train(ctx, scheduled(runs), func(run int, r *schedule.Result) error {
+		curve := make([]CurvePoint, len(r.Curve))
+		for i, point := range r.Curve {
+			curve[i] = CurvePoint(point)
+		}
+		return each(run, &Fitted{r.Failure, curve, r.Rank, r})
+	})
+	t.Seconds = t.scheduler.Elapsed.Seconds()
+	return err
+}
+
+// FitAll trains one model on all samples, ready to be saved. A failed run is an error.
+func (t *Trainer) FitAll(ctx context.Context, c Config) (model *Model, err error) {
+	err = t.Fit(ctx, []Run{{Config: c, Seed: t.seed}}, func(_ int, f *Fitted) (err error) {
+		model, err = f.Model()
 		return err
+	})
+	return model, err
+}
+
+// ErrFailedRun marks a run that is not finite, or whose cost ends clearly above where it began. Too
+// high a rate can also fling the prototypes to where the cost is low but the classes are lost, so
+// gradient descent fails too if its training error rises by a quarter of the samples, and by more than
+// chance would move it.
+var ErrFailedRun = schedule.ErrFailedRun
+
+// Fitted is the result of a Run.
+type Fitted struct {
+	// Failure is nil, or says why the run failed. A failed run has only its Curve, and its
+	// methods give this error.
+	Failure error
+	// Curve starts at epoch 0, and ends at the last.
+	Curve []CurvePoint
+	// Rank is the rows of each of the model's matrices.
+	Rank int
+
+	result *schedule.Result
+}
+
+// CurvePoint is how a run stood after some epochs. Errors are shares of the samples, and the training
+// error is weighted as the classes are. Cost is NaN for LVQ1, and TestError without Run.Curve.
+type CurvePoint struct {
+	Epoch                       int
+	Cost, TrainError, TestError float64
+}
+
+// Predict applies the model to some rows of the training dataset, as Model.Predict would.
+func (f *Fitted) Predict(ctx context.Context, rows []int) (*Predictions, error) {
+	result, err := f.result.Predict(ctx, rows)
+	if err != nil {
+		return nil, err
 	}
-	for _, b := range batches {
-		if err := b.train(ctx); err != nil {
-			return located(t.data, err)
-		}
-		t.Seconds += time.Since(began).Seconds()
-		mappingBack, err := b.deliver(ctx, each)
-		if err != nil {
-			return located(t.data, err)
-		}
-		t.Seconds += mappingBack.Seconds()
-		began = time.Now()
+	return newPredictions(result), nil
+}
+
+// Relevances gives the model's Relevances, at less cost than Model.
+func (f *Fitted) Relevances() ([]float64, error) { return f.result.Relevances() }
+
+// Model gives the whole model, which outlasts the Fitted.
+func (f *Fitted) Model() (*Model, error) {
+	m, err := f.result.Model()
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	return newModel(m), nil
 }

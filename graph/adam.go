@@ -24,10 +24,7 @@ func (t *trainer) adam() point {
 	t.moveTo(at, t.each(func(i int, p Parameter) op.Expr {
 		mean := average(first[i], gradients[i], decay1).Div(mass1)
 		square := average(second[i], gradients[i].Square(), decay2).Div(mass2)
-		entries := p.Shape.Cols // of one prototype or one matrix, whose natural size is 1
-		if p.Name == Omega {
-			entries *= t.Rank
-		}
+		entries := p.rowsEach * p.Shape.Cols // of one prototype or one matrix, whose natural size is 1
 		rate := t.scalar(Rate(p.Name)).Scale(-1 / math.Sqrt(float64(entries)))
 		return at[i].Add(mean.Mul(rate).Div(square.Sqrt().Shift(epsilon)))
 	}))

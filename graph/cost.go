@@ -1,10 +1,42 @@
 package graph
 
-import (
-	"slices"
+import "github.com/lvqgpu/lvqgpu/graph/op"
 
-	"github.com/lvqgpu/lvqgpu/graph/op"
-)
+// Costs lists every cost.
+func Costs() []*Cost { return []*Cost{GLVQ, RSLVQ, LVQ1} }
+
+// Cost is what training lowers, and how a model then weighs its distances. It is never changed.
+type Cost struct {
+	Name string
+	// Activated says that the loss passes through the Model's Activation.
+	Activated bool
+	// Mixture says that each prototype stands for a density, with a prior and a variance. Such a model
+	// gives probabilities.
+	Mixture bool
+	// RuleOnly says that the loss only serves to have a learning rule as its gradient. Its value means
+	// nothing, so only plain descent can use it, and only on a Quadratic distance.
+	RuleOnly bool
+	// Softness names the scalar input that says how soft the decision is. Training adapts it to the data
+	// if it is given as 0.
+	Softness string
+
+	// parameters and constants, if set, list what a model holds for the cost's sake.
+	parameters func(Model) []Parameter
+	constants  func(Model) []Array
+	// loss is each sample's, given d and the size of the terms that cancel in it.
+	loss func(b builder, at point, d, size op.Expr) op.Expr
+	// suitableSoftness is the Softness that suits the distances at the start.
+	suitableSoftness func(*trainer, startingDistances) op.Expr
+	// mistakes is 1 for each training sample that is not classified rightly.
+	mistakes func(b builder, at point, d op.Expr) op.Expr
+	// evidence is what a prediction decides by.
+	evidence func(b builder, at point, d op.Expr) evidence
+}
+
+func (c *Cost) String() string { return c.Name }
+
+// GoString makes a printed Model the same in any process.
+func (c *Cost) GoString() string { return c.Name }
 
 // far stands for the distance to a prototype that is out of the question. Unlike infinity it leaves
 // the loss of a sample whose class has no prototype finite, for a weight of 0 to remove.
@@ -13,20 +45,12 @@ const far = 1e30
 // cost is the weighted mean of the samples' losses, plus the penalties.
 func (b builder) cost(at point) op.Expr {
 	d, size := b.distances(at)
-	var loss op.Expr
-	switch b.Cost {
-	case GLVQ:
-		loss = b.activate(b.relativeDistance(d, size))
-	case RSLVQ:
-		loss = b.negativeLogLikelihood(b.energies(d, at))
-	case LVQ1:
-		loss = b.kohonen(d)
-	}
-	cost := b.mean(loss, Weights)
+	cost := b.mean(b.Cost.loss(b, at, d, size), Weights)
+	omega := b.get(at, Omega)
 	if b.Penalty {
-		cost = cost.Sub(b.scalar(Eta).Scale(0.5).Mul(unitNorm{rank: b.Rank}.rescale(b.get(at, Omega)).LogDet(b.Rank)))
+		cost = cost.Sub(b.scalar(Eta).Scale(0.5).Mul(unitNorm{rank: b.Rank}.rescale(omega).LogDet(b.Rank)))
 	}
-	if omega := b.get(at, Omega); b.Anchored {
+	if b.Anchored {
 		strayed := omega.Sub(b.g.Input(Anchor, omega.Shape().Rows, b.Features)).Square().Sum()
 		cost = cost.Add(b.scalar(Rho).Scale(1 / float64(b.Matrices())).Mul(strayed))
 	}
@@ -38,13 +62,7 @@ func (b builder) mean(perSample op.Expr, weights string) op.Expr {
 }
 
 // matches is 1 where a row's class is the sample's.
-func (b builder) matches(classes []int) op.Expr {
-	column := make([]float64, len(classes))
-	for i, c := range classes {
-		column[i] = float64(c)
-	}
-	return b.perSample(Labels).Equal(b.g.Column(column...))
-}
+func (b builder) matches(classes []int) op.Expr { return b.perSample(Labels).Equal(b.column(classes)) }
 
 // winners gives the distances to the nearest correct prototype J, and the nearest wrong one K.
 func (b builder) winners(d op.Expr, classes []int) (dJ, dK op.Expr) {
@@ -52,69 +70,14 @@ func (b builder) winners(d op.Expr, classes []int) (dJ, dK op.Expr) {
 	return correct.Select(d, never).ColumnMin(), correct.Select(never, d).ColumnMin()
 }
 
-// relativeDistance is μ = (dJ - dK)/(dJ + dK) (Sato and Yamada 1996). Where both are lost in
-// rounding, the sample lies on two prototypes, and μ is about 0.
-func (b builder) relativeDistance(d, size op.Expr) op.Expr {
-	dJ, dK := b.winners(d, b.Classes)
-	dJ, dK = dJ.AtLeast(0), dK.AtLeast(0)
-	resolved := size.Shift(b.roundoff()).Scale(b.roundoff()).Less(dJ.Add(dK))
-	return dJ.Sub(dK).Div(resolved.Select(dJ.Add(dK), b.g.Number(1)))
-}
-
-// activate is Φ(μ).
-func (b builder) activate(mu op.Expr) op.Expr {
-	scaled := b.scalar(Beta).Mul(mu)
-	switch b.Activation {
-	case Sigmoid:
-		return scaled.Sigmoid()
-	case Tanh:
-		return scaled.Scale(2).Sigmoid().Scale(2).Shift(-1)
-	case Softplus:
-		return scaled.Softplus()
-	case Swish:
-		return mu.Mul(scaled.Sigmoid())
-	}
-	return mu
-}
-
-// energies is -ln p(x, j) = d/(2σ_j²) + (n/2) ln σ_j² - ln P(j), up to a term that all j share.
-func (b builder) energies(d op.Expr, at point) op.Expr {
-	variance, offset := b.scalar(Variance), b.g.Input(LogPriors, len(b.Classes), 1).Scale(-1)
-	if logRatio := b.get(at, LogVariances); logRatio.Valid() {
-		variance = variance.Mul(logRatio.Exp())
-		offset = offset.Add(b.scalar(Dimension).Scale(0.5).Mul(logRatio))
-	}
-	return d.Div(variance.Scale(2)).Add(offset)
-}
-
-// negativeLogLikelihood is -ln(p(x, y)/p(x)) (Seo and Obermayer 2003).
-func (b builder) negativeLogLikelihood(energies op.Expr) op.Expr {
-	return b.matches(b.Classes).Select(energies, b.g.Number(far)).SoftMin().Sub(energies.SoftMin())
-}
-
-// posteriors is P(class | x), a row for each class.
-func (b builder) posteriors(energies op.Expr) op.Expr {
-	joint := energies.ColumnMin().Sub(energies).Exp()
-	return joint.AddRows(b.Classes, slices.Max(b.Classes)+1).Div(joint.ColumnSums())
-}
-
-// kohonen is no cost, but a step down its gradient is LVQ1's rule: the nearest prototype moves
-// towards a sample of its class, and away from any other.
-func (b builder) kohonen(d op.Expr) op.Expr {
-	dJ, dK := b.winners(d, b.Classes)
-	return dJ.AtMost(dK).Select(dJ.Scale(0.5), dK.Scale(-0.5))
-}
-
 // mistakes is 1 for each sample that is not classified rightly.
 func (b builder) mistakes(at point) op.Expr {
 	d, _ := b.distances(at)
-	classes := b.Classes
-	if b.Cost == RSLVQ {
-		d, classes = b.posteriors(b.energies(d, at)).Not(), nil
-		for c := range d.Shape().Rows {
-			classes = append(classes, c)
-		}
-	}
-	own, other := b.winners(d, classes)
+	return b.Cost.mistakes(b, at, d)
+}
+
+// beaten is 1 where a row of another class is at least as low as each of the sample's own.
+func (b builder) beaten(values op.Expr, classes []int) op.Expr {
+	own, other := b.winners(values, classes)
 	return other.AtMost(own)
 }

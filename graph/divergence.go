@@ -14,63 +14,38 @@ type sums interface {
 	meanLogRatio() op.Expr
 }
 
-// divergence is D(λ∘x ‖ λ∘w). But for the generalised Kullback-Leibler divergence, each is written
-// so that it does not depend on the scale of either argument, and can't go negative.
-func (b builder) divergence(x, w, relevances op.Expr) (d, size op.Expr) {
-	plain := spectra{x: x, w: w, lambda: b.g.Number(1), features: float64(b.Features)}
-	if relevances.Valid() {
-		plain.lambda = relevances.Scale(plain.features)
+// divergence makes a distance D(λ∘x ‖ λ∘w) of a formula. That must not depend on the scale of either
+// argument, so that relevances can't make it negative.
+func divergence(formula func(s sums, order float64) op.Expr) func(operands) (d, size op.Expr) {
+	return func(o operands) (d, size op.Expr) {
+		plain := spectraOf(o)
+		if o.NearReference {
+			return formula(nearSpectra{plain, o.g.Input(Reference, 1, o.Features)}, o.Order), o.g.Number(1e-3)
+		}
+		return formula(plain, o.Order), o.g.Number(1)
 	}
-	s, size := sums(plain), b.g.Number(1)
-	if b.Centred {
-		s, size = nearSpectra{plain, b.g.Input(Reference, 1, b.Features)}, b.g.Number(1e-3)
-	}
-	switch b.Distance {
-	case CauchySchwarz:
-		return cauchySchwarz(s), size
-	case Renyi:
-		return renyi(s, b.Order), size
-	case Gamma:
-		return gamma(s, b.Order), size
-	case KL:
-		return kullbackLeibler(s), size
-	}
-	return generalizedKullbackLeibler(plain), size
 }
 
-// cauchySchwarz is ½ ln(x² w²) - ln(x·w) (Mwebaze et al. 2010, equation 4).
-func cauchySchwarz(s sums) op.Expr {
-	return s.logSum(2, 0).Scale(0.5).Add(s.logSum(0, 2).Scale(0.5)).Sub(s.logSum(1, 1))
-}
+// nearPole is how close an order may come to a pole of its formula before float32 fails.
+const nearPole = 0.1
 
-// renyi is ln(Σ x^α w^(1-α))/(α - 1) (Mwebaze et al. 2010, equation 5, has α = 2).
-func renyi(s sums, alpha float64) op.Expr {
-	normalisation := s.logSum(1, 0).Scale(alpha).Add(s.logSum(0, 1).Scale(1 - alpha))
-	return s.logSum(alpha, 1-alpha).Sub(normalisation).Scale(1 / (alpha - 1))
-}
-
-// gamma is ln(Σ x^(γ+1))/(γ(γ+1)) + ln(Σ w^(γ+1))/(γ+1) - ln(Σ x w^γ)/γ.
-func gamma(s sums, gamma float64) op.Expr {
-	return s.logSum(gamma+1, 0).Scale(1 / (gamma * (gamma + 1))).
-		Add(s.logSum(0, gamma+1).Scale(1 / (gamma + 1))).
-		Sub(s.logSum(1, gamma).Scale(1 / gamma))
-}
-
-// kullbackLeibler is Σ x ln(x/w).
-func kullbackLeibler(s sums) op.Expr {
-	return s.meanLogRatio().Sub(s.logSum(1, 0)).Add(s.logSum(0, 1))
-}
-
-// generalizedKullbackLeibler is Σ x ln(x/w) - x + w, for spectra that are not normalised.
-func generalizedKullbackLeibler(s spectra) op.Expr {
-	return s.relativeEntropy().Sub(sampleSums(s.lambda, s.x)).Add(s.lambda.Mul(s.w).RowSums())
-}
+// extremeOrder tells the orders near the pole at 0, and those whose powers leave float32's range.
+func extremeOrder(order float64) bool { return order < nearPole || order > 3 }
 
 // spectra takes the sums as they stand. Entries are counted in units of 1/N, which keeps their
 // powers within range and their logarithms near 0.
 type spectra struct {
 	x, w, lambda op.Expr
 	features     float64
+}
+
+// spectraOf scales relevances, which sum to 1, to weigh the average feature by 1.
+func spectraOf(o operands) spectra {
+	s := spectra{x: o.x, w: o.w, lambda: o.g.Number(1), features: float64(o.Features)}
+	if o.relevances.Valid() {
+		s.lambda = o.relevances.Scale(s.features)
+	}
+	return s
 }
 
 func (s spectra) logSum(a, b float64) op.Expr {

@@ -44,16 +44,18 @@ func (t *trainer) lbfgs() point {
 	scale := t.scalar("scale")
 	initial := t.g.Number(firstStep).Div(yy.Sqrt().AtLeast(t.roundoff()))
 	scale = t.next(scale, convex.Select(sy.Div(yy), scale.Select(scale.Mul(accepted.Shift(1)), initial)))
-	direction := twoLoop(t.moveTo(bestGradient, choose(accepted, trialGradient, bestGradient)), history, scale)
+	gradient := t.moveTo(bestGradient, choose(accepted, trialGradient, bestGradient))
+	direction := twoLoop(gradient, history, scale)
 
 	length := t.scalar("length")
 	length = t.next(length, accepted.Select(one, length.Scale(0.5)))
 	step := length.Div(direction.dot(direction).Sqrt().Scale(1.0 / longestStep).AtLeast(1))
 	t.moveTo(trial, choose(accepted, trial, best).plus(step.Scale(-1), direction))
-	if t.Cost == GLVQ && t.Activation == Identity {
+	if t.Cost.Activated && t.Activation == Identity {
 		return constrained(best)
 	}
-	return constrained(t.keepUnlessWorse(start, trial, accepted, t.mean(t.mistakes(constrained(trial)), Weights)))
+	errors := t.mean(t.mistakes(constrained(trial)), Weights)
+	return constrained(t.keepUnlessWorse(start, trial, accepted, errors))
 }
 
 // keepUnlessWorse follows the accepted positions, but passes over those with clearly more training

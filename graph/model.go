@@ -1,8 +1,3 @@
-// Package graph states LVQ's distances, costs and optimiser steps, each once and for one run, as
-// Gorgonia graphs. Gorgonia derives the gradients, and package program lowers the result.
-//
-// Shapes: samples x are P × N, prototypes w are M × N, and distances are M × P. Every distance is
-// written as matrix products, so that nothing of size P × M × N or N × N is ever formed.
 package graph
 
 import (
@@ -11,33 +6,10 @@ import (
 	"github.com/lvqgpu/lvqgpu/graph/op"
 )
 
-// Cost names a cost function.
-type Cost string
-
-// The costs.
-const (
-	GLVQ  Cost = "glvq"
-	RSLVQ Cost = "rslvq"
-	LVQ1  Cost = "lvq1"
-)
-
-// Distance names a dissimilarity.
-type Distance string
-
-// The distances.
-const (
-	Euclidean     Distance = "euclidean"
-	CauchySchwarz Distance = "cauchy-schwarz"
-	Renyi         Distance = "renyi"
-	KL            Distance = "kl"
-	GeneralizedKL Distance = "generalized-kl"
-	Gamma         Distance = "gamma"
-)
-
 // Metric names what a distance learns besides the prototypes.
 type Metric string
 
-// The metrics. The matrices go with the Euclidean distance only.
+// The metrics.
 const (
 	Plain         Metric = "plain"
 	Diagonal      Metric = "diagonal"
@@ -45,24 +17,15 @@ const (
 	LocalMatrices Metric = "local"
 )
 
-// Activation names the function Φ of the GLVQ cost.
-type Activation string
-
-// The activations.
-const (
-	Identity Activation = "identity"
-	Sigmoid  Activation = "sigmoid"
-	Tanh     Activation = "tanh"
-	Softplus Activation = "softplus"
-	Swish    Activation = "swish"
-)
+// HasMatrix reports whether the metric learns one Ω or more.
+func (m Metric) HasMatrix() bool { return m == GlobalMatrix || m == LocalMatrices }
 
 // Model is the structure of a classifier: all that its graph depends on.
 type Model struct {
-	Cost       Cost
+	Cost       *Cost
 	Activation Activation
-	Distance   Distance
-	// Order is α of the Renyi divergence, or γ of the gamma divergence.
+	Distance   *Distance
+	// Order is the value of the Distance's Order, if it has one.
 	Order  float64
 	Metric Metric
 	// Features is N.
@@ -77,10 +40,10 @@ type Model struct {
 	Penalty bool
 	// Anchored adds ρ‖Ω - Ω₀‖², averaged over the matrices, to the cost.
 	Anchored bool
-	// LearnVariances gives each prototype of RSLVQ a variance of its own.
+	// LearnVariances gives each prototype of a mixture a variance of its own.
 	LearnVariances bool
-	// Centred expands divergences around the Reference, for samples that all lie close to it.
-	Centred bool
+	// NearReference expands divergences around the Reference, for samples that all lie close to it.
+	NearReference bool
 	// Float64 tells the graph which differences are too small to mean anything.
 	Float64 bool
 }
@@ -97,21 +60,19 @@ const (
 const (
 	Samples   = "samples"   // P × N, of a set
 	Labels    = "labels"    // 1 × P, of a set
+	Bias      = "bias"      // 1 × P, of a set: what a prediction takes off the positive class's distance
 	Reference = "reference" // 1 × N, shared: a positive spectrum that sums to 1
 	Weights   = "weights"   // 1 × P: they sum to 1 over the training samples, and are 0 elsewhere
-	HeldOut   = "held-out"  // 1 × P: the same for the test samples
+	HeldOut   = "held-out"  // 1 × P: they sum to 1 over the test samples, and are 0 elsewhere
 	Beta      = "beta"      // the activation's slope; in training, 0 asks for one that suits the data
 	Eta       = "eta"       // the penalty's weight
 	Rho       = "rho"       // the anchor's weight
 	Anchor    = "anchor"    // Ω₀, of Omega's size
-	Variance  = "variance"  // σ² of RSLVQ; likewise
+	Variance  = "variance"  // a mixture's σ²; in training, 0 asks for one that suits the data
 	LogPriors = "priors"    // M × 1: ln P(j)
-	Dimension = "dimension" // of the space in which RSLVQ's Gaussians are normalised
+	Dimension = "dimension" // of the space in which a mixture's Gaussians are normalised
 	share     = "share"
 )
-
-// Floor is the least entry of a divergence's prototype.
-func Floor(features int) float64 { return 1e-5 / float64(features) }
 
 // Matrices gives the number of matrices that are stacked in Omega.
 func (m Model) Matrices() int {
@@ -122,35 +83,6 @@ func (m Model) Matrices() int {
 		return slices.Max(m.MatrixOf) + 1
 	}
 	return 0
-}
-
-// Parameter is a matrix that training adapts.
-type Parameter struct {
-	Name  string
-	Shape op.Shape
-	constraint
-}
-
-// Parameters lists what the model learns.
-func (m Model) Parameters() []Parameter {
-	prototypes := Parameter{Prototypes, op.Shape{Rows: len(m.Classes), Cols: m.Features}, simplex{Floor(m.Features)}}
-	switch m.Distance {
-	case Euclidean:
-		prototypes.constraint = unconstrained{}
-	case GeneralizedKL:
-		prototypes.constraint = positive{Floor(m.Features)}
-	}
-	list := []Parameter{prototypes}
-	if m.Metric == Diagonal {
-		list = append(list, Parameter{Relevances, op.Shape{Rows: 1, Cols: m.Features}, simplex{Floor(m.Features)}})
-	}
-	if n := m.Matrices(); n > 0 {
-		list = append(list, Parameter{Omega, op.Shape{Rows: n * m.Rank, Cols: m.Features}, unitNorm{rank: m.Rank}})
-	}
-	if m.LearnVariances {
-		list = append(list, Parameter{LogVariances, op.Shape{Rows: len(m.Classes), Cols: 1}, unconstrained{}})
-	}
-	return list
 }
 
 // builder is a model in a graph.
@@ -165,6 +97,15 @@ func (m Model) in(g *op.Graph) builder { return builder{m, g, m.Parameters()} }
 func (b builder) scalar(name string) op.Expr { return b.g.Input(name, 1, 1) }
 
 func (b builder) perSample(name string) op.Expr { return b.g.Input(name, 1, op.Samples) }
+
+// column is a constant column of whole numbers.
+func (b builder) column(numbers []int) op.Expr {
+	values := make([]float64, len(numbers))
+	for i, n := range numbers {
+		values[i] = float64(n)
+	}
+	return b.g.Column(values...)
+}
 
 // point gives each parameter a value, in the order of Model.Parameters.
 type point []op.Expr

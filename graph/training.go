@@ -1,9 +1,7 @@
 package graph
 
 import (
-	"fmt"
 	"math"
-	"sync"
 
 	"github.com/lvqgpu/lvqgpu/graph/op"
 	"github.com/lvqgpu/lvqgpu/graph/program"
@@ -30,14 +28,14 @@ func Rate(parameter string) string { return "rate:" + parameter }
 
 // Training is a model with the way to fit it.
 //
-// Step sizes take Euclidean samples to have a mean squared length of about 1.
+// Step sizes take real samples to have a mean squared length of about 1.
 type Training struct {
 	Model
 	Optimizer Optimizer
 	// Batch is the size of a mini-batch, or 0 for the full batch. Both kinds of SGD, and Adam, take either.
 	Batch int
-	// Lean saves the memory of the samples' powers, at the cost of time.
-	Lean bool
+	// Recompute works out the samples' powers in each step, which saves their memory at the cost of time.
+	Recompute bool
 }
 
 // The positions of a training program's traces.
@@ -53,24 +51,27 @@ func (t Training) LooksAhead() bool {
 	return t.Optimizer != SGD && t.Optimizer != ScaledSGD && t.Batch == 0
 }
 
-// Program lowers the training. Its outputs are the Parameters, and then Beta, or for RSLVQ the
-// Variance.
+// Program lowers the training. Its outputs are the Parameters, and then the Cost's Softness.
 func (t Training) Program() *program.Program {
 	return lower(t, func(g *op.Graph) program.Spec {
-		tr := &trainer{builder: t.in(g), spec: program.Spec{Batch: t.Batch, Lean: t.Lean}}
+		tr := &trainer{builder: t.in(g), spec: program.Spec{Batch: t.Batch, Lean: t.Recompute}}
 		tr.adaptToData()
-		result := map[Optimizer]func() point{
-			LBFGS: tr.lbfgs, Waypoint: tr.waypoint, Adam: tr.adam, SGD: tr.sgd, ScaledSGD: tr.scaledSGD, Pocket: tr.pocket,
-		}[t.Optimizer]()
+		result := optimizers[t.Optimizer](tr)
 		mistakes := tr.mistakes(result)
 		tr.spec.Traces = []op.Expr{tr.cost(result), tr.mean(mistakes, Weights), tr.mean(mistakes, HeldOut)}
-		softness := Beta
-		if t.Cost == RSLVQ {
-			softness = Variance
-		}
-		tr.spec.Outputs = append(result, tr.scalar(softness))
+		tr.spec.Outputs = append(result, tr.scalar(t.Cost.Softness))
 		return tr.spec
 	})
+}
+
+// optimizers add their steps to a trainer, and give the position that a run ends with.
+var optimizers = map[Optimizer]func(*trainer) point{
+	LBFGS:     (*trainer).lbfgs,
+	Waypoint:  (*trainer).waypoint,
+	Adam:      (*trainer).adam,
+	SGD:       (*trainer).sgd,
+	ScaledSGD: (*trainer).scaledSGD,
+	Pocket:    (*trainer).pocket,
 }
 
 // trainer collects the assignments of a training program.
@@ -110,55 +111,25 @@ func (t *trainer) adaptToData() {
 	spread := t.mean(dJ.AtLeast(0), Weights)
 	gap := t.mean(dJ.Sub(dK).Max(dK.Sub(dJ)), Weights)
 	t.radius = spread.Max(gap.Scale(0.01)).AtLeast(t.roundoff() * t.roundoff()).Sqrt()
-	if t.Cost == RSLVQ {
-		// The average sample starts with odds of e² for its nearer class. A matrix will widen the
-		// gaps as it learns, so with one the odds start at √e.
-		if t.Matrices() == 0 {
-			gap = gap.Scale(0.25)
-		}
-		t.startUnlessGiven(Variance, gap.Max(t.radius.Square().Scale(1e-3)))
-		return
-	}
-	// Among many features all distances are alike, μ is tiny, and a slope of 5 is no better than the
-	// identity, which gives up a small class to gain on a large one. A matrix widens μ by itself.
-	slope := t.g.Number(5)
-	if t.Matrices() == 0 {
-		mu := t.relativeDistance(d, size)
-		slope = slope.Max(t.g.Number(4).Div(t.mean(mu.Max(mu.Scale(-1)), Weights).AtLeast(1e-4)))
-	}
-	t.startUnlessGiven(Beta, slope)
+	suitable := t.Cost.suitableSoftness(t, startingDistances{d, size, gap})
+	given := t.scalar(t.Cost.Softness)
+	t.start(given, given.Select(given, suitable))
 }
 
-func (t *trainer) startUnlessGiven(name string, value op.Expr) {
-	t.start(t.scalar(name), t.scalar(name).Select(t.scalar(name), value))
-}
-
-// naturalSize is the length of a change of a parameter's free matrix that changes the model much.
-func (t *trainer) naturalSize(p Parameter) op.Expr {
-	rootN := math.Sqrt(float64(t.Features))
-	switch {
-	case p.Name == LogVariances:
-		return t.g.Number(1).Div(t.scalar(Dimension).AtLeast(1))
-	case p.Name == Relevances:
-		return t.g.Number(0.3 * rootN)
-	case p.Name == Prototypes && t.Distance != Euclidean:
-		return t.radius.Scale(rootN)
-	case p.Name == Prototypes:
-		return t.g.Number(0.3)
-	}
-	return t.g.Number(1)
-}
+// startingDistances is d before the first step, the size of its terms, and the mean of |dJ - dK|.
+type startingDistances struct{ d, size, gap op.Expr }
 
 // freeStart gives the start in free coordinates of natural size 1, and the map back from them.
 func (t *trainer) freeStart() (start point, constrained func(point) point) {
 	given := t.inputs("")
 	sizes := t.each(func(_ int, p Parameter) op.Expr {
-		if size := t.naturalSize(p); size.Op().Kind != op.Constant {
-			return t.start(t.scalar("size:"+p.Name), size)
+		size := p.naturalSize(t)
+		if size.Op().Kind == op.Constant {
+			return size
 		}
-		return t.naturalSize(p)
+		return t.start(t.scalar("size:"+p.Name), size)
 	})
-	start = t.each(func(i int, p Parameter) op.Expr { return p.toFree(given[i]).Div(t.naturalSize(p)) })
+	start = t.each(func(i int, p Parameter) op.Expr { return p.toFree(given[i]).Div(p.naturalSize(t)) })
 	return start, func(free point) point {
 		return t.each(func(i int, p Parameter) op.Expr { return p.fromFree(free[i].Mul(sizes[i])) })
 	}
@@ -178,21 +149,4 @@ func (t *trainer) keepBest(start, at point, cost op.Expr, patience float64) (bes
 	t.next(done, done.Max(t.g.Number(patience).AtMost(idle)))
 	t.spec.Done = done
 	return best, improves
-}
-
-// programs caches what has been lowered, by a description of it.
-var programs sync.Map
-
-func lower(what any, specify func(*op.Graph) program.Spec) *program.Program {
-	key := fmt.Sprintf("%#v", what)
-	lowered, _ := programs.LoadOrStore(key, sync.OnceValue(func() (p *program.Program) {
-		const anySamples = 2
-		op.Build(anySamples, func(g *op.Graph) {
-			spec := specify(g)
-			spec.Shared, spec.PerSet, spec.Share = append(spec.Shared, Reference), []string{Samples, Labels}, share
-			p = program.Lower(spec)
-		})
-		return p
-	}))
-	return lowered.(func() *program.Program)()
 }

@@ -19,7 +19,8 @@ func (t *trainer) waypoint() point {
 	both := t.g.Gradients(costStepped.Add(costMean), slices.Concat(stepped, mean)...)
 
 	stepWins := costStepped.AtMost(costMean)
-	at, gradients := choose(stepWins, stepped, mean), choose(stepWins, both[:len(start)], both[len(start):])
+	at := choose(stepWins, stepped, mean)
+	gradients := choose(stepWins, both[:len(start)], both[len(start):])
 	length := t.start(t.scalar("length"), t.g.Number(1))
 	length = t.next(length, length.Mul(stepWins.Select(t.g.Number(grow), t.g.Number(shrink))))
 	t.moveTo(stepped, t.each(func(i int, p Parameter) op.Expr {
@@ -31,7 +32,8 @@ func (t *trainer) waypoint() point {
 	for age := 1; age < remembered; age++ {
 		older := t.startAt(":waypoint"+strconv.Itoa(age), start)
 		t.moveTo(older, newer)
-		sum, newer = sum.with(older, op.Expr.Add), older
+		sum = sum.with(older, op.Expr.Add)
+		newer = older
 	}
 	t.moveTo(mean, sum.times(t.g.Number(1.0/remembered)))
 

@@ -16,7 +16,9 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // The parts that can be exported.
@@ -45,19 +47,32 @@ type Options struct {
 	Dims int
 }
 
-func (o Options) check() error {
+const defaultDims = 2
+
+// trained checks the arguments that every format takes, and gives the model behind m.
+func trained(w io.Writer, m *engine.Model) (*model.Model, error) {
+	if w == nil {
+		return nil, errors.New("the writer is nil")
+	}
+	return model.Behind(m)
+}
+
+func (o Options) check(w io.Writer, m *engine.Model) error {
+	if _, err := trained(w, m); err != nil {
+		return err
+	}
 	for _, name := range o.What {
-		if err := engine.OneOf("what", name, Parts()...); err != nil {
+		if err := usage.OneOf("what", name, Parts()...); err != nil {
 			return err
 		}
 	}
 	switch asked := slices.Contains(o.What, Projection); {
 	case o.Dims < 0:
-		return engine.Usagef("--dims: expected 1 or more, got %d", o.Dims)
+		return usage.Mistakef("{dims}: expected 1 or more, got %d", o.Dims)
 	case asked && o.Data == nil:
-		return engine.Usagef("--what projection needs samples: name a file with --data")
+		return usage.Mistakef("{what} projection needs samples: name a file with {data}")
 	case !asked && o.Data != nil && len(o.What) > 0:
-		return engine.Usagef("--data has no effect unless --what includes projection")
+		return usage.Mistakef("{data} has no effect unless {what} includes projection")
 	}
 	return nil
 }
@@ -70,7 +85,7 @@ func (o Options) part(ctx context.Context, m *engine.Model, name string) (part, 
 	case Prototypes:
 		return prototypes(m), nil
 	case Projection:
-		p, err := m.Project(ctx, o.Data, cmp.Or(o.Dims, 2))
+		p, err := m.Project(ctx, o.Data, cmp.Or(o.Dims, defaultDims))
 		if err != nil {
 			return part{}, err
 		}
@@ -94,13 +109,13 @@ func (o Options) part(ctx context.Context, m *engine.Model, name string) (part, 
 
 // CSV writes one part as a table with a header. Its numbers read back exactly.
 func CSV(ctx context.Context, w io.Writer, m *engine.Model, o Options) error {
-	if err := o.check(); err != nil {
+	if err := o.check(w, m); err != nil {
 		return err
 	}
 	name := Prototypes
 	switch {
 	case len(o.What) > 1:
-		return engine.Usagef("--what: a CSV file holds one part, but an .npz file holds several")
+		return usage.Mistakef("{what}: a CSV file holds one part, but an .npz file holds several")
 	case len(o.What) == 1:
 		name = o.What[0]
 	case o.Data != nil:
@@ -131,7 +146,7 @@ func CSV(ctx context.Context, w io.Writer, m *engine.Model, o Options) error {
 
 // NPZ writes parts as arrays that NumPy loads without pickle.
 func NPZ(ctx context.Context, w io.Writer, m *engine.Model, o Options) error {
-	if err := o.check(); err != nil {
+	if err := o.check(w, m); err != nil {
 		return err
 	}
 	arrays := legend(m)

@@ -8,6 +8,8 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/export/internal/onnx"
+	"github.com/lvqgpu/lvqgpu/engine/internal/predict"
+	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
 )
@@ -19,111 +21,96 @@ import (
 // "class_index", "scores" and, for RSLVQ, "probabilities". A row that Predict would refuse gets an
 // empty class, the index -1, and NaN.
 func ONNX(w io.Writer, m *engine.Model) error {
-	g := &onnx.Graph{}
-	r := newRows(g.Input("features", m.Input.Count), m.Input.Count)
-	if err := r.preprocess(m); err != nil {
-		return err
-	}
-	r.toMetric(m)
-	distances, shared := m.Distances()
-	tables, err := translate(distances, shared, r.x)
+	behind, err := trained(w, m)
 	if err != nil {
 		return err
 	}
-	// RSLVQ has a second table, of energies.
-	byPrototype, soft := tables[len(tables)-1].Apply("Transpose"), len(tables) > 1
-	r.requireFinite(byPrototype)
-	decide(m, byPrototype, r.valid, soft)
-
-	metadata := map[string]string{}
-	for key, v := range map[string]any{"classes": m.Classes, "features": m.Input.Names, "axis": m.Input.Axis, "settings": m.Config.Params()} {
-		text, err := json.Marshal(v)
-		if err != nil {
-			return err
-		}
-		metadata[key] = string(text)
+	g := &onnx.Graph{}
+	r := newRows(g.Input("features", m.Input.Count), m.Input.Count)
+	if err := r.preprocess(behind); err != nil {
+		return err
 	}
-	return g.Write(w, onnx.About{Producer: "lvqgpu", Version: engine.Version(), Doc: m.Describe(), Metadata: metadata})
+	r.admit(behind.Geometry())
+	prediction, shared := predict.Program(behind)
+	tables, err := translate(prediction, shared, scaled(r.x, behind.Scaling))
+	if err != nil {
+		return err
+	}
+	r.output(tables, m.Classes)
+	about, err := describe(m)
+	if err != nil {
+		return err
+	}
+	return g.Write(w, about)
 }
 
-// toMetric brings preprocessed rows to the samples that Model.Distances expects.
-func (r *rows) toMetric(m *engine.Model) {
+// admit is the geometry's Admit.
+func (r *rows) admit(g space.Geometry) {
 	r.requireFinite(r.x)
-	if distance := graph.Distance(m.Distance); distance != graph.Euclidean {
+	if g.Positive {
 		r.requireNotNegative()
-		sum := r.x.Sum(1)
-		r.require(sum.Above(sum.Number(0)))
-		if distance != graph.GeneralizedKL {
-			r.x = r.x.Div(sum)
-		}
 	}
-	if m.Mean != nil {
-		r.x = r.x.Sub(r.x.Doubles(m.Mean))
-	}
-	if m.Scale != nil {
-		r.x = r.x.Mul(r.x.Doubles(m.Scale))
-	}
-	matrix := func(a engine.Matrix) onnx.Value { return r.x.Doubles(dense.Flat(a, a.Rows, a.Cols), a.Rows, a.Cols) }
-	switch w := m.Whitening; {
-	case w.Map.Rows == 0:
-	case w.Basis.Rows == 0:
-		r.x = r.x.Times(matrix(w.Map), false, false)
-	default:
-		basis := matrix(w.Basis)
-		inSpan := r.x.Times(basis, false, true)
-		change := inSpan.Times(matrix(w.Map), false, false).Sub(inSpan.Scale(w.Rest))
-		r.x = change.Times(basis, false, false).Add(r.x.Scale(w.Rest))
-	}
-}
-
-// decide adds the outputs, given each sample's row of distances or, if soft, of energies.
-func decide(m *engine.Model, byPrototype, valid onnx.Value, soft bool) {
-	g, classes := valid.Graph, len(m.Classes)
-	byClass := perClass(m, byPrototype, soft)
-	// Older runtimes have no ArgMin for doubles.
-	best := g.Op("ArgMax", []onnx.Value{byClass.Apply("Neg")}, onnx.Int("axis", 1))
-	index := valid.Choose(best, g.Ints([]int{engine.Rejected})).Drop(1)
-	// Gather counts a negative index from the end.
-	g.Output("class", g.Strings(slices.Concat(m.Classes, []string{""})).Take(0, index), onnx.String)
-	g.Output("class_index", index, onnx.Int64)
-
-	numbers := make([]int, classes)
-	for c := range numbers {
-		numbers[c] = c
-	}
-	isBest, least := best.Apply("Equal", g.Ints(numbers)), byClass.Least(1)
-	runnerUp := isBest.Choose(g.Number(math.Inf(1)), byClass).Least(1)
-	scores := isBest.Choose(runnerUp, least).Sub(byClass)
-	output := func(name string, v onnx.Value) {
-		g.Output(name, valid.Choose(v, g.Number(math.NaN())), onnx.Double, classes)
-	}
-	if !soft {
-		output("scores", scores)
+	if !g.RefusesZero() {
 		return
 	}
-	odds := least.Sub(byClass).Apply("Exp")
-	output("scores", scores.Scale(2*m.Variance))
-	output("probabilities", odds.Div(odds.Sum(1)))
+	size := r.x.Apply("Abs").Sum(1)
+	r.requireFinite(size)
+	r.require(size.Above(size.Number(0)))
+	if g.Normalised {
+		r.x = r.x.Div(size)
+	}
 }
 
-// perClass gives the least value of each class's prototypes, or if soft -ln Σ exp(-value). A class
-// without a prototype is infinitely far.
-func perClass(m *engine.Model, byPrototype onnx.Value, soft bool) onnx.Value {
-	g, members, most := byPrototype.Graph, make([][]int, len(m.Classes)), 0
-	for j, c := range m.PrototypeClasses {
-		members[c] = append(members[c], j)
-		most = max(most, len(members[c]))
+// scaled is the scaling's Apply.
+func scaled(x onnx.Value, s space.Scaling) onnx.Value {
+	if s.Mean != nil {
+		x = x.Sub(x.Doubles(s.Mean))
 	}
-	index, padding := make([]int, len(members)*most), slices.Repeat([]float64{math.Inf(1)}, len(members)*most)
-	for c, prototypes := range members {
-		copy(index[c*most:], prototypes)
-		clear(padding[c*most:][:len(prototypes)])
+	if s.Scale != nil {
+		x = x.Mul(x.Doubles(s.Scale))
 	}
-	grouped := byPrototype.Take(1, g.Ints(index, len(members), most)).Add(g.Doubles(padding, len(members), most))
-	least := grouped.Least(2)
-	if soft {
-		shift := least.Apply("Min", g.Number(math.MaxFloat64))
-		least = shift.Sub(shift.Sub(grouped).Apply("Exp").Sum(2).Apply("Log"))
+	if !s.Whitens() {
+		return x
 	}
-	return least.Drop(2)
+	matrix := func(m dense.Matrix) onnx.Value { return x.Doubles(dense.Values(m), m.Rows, m.Cols) }
+	w := s.Whitening
+	if w.Basis.Rows == 0 {
+		return x.Times(matrix(w.Map), false, false)
+	}
+	basis := matrix(w.Basis)
+	inSpan := x.Times(basis, false, true)
+	change := inSpan.Times(matrix(w.Map), false, false).Sub(inSpan.Scale(w.Rest))
+	return change.Times(basis, false, false).Add(x.Scale(w.Rest))
+}
+
+// output names the tables of a graph.Prediction, with a row for each sample, and blanks the invalid rows.
+func (r *rows) output(tables []onnx.Value, classes []string) {
+	g := r.x.Graph
+	class := tables[graph.TableClass].Apply("Transpose")
+	r.require(class.Above(g.Number(graph.NoClass)))
+	index := r.valid.Choose(class, g.Number(graph.NoClass)).Whole().Drop(1)
+	// Gather counts a negative index from the end.
+	g.Output("class", g.Strings(slices.Concat(classes, []string{""})).Take(0, index), onnx.String)
+	g.Output("class_index", index, onnx.Int64)
+	byClass := func(name string, table onnx.Value) {
+		g.Output(name, r.valid.Choose(table.Apply("Transpose"), g.Number(math.NaN())), onnx.Double, len(classes))
+	}
+	byClass("scores", tables[graph.TableScores])
+	if len(tables) > graph.TableProbabilities {
+		byClass("probabilities", tables[graph.TableProbabilities])
+	}
+}
+
+func describe(m *engine.Model) (onnx.About, error) {
+	about := onnx.About{Producer: "lvqgpu", Version: engine.Version(), Doc: m.Describe(), Metadata: map[string]string{}}
+	for key, v := range map[string]any{
+		"classes": m.Classes, "features": m.Input.Names, "axis": m.Input.Axis, "settings": m.Config.Params(),
+	} {
+		text, err := json.Marshal(v)
+		if err != nil {
+			return about, err
+		}
+		about.Metadata[key] = string(text)
+	}
+	return about, nil
 }

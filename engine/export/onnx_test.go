@@ -15,7 +15,6 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
-	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/internal/testenv"
 )
 
@@ -157,24 +156,5 @@ func TestONNXNamesTheStepThatItRefuses(t *testing.T) {
 	err := ONNX(io.Discard, fit(t, spectra(12, 20), engine.Config{Preprocess: "sqrt+als+zscore"}))
 	if err == nil || !strings.Contains(err.Error(), "step als") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestMeasuredMatricesAreNarrow(t *testing.T) {
-	for _, c := range []struct {
-		step  prep.Step
-		width int
-	}{
-		{prep.Step{Name: "crop", Args: []float64{777, 30001}}, 1},
-		{prep.Step{Name: "bin", Args: []float64{3696}}, 12},
-		{prep.Step{Name: "savgol", Args: []float64{21, 3, 1}}, 21},
-	} {
-		p, err := prep.New([]prep.Step{c.step}, prep.Columns{Count: 40000})
-		must(t, err)
-		taps, err := measure(p.Stages()[0])
-		must(t, err)
-		if widest := slices.MaxFunc(taps, func(a, b []tap) int { return len(a) - len(b) }); len(widest) != c.width {
-			t.Errorf("%v: %d taps, want %d", c.step, len(widest), c.width)
-		}
 	}
 }

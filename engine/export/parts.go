@@ -8,7 +8,6 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
-	"github.com/lvqgpu/lvqgpu/internal/dense"
 )
 
 // part is something to export, both as arrays and as a table whose rows are text followed by numbers.
@@ -42,7 +41,9 @@ func int64s(values []int) []int64 {
 
 // legend gives the arrays that say what the rows and columns of the others are.
 func legend(m *engine.Model) []array {
-	arrays := []array{{"classes", m.Classes}, {"features", featureNames(m)}, {"prototype_classes", int64s(m.PrototypeClasses)}}
+	arrays := []array{
+		{"classes", m.Classes}, {"features", featureNames(m)}, {"prototype_classes", int64s(m.PrototypeClasses)},
+	}
 	if m.Columns.Axis != nil {
 		arrays = append(arrays, array{"axis", m.Columns.Axis})
 	}
@@ -66,7 +67,8 @@ func prototypes(m *engine.Model) part {
 func relevances(m *engine.Model, weights []float64) part {
 	p := part{arrays: []array{{"relevances", weights}}, header: []string{"feature", "relevance"}, rows: len(weights)}
 	if m.Importance != nil {
-		p.arrays, p.header = append(p.arrays, array{"importance", m.Importance}), append(p.header, "importance")
+		p.arrays = append(p.arrays, array{"importance", m.Importance})
+		p.header = append(p.header, "importance")
 	}
 	p.row = func(j int) ([]string, []float64) {
 		numbers := []float64{weights[j]}
@@ -90,8 +92,12 @@ func eigenvalues(m *engine.Model) part {
 
 // rawOmega gives Ω as it acts on the prototypes' units.
 func rawOmega(m *engine.Model) engine.Matrix {
-	omega := dense.Clone(m.Omega)
-	for i := 0; i < omega.Rows && m.Scale != nil; i++ {
+	if m.Scale == nil {
+		return m.Omega
+	}
+	omega := m.Omega
+	omega.Data = slices.Clone(omega.Data)
+	for i := range omega.Rows {
 		floats.Mul(omega.Row(i), m.Scale)
 	}
 	return omega

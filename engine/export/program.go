@@ -19,7 +19,7 @@ type translator struct {
 	latest map[*program.Buffer]onnx.Value
 }
 
-// translate gives the program's Tables for the samples.
+// translate gives the program's Tables for the samples, without a bias.
 func translate(p *program.Program, shared map[string][]float64, samples onnx.Value) ([]onnx.Value, error) {
 	t := translator{samples, shared, map[*program.Buffer]onnx.Value{}}
 	for _, instr := range p.Setup.Instructions() {
@@ -33,7 +33,7 @@ func translate(p *program.Program, shared map[string][]float64, samples onnx.Val
 		case *program.RowMap:
 			t.latest[in.Dst] = t.rowMap(in)
 		default:
-			return nil, fmt.Errorf("the distance needs the instruction %q, which ONNX lacks", fmt.Sprint(instr))
+			return nil, fmt.Errorf("the model needs the instruction %q, which ONNX lacks", fmt.Sprint(instr))
 		}
 	}
 	var tables []onnx.Value
@@ -49,6 +49,8 @@ func (t translator) read(b *program.Buffer) onnx.Value {
 	case ok:
 	case b.Name == graph.Samples:
 		v = t.samples
+	case b.Name == graph.Bias:
+		v = t.samples.Number(0)
 	case b.Name != "":
 		v = t.samples.Doubles(t.shared[b.Name], b.Shape.Rows, b.Shape.Cols)
 	default:
@@ -91,7 +93,8 @@ func (t translator) rowMap(in *program.RowMap) onnx.Value {
 	if in.Kind == op.TakeRows {
 		return src.Take(0, src.Ints(in.Index))
 	}
-	zeros, index := t.expand(src.Number(0), in.Dst.Shape), t.expand(src.Ints(in.Index, len(in.Index), 1), in.Src.Shape)
+	zeros := t.expand(src.Number(0), in.Dst.Shape)
+	index := t.expand(src.Ints(in.Index, len(in.Index), 1), in.Src.Shape)
 	return src.Op("ScatterElements", []onnx.Value{zeros, index, src}, onnx.Text("reduction", "add"))
 }
 
@@ -105,7 +108,8 @@ func (t translator) term(term *program.Term) (onnx.Value, op.Shape) {
 	args, shape := make([]onnx.Value, len(term.Args)), op.Scalar
 	for i, arg := range term.Args {
 		v, s := t.term(arg)
-		args[i], shape = v, shape.Join(s)
+		args[i] = v
+		shape = shape.Join(s)
 	}
 	return elementwise(term.Kind, args[0], args[1:]), shape
 }

@@ -4,13 +4,10 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/export/internal/onnx"
+	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 )
-
-// negligible is the share of a row's magnitude below which package prep refuses a divisor.
-const negligible = 1e-12
 
 // rows is the samples on their way through the preprocessing. An ONNX graph can't fail, so valid
 // is a column that says which rows Predict would take.
@@ -33,17 +30,17 @@ func (r *rows) requireFinite(v onnx.Value) { r.require(v.Sub(v).Sum(1).Is(0)) }
 
 func (r *rows) requireNotNegative() { r.require(r.x.Least(1).Apply("GreaterOrEqual", r.x.Number(0))) }
 
-func (r *rows) preprocess(m *engine.Model) error {
+func (r *rows) preprocess(m *model.Model) error {
 	pipeline, err := prep.New(m.Steps, m.Input)
 	if err != nil {
 		return err
 	}
 	for _, s := range pipeline.Stages() {
-		// Missing values pass through these two alone.
-		if s.Name != prep.Impute && s.Name != "crop" {
+		if !s.TakesMissing {
 			r.requireFinite(r.x)
 		}
-		if r.x, err = r.step(s); err != nil {
+		r.x, err = r.step(s)
+		if err != nil {
 			return err
 		}
 	}
@@ -62,9 +59,9 @@ func (r *rows) step(s prep.Stage) (onnx.Value, error) {
 	case "log":
 		r.requireNotNegative()
 		return x.Add(x.Number(s.Args[0])).Apply("Log"), nil
-	case "tic":
+	case prep.TIC:
 		sum := x.Sum(1)
-		r.require(sum.Above(x.Apply("Abs").Sum(1).Scale(negligible)))
+		r.require(sum.Above(x.Apply("Abs").Sum(1).Scale(prep.Negligible)))
 		return x.Div(sum), nil
 	case "area":
 		return r.area(s.In), nil
@@ -75,15 +72,43 @@ func (r *rows) step(s prep.Stage) (onnx.Value, error) {
 		centred, _, length := r.centre(x, s.In.Count)
 		reference, level, referenceLength := r.centre(x.Doubles(s.Fitted, 1, s.In.Count), s.In.Count)
 		along := centred.Times(reference.Div(referenceLength), false, true)
-		r.require(along.Apply("Abs").Above(length.Scale(negligible)))
+		r.require(along.Apply("Abs").Above(length.Scale(prep.Negligible)))
 		return centred.Mul(referenceLength.Div(along)).Add(level), nil
 	case "snip":
 		return x.Sub(snipBaseline(x, s.In.Count, int(s.Args[0]))), nil
 	}
-	if s.Linear {
-		return linear(x, s)
+	if s.Matrix != nil {
+		return banded(x, s.In.Count, s.Matrix()), nil
 	}
-	return x, fmt.Errorf("the preprocessing step %s can't be exported to ONNX: train without it (snip also removes a baseline, and can be)", s.Name)
+	return x, fmt.Errorf("the preprocessing step %s can't be exported to ONNX: "+
+		"train without it (snip also removes a baseline, and can be)", s.Name)
+}
+
+// banded multiplies rows of so many features by a banded matrix, as weighted sums of gathered columns.
+func banded(x onnx.Value, features int, bands []prep.Band) onnx.Value {
+	width := 1
+	for _, band := range bands {
+		width = max(width, len(band.Weights))
+	}
+	// So many weights of each band at a time take no more memory than x does.
+	atATime := min(width, features/len(bands))
+	var total onnx.Value
+	for done := 0; done < width; done += atATime {
+		columns, weights := make([]int, len(bands)*atATime), make([]float64, len(bands)*atATime)
+		for i, band := range bands {
+			for k := range min(atATime, len(band.Weights)-done) {
+				columns[i*atATime+k] = band.First + done + k
+				weights[i*atATime+k] = band.Weights[done+k]
+			}
+		}
+		gathered := x.Take(1, x.Ints(columns, len(bands), atATime))
+		part := gathered.Mul(x.Doubles(weights, len(bands), atATime)).Sum(2).Drop(2)
+		if done > 0 {
+			part = total.Add(part)
+		}
+		total = part
+	}
+	return total
 }
 
 func (r *rows) area(in prep.Columns) onnx.Value {
@@ -106,10 +131,11 @@ func (r *rows) centre(x onnx.Value, features int) (centred, mean, length onnx.Va
 	n, first := float64(features), x.Columns(0, 1)
 	fromFirst := x.Sub(first)
 	shift := fromFirst.Sum(1).Div(x.Number(n))
-	centred, mean = fromFirst.Sub(shift), first.Add(shift)
+	centred = fromFirst.Sub(shift)
+	mean = first.Add(shift)
 	length = centred.Mul(centred).Sum(1).Apply("Sqrt")
 	r.requireFinite(length)
-	r.require(length.Above(mean.Apply("Abs").Scale(negligible * math.Sqrt(n))))
+	r.require(length.Above(mean.Apply("Abs").Scale(prep.Negligible * math.Sqrt(n))))
 	return centred, mean, length
 }
 

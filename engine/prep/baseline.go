@@ -25,7 +25,9 @@ func buildSNIP(s *Stage) error {
 		copy(next, src)
 		for reach := widest; reach > 0; reach-- {
 			clipped := next[reach : n-reach]
-			left, middle, right := baseline[:len(clipped)], baseline[reach:][:len(clipped)], baseline[2*reach:][:len(clipped)]
+			left := baseline[:len(clipped)]
+			middle := baseline[reach:][:len(clipped)]
+			right := baseline[2*reach:][:len(clipped)]
 			for j := range clipped {
 				clipped[j] = min(middle[j], (left[j]+right[j])/2)
 			}
@@ -93,7 +95,10 @@ func whittaker(z, x, w []float64, lambda float64, work []float64) {
 		near[j] = (-2*(first+middle) - near1*far1*pivot1) / pivot
 		far[j] = first / pivot
 		z[j] = y / pivot
-		pivot1, pivot2, near1, far1, far2, y1, y2 = pivot, pivot1, near[j], far[j], far1, y, y1
+		pivot1, pivot2 = pivot, pivot1
+		near1 = near[j]
+		far1, far2 = far[j], far1
+		y1, y2 = y, y1
 	}
 	var z1, z2 float64
 	for j := n - 1; j >= 0; j-- {

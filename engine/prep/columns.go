@@ -51,6 +51,12 @@ func buildCrop(s *Stage) error {
 		copy(dst, src[start:end])
 		return nil
 	}
+	s.Matrix = func() (bands []Band) {
+		for j := start; j < end; j++ {
+			bands = append(bands, Band{j, []float64{1}})
+		}
+		return bands
+	}
 	return nil
 }
 
@@ -69,6 +75,7 @@ func buildBin(s *Stage) error {
 		bin(dst, src)
 		return nil
 	}
+	s.Matrix = func() []Band { return binMatrix(count, in.Count) }
 	if count == in.Count {
 		return nil
 	}
@@ -81,10 +88,30 @@ func buildBin(s *Stage) error {
 		}
 	} else if in.Names != nil {
 		for b := range count {
-			s.Out.Names = append(s.Out.Names, in.Names[b*in.Count/count]+".."+in.Names[((b+1)*in.Count-1)/count])
+			first, last := binEnds(b, count, in.Count)
+			s.Out.Names = append(s.Out.Names, in.Names[first]+".."+in.Names[last])
 		}
 	}
 	return s.Out.validate()
+}
+
+// binEnds gives the first and the last feature that bin b overlaps.
+func binEnds(b, bins, features int) (first, last int) {
+	return b * features / bins, ((b+1)*features - 1) / bins
+}
+
+// binMatrix weighs each feature by its overlap with a bin, in the units of the function bin.
+func binMatrix(bins, features int) []Band {
+	bands := make([]Band, bins)
+	for b := range bands {
+		first, last := binEnds(b, bins, features)
+		bands[b].First = first
+		for j := first; j <= last; j++ {
+			overlap := min((j+1)*bins, (b+1)*features) - max(j*bins, b*features)
+			bands[b].Weights = append(bands[b].Weights, float64(overlap)/float64(features))
+		}
+	}
+	return bands
 }
 
 // bin gives every bin the same width, len(src)/len(dst) features. A feature on a border is shared
@@ -101,6 +128,8 @@ func bin(dst, src []float64) {
 		}
 		dst[b] = (sum + v*float64(room)) / float64(width)
 		over := feature - room
-		b, room, sum = b+1, width-over, v*float64(over)
+		b++
+		room = width - over
+		sum = v * float64(over)
 	}
 }

@@ -8,12 +8,14 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// negligible is the share of a row's magnitude below which a divisor is taken for rounding error.
-const negligible = 1e-12
+// Negligible is the share of a row's magnitude below which a divisor is taken for rounding error.
+const Negligible = 1e-12
 
 var (
-	errAllZero = errors.New("all values are zero, so the row can't be normalised")
-	errFlat    = errors.New("all values are equal, so the row has no spread to divide by")
+	errAllZero      = errors.New("all values are zero, so the row can't be normalised")
+	errFlat         = errors.New("all values are equal, so the row has no spread to divide by")
+	errUncorrelated = errors.New(
+		"the row is uncorrelated with the mean of the training rows, so it has no scale to correct")
 )
 
 // buildTIC divides by the total ion current, the row's sum.
@@ -25,7 +27,7 @@ func buildTIC(s *Stage) error {
 			return cmp.Or(s.In.requireFinite(src), errTooLarge)
 		case magnitude == 0:
 			return errAllZero
-		case sum <= negligible*magnitude:
+		case sum <= Negligible*magnitude:
 			return errors.New("the values sum to 0 or less; area normalises rows of either sign, such as derivatives")
 		case !finite(1 / sum):
 			return errTooLarge
@@ -72,11 +74,12 @@ func centre(dst, src []float64) (mean, length float64, err error) {
 	floats.AddConst(-first, dst)
 	shift := floats.Sum(dst) / n
 	floats.AddConst(-shift, dst)
-	mean, length = first+shift, math.Sqrt(floats.Dot(dst, dst))
+	mean = first + shift
+	length = math.Sqrt(floats.Dot(dst, dst))
 	switch {
 	case !finite(length):
 		err = errTooLarge
-	case length <= negligible*math.Abs(mean)*math.Sqrt(n):
+	case length <= Negligible*math.Abs(mean)*math.Sqrt(n):
 		err = errFlat
 	}
 	return mean, length, err
@@ -105,7 +108,8 @@ func buildMSC(s *Stage) error {
 	level, referenceLength, err := centre(reference, s.Fitted)
 	if errors.Is(err, errFlat) {
 		return errors.New("the mean of the training rows is flat, so it can't serve as the reference")
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	floats.Scale(1/referenceLength, reference)
@@ -115,8 +119,8 @@ func buildMSC(s *Stage) error {
 			return err
 		}
 		along := floats.Dot(dst, reference)
-		if math.Abs(along) <= negligible*length {
-			return errors.New("the row is uncorrelated with the mean of the training rows, so it has no scale to correct")
+		if math.Abs(along) <= Negligible*length {
+			return errUncorrelated
 		}
 		floats.Scale(referenceLength/along, dst)
 		floats.AddConst(level, dst)

@@ -40,6 +40,9 @@ func (p Plan) String() string {
 	return strings.Join(parts, "+")
 }
 
+// SumsToOne reports whether the last of the Steps scales each row to a sum of 1.
+func (p Plan) SumsToOne() bool { return len(p.Steps) > 0 && p.Steps[len(p.Steps)-1].Name == TIC }
+
 // Parse reads steps joined by "+", each with its arguments after colons, as in
 // "crop:2000:9000+savgol:11:2+tic". The empty plan is "none". Case and spaces around a part don't matter.
 func Parse(spec string) (Plan, error) {
@@ -101,7 +104,8 @@ func (p *Plan) add(text string) error {
 
 func parseStep(text string) (Step, error) {
 	if strings.Contains(text, ",") {
-		return Step{}, fmt.Errorf("%.40q holds a comma: join steps by +, put a colon before each argument, and write decimals with a point", text)
+		return Step{}, fmt.Errorf("%.40q holds a comma: "+
+			"join steps by +, put a colon before each argument, and write decimals with a point", text)
 	}
 	fields := strings.Split(text, ":")
 	step := Step{Name: strings.TrimSpace(fields[0])}
@@ -142,7 +146,7 @@ func suggest(typed string, names []string) string {
 	case "baseline":
 		return "snip or als"
 	case "norm", "normalize", "normalise", "sum":
-		return "tic"
+		return TIC
 	case "scale", "autoscale", "standardize", "standardise":
 		return zscore
 	}

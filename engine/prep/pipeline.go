@@ -73,14 +73,22 @@ type Stage struct {
 	// Step has all its arguments. New([]Step{s.Step}, s.In) runs the stage alone.
 	Step
 	In, Out Columns
-	// Linear says that the stage is a product with a constant matrix.
-	Linear bool
+	// Matrix is set if the stage is a product with a constant matrix. It gives a Band for each column of Out.
+	Matrix func() []Band
+	// TakesMissing says that the stage accepts a missing value.
+	TakesMissing bool
 
 	// kernel must allow dst and src to start at the same element.
 	kernel func(dst, src, work []float64) error
 	// work is the length of the kernel's scratch space.
 	work      int
 	unguarded bool
+}
+
+// Band is a weighted sum of neighbouring columns, from First on.
+type Band struct {
+	First   int
+	Weights []float64
 }
 
 func (s *Stage) run(dst, src, work []float64) error {
@@ -149,13 +157,14 @@ func (p *Pipeline) add(k *kind, args, fitted []float64) error {
 	}
 	stage := Stage{
 		Step: Step{Name: k.name, Args: args, Fitted: fitted},
-		In:   p.out, Out: p.out, Linear: k.linear, unguarded: k.unguarded,
+		In:   p.out, Out: p.out, TakesMissing: k.takesMissing, unguarded: k.unguarded,
 	}
 	if err := k.build(&stage); err != nil {
 		return err
 	}
 	p.stages = append(p.stages, stage)
-	p.out, p.work = stage.Out, max(p.work, stage.work)
+	p.out = stage.Out
+	p.work = max(p.work, stage.work)
 	return nil
 }
 
@@ -182,7 +191,8 @@ func (p *Pipeline) Steps() []Step {
 // row itself. A value that is missing or infinite passes only through crop and the empty pipeline.
 func (p *Pipeline) Apply(dst, row []float64) error {
 	if len(row) != p.in.Count || len(dst) != p.out.Count {
-		return fmt.Errorf("preprocessing turns %d features into %d, not %d into %d", p.in.Count, p.out.Count, len(row), len(dst))
+		return fmt.Errorf("preprocessing turns %d features into %d, not %d into %d",
+			p.in.Count, p.out.Count, len(row), len(dst))
 	}
 	if len(p.stages) == 0 {
 		copy(dst, row)

@@ -150,20 +150,22 @@ func TestApplyDoesNotAllocate(t *testing.T) {
 	}
 }
 
-func TestLinearStagesEqualTheirProbedMatrix(t *testing.T) {
-	x := randomRows(1, 40)
-	for _, s := range fitAll(t, "crop:2:38+bin:20+savgol:7:2:1", nil, x).Stages() {
-		alone, err := New([]Step{s.Step}, s.In)
-		if err != nil || !s.Linear {
-			t.Fatalf("%s: linear %v, %v", s, s.Linear, err)
+func TestLinearStagesEqualTheirNarrowMatrices(t *testing.T) {
+	x := randomRows(1, 40000)
+	for spec, width := range map[string]int{
+		"crop:777:30001": 1, "bin:3696": 12, "bin:39999": 2, "bin:1": 40000, "savgol:21:3:1": 21, "savgol:7:2": 7,
+	} {
+		p := fitAll(t, spec, nil, x)
+		var product []float64
+		widest := 0
+		for _, band := range p.Stages()[0].Matrix() {
+			product = append(product, floats.Dot(band.Weights, x[0][band.First:][:len(band.Weights)]))
+			widest = max(widest, len(band.Weights))
 		}
-		row, sum := x[0][:s.In.Count], make([]float64, s.Out.Count)
-		for j, v := range row {
-			unit := make([]float64, len(row))
-			unit[j] = 1
-			floats.AddScaled(sum, v, apply(t, alone, unit))
+		requireClose(t, product, apply(t, p, x[0]), 1e-13)
+		if widest != width {
+			t.Errorf("%s: a band of %d, want %d", spec, widest, width)
 		}
-		requireClose(t, sum, apply(t, alone, row), 1e-13)
 	}
 }
 

@@ -34,9 +34,25 @@ func buildSavgol(s *Stage) error {
 	for d := 1; d <= derivative; d++ {
 		derived = gramPolynomials(window, order, d, derived)
 	}
-	taps := make([]float64, window)
-	for k := range basis {
-		floats.AddScaled(taps, derived[k][half], basis[k])
+	// tapsAt gives the weights of a window's values in the result at one of its places.
+	tapsAt := func(place int) []float64 {
+		taps := make([]float64, window)
+		for k := range basis {
+			floats.AddScaled(taps, derived[k][place], basis[k])
+		}
+		return taps
+	}
+	taps := tapsAt(half)
+	s.Matrix = func() []Band {
+		bands := make([]Band, n)
+		for j := range bands {
+			first := min(max(j-half, 0), n-window)
+			bands[j] = Band{first, taps}
+			if j-first != half {
+				bands[j].Weights = tapsAt(j - first)
+			}
+		}
+		return bands
 	}
 	s.work = n
 	s.kernel = func(dst, src, x []float64) error {

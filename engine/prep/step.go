@@ -13,8 +13,13 @@ import (
 	"strings"
 )
 
-// Impute names the step that replaces a missing value by the training rows' mean of its column.
-const Impute = "impute"
+// The steps that the engine adds by itself.
+const (
+	// Impute replaces a missing value by the training rows' mean of its column.
+	Impute = "impute"
+	// TIC divides a row by its sum.
+	TIC = "tic"
+)
 
 // Step is one step of preprocessing, as a model file stores it.
 type Step struct {
@@ -34,6 +39,12 @@ func (s Step) String() string {
 	return strings.Join(parts, ":")
 }
 
+// Costly reports whether the step takes far longer than reading its row.
+func (s Step) Costly() bool {
+	k := kindNamed(s.Name)
+	return k != nil && k.costly
+}
+
 // formatNumber leaves the plus out of an exponent, where it would look like the start of a step.
 func formatNumber(v float64) string {
 	return strings.NewReplacer("e+0", "e", "e+", "e").Replace(strconv.FormatFloat(v, 'g', -1, 64))
@@ -45,11 +56,13 @@ type kind struct {
 	params []param
 	// check, if set, refuses arguments that are each in range but don't go together.
 	check func(args []float64) error
-	// build sets the stage's kernel, and its Out and work where it needs to.
+	// build sets the stage's kernel, and its Out, Matrix and work where it needs to.
 	build func(s *Stage) error
 	// fitted steps need the column means of their training input.
 	fitted bool
-	linear bool
+	costly bool
+	// takesMissing steps accept a missing value.
+	takesMissing bool
 	// unguarded steps deal with values that are not finite themselves, and make none.
 	unguarded bool
 }
@@ -70,26 +83,26 @@ const (
 )
 
 var kinds = []kind{
-	{name: "tic", build: buildTIC, unguarded: true},
-	{name: "crop", build: buildCrop, check: checkCrop, linear: true, unguarded: true, params: []param{
+	{name: TIC, build: buildTIC, unguarded: true},
+	{name: "crop", build: buildCrop, check: checkCrop, takesMissing: true, unguarded: true, params: []param{
 		{name: "from", fallback: fromData, min: -largest, max: largest},
 		{name: "to", fallback: fromData, min: -largest, max: largest},
 	}},
-	{name: "bin", build: buildBin, linear: true, params: []param{
+	{name: "bin", build: buildBin, params: []param{
 		{name: "count", fallback: fromData, min: 1, max: maxColumns, whole: true},
 	}},
 	{name: "sqrt", build: buildSqrt},
-	{name: "log", build: buildLog, params: []param{{name: "offset", fallback: 1, max: largest}}},
+	{name: "log", build: buildLog, costly: true, params: []param{{name: "offset", fallback: 1, max: largest}}},
 	{name: "clip", build: buildClip},
-	{name: "savgol", build: buildSavgol, check: checkSavgol, linear: true, params: []param{
+	{name: "savgol", build: buildSavgol, check: checkSavgol, costly: true, params: []param{
 		{name: "window", fallback: 11, min: 3, max: 2001, whole: true},
 		{name: "order", fallback: 2, max: 10, whole: true},
 		{name: "derivative", max: 10, whole: true},
 	}},
-	{name: "snip", build: buildSNIP, params: []param{
+	{name: "snip", build: buildSNIP, costly: true, params: []param{
 		{name: "iterations", fallback: 100, min: 1, max: 10000, whole: true},
 	}},
-	{name: "als", build: buildALS, params: []param{
+	{name: "als", build: buildALS, costly: true, params: []param{
 		{name: "lambda", fallback: 1e6, min: 1e-3, max: 1e10},
 		{name: "p", fallback: 0.01, min: 1e-4, max: 0.9999},
 		{name: "iterations", fallback: 10, min: 1, max: 1000, whole: true},
@@ -97,7 +110,7 @@ var kinds = []kind{
 	{name: "snv", build: buildSNV},
 	{name: "msc", build: buildMSC, fitted: true},
 	{name: "area", build: buildArea},
-	{name: Impute, build: buildImpute, fitted: true, unguarded: true},
+	{name: Impute, build: buildImpute, fitted: true, takesMissing: true, unguarded: true},
 }
 
 // kindNamed returns nil for an unknown name.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
-	"github.com/lvqgpu/lvqgpu/graph"
 )
 
 const (
@@ -66,7 +65,7 @@ func (v *modelView) units() string {
 	switch {
 	case steps != nil:
 		return "in the data's units after " + strings.Join(steps, "+")
-	case v.Mean == nil && v.Distance != string(graph.GeneralizedKL):
+	case v.Normalised:
 		return "scaled to sum to 1"
 	}
 	return "in the data's own units"

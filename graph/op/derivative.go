@@ -32,7 +32,8 @@ func (a *applied) SymDiff(inputs gorgonia.Nodes, output, grad *gorgonia.Node) (g
 		case args[i].Op().Kind == Constant:
 			nodes[i] = inputs[i] // Gorgonia wants a node, and never reads this one
 		default:
-			nodes[i] = a.pullBack(i, args, Expr{a.graph, output}, Expr{a.graph, grad}).SumTo(args[i].Shape()).node
+			broadcast := a.pullBack(i, args, Expr{a.graph, output}, Expr{a.graph, grad})
+			nodes[i] = broadcast.SumTo(args[i].Shape()).node
 		}
 	}
 	return nodes, nil

@@ -39,6 +39,14 @@ func (e Expr) Sigmoid() Expr {
 	return s.Sloped(e, s.Mul(s.Not()))
 }
 
+// Tanh is the hyperbolic tangent, accurate near 0 and without overflow.
+func (e Expr) Tanh() Expr {
+	zero := e.Number(0)
+	decay := e.Min(zero.Sub(e)).Scale(2).Expm1() // exp(-2|e|) - 1
+	t := e.Less(zero).Select(decay, zero.Sub(decay)).Div(decay.Shift(2))
+	return t.Sloped(e, t.Square().Not())
+}
+
 // Softplus is ln(1 + exp(e)), without overflow.
 func (e Expr) Softplus() Expr {
 	return e.AtLeast(0).Add(e.Min(e.Scale(-1)).Exp().Log1p()).Sloped(e, e.Sigmoid())

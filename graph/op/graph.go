@@ -60,7 +60,8 @@ func (g *Graph) RowNumbers(n int) Expr {
 // differ only in the middle.
 func (g *Graph) leaf(o Op) Expr {
 	s := o.Shape.With(g.samples)
-	n := gorgonia.NewMatrix(g.graph, tensor.Float64, gorgonia.WithShape(s.Rows, s.Cols), gorgonia.WithName(o.Key()))
+	shape, name := gorgonia.WithShape(s.Rows, s.Cols), gorgonia.WithName(o.Key())
+	n := gorgonia.NewMatrix(g.graph, tensor.Float64, shape, name)
 	g.leaves[n] = o
 	return Expr{g, n}
 }

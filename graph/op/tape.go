@@ -143,7 +143,10 @@ func (a *applied) Do(values ...gorgonia.Value) (gorgonia.Value, error) {
 			if a.Kind == LogDet {
 				logDet, _ := mat.LogDet(&gram)
 				out.Set(0, 0, out.At(0, 0)+logDet)
-			} else if err := out.Slice(first, first+a.Block, 0, cols).(*mat.Dense).Solve(&gram, block); err != nil {
+				continue
+			}
+			solution := out.Slice(first, first+a.Block, 0, cols).(*mat.Dense)
+			if err := solution.Solve(&gram, block); err != nil {
 				return nil, err
 			}
 		}

@@ -102,7 +102,7 @@ func (t Training) safeRate() float64 {
 	if t.Distance != graph.Euclidean {
 		rate /= 10
 	}
-	if t.Centred {
+	if t.NearReference {
 		rate /= 1e4
 	}
 	if t.Batch > 0 {

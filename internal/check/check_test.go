@@ -40,6 +40,25 @@ func TestAPlantedWrongGradientIsCaughtByEachOracle(t *testing.T) {
 	}
 }
 
+func TestEveryCostAndEveryMetricOfEveryDistanceIsChecked(t *testing.T) {
+	problems := check.Problems(check.Usual, true, 0)
+	has := func(wanted func(graph.Model) bool) bool {
+		return slices.ContainsFunc(problems, func(p check.Problem) bool { return wanted(p.Model) })
+	}
+	for _, cost := range graph.Costs() {
+		if !has(func(m graph.Model) bool { return m.Cost == cost }) {
+			t.Errorf("no variant has the cost %v", cost)
+		}
+	}
+	for _, distance := range graph.Distances() {
+		for _, metric := range distance.Metrics {
+			if !has(func(m graph.Model) bool { return m.Distance == distance && m.Metric == metric }) {
+				t.Errorf("no variant has the distance %v with the metric %v", distance, metric)
+			}
+		}
+	}
+}
+
 func flatten(v any) (values []float64) {
 	if list, ok := v.([]any); ok {
 		for _, item := range list {
@@ -61,19 +80,24 @@ func TestGradientsEqualSklvqs(t *testing.T) {
 		t.Fatal("no reference values: ", err)
 	}
 	samples, labels := flatten(reference.X), flatten(reference.Y)
+	metrics := map[any]graph.Metric{"glvq": graph.Plain, "gmlvq": graph.GlobalMatrix, "lgmlvq": graph.LocalMatrices}
 	for _, c := range reference.Cases {
 		m := graph.Model{
-			Cost: graph.GLVQ, Distance: graph.Euclidean, Activation: graph.Activation(c["activation"].(string)), Float64: true,
-			Features: len(samples) / len(labels),
-			Metric:   map[any]graph.Metric{"glvq": graph.Plain, "gmlvq": graph.GlobalMatrix, "lgmlvq": graph.LocalMatrices}[c["model"]],
+			Cost: graph.GLVQ, Distance: graph.Euclidean, Activation: graph.Activation(c["activation"].(string)),
+			Metric: metrics[c["model"]], Features: len(samples) / len(labels), Float64: true,
 		}
 		for j, class := range flatten(c["prototype_labels"]) {
-			m.Classes, m.MatrixOf = append(m.Classes, int(class)), append(m.MatrixOf, j)
+			m.Classes = append(m.Classes, int(class))
+			m.MatrixOf = append(m.MatrixOf, j)
 		}
 		m.Rank = len(flatten(c["omega"])) / m.Features / max(m.Matrices(), 1)
 		p := check.Problem{Model: m, Inputs: formula.Values{
-			graph.Samples: samples, graph.Labels: labels, graph.Weights: slices.Repeat([]float64{1 / float64(len(labels))}, len(labels)),
-			graph.Prototypes: flatten(c["prototypes"]), graph.Omega: flatten(c["omega"]), graph.Beta: append(flatten(c["beta"]), 1)[:1],
+			graph.Samples:    samples,
+			graph.Labels:     labels,
+			graph.Weights:    slices.Repeat([]float64{1 / float64(len(labels))}, len(labels)),
+			graph.Prototypes: flatten(c["prototypes"]),
+			graph.Omega:      flatten(c["omega"]),
+			graph.Beta:       append(flatten(c["beta"]), 1)[:1],
 		}}
 		got, err := p.CostAndGradients(t.Context(), cpu.Backend{})
 		if err != nil {

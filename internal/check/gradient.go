@@ -1,10 +1,12 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -45,7 +47,8 @@ func (p Problem) Check(ctx context.Context, backend program.Backend) (Verdict, e
 		return Verdict{}, err
 	}
 	in, exact := p.rounded(), p.Model
-	exact.Float64, exact.Centred = true, exact.Centred && exact.Float64
+	exact.Float64 = true
+	exact.NearReference = p.Model.NearReference && p.Model.Float64
 	tape, err := exact.TapeGradient(in)
 	if err != nil {
 		return Verdict{}, err
@@ -56,10 +59,11 @@ func (p Problem) Check(ctx context.Context, backend program.Backend) (Verdict, e
 	for i, parameter := range p.Model.Parameters() {
 		v.Formula = max(v.Formula, RelativeError(got[i+1], gradient[parameter.Name]))
 		v.Tape = max(v.Tape, RelativeError(got[i+1], tape[i+1]))
-		v.Differences = max(v.Differences, differenceError(p.Model, in, parameter.Name, got[i+1]))
+		v.Differences = max(v.Differences, differenceError(p.Model, in, parameter.Array, got[i+1]))
 	}
 	tolerance := 1e-4
-	if v.Precision = "float32"; p.Model.Float64 {
+	v.Precision = "float32"
+	if p.Model.Float64 {
 		v.Precision, tolerance = "float64", 1e-9
 	}
 	// Differences of float64 costs have about half its digits.
@@ -80,17 +84,13 @@ func RelativeError(got, want []float64) float64 {
 
 // differenceError compares the gradient with central differences of the cost: along itself, and
 // along random directions.
-func differenceError(m graph.Model, in formula.Values, name string, gradient []float64) (worst float64) {
-	at, rng := in[name], rand.New(rand.NewPCG(1, 1))
+func differenceError(m graph.Model, in formula.Values, parameter graph.Array, gradient []float64) (worst float64) {
+	at, rng := in[parameter.Name], rand.New(rand.NewPCG(1, 1))
 	// Entries that must stay positive move in proportion to themselves.
-	unit := make([]float64, len(at))
-	for i := range unit {
-		if unit[i] = floats.Norm(at, 2) / math.Sqrt(float64(len(at))); unit[i] == 0 {
-			unit[i] = 1
-		}
-		if name == graph.Relevances || name == graph.Prototypes && m.Distance != graph.Euclidean {
-			unit[i] = at[i]
-		}
+	unit := at
+	if !parameter.Positive {
+		typical := cmp.Or(floats.Norm(at, 2)/math.Sqrt(float64(len(at))), 1)
+		unit = slices.Repeat([]float64{typical}, len(at))
 	}
 	scaled := floats.MulTo(make([]float64, len(at)), gradient, unit)
 	norm := max(floats.Norm(scaled, 2), math.SmallestNonzeroFloat64)
@@ -106,13 +106,15 @@ func differenceError(m graph.Model, in formula.Values, name string, gradient []f
 		floats.Mul(direction, unit)
 		cost := func(step float64) float64 {
 			moved := maps.Clone(in)
-			moved[name] = floats.AddScaledTo(make([]float64, len(at)), at, step, direction)
+			moved[parameter.Name] = floats.AddScaledTo(make([]float64, len(at)), at, step, direction)
 			return formula.Cost(m, moved)
 		}
 		// A long step may cross to another winner, and a short one drowns in rounding.
 		least := math.Inf(1)
 		for _, step := range []float64{1e-5, 1e-6, 1e-4, 1e-7} {
-			if least = min(least, math.Abs((cost(step)-cost(-step))/(2*step)-slope)/norm); least < 1e-6 {
+			difference := (cost(step) - cost(-step)) / (2 * step)
+			least = min(least, math.Abs(difference-slope)/norm)
+			if least < 1e-6 {
 				break
 			}
 		}

@@ -3,6 +3,7 @@
 package check
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -27,6 +28,8 @@ type Size struct{ Samples, Features, Classes, PerClass, Rank int }
 // Usual is a small size at which no length fills whole vectors.
 var Usual = Size{Samples: 37, Features: 21, Classes: 3, PerClass: 2, Rank: 5}
 
+// variants leave out what is usual: the GLVQ cost, the identity, and the plain Euclidean distance. An empty
+// MatrixOf asks for a matrix a class. Tests pick variants by their places, so new ones go last.
 var variants = []struct {
 	name string
 	graph.Model
@@ -42,17 +45,21 @@ var variants = []struct {
 	{"glvq kl", graph.Model{Distance: graph.KL}},
 	{"glvq generalised kl", graph.Model{Distance: graph.GeneralizedKL}},
 	{"glvq gamma 0.5", graph.Model{Distance: graph.Gamma, Order: 0.5}},
-	{"glvq cauchy-schwarz, near spectra", graph.Model{Distance: graph.CauchySchwarz, Centred: true}},
-	{"glvq renyi 2, near spectra", graph.Model{Distance: graph.Renyi, Order: 2, Centred: true}},
-	{"glvq kl, near spectra", graph.Model{Distance: graph.KL, Centred: true}},
+	{"glvq cauchy-schwarz, near spectra", graph.Model{Distance: graph.CauchySchwarz, NearReference: true}},
+	{"glvq renyi 2, near spectra", graph.Model{Distance: graph.Renyi, Order: 2, NearReference: true}},
+	{"glvq kl, near spectra", graph.Model{Distance: graph.KL, NearReference: true}},
 	{"grlvq", graph.Model{Metric: graph.Diagonal}},
 	{"grlvq cauchy-schwarz", graph.Model{Metric: graph.Diagonal, Distance: graph.CauchySchwarz}},
 	{"grlvq renyi 2", graph.Model{Metric: graph.Diagonal, Distance: graph.Renyi, Order: 2}},
 	{"grlvq kl", graph.Model{Metric: graph.Diagonal, Distance: graph.KL}},
 	{"grlvq generalised kl", graph.Model{Metric: graph.Diagonal, Distance: graph.GeneralizedKL}},
-	{"grlvq gamma 0.7, near spectra", graph.Model{Metric: graph.Diagonal, Distance: graph.Gamma, Order: 0.7, Centred: true}},
+	{"grlvq gamma 0.7, near spectra", graph.Model{
+		Metric: graph.Diagonal, Distance: graph.Gamma, Order: 0.7, NearReference: true,
+	}},
 	{"gmlvq", graph.Model{Metric: graph.GlobalMatrix}},
-	{"gmlvq sigmoid, logdet", graph.Model{Metric: graph.GlobalMatrix, Activation: graph.Sigmoid, Penalty: true, Anchored: true}},
+	{"gmlvq sigmoid, logdet", graph.Model{
+		Metric: graph.GlobalMatrix, Activation: graph.Sigmoid, Penalty: true, Anchored: true,
+	}},
 	{"lgmlvq, anchored", graph.Model{Metric: graph.LocalMatrices, Anchored: true}},
 	{"lgmlvq per class, logdet", graph.Model{Metric: graph.LocalMatrices, MatrixOf: []int{}, Penalty: true}},
 	{"rslvq", graph.Model{Cost: graph.RSLVQ}},
@@ -61,38 +68,45 @@ var variants = []struct {
 	{"mrslvq, logdet", graph.Model{Cost: graph.RSLVQ, Metric: graph.GlobalMatrix, Penalty: true}},
 	{"lmrslvq", graph.Model{Cost: graph.RSLVQ, Metric: graph.LocalMatrices}},
 	{"lvq1", graph.Model{Cost: graph.LVQ1}},
+	{"glvq angle", graph.Model{Distance: graph.Angle}},
+	{"grlvq angle", graph.Model{Metric: graph.Diagonal, Distance: graph.Angle}},
+	{"gmlvq angle", graph.Model{Metric: graph.GlobalMatrix, Distance: graph.Angle}},
+	{"lgmlvq angle", graph.Model{Metric: graph.LocalMatrices, Distance: graph.Angle}},
 }
 
 // Problems gives a random problem for every model, distance and activation.
 func Problems(size Size, float64s bool, seed uint64) (problems []Problem) {
 	for i, v := range variants {
-		m := v.Model
-		fill := func(field *string, otherwise string) {
-			if *field == "" {
-				*field = otherwise
-			}
-		}
-		fill((*string)(&m.Cost), string(graph.GLVQ))
-		fill((*string)(&m.Activation), string(graph.Identity))
-		fill((*string)(&m.Distance), string(graph.Euclidean))
-		fill((*string)(&m.Metric), string(graph.Plain))
-		m.Features, m.Float64 = size.Features, float64s
-		var own []int
-		for j := range size.Classes * size.PerClass {
-			m.Classes, own = append(m.Classes, j/size.PerClass), append(own, j)
-		}
-		switch {
-		case m.MatrixOf != nil:
-			m.MatrixOf = m.Classes
-		case m.Metric == graph.LocalMatrices:
-			m.MatrixOf = own
-		}
-		if m.Matrices() > 0 {
-			m.Rank = min(size.Rank, size.Features)
-		}
-		problems = append(problems, Problem{v.name, m, randomInputs(m, size, rand.New(rand.NewPCG(seed, uint64(i))))})
+		m := sized(v.Model, size)
+		m.Float64 = float64s
+		rng := rand.New(rand.NewPCG(seed, uint64(i)))
+		problems = append(problems, Problem{v.name, m, randomInputs(m, size, rng)})
 	}
 	return problems
+}
+
+// sized completes a variant.
+func sized(m graph.Model, size Size) graph.Model {
+	m.Cost = cmp.Or(m.Cost, graph.GLVQ)
+	m.Activation = cmp.Or(m.Activation, graph.Identity)
+	m.Distance = cmp.Or(m.Distance, graph.Euclidean)
+	m.Metric = cmp.Or(m.Metric, graph.Plain)
+	m.Features = size.Features
+	var prototypes []int
+	for j := range size.Classes * size.PerClass {
+		m.Classes = append(m.Classes, j/size.PerClass)
+		prototypes = append(prototypes, j)
+	}
+	switch {
+	case m.MatrixOf != nil:
+		m.MatrixOf = m.Classes
+	case m.Metric == graph.LocalMatrices:
+		m.MatrixOf = prototypes
+	}
+	if m.Metric.HasMatrix() {
+		m.Rank = min(max(size.Rank, m.Distance.LeastRank()), size.Features)
+	}
+	return m
 }
 
 func randomInputs(m graph.Model, size Size, rng *rand.Rand) formula.Values {
@@ -103,38 +117,42 @@ func randomInputs(m graph.Model, size Size, rng *rand.Rand) formula.Values {
 		}
 		return values
 	}
-	onSimplex := func(logits []float64) []float64 {
-		for i, v := range logits {
-			logits[i] = math.Exp(v)
-		}
-		floats.Scale(1/floats.Sum(logits), logits)
-		return logits
-	}
-	n, spread := m.Features, 0.5
-	if m.Distance == graph.Euclidean {
+	n, positive := m.Features, m.Distance.Domain != graph.Real
+	spread := 0.5 // of the logarithms
+	switch {
+	case !positive:
 		spread = 0.6 / math.Sqrt(float64(n))
-	} else if m.Centred {
+	case m.NearReference:
 		spread = 0.005
 	}
-	base, centres := draw(n, 0.5), draw(size.Classes*n, spread/2)
-	near := func(class int, zeros bool) []float64 {
+	base := draw(n, 0.5)
+	centres := draw(size.Classes*n, spread/2)
+	near := func(class int, withZero bool) []float64 {
 		point := draw(n, spread)
 		floats.Add(point, centres[class*n:(class+1)*n])
-		if m.Distance == graph.Euclidean {
+		if !positive {
 			return point
 		}
-		if floats.Add(point, base); zeros && !m.Centred && n > 2 {
+		floats.Add(point, base)
+		if withZero && !m.NearReference && n > 2 {
 			point[rng.IntN(n)] = math.Inf(-1)
 		}
-		return onSimplex(point)
+		return softmax(point)
 	}
 	in := formula.Values{
-		graph.Reference: onSimplex(slices.Clone(base)), graph.Weights: onSimplex(draw(size.Samples, 0.3)),
-		graph.Relevances: onSimplex(draw(n, 0.3)), graph.LogVariances: draw(len(m.Classes), 0.2),
-		graph.LogPriors: draw(len(m.Classes), 0.3), graph.Omega: draw(m.Matrices()*m.Rank*n, 1/math.Sqrt(float64(m.Rank*n))),
-		graph.Beta: {2}, graph.Eta: {0.05}, graph.Variance: {0.5}, graph.Dimension: {3},
+		graph.Reference:    softmax(slices.Clone(base)),
+		graph.Weights:      softmax(draw(size.Samples, 0.3)),
+		graph.Relevances:   softmax(draw(n, 0.3)),
+		graph.LogVariances: draw(len(m.Classes), 0.2),
+		graph.LogPriors:    draw(len(m.Classes), 0.3),
+		graph.Omega:        draw(m.Matrices()*m.Rank*n, 1/math.Sqrt(float64(m.Rank*n))),
+		graph.Beta:         {2},
+		graph.Eta:          {0.05},
+		graph.Rho:          {0.1},
+		graph.Variance:     {0.5},
+		graph.Dimension:    {3},
 	}
-	in[graph.Rho], in[graph.Anchor] = []float64{0.1}, slices.Clone(in[graph.Omega])
+	in[graph.Anchor] = slices.Clone(in[graph.Omega])
 	slices.Reverse(in[graph.Anchor])
 	for i := range size.Samples {
 		in[graph.Labels] = append(in[graph.Labels], float64(i%size.Classes))
@@ -144,6 +162,15 @@ func randomInputs(m graph.Model, size Size, rng *rand.Rand) formula.Values {
 		in[graph.Prototypes] = append(in[graph.Prototypes], near(class, false)...)
 	}
 	return in
+}
+
+// softmax turns logits, in place, into shares that sum to 1.
+func softmax(logits []float64) []float64 {
+	for i, v := range logits {
+		logits[i] = math.Exp(v)
+	}
+	floats.Scale(1/floats.Sum(logits), logits)
+	return logits
 }
 
 func (p Problem) set() *program.Set {

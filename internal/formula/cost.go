@@ -33,23 +33,15 @@ func evaluate(m graph.Model, in Values, withGradient bool) (cost float64, gradie
 		gradient[p.Name] = make([]float64, p.Shape.Size())
 	}
 	prototypes := len(m.Classes)
-	d, addGradient := make([]float64, prototypes), make([]func(float64), prototypes)
+	addGradient := make([]func(float64), prototypes)
 	for i, weight := range in[graph.Weights] {
-		correct := make([]bool, prototypes)
+		s := sample{m, in, gradient, weight, make([]float64, prototypes), make([]bool, prototypes)}
+		x := row(in[graph.Samples], i, m.Features)
 		for j, class := range m.Classes {
-			correct[j] = float64(class) == in[graph.Labels][i]
-			d[j], addGradient[j] = distance(m, in, row(in[graph.Samples], i, m.Features), j, gradient)
+			s.correct[j] = float64(class) == in[graph.Labels][i]
+			s.d[j], addGradient[j] = distances[m.Distance](m, pairOf(m, in, gradient, x, j))
 		}
-		var loss float64
-		var byDistance []float64
-		switch m.Cost {
-		case graph.GLVQ:
-			loss, byDistance = glvq(m.Activation, in[graph.Beta][0], d, correct)
-		case graph.RSLVQ:
-			loss, byDistance = rslvq(in, d, correct, weight, gradient[graph.LogVariances])
-		case graph.LVQ1:
-			loss, byDistance = lvq1(d, correct)
-		}
+		loss, byDistance := losses[m.Cost](s)
 		cost += weight * loss
 		for j, slope := range byDistance {
 			if withGradient && slope != 0 {
@@ -60,7 +52,8 @@ func evaluate(m graph.Model, in Values, withGradient bool) (cost float64, gradie
 	if m.Penalty {
 		for k := range m.Matrices() {
 			size := m.Rank * m.Features
-			cost += penalty(in[graph.Eta][0], m.Rank, row(in[graph.Omega], k, size), row(gradient[graph.Omega], k, size))
+			omega, byOmega := row(in[graph.Omega], k, size), row(gradient[graph.Omega], k, size)
+			cost += penalty(in[graph.Eta][0], m.Rank, omega, byOmega)
 		}
 	}
 	if m.Anchored {
@@ -71,6 +64,22 @@ func evaluate(m graph.Model, in Values, withGradient bool) (cost float64, gradie
 		}
 	}
 	return cost, gradient
+}
+
+// sample is what a loss depends on: a distance to each prototype, and whether that has the sample's class.
+type sample struct {
+	model        graph.Model
+	in, gradient Values
+	weight       float64
+	d            []float64
+	correct      []bool
+}
+
+// losses gives a sample's loss, and its slope by each distance.
+var losses = map[*graph.Cost]func(sample) (loss float64, byDistance []float64){
+	graph.GLVQ:  glvq,
+	graph.RSLVQ: rslvq,
+	graph.LVQ1:  lvq1,
 }
 
 func nearest(d []float64, correct []bool, wanted bool) int {
@@ -84,8 +93,9 @@ func nearest(d []float64, correct []bool, wanted bool) int {
 }
 
 // glvq is Φ(μ), with ∂μ/∂dJ = 2dK/(dJ + dK)² and ∂μ/∂dK = -2dJ/(dJ + dK)².
-func glvq(activation graph.Activation, beta float64, d []float64, correct []bool) (loss float64, byDistance []float64) {
-	j, k := nearest(d, correct, true), nearest(d, correct, false)
+func glvq(s sample) (loss float64, byDistance []float64) {
+	activation, beta, d := s.model.Activation, s.in[graph.Beta][0], s.d
+	j, k := nearest(d, s.correct, true), nearest(d, s.correct, false)
 	byDistance = make([]float64, len(d))
 	sum := d[j] + d[k]
 	if sum == 0 {
@@ -93,7 +103,8 @@ func glvq(activation graph.Activation, beta float64, d []float64, correct []bool
 		return loss, byDistance
 	}
 	loss, slope := activate(activation, beta, (d[j]-d[k])/sum)
-	byDistance[j], byDistance[k] = slope*2*d[k]/(sum*sum), -slope*2*d[j]/(sum*sum)
+	byDistance[j] = slope * 2 * d[k] / (sum * sum)
+	byDistance[k] = -slope * 2 * d[j] / (sum * sum)
 	return loss, byDistance
 }
 
@@ -114,7 +125,8 @@ func activate(activation graph.Activation, beta, mu float64) (value, slope float
 }
 
 // rslvq is -ln(p(x, y)/p(x)). With f_j = ln p(x, j), its slope by f_j is P(j | x) - P(j | x, y).
-func rslvq(in Values, d []float64, correct []bool, weight float64, byLogVariance []float64) (loss float64, byDistance []float64) {
+func rslvq(s sample) (loss float64, byDistance []float64) {
+	in, d, correct, byLogVariance := s.in, s.d, s.correct, s.gradient[graph.LogVariances]
 	f, variances := make([]float64, len(d)), make([]float64, len(d))
 	var own []float64
 	for j := range d {
@@ -123,7 +135,8 @@ func rslvq(in Values, d []float64, correct []bool, weight float64, byLogVariance
 			variances[j] *= math.Exp(in[graph.LogVariances][j])
 			f[j] -= in[graph.Dimension][0] / 2 * math.Log(variances[j])
 		}
-		if f[j] -= d[j] / (2 * variances[j]); correct[j] {
+		f[j] -= d[j] / (2 * variances[j])
+		if correct[j] {
 			own = append(own, f[j])
 		}
 	}
@@ -135,20 +148,21 @@ func rslvq(in Values, d []float64, correct []bool, weight float64, byLogVariance
 		}
 		byDistance = append(byDistance, -slope/(2*variances[j]))
 		if byLogVariance != nil {
-			byLogVariance[j] += weight * slope * (d[j]/(2*variances[j]) - in[graph.Dimension][0]/2)
+			byLogVariance[j] += s.weight * slope * (d[j]/(2*variances[j]) - in[graph.Dimension][0]/2)
 		}
 	}
 	return all - joint, byDistance
 }
 
 // lvq1 is ±d/2 of the nearest prototype, whose gradient is Kohonen's ∓(x - w).
-func lvq1(d []float64, correct []bool) (loss float64, byDistance []float64) {
-	winner := floats.MinIdx(d)
-	byDistance = make([]float64, len(d))
-	if byDistance[winner] = -0.5; correct[winner] {
+func lvq1(s sample) (loss float64, byDistance []float64) {
+	winner := floats.MinIdx(s.d)
+	byDistance = make([]float64, len(s.d))
+	byDistance[winner] = -0.5
+	if s.correct[winner] {
 		byDistance[winner] = 0.5
 	}
-	return byDistance[winner] * d[winner], byDistance
+	return byDistance[winner] * s.d[winner], byDistance
 }
 
 // penalty is -(η/2) ln det(ΩΩᵀ/‖Ω‖²), whose gradient is η(rΩ/‖Ω‖² - (ΩΩᵀ)⁻¹Ω).

@@ -3,12 +3,11 @@ package space
 import (
 	"cmp"
 	"context"
-	"math"
-	"runtime/debug"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
 	"github.com/lvqgpu/lvqgpu/internal/simd"
@@ -19,54 +18,74 @@ const rankTolerance = 1e-11
 
 // fillFromFeatures makes the table with a coordinate for each feature, never holding more than a few
 // samples in float64.
-func (s *Space) fillFromFeatures(ctx context.Context, samples []int, fitted int) error {
-	variance, err := 0.0, errNoVariation
-	if s.Rough {
-		rank := s.Rank
-		variance, err = s.fitMoments(s.source, Evenly(samples[:fitted], 256))
-		s.Rank = rank
-	}
+func (s *Space) fillFromFeatures(ctx context.Context, rows []int) error {
+	fitted := rows[:s.Fitted]
+	c, err := s.measureCloud(fitted)
 	if err != nil {
-		if variance, err = s.fitMoments(s.source, samples[:fitted]); err != nil {
-			return err
-		}
+		return err
 	}
-	n := s.source.Features
 	if s.Whiten || s.FindSpan {
-		covariance, err := s.covariance(ctx, samples[:fitted])
+		covariance, err := s.covariance(ctx, fitted, c.centre)
 		if err != nil {
 			return err
 		}
 		if s.FindSpan {
-			dense.Mirror(covariance)
-			factor, _ := dense.PivotedCholesky(s.threads, dense.Clone(covariance), rankTolerance, s.Rank)
-			if s.Rank = factor.Rows; s.Rank < n {
-				s.spanning = factor
-			}
+			s.findSpan(covariance, c.centre)
 		}
 		if s.Whiten {
-			variance = s.fitWhitening(covariance, variance)
+			c = s.fitWhitening(covariance, c)
+		}
+		discard(covariance.Data)
+	}
+	s.Gain = c.gain()
+	return s.fillTable(ctx, rows)
+}
+
+// measureCloud fits the standardisation: to a few of the rows, if the recipe allows it and those vary.
+func (s *Space) measureCloud(fitted []int) (cloud, error) {
+	if s.EstimateMoments {
+		if c, err := s.fitMoments(s.samples, source.Evenly(fitted, 256)); err == nil {
+			return c, nil
 		}
 	}
-	s.Gain = 1 / math.Sqrt(variance)
-	if s.Whiten && n > 2000 {
-		debug.FreeOSMemory() // the covariance, which would otherwise add to the table at the peak
-	}
+	c, err := s.fitMoments(s.samples, fitted)
+	s.Rank = min(s.Rank, c.mostRank)
+	return c, err
+}
 
-	s.Table = program.NewTable(len(samples), n, s.Float64)
-	height := 1
+// findSpan finds the rank of the fitted rows, and rows that span them if that is not full.
+func (s *Space) findSpan(covariance dense.Matrix, centre []float64) {
+	dense.Mirror(covariance)
+	moments := dense.Clone(covariance)
+	for i, v := range centre {
+		floats.AddScaled(moments.Row(i), v, centre)
+	}
+	factor, _ := dense.PivotedCholesky(s.threads, moments, rankTolerance, s.Rank)
+	discard(moments.Data)
+	s.Rank = factor.Rows
+	if s.Rank < covariance.Rows {
+		s.spanning = factor
+	} else {
+		discard(factor.Data)
+	}
+}
+
+func (s *Space) fillTable(ctx context.Context, rows []int) error {
+	n := s.samples.Features
+	s.Table = program.NewTable(len(rows), n, s.Float64)
+	height := 1 // a row stays in the cache, but a product needs many
 	if s.Whiten {
-		height = min(rowsAtATime, len(samples))
+		height = min(rowsAtATime, len(rows))
 	}
 	buffers := make([]dense.Matrix, s.threads.Count())
-	return s.threads.Try((len(samples)+rowsAtATime-1)/rowsAtATime, func(worker, block int) error {
+	return s.threads.Try((len(rows)+rowsAtATime-1)/rowsAtATime, func(worker, block int) error {
 		if buffers[worker].Data == nil {
 			buffers[worker] = dense.New(height, n)
 		}
-		for first, end := block*rowsAtATime, min((block+1)*rowsAtATime, len(samples)); first < end; first += height {
-			count := min(height, end-first)
-			z := buffers[worker].Block(0, 0, count, n)
-			if err := s.read(z, samples[first:first+count]); err != nil {
+		end := min((block+1)*rowsAtATime, len(rows))
+		for first := block * rowsAtATime; first < end; first += height {
+			z := buffers[worker].Block(0, 0, min(height, end-first), n)
+			if err := s.read(z, rows[first:first+z.Rows]); err != nil {
 				return err
 			}
 			if s.Whiten {
@@ -86,39 +105,25 @@ func (s *Space) setRows(first int, rows dense.Matrix) {
 	}
 }
 
-// covariance gives the upper triangle of the standardised samples' covariance.
-func (s *Space) covariance(ctx context.Context, samples []int) (dense.Matrix, error) {
-	const height = 256
-	n := s.source.Features
-	sum, z := dense.New(n, n), dense.New(min(height, len(samples)), n)
-	for block := range slices.Chunk(samples, height) {
-		const few = 32
-		err := s.threads.Among(1<<16/(n*height)).Try((len(block)+few-1)/few, func(_, part int) error {
-			return s.read(z.Block(part*few, 0, few, n), block[part*few:min((part+1)*few, len(block))])
+// covariance gives the upper triangle of the standardised samples' covariance. Their centre is nil if it is 0.
+func (s *Space) covariance(ctx context.Context, rows []int, centre []float64) (dense.Matrix, error) {
+	const height, few = 256, 32
+	n := s.samples.Features
+	sum, buffer := dense.New(n, n), dense.New(min(height, len(rows)), n)
+	readers := s.threads.Among(1 << 16 / (n * height))
+	for block := range slices.Chunk(rows, height) {
+		err := readers.Try((len(block)+few-1)/few, func(_, part int) error {
+			return s.read(buffer.Block(part*few, 0, few, n), block[part*few:min((part+1)*few, len(block))])
 		})
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return sum, err
 		}
-		rows := z.Block(0, 0, len(block), n)
-		dense.UpdateUpper(s.threads, sum, rows, rows, simd.AtB, simd.Plus)
+		z := buffer.Block(0, 0, len(block), n)
+		for i := range z.Rows {
+			Standardize(z.Row(i), centre, nil)
+		}
+		dense.UpdateUpper(s.threads, sum, z, z, simd.AtB, simd.Plus)
 	}
-	floats.Scale(1/float64(len(samples)), sum.Data)
+	floats.Scale(1/float64(len(rows)), sum.Data)
 	return sum, nil
-}
-
-// fitWhitening turns the covariance, whose trace is variance, into A. That divides each principal
-// direction by √(s² + 0.3·mean s²), up to a rotation. It gives the whitened variance.
-func (s *Space) fitWhitening(covariance dense.Matrix, variance float64) float64 {
-	ridge := 0.3 * variance / float64(s.Rank)
-	for i := range covariance.Rows {
-		covariance.Row(i)[i] += ridge
-	}
-	dense.Cholesky(s.threads, covariance)
-	dense.InvertUpper(s.threads, covariance)
-	s.whiten, s.rest = dense.NewUpper(covariance), 1/math.Sqrt(ridge)
-	whitened := float64(covariance.Rows)
-	for i := range covariance.Rows {
-		whitened -= ridge * floats.Dot(covariance.Row(i), covariance.Row(i))
-	}
-	return whitened
 }

@@ -1,11 +1,11 @@
 package space
 
 import (
-	"math"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
@@ -18,7 +18,8 @@ type span struct {
 	inverse dense.Matrix
 	pivots  []int
 
-	mu             sync.Mutex
+	mu sync.Mutex
+	// rows caches Z, and explicit caches B.
 	rows, explicit dense.Matrix
 }
 
@@ -37,7 +38,7 @@ func (p *span) pivotRows(s *Space) dense.Matrix {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.rows.Data == nil {
-		p.rows = borrow(len(p.pivots), s.source.Features)
+		p.rows = borrow(len(p.pivots), s.samples.Features)
 		_ = s.read(p.rows, p.pivots) // these samples have been read before
 	}
 	return p.rows
@@ -69,78 +70,101 @@ func (p *span) basis(s *Space) dense.Matrix {
 
 // fillFromSpan finds the fitted rows' coordinates in their span, from a pivoted Cholesky factor of
 // their Gram matrix.
-func (s *Space) fillFromSpan(samples []int, fitted int) error {
-	n := s.source.Features
-	z := borrow(len(samples), n)
+func (s *Space) fillFromSpan(rows []int) error {
+	z := borrow(len(rows), s.samples.Features)
 	defer spare.Put(&z)
-	if err := s.read(z, samples); err != nil {
+	if err := s.read(z, rows); err != nil {
 		return err
 	}
-	order := make([]int, fitted)
-	for i := range order {
-		order[i] = i
-	}
-	inMemory := Source{n, func(dst []float64, i int) error {
-		copy(dst, z.Row(i))
-		return nil
-	}}
-	variance, err := s.fitMoments(inMemory, order)
+	c, err := s.fitMoments(source.InMemory(z), source.Every(s.Fitted))
 	if err != nil {
 		return err
 	}
 	for i := range z.Rows {
 		s.standardize(z.Row(i))
 	}
-	train := z.Block(0, 0, fitted, n)
-	factor, pivots := dense.PivotedCholesky(s.threads, dense.Gram(s.threads, train), rankTolerance, s.Rank)
-	k := len(pivots)
-	s.Rank, s.span = k, &span{inverse: dense.New(k, k)}
-	for j, pivot := range pivots {
-		s.span.pivots = append(s.span.pivots, samples[pivot])
-		for i := range j + 1 {
-			s.span.inverse.Row(i)[j] = factor.Row(i)[pivot]
-		}
-	}
-	dense.InvertUpper(s.threads, s.span.inverse)
-
-	c := dense.New(len(samples), k)
-	simd.Transpose(c.Block(0, 0, fitted, k), factor)
-	if others := len(samples) - fitted; others > 0 {
-		all := dense.Product(s.threads, z.Block(fitted, 0, others, n), train, simd.ABt)
-		overlaps := dense.New(others, k)
-		for i := range others {
-			for j, pivot := range pivots {
-				overlaps.Row(i)[j] = all.Row(i)[pivot]
-			}
-		}
-		dense.Update(s.threads, c.Block(fitted, 0, others, k), overlaps, s.span.inverse, simd.AB, simd.Set)
-	}
+	fitted := z.Block(0, 0, s.Fitted, z.Cols)
+	gram := dense.Gram(s.threads, fitted)
+	factor, pivots := dense.PivotedCholesky(s.threads, gram, rankTolerance, min(s.Rank, c.mostRank))
+	s.Rank = len(pivots)
+	s.span = newSpan(s.threads, factor, pivots, rows)
+	coordinates := s.coordinatesInSpan(z, factor, pivots)
 	if s.Whiten {
+		if !s.Centred {
+			c.centre = centreColumns(factor)
+		}
 		covariance := dense.Gram(s.threads, factor)
-		floats.Scale(1/float64(fitted), covariance.Data)
-		variance = s.fitWhitening(covariance, variance)
-		s.whiten.Multiply(s.threads, c)
+		floats.Scale(1/float64(s.Fitted), covariance.Data)
+		c = s.fitWhitening(covariance, c)
+		s.whiten.Multiply(s.threads, coordinates)
 	}
-	s.Gain = 1 / math.Sqrt(variance)
+	s.Gain = c.gain()
 
-	width := n
+	values, width := z, z.Cols
 	switch {
 	case s.Reduce:
 		// Splits differ a little in rank, and padding lets them share a program.
-		s.Coordinates, width = k, (k+7)/8*8
+		values, width = coordinates, (s.Rank+7)/8*8
+		s.Coordinates = s.Rank
 	case s.Whiten:
-		c = s.span.expand(s.threads, s, c)
-		if others := len(samples) - fitted; others > 0 { // these reach outside the span
-			whitened := s.Whitening().Apply(s.threads, z.Block(fitted, 0, others, n))
-			for i := range others {
-				copy(c.Row(fitted+i), whitened.Row(i))
-			}
-		}
-	default:
-		c = z
+		values = s.whitenedFeatures(z, coordinates)
 	}
-	s.Table = program.NewTable(len(samples), width, s.Float64)
-	s.setRows(0, c)
+	s.Table = program.NewTable(len(rows), width, s.Float64)
+	s.setRows(0, values)
 	s.Release()
 	return nil
+}
+
+// newSpan takes the factor of some rows' Gram matrix, and the pivots' places among those rows.
+func newSpan(threads parallel.Threads, factor dense.Matrix, pivots, rows []int) *span {
+	p := &span{inverse: dense.New(len(pivots), len(pivots))}
+	for j, pivot := range pivots {
+		p.pivots = append(p.pivots, rows[pivot])
+		for i := range j + 1 {
+			p.inverse.Row(i)[j] = factor.Row(i)[pivot]
+		}
+	}
+	dense.InvertUpper(threads, p.inverse)
+	return p
+}
+
+// coordinatesInSpan is z·Bᵀ. Those of the fitted rows are the factor's columns.
+func (s *Space) coordinatesInSpan(z, factor dense.Matrix, pivots []int) dense.Matrix {
+	coordinates := dense.New(z.Rows, s.Rank)
+	simd.Transpose(coordinates.Block(0, 0, s.Fitted, s.Rank), factor)
+	others := z.Rows - s.Fitted
+	if others == 0 {
+		return coordinates
+	}
+	withFitted := dense.Product(s.threads, z.Block(s.Fitted, 0, others, z.Cols), z.Block(0, 0, s.Fitted, z.Cols), simd.ABt)
+	withPivots := dense.New(others, s.Rank)
+	for i := range others {
+		for j, pivot := range pivots {
+			withPivots.Row(i)[j] = withFitted.Row(i)[pivot]
+		}
+	}
+	dense.Update(s.threads, coordinates.Block(s.Fitted, 0, others, s.Rank), withPivots, s.span.inverse, simd.AB, simd.Set)
+	return coordinates
+}
+
+// centreColumns takes the mean column off each column of m, and gives it.
+func centreColumns(m dense.Matrix) []float64 {
+	mean := make([]float64, m.Rows)
+	for i := range mean {
+		mean[i] = floats.Sum(m.Row(i)) / float64(m.Cols)
+		floats.AddConst(-mean[i], m.Row(i))
+	}
+	return mean
+}
+
+// whitenedFeatures gives the rows of z whitened, from their whitened coordinates in the span.
+func (s *Space) whitenedFeatures(z, coordinates dense.Matrix) dense.Matrix {
+	whitened := s.span.expand(s.threads, s, coordinates)
+	if others := z.Rows - s.Fitted; others > 0 { // these reach outside the span
+		outside := s.Whitening().Apply(s.threads, z.Block(s.Fitted, 0, others, z.Cols))
+		for i := range others {
+			copy(whitened.Row(s.Fitted+i), outside.Row(i))
+		}
+	}
+	return whitened
 }

@@ -24,7 +24,7 @@ type workload struct {
 
 // workloads are the benchmark's, and the default model on the same data.
 func workloads() []workload {
-	training := func(distance graph.Distance, features, prototypes, rank int, optimizer graph.Optimizer, batch int) graph.Training {
+	training := func(distance *graph.Distance, features, prototypes, rank int, optimizer graph.Optimizer, batch int) graph.Training {
 		m := graph.Model{Cost: graph.GLVQ, Activation: graph.Identity, Distance: distance, Metric: graph.Plain, Features: features, Rank: rank}
 		if rank > 0 {
 			m.Metric = graph.GlobalMatrix

@@ -32,6 +32,9 @@ func (v Value) Choose(yes, no Value) Value { return v.Apply("Where", yes, no) }
 // Count is 1 where the test v holds, and else 0.
 func (v Value) Count() Value { return v.Op("Cast", []Value{v}, Int("to", int(Double))) }
 
+// Whole turns doubles that are whole numbers into integers.
+func (v Value) Whole() Value { return v.Op("Cast", []Value{v}, Int("to", int(Int64))) }
+
 // Sum sums over an axis, which stays with length 1.
 func (v Value) Sum(axis int) Value { return v.Apply("ReduceSum", v.Ints([]int{axis})) }
 

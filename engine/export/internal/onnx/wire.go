@@ -17,9 +17,10 @@ func (m message) bytes(field protowire.Number, v []byte) message {
 	return protowire.AppendBytes(protowire.AppendTag(m, field, protowire.BytesType), v)
 }
 
-// The fields of onnx.proto, a line for each message.
+// The fields of onnx.proto, a paragraph for each message.
 const (
-	modelIRVersion, modelProducer, modelProducerVersion, modelDoc, modelGraph, modelOpset, modelMetadata = 1, 2, 3, 6, 7, 8, 14
+	modelIRVersion, modelProducer, modelProducerVersion = 1, 2, 3
+	modelDoc, modelGraph, modelOpset, modelMetadata     = 6, 7, 8, 14
 
 	opsetVersion = 2
 
@@ -67,7 +68,8 @@ func Int(name string, v int) Attribute {
 
 // Text is a string attribute.
 func Text(name, v string) Attribute {
-	return Attribute(message{}.text(attributeName, name).text(attributeString, v).number(attributeType, stringAttribute))
+	named := message{}.text(attributeName, name)
+	return Attribute(named.text(attributeString, v).number(attributeType, stringAttribute))
 }
 
 // signature describes an input or output with a row for each sample.

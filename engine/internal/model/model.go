@@ -1,0 +1,118 @@
+// Package model is a trained classifier as plain data, with a check that its parts fit each other.
+package model
+
+import (
+	"errors"
+
+	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/engine/internal/space"
+	"github.com/lvqgpu/lvqgpu/engine/prep"
+	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
+	"github.com/lvqgpu/lvqgpu/internal/dense"
+)
+
+// Model is a trained classifier. engine.Model documents the fields that users see.
+//
+// A sample goes from the Input columns through the Steps to the Columns. The Geometry admits it, and it
+// is then in the prototypes' units. The Scaling takes both to where the Distance compares them.
+type Model struct {
+	Config         settings.Config
+	Seed           uint64
+	Cost           float64
+	Classes        []string
+	Counts         []int
+	Positive       int
+	LabelName      string
+	Input, Columns prep.Columns
+	Steps          []prep.Step
+	// Distance is that of the Config, or the one that stood in for it.
+	Distance                   *graph.Distance
+	PrototypeClasses, MatrixOf []int
+
+	// Arrays holds by name what the Structure declares. A model with Ω has any whitening in that.
+	Arrays map[string]dense.Matrix
+	space.Scaling
+
+	// Deviations and Importance are by column, in a model that WeighsFeatures.
+	Deviations, Importance []float64
+}
+
+// Structure gives the model as package graph knows it.
+func (m *Model) Structure() graph.Model {
+	s := graph.Model{
+		Cost: m.Config.Cost(), Metric: m.Config.Metric(), Distance: m.Distance, Order: m.Config.Order(),
+		Features: m.Columns.Count, Classes: m.PrototypeClasses, MatrixOf: m.MatrixOf,
+		LearnVariances: m.Config.LearnsVariances(), Float64: true,
+	}
+	if s.Metric.HasMatrix() {
+		s.Rank = m.Omega().Rows / s.Matrices()
+	}
+	return s
+}
+
+// Geometry gives what the model's samples must be.
+func (m *Model) Geometry() space.Geometry { return space.GeometryOf(m.Structure(), m.Scale != nil) }
+
+// Prototypes has a row for each entry of PrototypeClasses.
+func (m *Model) Prototypes() dense.Matrix { return m.Arrays[graph.Prototypes] }
+
+// Omega has no rows if the model has no matrix. Local matrices are stacked.
+func (m *Model) Omega() dense.Matrix { return m.Arrays[graph.Omega] }
+
+// Values gives an array row by row, or nil if the model has none of that name.
+func (m *Model) Values(name string) []float64 { return dense.Values(m.Arrays[name]) }
+
+// Number gives an array of one entry, or 0 if the model has none of that name.
+func (m *Model) Number(name string) float64 {
+	if values := m.Values(name); len(values) > 0 {
+		return values[0]
+	}
+	return 0
+}
+
+// LearnsMetric reports whether the model has relevances or a matrix.
+func (m *Model) LearnsMetric() bool { return m.Config.Metric() != graph.Plain }
+
+// WeighsFeatures reports whether the model has learnt a linear map of the features, whose weights only
+// compare beside the features' deviations.
+func (m *Model) WeighsFeatures() bool { return m.LearnsMetric() && m.Distance.Domain == graph.Real }
+
+// Samples gives a dataset's rows in the model's Columns. It matches them by name or by axis.
+func (m *Model) Samples(d *dataset.Dataset) (source.Samples, error) {
+	aligned, err := d.Align(m.Input.Names, m.Input.Axis, m.Input.Count)
+	if err != nil {
+		return source.Samples{}, err
+	}
+	pipeline, err := prep.New(m.Steps, m.Input)
+	if err != nil {
+		return source.Samples{}, err
+	}
+	raw := source.Raw(aligned)
+	raw.Samples = raw.Then(func(values []float64) error {
+		_, err := source.Inspect(values)
+		return err
+	})
+	return raw.Through(pipeline).Samples, nil
+}
+
+// Handle is embedded in engine.Model. It lets the packages under engine reach the Model behind that,
+// and gives users nothing.
+type Handle struct{ model *Model }
+
+// NewHandle gives a handle on m.
+func NewHandle(m *Model) Handle { return Handle{m} }
+
+func (h *Handle) held() *Model { return h.model }
+
+// Behind gives the Model behind an engine.Model. It refuses a nil or an empty one.
+func Behind[T any, P interface {
+	*T
+	held() *Model
+}](face P) (*Model, error) {
+	if face == nil || face.held() == nil {
+		return nil, errors.New("the model is nil or empty: train one with Fit, or Load one")
+	}
+	return face.held(), nil
+}

@@ -1,0 +1,62 @@
+package modelfile
+
+import (
+	"archive/zip"
+	"encoding/binary"
+	"encoding/json"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/engine/internal/model"
+	"github.com/lvqgpu/lvqgpu/graph"
+)
+
+// Write writes a model. The same model gives the same bytes.
+func Write(w io.Writer, m *model.Model) error {
+	archive := zip.NewWriter(w)
+	file, err := archive.CreateHeader(&zip.FileHeader{Name: headerEntry})
+	if err != nil {
+		return err
+	}
+	if err := json.NewEncoder(file).Encode(headerOf(m)); err != nil {
+		return err
+	}
+	for _, e := range slices.Concat(entries(m), stepEntries(m)) {
+		if err := e.write(archive); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}
+
+func headerOf(m *model.Model) header {
+	h := header{
+		Format: format, Version: version, Config: m.Config, Seed: m.Seed,
+		Classes: m.Classes, Counts: m.Counts, Positive: m.Positive, LabelName: m.LabelName, Input: columns(m.Input),
+		Distance: m.Distance.Name, PrototypeClasses: m.PrototypeClasses, MatrixOf: m.MatrixOf,
+		Rest: m.Whitening.Rest, Variance: m.Number(graph.Variance), Dimension: m.Number(graph.Dimension),
+	}
+	if !math.IsNaN(m.Cost) {
+		h.Cost = &m.Cost
+	}
+	if m.Geometry().Positive {
+		h.Floor = graph.Floor(m.Columns.Count)
+	}
+	for _, s := range m.Steps {
+		h.Steps = append(h.Steps, step{s.Name, s.Args})
+	}
+	return h
+}
+
+func (e entry) write(archive *zip.Writer) error {
+	values := e.get()
+	if values.Rows == 0 {
+		return nil
+	}
+	file, err := archive.CreateHeader(&zip.FileHeader{Name: e.name + arraySuffix})
+	for i := 0; i < values.Rows && err == nil; i++ {
+		err = binary.Write(file, binary.LittleEndian, values.Row(i))
+	}
+	return err
+}

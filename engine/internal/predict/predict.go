@@ -1,0 +1,149 @@
+// Package predict runs a model's prediction graph on the CPU, in float64.
+package predict
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/lvqgpu/lvqgpu/cpu"
+	"github.com/lvqgpu/lvqgpu/engine/internal/model"
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/engine/internal/space"
+	"github.com/lvqgpu/lvqgpu/engine/prep"
+	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/dense"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
+)
+
+// Program gives a model's graph.Prediction with its shared inputs. Its samples are those that the model's
+// Geometry has admitted, after its Scaling.
+func Program(m *model.Model) (*program.Program, map[string][]float64) {
+	inputs := map[string][]float64{}
+	for name := range m.Arrays {
+		if name == graph.Prototypes {
+			inputs[name] = dense.Values(m.Scaling.Apply(dense.Clone(m.Prototypes())))
+		} else {
+			inputs[name] = m.Values(name)
+		}
+	}
+	return graph.Prediction{Model: m.Structure(), ClassCount: len(m.Classes), Positive: m.Positive}.Program(), inputs
+}
+
+// Predictor is a compiled model. It is safe for concurrent use.
+type Predictor struct {
+	evaluator     *cpu.Evaluator
+	geometry      space.Geometry
+	scaling       space.Scaling
+	classes       int
+	probabilities bool
+}
+
+// atATime is the most samples that a thread takes through the program together.
+const atATime = 48
+
+// Lazily gives a function that compiles the model when it is first called.
+func Lazily(m *model.Model) func() (*Predictor, error) {
+	return sync.OnceValues(func() (*Predictor, error) {
+		lowered, inputs := Program(m)
+		evaluator, err := cpu.NewEvaluator(lowered, inputs, atATime)
+		return &Predictor{evaluator, m.Geometry(), m.Scaling, len(m.Classes), m.Config.Cost().Mixture}, err
+	})
+}
+
+// Result has an entry, or a row with an entry for each class, for each sample. Matrices have no gaps.
+// The Probabilities have no rows unless the model gives some.
+type Result struct {
+	Classes               []int
+	Margins               []float64
+	Scores, Probabilities dense.Matrix
+}
+
+// Predict classifies some rows of samples that are in the model's Columns. The bias is taken off the
+// positive class's distance.
+func (p *Predictor) Predict(
+	ctx context.Context, threads parallel.Threads, samples source.Samples, rows []int, bias float64,
+) (*Result, error) {
+	samples = p.geometry.Admit(samples)
+	biases := program.NewTable(1, atATime, true)
+	for i := range atATime {
+		biases.F64[i] = bias
+	}
+	result := p.newResult(len(rows))
+	return result, threads.Try((len(rows)+atATime-1)/atATime, func(_, block int) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		first := block * atATime
+		own := rows[first:min(first+atATime, len(rows))]
+		table := borrowTable(samples.Features)
+		defer spareTables.Put(table)
+		if err := p.fill(table, samples, own); err != nil {
+			return err
+		}
+		inputs := map[string]*program.Table{graph.Samples: table, graph.Bias: biases}
+		return result.record(first, own, p.evaluator.Tables(&program.Set{Samples: len(own), Inputs: inputs}))
+	})
+}
+
+func (p *Predictor) newResult(samples int) *Result {
+	byClass := func() dense.Matrix { return dense.Of(make([]float64, samples*p.classes), p.classes) }
+	r := &Result{Classes: make([]int, samples), Margins: make([]float64, samples), Scores: byClass()}
+	if p.probabilities {
+		r.Probabilities = byClass()
+	}
+	return r
+}
+
+// spareTables spares a study from allocating a table for each of its thousands of models.
+var spareTables sync.Pool
+
+func borrowTable(features int) *program.Table {
+	if table, ok := spareTables.Get().(*program.Table); ok && table.Cols == features {
+		return table
+	}
+	return program.NewTable(atATime, features, true)
+}
+
+// fill puts the rows, scaled, at the top of the table.
+func (p *Predictor) fill(table *program.Table, samples source.Samples, rows []int) error {
+	x := dense.Matrix{Data: table.F64, Rows: len(rows), Cols: table.Cols, Stride: table.Stride}
+	for i, row := range rows {
+		if err := samples.Read(x.Row(i), row); err != nil {
+			return err
+		}
+	}
+	scaled := p.scaling.Apply(x)
+	if p.scaling.Whitens() {
+		for i := range rows {
+			table.SetRow(i, scaled.Row(i))
+		}
+	}
+	return nil
+}
+
+var errNotFinite = errors.New("its distance to a prototype is not finite: its values are far too large")
+
+// record copies the tables, which have a column for each of the rows, to the samples from first on.
+func (r *Result) record(first int, rows []int, tables []*program.Table) error {
+	for i, row := range rows {
+		sample := first + i
+		r.Classes[sample] = int(tables[graph.TableClass].F64[i])
+		if r.Classes[sample] == graph.NoClass {
+			return &prep.RowError{Row: row, Err: errNotFinite}
+		}
+		r.Margins[sample] = tables[graph.TableMargin].F64[i]
+		copyColumn(r.Scores.Row(sample), tables[graph.TableScores], i)
+		if r.Probabilities.Rows > 0 {
+			copyColumn(r.Probabilities.Row(sample), tables[graph.TableProbabilities], i)
+		}
+	}
+	return nil
+}
+
+func copyColumn(dst []float64, table *program.Table, column int) {
+	for i := range dst {
+		dst[i] = table.F64[i*table.Stride+column]
+	}
+}

@@ -1,0 +1,111 @@
+package schedule
+
+import (
+	"context"
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
+)
+
+// batch is the runs that are in memory together, those of a workspace next to each other.
+type batch struct {
+	*Scheduler
+	runs []*plannedRun
+}
+
+func (b batch) workspaces() []*workspace {
+	workspaces := make([]*workspace, len(b.runs))
+	for i, r := range b.runs {
+		workspaces[i] = r.workspace
+	}
+	return slices.Compact(workspaces)
+}
+
+func (b batch) train(ctx context.Context) error {
+	workspaces, threads := b.workspaces(), b.options.Threads
+	err := threads.Try(len(workspaces), func(_, i int) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return workspaces[i].build(ctx, threads.Among(len(workspaces)))
+	})
+	if err != nil {
+		return err
+	}
+	return b.device.Run(ctx, b.jobs()...)
+}
+
+// jobKey is what the runs of one job have in common.
+type jobKey struct {
+	program *program.Program
+	steps   int
+	curve   bool
+	// reference is set where the program reads the workspace's Reference, of which a job has one.
+	reference *workspace
+}
+
+// jobs puts the runs that have one program and one schedule into one job.
+func (b batch) jobs() []*program.Job {
+	const large = 32 << 20 // values
+	var keys []jobKey
+	runsOf := map[jobKey][]*plannedRun{}
+	for _, r := range b.runs {
+		r.fitToSpace()
+		r.training.Recompute = b.onCPU() && len(r.Train)*r.training.Features > large
+		key := jobKey{program: r.training.Program(), steps: r.steps(), curve: r.Curve}
+		if r.training.NearReference {
+			key.reference = r.workspace
+		}
+		if runsOf[key] == nil {
+			keys = append(keys, key)
+		}
+		runsOf[key] = append(runsOf[key], r)
+	}
+	jobs, sets := make([]*program.Job, len(keys)), sets{}
+	for i, key := range keys {
+		jobs[i] = newJob(key.program, runsOf[key], sets, b.options.Threads.Among(len(b.runs)))
+		jobs[i].Progress = b.progress
+	}
+	return jobs
+}
+
+func newJob(p *program.Program, runs []*plannedRun, sets sets, threads parallel.Threads) *program.Job {
+	first := runs[0]
+	job := &program.Job{
+		Program: p, Float64: first.training.Float64, Epochs: first.steps(), Checkpoints: first.checkpoints(),
+		Shared: map[string][]float64{graph.Reference: first.workspace.space.Reference},
+		Load:   func(run int) (map[string][]float64, error) { return runs[run].inputs(threads), nil },
+		Finish: func(run int, result program.Result) error {
+			runs[run].trained = result
+			return nil
+		},
+	}
+	for _, r := range runs {
+		run := program.Run{Set: sets.of(r), Seed: r.Seed}
+		if r.training.Batch > 0 {
+			for _, place := range r.places() {
+				run.Train = append(run.Train, int32(place))
+			}
+		}
+		job.Runs = append(job.Runs, run)
+	}
+	return job
+}
+
+// sets lets the runs with one workspace and one slice of labels share a set.
+type sets map[setKey]*program.Set
+
+type setKey struct {
+	workspace *workspace
+	labels    *int
+}
+
+func (s sets) of(r *plannedRun) *program.Set {
+	key := setKey{r.workspace, &r.ClassOf[0]}
+	if s[key] == nil {
+		s[key] = r.set()
+	}
+	return s[key]
+}

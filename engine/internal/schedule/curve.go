@@ -1,0 +1,70 @@
+package schedule
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
+)
+
+// ErrFailedRun is engine.ErrFailedRun.
+var ErrFailedRun = errors.New("training failed")
+
+// CurvePoint is engine.CurvePoint, which documents the fields and converts from it.
+type CurvePoint struct {
+	Epoch                       int
+	Cost, TrainError, TestError float64
+}
+
+func (r *plannedRun) curve() (curve []CurvePoint) {
+	lookAhead := r.steps() - r.epochs()
+	for i, step := range r.checkpoints() {
+		trace := r.trained.Traces[i]
+		p := CurvePoint{
+			Epoch:      max(step-lookAhead, 0),
+			Cost:       trace[graph.TraceCost],
+			TrainError: trace[graph.TraceTrainError],
+			TestError:  trace[graph.TraceTestError],
+		}
+		if r.training.Cost.RuleOnly {
+			p.Cost = math.NaN()
+		}
+		if !r.Curve || len(r.Test) == 0 {
+			p.TestError = math.NaN()
+		}
+		curve = append(curve, p)
+	}
+	return curve
+}
+
+// failure says why a run has failed, or gives nil.
+func (r *plannedRun) failure(first, last CurvePoint) error {
+	notFinite := func(values []float64) bool { return !source.Finite(values...) }
+	costLost := !r.training.Cost.RuleOnly && !source.Finite(last.Cost)
+	// Too high a rate can fling the prototypes to where the cost is low but the classes are lost.
+	flung := graph.Optimizer(r.Config.Optimizer) == graph.SGD &&
+		last.TrainError > first.TrainError+max(0.25, 2/math.Sqrt(float64(len(r.Train))))
+	switch {
+	case costLost || slices.ContainsFunc(r.trained.Outputs, notFinite):
+		return usage.Errorf("%w: the model is no longer finite; %v", ErrFailedRun, r.advice())
+	case last.Cost > first.Cost+0.002+0.02*math.Abs(first.Cost):
+		return usage.Errorf("%w: the cost rose from %.4g to %.4g; %v", ErrFailedRun, first.Cost, last.Cost, r.advice())
+	case flung:
+		return usage.Errorf("%w: the training error rose from %.3g to %.3g; %v",
+			ErrFailedRun, first.TrainError, last.TrainError, r.advice())
+	}
+	return nil
+}
+
+func (r *plannedRun) advice() usage.Text {
+	switch {
+	case r.Config.LR > 0:
+		return usage.Textf("try a lower rate, such as {lr} %.1g, or leave {lr} out", r.Config.LR/100)
+	case r.training.Optimizer != graph.LBFGS:
+		return usage.Textf("try a low rate, such as {lr} 1e-4")
+	}
+	return usage.Textf("try {precision} float64")
+}

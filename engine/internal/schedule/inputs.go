@@ -1,0 +1,131 @@
+package schedule
+
+import (
+	"context"
+	"math"
+
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/engine/internal/start"
+	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
+)
+
+// places gives the training rows' places in the workspace's table.
+func (r *plannedRun) places() []int {
+	if r.workspace.holdsAll {
+		return r.Train
+	}
+	return source.Every(len(r.Train))
+}
+
+// set gives the workspace's table with the run's labels.
+func (r *plannedRun) set() *program.Set {
+	labels := make([]float64, len(r.workspace.rows))
+	for i, row := range r.workspace.rows {
+		labels[i] = float64(r.ClassOf[row])
+	}
+	return &program.Set{Samples: len(labels), Inputs: map[string]*program.Table{
+		graph.Samples: r.workspace.space.Table,
+		graph.Labels:  program.TableOf(labels, len(labels), r.training.Float64),
+	}}
+}
+
+// inputs gives a run's start and its settings, in the table's units.
+func (r *plannedRun) inputs(threads parallel.Threads) map[string][]float64 {
+	c, w, places := r.Config, r.workspace, r.places()
+	weights, members := make([]float64, len(w.rows)), make([][]int, len(r.counts))
+	for i, place := range places {
+		class := r.ClassOf[r.Train[i]]
+		weights[place] = r.weights[class]
+		members[class] = append(members[class], place)
+	}
+	in := start.Run{
+		Config: c, Model: r.training.Model, Rank: r.rank, Space: w.space,
+		Train: places, Members: members, Seed: r.Seed, Threads: threads,
+	}.Parameters()
+	in[graph.Weights] = weights
+	in[graph.HeldOut] = r.heldOut()
+	in[graph.Beta] = []float64{c.Beta}
+	in[graph.Eta] = []float64{c.LogDet}
+	in[graph.Rho] = []float64{c.Anchor}
+	in[graph.Anchor] = in[graph.Omega]
+	in[graph.Variance] = []float64{r.variance()}
+	in[graph.LogPriors] = r.logPriors()
+	in[graph.Dimension] = []float64{r.dimension()}
+	for _, p := range r.training.Parameters() {
+		in[graph.Rate(p.Name)] = []float64{c.Rate(r.training, p.Name, len(r.Train), w.space.Gain)}
+	}
+	return in
+}
+
+// heldOut weighs those test rows that the table holds.
+func (r *plannedRun) heldOut() []float64 {
+	weights := make([]float64, len(r.workspace.rows))
+	for i, row := range r.Test {
+		switch {
+		case r.workspace.holdsAll:
+			weights[row] = 1 / float64(len(r.Test))
+		case r.Curve:
+			weights[len(r.Train)+i] = 1 / float64(len(r.Test))
+		}
+	}
+	return weights
+}
+
+// distanceGain is the factor from a distance in the user's units to one in the table's.
+func (r *plannedRun) distanceGain() float64 {
+	gain := 1.0
+	for range r.training.Distance.Degree {
+		gain *= r.workspace.space.Gain
+	}
+	return gain
+}
+
+// variance is 0, which asks for the default, only if none was given.
+func (r *plannedRun) variance() float64 {
+	if r.Config.Sigma2 == 0 {
+		return 0
+	}
+	return max(r.Config.Sigma2*r.distanceGain(), math.SmallestNonzeroFloat32)
+}
+
+func (r *plannedRun) logPriors() []float64 {
+	return r.Config.LogPriors(r.training.Classes, r.counts, r.weights)
+}
+
+// dimension is that of a mixture's Gaussians. Densities of other shapes have no known normalisation.
+func (r *plannedRun) dimension() float64 {
+	switch {
+	case !r.training.Distance.Quadratic || !r.training.LearnVariances:
+		return 0
+	case r.rank > 0:
+		return float64(r.rank)
+	}
+	return float64(r.workspace.space.Rank)
+}
+
+// AtStart gives a run's model and all its inputs as training would see them, on the training rows alone.
+func (s *Scheduler) AtStart(ctx context.Context, run Run) (graph.Model, map[string][]float64, error) {
+	planned, err := s.plan([]Run{run})
+	if err == nil {
+		err = planned[0].workspace.build(ctx, s.options.Threads)
+	}
+	if err != nil {
+		return graph.Model{}, nil, source.Located(s.data, err)
+	}
+	r := planned[0]
+	r.fitToSpace()
+	in, table := r.inputs(s.options.Threads), r.workspace.space.Table
+	var weights []float64
+	for i, place := range r.places() {
+		sample := make([]float64, table.Cols)
+		table.Row(sample, place)
+		in[graph.Samples] = append(in[graph.Samples], sample...)
+		in[graph.Labels] = append(in[graph.Labels], float64(r.ClassOf[r.Train[i]]))
+		weights = append(weights, in[graph.Weights][place])
+	}
+	in[graph.Weights] = weights
+	in[graph.Reference] = r.workspace.space.Reference
+	return r.training.Model, in, nil
+}

@@ -1,0 +1,150 @@
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/engine/internal/explain"
+	"github.com/lvqgpu/lvqgpu/engine/internal/model"
+	"github.com/lvqgpu/lvqgpu/engine/internal/predict"
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/engine/internal/space"
+	"github.com/lvqgpu/lvqgpu/engine/prep"
+	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
+	"github.com/lvqgpu/lvqgpu/internal/dense"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
+)
+
+// Result is what a run ends with. engine.Fitted documents it.
+type Result struct {
+	Failure error
+	Curve   []CurvePoint
+	Rank    int
+
+	// model lacks what only users and new samples need. It is nil after a Failure.
+	model     *model.Model
+	predictor func() (*predict.Predictor, error)
+	data      *dataset.Dataset
+	training  explain.TrainingRows
+}
+
+// newResult takes the run's prototypes, which are mapped back already.
+func (s *Scheduler) newResult(r *plannedRun, prototypes dense.Matrix, threads parallel.Threads) *Result {
+	w, curve := r.workspace, r.curve()
+	last := curve[len(curve)-1]
+	result := &Result{
+		Failure: r.failure(curve[0], last), Curve: curve, Rank: r.rank,
+		data: s.data, training: explain.TrainingRows{Samples: w.samples.Samples, Rows: r.Train, Threads: threads},
+	}
+	if result.Failure != nil {
+		return result
+	}
+	t := r.training
+	m := &model.Model{
+		Config: r.Config, Seed: r.Seed, Cost: last.Cost,
+		Classes: s.Classes, Counts: r.counts, Positive: s.Positive, LabelName: s.data.LabelName,
+		Input: source.Raw(s.data).Columns, Steps: w.samples.Steps, Columns: w.samples.Columns,
+		Distance: t.Distance, PrototypeClasses: t.Classes, MatrixOf: t.MatrixOf,
+		Arrays:  r.arrays(prototypes, threads),
+		Scaling: space.Scaling{Mean: w.space.Mean, Scale: w.space.Scale},
+	}
+	if w.space.Whiten && !t.Metric.HasMatrix() {
+		m.Whitening = w.space.Whitening()
+	}
+	if t.Cost.Activated && t.Activation != graph.Identity {
+		m.Config.Beta = cmp.Or(m.Config.Beta, r.softness())
+	}
+	result.model = m
+	result.predictor = predict.Lazily(m)
+	return result
+}
+
+// softness is the value that training gave the cost's Softness.
+func (r *plannedRun) softness() float64 { return r.trained.Outputs[len(r.trained.Outputs)-1][0] }
+
+// arrays gives all that the model's structure declares, in the features' units.
+func (r *plannedRun) arrays(prototypes dense.Matrix, threads parallel.Threads) map[string]dense.Matrix {
+	arrays := map[string]dense.Matrix{}
+	for i, p := range r.training.Parameters() {
+		switch p.Name {
+		case graph.Prototypes:
+			arrays[p.Name] = prototypes
+		case graph.Omega:
+			arrays[p.Name] = r.omega(r.trained.Outputs[i], threads)
+		default:
+			arrays[p.Name] = dense.Of(r.trained.Outputs[i], p.Shape.Cols)
+		}
+	}
+	if r.training.Cost.Mixture {
+		arrays[graph.Variance] = dense.Of([]float64{r.softness() / r.distanceGain()}, 1)
+		arrays[graph.Dimension] = dense.Of([]float64{r.dimension()}, 1)
+		arrays[graph.LogPriors] = dense.Of(r.logPriors(), 1)
+	}
+	return arrays
+}
+
+// Predict applies the model to some rows of the training dataset.
+func (r *Result) Predict(ctx context.Context, rows []int) (*predict.Result, error) {
+	if r.Failure != nil {
+		return nil, r.Failure
+	}
+	samples := r.training.Samples
+	if !within(rows, samples.Count) {
+		return nil, fmt.Errorf("expected rows from 0 to %d", samples.Count-1)
+	}
+	predictor, err := r.predictor()
+	if err != nil {
+		return nil, err
+	}
+	p, err := predictor.Predict(ctx, r.training.Threads, samples, rows, 0)
+	return p, source.Located(r.data, err)
+}
+
+// Relevances gives the model's, at less cost than Model.
+func (r *Result) Relevances() ([]float64, error) {
+	if r.Failure != nil {
+		return nil, r.Failure
+	}
+	if err := r.training.MeasureDeviations(r.model); err != nil {
+		return nil, err
+	}
+	return explain.Relevances(r.model), nil
+}
+
+// Model completes the model with what users read, and with the means that stand in for values that
+// new samples lack. Its arrays have no gaps between their rows.
+func (r *Result) Model() (*model.Model, error) {
+	if r.Failure != nil {
+		return nil, r.Failure
+	}
+	m := r.model
+	if err := r.training.MeasureImportance(m); err != nil {
+		return nil, err
+	}
+	if !imputes(m.Steps) {
+		imputing, err := prep.Fit([]prep.Step{{Name: prep.Impute}}, m.Input, r.data.X, r.training.Rows)
+		if err != nil {
+			return nil, err
+		}
+		m.Steps = slices.Concat(imputing.Steps(), m.Steps)
+	}
+	for name, array := range m.Arrays {
+		m.Arrays[name] = closeGaps(array)
+	}
+	return m, nil
+}
+
+// closeGaps moves a matrix's rows together, within its own memory.
+func closeGaps(m dense.Matrix) dense.Matrix {
+	size := m.Rows * m.Cols
+	packed := dense.Of(m.Data[:size:size], m.Cols)
+	if m.Stride != m.Cols {
+		for i := range m.Rows {
+			copy(packed.Row(i), m.Row(i))
+		}
+	}
+	return packed
+}

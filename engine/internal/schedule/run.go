@@ -1,0 +1,138 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/graph/program"
+)
+
+// Run is one model to train. engine.Run documents the fields.
+type Run struct {
+	Config      settings.Config
+	Train, Test []int
+	Curve       bool
+	ClassOf     []int
+	Seed        uint64
+}
+
+// plannedRun is a run on its way through a batch. All its defaults are filled in.
+type plannedRun struct {
+	Run
+	number    int
+	workspace *workspace
+	// counts and weights are by class: the training samples, and the weight of each.
+	counts  []int
+	weights []float64
+	// training is complete once the workspace is built. rank is then that of Ω, without padding.
+	training graph.Training
+	rank     int
+	// trained is what the device gave.
+	trained program.Result
+}
+
+// plan checks the runs, and gives each its workspace.
+func (s *Scheduler) plan(runs []Run) ([]*plannedRun, error) {
+	planned := make([]*plannedRun, len(runs))
+	workspaces, resolved := workspaceSet{}, map[settings.Config]settings.Config{}
+	all := source.Every(len(s.ClassOf))
+	for i, r := range runs {
+		if _, known := resolved[r.Config]; !known {
+			config, err := r.Config.Resolve()
+			if err != nil {
+				return nil, err
+			}
+			resolved[r.Config] = config
+		}
+		r.Config = resolved[r.Config]
+		if r.Train == nil {
+			r.Train = all
+		}
+		if r.ClassOf == nil {
+			r.ClassOf = s.ClassOf
+		}
+		if err := s.checkRows(r); err != nil {
+			return nil, fmt.Errorf("run %d: %w", i+1, err)
+		}
+		counts := countClasses(r.ClassOf, r.Train, len(s.Classes))
+		weights, err := r.Config.Weights(s.Classes, counts)
+		if err != nil {
+			return nil, err
+		}
+		p, err := s.preparation(r.Config.Preprocess)
+		if err != nil {
+			return nil, err
+		}
+		training := r.Config.Training(p.plan, counts, s.options.Precision)
+		planned[i] = &plannedRun{Run: r, number: i, counts: counts, weights: weights, training: training}
+		workspaces.add(planned[i], planned[i].newWorkspace(p, all))
+	}
+	return planned, nil
+}
+
+func within(numbers []int, limit int) bool {
+	return !slices.ContainsFunc(numbers, func(n int) bool { return n < 0 || n >= limit })
+}
+
+func (s *Scheduler) checkRows(r Run) error {
+	samples := len(s.ClassOf)
+	differsFromFirst := func(row int) bool { return r.ClassOf[row] != r.ClassOf[r.Train[0]] }
+	switch {
+	case len(r.ClassOf) != samples || !within(r.ClassOf, len(s.Classes)):
+		return fmt.Errorf("expected one of %d classes for each of %d samples", len(s.Classes), samples)
+	case !within(r.Train, samples) || !within(r.Test, samples):
+		return fmt.Errorf("expected rows from 0 to %d", samples-1)
+	case !slices.ContainsFunc(r.Train, differsFromFirst):
+		return fmt.Errorf("its %d training rows have fewer than two classes", len(r.Train))
+	}
+	return nil
+}
+
+// rankFor gives the rows of Ω, if the training rows have the given rank.
+func (r *plannedRun) rankFor(dataRank int) int {
+	size := settings.DataSize{Samples: len(r.Train), Rank: dataRank, Classes: len(r.counts)}
+	return r.Config.RankFor(r.training.Model, size)
+}
+
+// fitToSpace completes the training with what depends on the coordinates.
+func (r *plannedRun) fitToSpace() {
+	s, m := r.workspace.space, &r.training.Model
+	m.Features = s.Table.Cols
+	m.NearReference = s.Reference != nil
+	if !m.Metric.HasMatrix() {
+		return
+	}
+	r.rank = r.rankFor(s.MostRank(len(r.Train), s.Rank))
+	m.Rank = r.rank
+	// Rows of zeros stay zeros, and let splits of nearly the same rank share a program.
+	if s.Reduced() && r.rank == s.Rank && !m.Penalty {
+		m.Rank = m.Features
+	}
+}
+
+// epochs gives the moves that were asked for.
+func (r *plannedRun) epochs() int { return max(r.Config.Epochs, 0) }
+
+// steps gives the epochs that the program must take for those moves.
+func (r *plannedRun) steps() int {
+	if r.epochs() > 0 && r.training.LooksAhead() {
+		return r.epochs() + 1
+	}
+	return r.epochs()
+}
+
+// checkpoints lie closer early on, where curves are steep.
+func (r *plannedRun) checkpoints() []int {
+	epochs, points := r.epochs(), 1
+	if r.Curve {
+		points = 10
+	}
+	list, lookAhead := []int{0}, r.steps()-epochs
+	for i := 1; i <= points; i++ {
+		list = append(list, (epochs*i*i+points*points-1)/(points*points)+lookAhead)
+	}
+	return slices.Compact(list)
+}

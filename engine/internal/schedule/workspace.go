@@ -1,0 +1,150 @@
+package schedule
+
+import (
+	"context"
+	"encoding/binary"
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/engine/internal/space"
+	"github.com/lvqgpu/lvqgpu/engine/prep"
+	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
+)
+
+// preparation is a plan of preprocessing, with the steps that need no fitting done once for all runs.
+type preparation struct {
+	plan    prep.Plan
+	samples source.Prepared
+	// toFit is the other steps.
+	toFit []prep.Step
+}
+
+func (s *Scheduler) preparation(text string) (*preparation, error) {
+	if p, ok := s.preparations[text]; ok {
+		return p, nil
+	}
+	plan, err := prep.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	steps := plan.Steps
+	if s.Missing && !imputes(steps) {
+		steps = slices.Concat([]prep.Step{{Name: prep.Impute}}, steps)
+	}
+	fixed, toFit := prep.Cut(steps)
+	raw := source.Raw(s.data)
+	pipeline, err := prep.New(fixed, raw.Columns)
+	if err != nil {
+		return nil, err
+	}
+	samples, err := raw.Through(pipeline).Stored(s.options.Threads)
+	if err != nil {
+		return nil, err
+	}
+	s.preparations[text] = &preparation{plan, samples, toFit}
+	return s.preparations[text], nil
+}
+
+func imputes(steps []prep.Step) bool { return len(steps) > 0 && steps[0].Name == prep.Impute }
+
+// workspace is some rows in training coordinates, with the runs that train on them.
+type workspace struct {
+	preparation *preparation
+	recipe      space.Recipe
+	// rows are the dataset's rows in the table, of which the space is fitted to the first fitted.
+	rows   []int
+	fitted int
+	// holdsAll says that the table has every sample in its place, and a split is a choice of weights.
+	holdsAll bool
+	runs     []*plannedRun
+
+	// samples and space are set by build.
+	samples source.Prepared
+	space   *space.Space
+}
+
+// newWorkspace gives the workspace that the run needs, given the list of all rows.
+func (r *plannedRun) newWorkspace(p *preparation, all []int) *workspace {
+	w := &workspace{preparation: p, recipe: r.recipe(p), rows: r.Train, fitted: len(r.Train)}
+	// Test rows cost as much as training rows in a table of all samples, so they must not be too many.
+	switch {
+	case r.ignoresOtherRows(p, w.recipe) && 3*len(r.Train) >= len(all):
+		w.rows, w.fitted = all, len(all)
+		w.holdsAll = true
+		w.recipe.EstimateMoments = true
+	case r.Curve:
+		w.rows = slices.Concat(r.Train, r.Test)
+	}
+	return w
+}
+
+func (r *plannedRun) recipe(p *preparation) space.Recipe {
+	t := r.training
+	recipe := space.Recipe{
+		Geometry: space.GeometryOf(t.Model, p.plan.ZScore),
+		ZScore:   p.plan.ZScore,
+		Whiten:   p.plan.Whiten,
+		Float64:  t.Float64,
+	}
+	if !recipe.Rotatable {
+		return recipe
+	}
+	recipe.Reduce = r.Config.Reduce == settings.Auto && t.Optimizer != graph.Adam // which scales each coordinate
+	mostRank := recipe.MostRank(len(r.Train), p.samples.Features)
+	startsAsIdentity := r.Config.OmegaInit == settings.Auto && r.rankFor(mostRank) == mostRank
+	recipe.FindSpan = startsAsIdentity || t.Penalty || t.LearnVariances
+	return recipe
+}
+
+// ignoresOtherRows reports whether the result would be the same in a space of more than the training
+// rows. Nothing may be fitted to them but an origin and a gain, and those only cancel out of plain descent.
+func (r *plannedRun) ignoresOtherRows(p *preparation, recipe space.Recipe) bool {
+	if len(p.toFit) > 0 || recipe.ZScore || recipe.Whiten || recipe.FindSpan {
+		return false
+	}
+	if recipe.Positive {
+		return recipe.Normalised
+	}
+	return recipe.Centred && (r.training.Optimizer == graph.SGD || r.training.Optimizer == graph.Pocket)
+}
+
+// workspaceSet holds each different workspace once.
+type workspaceSet map[workspaceKey]*workspace
+
+type workspaceKey struct {
+	preparation *preparation
+	recipe      space.Recipe
+	rows        string
+}
+
+// add puts a run in the set's workspace that equals the needed one, or else in that.
+func (set workspaceSet) add(r *plannedRun, needed *workspace) {
+	key := workspaceKey{preparation: needed.preparation, recipe: needed.recipe}
+	if !needed.holdsAll {
+		rows := binary.AppendUvarint(nil, uint64(needed.fitted))
+		for _, row := range needed.rows {
+			rows = binary.AppendUvarint(rows, uint64(row))
+		}
+		key.rows = string(rows)
+	}
+	if set[key] == nil {
+		set[key] = needed
+	}
+	r.workspace = set[key]
+	r.workspace.runs = append(r.workspace.runs, r)
+}
+
+// build fits the remaining steps and the space, unless an earlier batch has.
+func (w *workspace) build(ctx context.Context, threads parallel.Threads) (err error) {
+	if w.space != nil {
+		return nil
+	}
+	w.samples, err = w.preparation.samples.Fit(w.preparation.toFit, w.rows[:w.fitted])
+	if err != nil {
+		return err
+	}
+	w.space, err = space.New(ctx, threads, w.samples.Samples, w.rows, w.fitted, w.recipe)
+	return err
+}

@@ -1,0 +1,69 @@
+package settings
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lvqgpu/lvqgpu/internal/usage"
+)
+
+// parseClassWeights gives the weights that are named. Other classes have 1.
+func parseClassWeights(text string) (map[string]float64, error) {
+	if text == unweighted || text == balanced {
+		return nil, nil
+	}
+	weights := map[string]float64{}
+	// A name may hold + and :, as in "HER2+:3+ER-:1", so a pair ends only where a number does.
+	pending := ""
+	for part := range strings.SplitSeq(text, "+") {
+		pending += part
+		colon := strings.LastIndex(pending, ":")
+		weight, err := strconv.ParseFloat(pending[colon+1:], 64)
+		if colon < 1 || err != nil {
+			pending += "+"
+			continue
+		}
+		if !(weight > 0) || math.IsInf(weight, 0) {
+			return nil, usage.Mistakef("{class-weights}: expected a weight above 0, got %q", pending)
+		}
+		weights[pending[:colon]] = weight
+		pending = ""
+	}
+	if pending != "" {
+		return nil, usage.Mistakef(
+			"{class-weights}: expected none, balanced, or pairs such as cancer:3+control:1, got %q", text)
+	}
+	return weights, nil
+}
+
+// Weights gives the weight of one training sample of each class. Over all samples they sum to 1.
+func (c Config) Weights(names []string, counts []int) ([]float64, error) {
+	named, err := parseClassWeights(c.ClassWeights)
+	if err != nil {
+		return nil, err
+	}
+	for name := range named {
+		if !slices.Contains(names, name) {
+			return nil, usage.Mistakef("{class-weights}: there is no class %q; the classes are %s",
+				name, strings.Join(names, ", "))
+		}
+	}
+	weights, total := make([]float64, len(names)), 0.0
+	for class, name := range names {
+		weight, ok := named[name]
+		if !ok {
+			weight = 1
+		}
+		if c.ClassWeights == balanced {
+			weight = 1 / float64(max(counts[class], 1))
+		}
+		weights[class] = weight
+		total += weight * float64(counts[class])
+	}
+	for class := range weights {
+		weights[class] /= total
+	}
+	return weights, nil
+}

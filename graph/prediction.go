@@ -1,0 +1,132 @@
+package graph
+
+import (
+	"math"
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/graph/op"
+	"github.com/lvqgpu/lvqgpu/graph/program"
+)
+
+// Prediction is a model's use on new samples. Every prediction is this graph, on a back end or exported.
+type Prediction struct {
+	Model
+	// ClassCount is C. It includes classes that have no prototype, which are infinitely far.
+	ClassCount int
+	// Positive is the class that the Bias favours.
+	Positive int
+}
+
+// The positions of a prediction's tables.
+const (
+	// TableClass is 1 × P: the number of the nearest class, or NoClass.
+	TableClass = iota
+	// TableMargin is 1 × P: how far that class is ahead of the next, from 0 to 1. It is negative where
+	// the Bias decided.
+	TableMargin
+	// TableScores is C × P: the distance of the nearest other class, less the class's own.
+	TableScores
+	// TableProbabilities is C × P. Only a Mixture has it.
+	TableProbabilities
+)
+
+// NoClass is the class of a sample whose distances are not all finite.
+const NoClass = -1
+
+// evidence is how a cost weighs the distances. The lower a value, the better the match.
+type evidence struct {
+	byPrototype, byClass op.Expr
+	// unit is the distance that a difference of 1 in those values stands for.
+	unit op.Expr
+	// margin compares the values of the chosen class and of its best rival.
+	margin func(chosen, rival op.Expr) op.Expr
+	// probabilities is the zero Expr, or has a row for each class.
+	probabilities op.Expr
+}
+
+// Program lowers the prediction. The model's Arrays are its shared inputs, and a set has the Samples, in
+// the coordinates of the prototypes, and their Bias.
+func (p Prediction) Program() *program.Program {
+	return lower(p, func(g *op.Graph) program.Spec {
+		spec := program.Spec{Tables: p.tables(g)}
+		for _, a := range p.Arrays() {
+			spec.Shared = append(spec.Shared, a.Name)
+		}
+		return spec
+	})
+}
+
+func (p Prediction) tables(g *op.Graph) []op.Expr {
+	// The decision is among the classes that have prototypes, which are numbered anew for it.
+	present := slices.Compact(slices.Sorted(slices.Values(p.Classes)))
+	b := p.in(g)
+	b.Classes = make([]int, len(p.Classes))
+	for j, class := range p.Classes {
+		b.Classes[j], _ = slices.BinarySearch(present, class)
+	}
+	at := b.inputs("")
+	d, _ := b.distances(at)
+	e := p.Cost.evidence(b, at, d)
+
+	isPositive := make([]int, len(present))
+	if row, ok := slices.BinarySearch(present, p.Positive); ok {
+		isPositive[row] = 1
+	}
+	biased := b.column(isPositive).Select(e.byClass.Sub(b.perSample(Bias).Div(e.unit)), e.byClass)
+	chosen := biased.ArgMin()
+	total := e.byPrototype.ColumnSums()
+	finite := total.Sub(total).Equal(g.Number(0))
+	class := finite.Select(leastWhere(chosen, b.column(present)), g.Number(NoClass))
+	margin := e.margin(leastWhere(chosen, e.byClass), leastUnless(chosen, e.byClass))
+
+	best := e.byClass.ArgMin()
+	nearestOther := best.Select(leastUnless(best, e.byClass), e.byClass.ColumnMin())
+	scores := nearestOther.Sub(e.byClass).Mul(e.unit)
+
+	forAllClasses := func(rows op.Expr, absent float64) op.Expr {
+		if len(present) == p.ClassCount {
+			return rows
+		}
+		isPresent := make([]int, p.ClassCount)
+		for _, class := range present {
+			isPresent[class] = 1
+		}
+		return b.column(isPresent).Select(rows.AddRows(present, p.ClassCount), g.Number(absent))
+	}
+	tables := []op.Expr{TableClass: class, TableMargin: margin, TableScores: forAllClasses(scores, math.Inf(-1))}
+	if e.probabilities.Valid() {
+		tables = append(tables, forAllClasses(e.probabilities, 0))
+	}
+	return tables
+}
+
+// leastWhere is the least of each column's values where the mask is set.
+func leastWhere(mask, values op.Expr) op.Expr {
+	return mask.Select(values, values.Number(math.Inf(1))).ColumnMin()
+}
+
+// leastUnless is the least of each column's values where the mask is not set.
+func leastUnless(mask, values op.Expr) op.Expr {
+	return mask.Select(values.Number(math.Inf(1)), values).ColumnMin()
+}
+
+// leastOfEachClass gives a row for each class, with the least of that class's rows. They meet in pairs,
+// as in a knock-out, so that many prototypes make a small graph.
+func leastOfEachClass(values op.Expr, classOf []int) op.Expr {
+	rowsOf := make([][]int, slices.Max(classOf)+1)
+	for row, class := range classOf {
+		rowsOf[class] = append(rowsOf[class], row)
+	}
+	if len(rowsOf) == len(classOf) {
+		return values.TakeRows(slices.Concat(rowsOf...))
+	}
+	var first, second, classOfPair []int
+	for class, rows := range rowsOf {
+		for pair := range slices.Chunk(rows, 2) { // an odd row meets itself
+			first = append(first, pair[0])
+			second = append(second, pair[len(pair)-1])
+			classOfPair = append(classOfPair, class)
+		}
+	}
+	return leastOfEachClass(values.TakeRows(first).Min(values.TakeRows(second)), classOfPair)
+}
