@@ -1,21 +1,21 @@
 package engine_test
 
 import (
-	"math"
-	"math/rand/v2"
+	"bytes"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	. "github.com/lvqgpu/lvqgpu/engine/internal/enginetest"
 	"github.com/lvqgpu/lvqgpu/engine/split"
-	"github.com/lvqgpu/lvqgpu/internal/check"
+	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/internal/testenv"
 )
 
 // bestPeer is the best test accuracy of sklvq, prosemble, logistic regression and ridge on each set's folds.
@@ -25,21 +25,22 @@ var bestPeer = map[string]float64{
 }
 
 func realSet(t *testing.T, name string) *data.Dataset {
-	return must(data.Read(shared(t, "data/"+name+".csv"), data.Options{}))
+	return Must(data.Read(testenv.Shared(t, "data/"+name+".csv"), data.Options{}))
 }
 
 func TestDefaultsOnRealData(t *testing.T) {
 	var mean float64
 	for name, peer := range bestPeer {
 		d := realSet(t, name)
-		trainer := must(engine.NewTrainer(d, onCPU))
-		folds := must(must(split.New(trainer.ClassOf, d.Groups)).Given(must(os.Open(shared(t, "data/folds/"+name+".txt")))))
+		trainer := Must(engine.NewTrainer(d, OnCPU))
+		file := Must(os.ReadFile(testenv.Shared(t, "data/folds/"+name+".txt")))
+		folds := Must(Must(split.New(trainer.ClassOf, d.Groups)).Given(bytes.NewReader(file)))
 		runs, accuracies := make([]engine.Run, len(folds)), make([]float64, len(folds))
 		for i, fold := range folds {
 			runs[i].Train = fold.Train
 		}
-		must(0, trainer.Fit(t.Context(), runs, func(i int, f *engine.Fitted) error {
-			for k, class := range must(f.Predict(t.Context(), folds[i].Test)).Classes {
+		Must(0, trainer.Fit(t.Context(), runs, func(i int, f *engine.Fitted) error {
+			for k, class := range Must(f.Predict(t.Context(), folds[i].Test)).Classes {
 				if class == trainer.ClassOf[folds[i].Test[k]] {
 					accuracies[i] += 100 / float64(len(folds[i].Test))
 				}
@@ -47,7 +48,8 @@ func TestDefaultsOnRealData(t *testing.T) {
 			return nil
 		}))
 		accuracy := stat.Mean(accuracies, nil)
-		if mean += accuracy / float64(len(bestPeer)); accuracy < peer-3 {
+		mean += accuracy / float64(len(bestPeer))
+		if accuracy < peer-3 {
 			t.Errorf("%s: %.1f%%, against the best peer's %.1f%%", name, accuracy, peer)
 		}
 	}
@@ -56,108 +58,74 @@ func TestDefaultsOnRealData(t *testing.T) {
 	}
 }
 
+// withoutZeros leaves out the rows that are all zero, which only the Euclidean distance takes.
+func withoutZeros(d *data.Dataset) *data.Dataset {
+	x, kept := MatrixOf(d), &data.Dataset{}
+	var rows data.Matrix[float64]
+	for i, label := range d.Labels {
+		if floats.Norm(x.RawRowView(i), 1) > 0 {
+			rows = append(rows, x.RawRowView(i))
+			kept.Labels = append(kept.Labels, label)
+		}
+	}
+	kept.X = rows
+	return kept
+}
+
 func TestEveryDefaultLearnsAtAnyScale(t *testing.T) {
 	for name := range bestPeer {
-		d := realSet(t, name)
-		scaled := func(by float64) *data.Dataset {
-			x := matrixOf(d)
-			x.Scale(by, x)
-			return data.FromMatrix(x, d.Labels)
-		}
-		versions := []*data.Dataset{d, scaled(1e-6), scaled(1e6)}
-		for _, c := range configs(everyModel) {
-			var errorRates []float64
-			for _, version := range versions {
-				err := must(engine.NewTrainer(version, onCPU)).Fit(t.Context(), []engine.Run{{Config: c}}, func(_ int, f *engine.Fitted) error {
-					first, last := f.Curve[0], f.Curve[1]
-					if errorRates = append(errorRates, last.TrainError); last.Cost >= first.Cost || last.TrainError > first.TrainError+0.01 {
-						t.Errorf("%s, %s %s: from %+v to %+v", name, c.Model, c.Distance, first, last)
-					}
-					return f.Failure
-				})
-				if err != nil && (c.Distance == "euclidean" || !strings.Contains(err.Error(), "negative") && !strings.Contains(err.Error(), "zero")) {
-					t.Errorf("%s, %v: %v", name, c, err)
-				}
+		whole := realSet(t, name)
+		usable := withoutZeros(whole)
+		hasNegatives := mat.Min(MatrixOf(whole)) < 0
+		for _, c := range Configs(EveryModel) {
+			d, distance := usable, graph.DistanceNamed(c.Distance)
+			if distance == graph.Euclidean {
+				d = whole
 			}
-			if errorRates != nil && slices.Max(errorRates)-slices.Min(errorRates) > 1e-6 {
+			if hasNegatives && distance.Domain != graph.Real {
+				_, err := engine.Fit(t.Context(), d, c, OnCPU)
+				WantError(t, err, "is negative, which a divergence can't take")
+				continue
+			}
+			var errorRates []float64
+			for _, scale := range []float64{1, 1e-6, 1e6} {
+				x := MatrixOf(d)
+				x.Scale(scale, x)
+				first, last := ends(t, data.FromMatrix(x, d.Labels), c)
+				if last.Cost >= first.Cost || last.TrainError > first.TrainError+0.01 {
+					t.Errorf("%s, %s %s: from %+v to %+v", name, c.Model, c.Distance, first, last)
+				}
+				errorRates = append(errorRates, last.TrainError)
+			}
+			if slices.Max(errorRates)-slices.Min(errorRates) > 1e-6 {
 				t.Errorf("%s, %s %s: errors of %v at three scales", name, c.Model, c.Distance, errorRates)
 			}
 		}
 	}
 }
 
+// ends gives both ends of a training's curve. Any error fails the test.
+func ends(t *testing.T, d *data.Dataset, c engine.Config) (first, last engine.CurvePoint) {
+	runs := []engine.Run{{Config: c}}
+	err := Must(engine.NewTrainer(d, OnCPU)).Fit(t.Context(), runs, func(_ int, f *engine.Fitted) error {
+		first, last = f.Curve[0], f.Curve[1]
+		return f.Failure
+	})
+	if err != nil {
+		t.Errorf("%v: %v", c, err)
+	}
+	return first, last
+}
+
 func TestGradientsOnNearlyParallelSpectra(t *testing.T) {
 	verdicts := 0
-	must(0, engine.GradCheck(t.Context(), realSet(t, "mayonnaise_nir"), onCPU, func(v engine.Verdict) {
-		if verdicts++; !v.OK {
+	Must(0, engine.GradCheck(t.Context(), realSet(t, "mayonnaise_nir"), OnCPU, func(v engine.Verdict) {
+		verdicts++
+		if !v.OK {
 			t.Errorf("%+v", v)
 		}
 	}))
-	if verdicts != 54 {
+	if verdicts != 61 {
 		t.Errorf("%d verdicts", verdicts)
-	}
-}
-
-func TestImportanceFindsPlantedPeaks(t *testing.T) {
-	const samples, features, width = 300, 3696, 6
-	peaks := []int{700, 1900, 3100}
-	for seed := range uint64(3) {
-		// With one class, nothing but the planted peaks tells the labels apart.
-		x, labels, rng := matrixOf(data.Spectra(samples, features, 1, seed)), make([]string, samples), rand.New(rand.NewPCG(seed, 1))
-		for i := range samples {
-			labels[i] = strconv.Itoa(i % 2)
-			for _, peak := range peaks {
-				height := math.Exp(0.4*rng.NormFloat64() + 0.8*float64(i%2))
-				for j := -4 * width; j <= 4*width; j++ {
-					x.RawRowView(i)[peak+j] += height * math.Exp(-0.5*float64(j*j)/(width*width))
-				}
-			}
-		}
-		for _, j := range must(engine.FitMatrix(t.Context(), x, labels, engine.Config{}, onCPU)).TopFeatures(20) {
-			if !slices.ContainsFunc(peaks, func(peak int) bool { return max(j-peak, peak-j) <= 3*width }) {
-				t.Errorf("seed %d: feature %d is on no peak", seed, j)
-			}
-		}
-	}
-}
-
-func TestWhatUsersReadIsAsDefined(t *testing.T) {
-	for name, d := range shapes {
-		for _, c := range configs("model=gmlvq,lgmlvq,grlvq preprocess=none,zscore,zscore+whiten epochs=5") {
-			m, z := must(engine.Fit(t.Context(), d, c, exactly)), matrixOf(d)
-			_, n := z.Dims()
-			omega := engine.Dense(m.Omega)
-			if m.Lambda != nil {
-				omega = mat.NewDense(n, n, nil)
-				for j, lambda := range m.Lambda {
-					omega.Set(j, j, math.Sqrt(lambda))
-				}
-			}
-			for j := range n {
-				mean, deviation := stat.PopMeanStdDev(mat.Col(nil, j, z), nil)
-				column := z.Slice(0, z.RawMatrix().Rows, j, j+1).(*mat.Dense)
-				column.Apply(func(_, _ int, v float64) float64 { return (v - mean) / deviation }, column)
-				if column = omega.Slice(0, omega.RawMatrix().Rows, j, j+1).(*mat.Dense); m.Scale == nil {
-					column.Scale(deviation, column)
-				}
-			}
-			var lambda, covariance, outer mat.Dense
-			lambda.Mul(omega.T(), omega)
-			covariance.Product(omega, z.T(), z)
-			outer.Mul(covariance.T(), &covariance)
-			var relevances, importance []float64
-			for j := range n {
-				relevances, importance = append(relevances, lambda.At(j, j)/mat.Trace(&lambda)), append(importance, outer.At(j, j)/mat.Trace(&outer))
-			}
-			off := max(check.RelativeError(m.Relevances(), relevances), check.RelativeError(m.Importance, importance))
-			if got := m.Eigenvalues(); m.Lambda == nil {
-				var svd mat.SVD
-				svd.Factorize(&lambda, mat.SVDNone)
-				off = max(off, math.Abs(got[0]-svd.Values(nil)[0]/mat.Trace(&lambda)))
-			}
-			if !(off <= 1e-9) {
-				t.Errorf("%s, %v: off by %g", name, c, off)
-			}
-		}
 	}
 }

@@ -31,8 +31,8 @@ type Model struct {
 	Steps          []prep.Step
 	// Distance is that of the Config, or the one that it stood for, such as generalized-kl.
 	Distance string
-	// Normalised says that the distance ignores a sample's size. Samples and Prototypes are then scaled
-	// for their absolute values to sum to 1.
+	// Normalised says that the distance ignores a sample's size. Samples and Prototypes are then scaled:
+	// to a sum of 1 for a divergence, and else to a length of 1.
 	Normalised bool
 
 	// Prototypes has a row for each entry of PrototypeClasses.

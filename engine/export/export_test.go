@@ -14,6 +14,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/internal/enginetest"
 	"github.com/lvqgpu/lvqgpu/internal/testenv"
 )
 
@@ -83,7 +85,7 @@ func TestRawOmegaAndPrototypesGiveTheScores(t *testing.T) {
 		distances := make([]float64, 3)
 		for j := range distances {
 			var difference, mapped mat.VecDense
-			difference.SubVec(matrixOf(d).RowView(0), w.RowView(j))
+			difference.SubVec(enginetest.MatrixOf(d).RowView(0), w.RowView(j))
 			first := 3 * j % omega.RawMatrix().Rows
 			mapped.MulVec(omega.Slice(first, first+3, 0, 40), &difference)
 			distances[j] = mat.Dot(&mapped, &mapped)
@@ -117,6 +119,20 @@ func TestAPartThatTheModelLacksIsNamed(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestNilAndEmptyArgumentsAreErrors(t *testing.T) {
+	fitted := fit(t, spectra(12, 10), engine.Config{})
+	for _, c := range []struct {
+		w    io.Writer
+		m    *engine.Model
+		want string
+	}{{io.Discard, nil, "model is nil"}, {io.Discard, &engine.Model{}, "or empty"}, {nil, fitted, "writer is nil"}} {
+		enginetest.WantError(t, CSV(t.Context(), c.w, c.m, Options{}), c.want)
+		enginetest.WantError(t, NPZ(t.Context(), c.w, c.m, Options{}), c.want)
+		enginetest.WantError(t, ONNX(c.w, c.m), c.want)
+	}
+	enginetest.WantError(t, CSV(t.Context(), io.Discard, fitted, Options{Data: &data.Dataset{}}), "no samples")
 }
 
 func TestNumPyOpensTheArchive(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/internal/enginetest"
 	"github.com/lvqgpu/lvqgpu/internal/testenv"
 )
 
@@ -26,7 +27,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// opened is an array as Python saw it.
+// opened is an array as a runtime gave it.
 type opened struct {
 	Shape  []int
 	Values []string
@@ -34,7 +35,8 @@ type opened struct {
 
 func openInPython(t *testing.T, paths ...string) (files []map[string]opened) {
 	t.Helper()
-	command := exec.CommandContext(t.Context(), testenv.Python(t), append([]string{"../../testdata/export/open.py"}, paths...)...)
+	args := append([]string{"../../testdata/export/open.py"}, paths...)
+	command := exec.CommandContext(t.Context(), testenv.Python(t), args...)
 	var complaints bytes.Buffer
 	command.Stderr = &complaints
 	printed, err := command.Output()
@@ -64,27 +66,39 @@ func save(t *testing.T, path string, write func(io.Writer) error) string {
 	return path
 }
 
-// saveONNX writes a graph, and beside it the samples to run it on.
-func saveONNX(t *testing.T, x *mat.Dense, write func(io.Writer) error) string {
-	t.Helper()
-	stem := filepath.Join(t.TempDir(), "model")
-	save(t, stem+".npy", func(w io.Writer) error { return npy.Write(w, x) })
-	return save(t, stem+".onnx", write)
+// exported is an ONNX file with the samples to run it on.
+type exported struct {
+	write func(io.Writer) error
+	x     *mat.Dense
 }
 
-func matrixOf(d *data.Dataset) *mat.Dense {
-	rows, cols := d.X.Dims()
-	x := mat.NewDense(rows, cols, nil)
-	for i := range rows {
-		d.X.Row(x.RawRowView(i), i)
-	}
-	return x
+// inEachRuntime gives the files' outputs to a test: the interpreter's, and onnxruntime's if that is at hand.
+func inEachRuntime(t *testing.T, files []exported, test func(t *testing.T, outputs []map[string]opened)) {
+	t.Run("interpreted", func(t *testing.T) {
+		var outputs []map[string]opened
+		for _, file := range files {
+			var contents bytes.Buffer
+			must(t, file.write(&contents))
+			outputs = append(outputs, interpret(contents.Bytes(), file.x))
+		}
+		test(t, outputs)
+	})
+	t.Run("onnxruntime", func(t *testing.T) {
+		testenv.Python(t)
+		var paths []string
+		for _, file := range files {
+			stem := filepath.Join(t.TempDir(), "model")
+			save(t, stem+".npy", func(w io.Writer) error { return npy.Write(w, file.x) })
+			paths = append(paths, save(t, stem+".onnx", file.write))
+		}
+		test(t, openInPython(t, paths...))
+	})
 }
 
 // spectra gives positive samples on an uneven axis, of three classes with awkward names.
 func spectra(samples, features int) *data.Dataset {
 	drawn := data.Spectra(samples, features, 3, 1)
-	x := matrixOf(drawn)
+	x := enginetest.MatrixOf(drawn)
 	x.Apply(func(_, _ int, v float64) float64 { return math.Abs(v) + 1e-3 }, x)
 	_, classOf := drawn.Classes()
 	labels := make([]string, samples)

@@ -47,13 +47,16 @@ func ONNX(w io.Writer, m *engine.Model) error {
 // admit is the geometry's Admit.
 func (r *rows) admit(g space.Geometry) {
 	r.requireFinite(r.x)
-	if g.Positive {
-		r.requireNotNegative()
-	}
 	if !g.RefusesZero() {
 		return
 	}
-	size := r.x.Apply("Abs").Sum(1)
+	var size onnx.Value
+	if g.Positive {
+		r.requireNotNegative()
+		size = r.x.Sum(1)
+	} else {
+		size = r.x.Mul(r.x).Sum(1).Apply("Sqrt")
+	}
 	r.requireFinite(size)
 	r.require(size.Above(size.Number(0)))
 	if g.Normalised {

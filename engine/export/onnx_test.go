@@ -15,6 +15,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/internal/enginetest"
 	"github.com/lvqgpu/lvqgpu/internal/testenv"
 )
 
@@ -27,7 +28,7 @@ type trial struct {
 
 // newTrial adds rows to the samples: new ones, and ones that some models refuse.
 func newTrial(m *engine.Model, d *data.Dataset) trial {
-	x, rng := matrixOf(d), rand.New(rand.NewPCG(1, 2))
+	x, rng := enginetest.MatrixOf(d), rand.New(rand.NewPCG(1, 2))
 	rows, n := x.Dims()
 	values := x.RawMatrix().Data
 	for i := range 5 * n {
@@ -46,22 +47,25 @@ func newTrial(m *engine.Model, d *data.Dataset) trial {
 }
 
 func agree(t *testing.T, trials []trial) {
-	var paths []string
+	var files []exported
 	for _, trial := range trials {
-		paths = append(paths, saveONNX(t, trial.x, func(w io.Writer) error { return ONNX(w, trial.model) }))
+		files = append(files, exported{func(w io.Writer) error { return ONNX(w, trial.model) }, trial.x})
 	}
-	for i, outputs := range openInPython(t, paths...) {
-		t.Run(trials[i].model.Config.String(), func(t *testing.T) { trials[i].check(t, outputs) })
-	}
+	inEachRuntime(t, files, func(t *testing.T, outputs []map[string]opened) {
+		for i, trial := range trials {
+			t.Run(trial.model.Config.String(), func(t *testing.T) { trial.check(t, outputs[i]) })
+		}
+	})
 }
 
 func (trial trial) check(t *testing.T, outputs map[string]opened) {
 	m, classes := trial.model, len(trial.model.Classes)
 	rows, n := trial.x.Dims()
 	scores, probabilities := numbers(t, outputs["scores"].Values), numbers(t, outputs["probabilities"].Values)
-	if !slices.Equal(outputs["scores"].Shape, []int{rows, classes}) || !slices.Equal(outputs["class"].Shape, []int{rows}) ||
+	ofScores, ofClasses := outputs["scores"].Shape, outputs["class"].Shape
+	if !slices.Equal(ofScores, []int{rows, classes}) || !slices.Equal(ofClasses, []int{rows}) ||
 		len(probabilities) > 0 != strings.HasSuffix(m.Config.Model, "rslvq") {
-		t.Fatalf("scores of shape %v, classes of shape %v, %d probabilities", outputs["scores"].Shape, outputs["class"].Shape, len(probabilities))
+		t.Fatalf("scores of shape %v, classes of shape %v, %d probabilities", ofScores, ofClasses, len(probabilities))
 	}
 	worst := 0.0
 	for i := range rows {
@@ -74,40 +78,54 @@ func (trial trial) check(t *testing.T, outputs map[string]opened) {
 			continue
 		}
 		want := p.Scores.Row(0)
-		off := floats.Distance(got, want, 1) / max(floats.Norm(want, 1), math.SmallestNonzeroFloat64)
+		off := relativeDifference(got, want)
 		if !(off <= 1e-8) || name != m.Classes[p.Classes[0]] || index != strconv.Itoa(p.Classes[0]) {
 			t.Errorf("row %d is %q, %s, %v; want class %d, %v", i, name, index, got, p.Classes[0], want)
 		}
-		if len(probabilities) > 0 && !floats.EqualApprox(probabilities[i*classes:][:classes], p.Probabilities.Row(0), 1e-9) {
-			t.Errorf("row %d has probabilities %v, want %v", i, probabilities[i*classes:][:classes], p.Probabilities.Row(0))
+		// Both run one graph, so a fault in that would go unseen without this.
+		if got[p.Classes[0]] != floats.Max(got) {
+			t.Errorf("row %d has class %s, but the scores %v", i, index, got)
+		}
+		if len(probabilities) > 0 {
+			if got := probabilities[i*classes:][:classes]; !floats.EqualApprox(got, p.Probabilities.Row(0), 1e-9) {
+				t.Errorf("row %d has probabilities %v, want %v", i, got, p.Probabilities.Row(0))
+			}
 		}
 		worst = max(worst, off)
 	}
 	t.Logf("scores differ by at most %.1e", worst)
 }
 
-// everyModel follows the engine's own lists, so that a new model or distance is tried.
-func everyModel() []engine.Config {
-	configs := []engine.Config{
-		{Model: "gmlvq", Rank: 2, Preprocess: "none"}, {Model: "glvq", Prototypes: 2, Preprocess: "none"},
-		{Model: "lgmlvq", Prototypes: 2, Matrices: "class", Rank: 3}, {Model: "rslvq", Prototypes: 3, Variances: "learnt"},
-		{Distance: "renyi", Alpha: 0.5}, {Distance: "renyi", Alpha: 3}, {Distance: "gamma", Gamma: 0.3}, {Distance: "kl", Preprocess: "none"},
-	}
-	for _, s := range engine.Settings() {
-		for _, v := range s.Values {
-			switch s.Name {
-			case "model":
-				configs = append(configs, engine.Config{Model: v})
-			case "distance":
-				configs = append(configs, engine.Config{Distance: v, Prototypes: 2}, engine.Config{Model: "grlvq", Distance: v, Prototypes: 2})
-			}
+// relativeDifference takes equal infinities, which are the scores of an absent class, not to differ.
+func relativeDifference(got, want []float64) float64 {
+	difference, size := 0.0, math.SmallestNonzeroFloat64
+	for i, v := range want {
+		if got[i] != v {
+			difference += math.Abs(got[i] - v)
+		}
+		if !math.IsInf(v, 0) {
+			size += math.Abs(v)
 		}
 	}
-	return configs
+	return difference / size
+}
+
+// everyModel follows the engine's own lists, so that a new model or distance is tried.
+func everyModel() []engine.Config {
+	return enginetest.Configs(
+		enginetest.EveryModel+" prototypes=2",
+		"model=gmlvq,glvq,grlvq,lgmlvq,rslvq,mrslvq,lmrslvq,lvq1",
+		"model=gmlvq rank=2 preprocess=none",
+		"model=glvq prototypes=2 preprocess=none",
+		"model=lgmlvq prototypes=2 matrices=class rank=3",
+		"model=rslvq prototypes=3 variances=learnt",
+		"distance=renyi,gamma alpha=0.5,3 gamma=0.3",
+		"distance=kl preprocess=none",
+		"distance=angle model=glvq,gmlvq preprocess=none,zscore",
+	)
 }
 
 func TestONNXPredictsAsEveryModelDoes(t *testing.T) {
-	testenv.Python(t)
 	var trials []trial
 	// With fewer samples than features, whitening goes by way of their span.
 	for _, d := range []*data.Dataset{spectra(24, 40), spectra(45, 12)} {
@@ -118,18 +136,30 @@ func TestONNXPredictsAsEveryModelDoes(t *testing.T) {
 	agree(t, trials)
 }
 
+func TestONNXNeverNamesAClassWithoutPrototypes(t *testing.T) {
+	d := spectra(24, 10)
+	_, classOf := d.Classes()
+	train := slices.DeleteFunc(enginetest.Span(0, 24), func(row int) bool { return classOf[row] == 1 })
+	var trials []trial
+	for _, c := range enginetest.Configs("model=gmlvq,rslvq prototypes=1,2 epochs=3") {
+		m := enginetest.FitRuns(t, d, enginetest.OnCPU, engine.Run{Config: c, Train: train})[0]
+		trials = append(trials, newTrial(m, d))
+	}
+	agree(t, trials)
+}
+
 func TestONNXPreprocessesAsEveryStepDoes(t *testing.T) {
-	testenv.Python(t)
 	whole, gappy := spectra(24, 70), spectra(24, 70)
-	x := matrixOf(gappy)
+	x := enginetest.MatrixOf(gappy)
 	for i := range 24 {
 		x.Set(i, 3*i, math.NaN())
 	}
 	gappy = data.FromMatrix(x, gappy.Labels)
 	var trials []trial
 	for _, steps := range []string{
-		"tic", "area", "snv", "msc", "sqrt", "log", "log:0", "clip", "impute", "crop:110:180", "bin:9", "bin:69", "bin:1", "savgol",
-		"savgol:15:3:2", "savgol:69:4:1", "snip", "snip:3", "crop:105+sqrt+snip+savgol+bin:30+clip+tic+zscore+whiten",
+		"tic", "area", "snv", "msc", "sqrt", "log", "log:0", "clip", "impute", "crop:110:180",
+		"bin:9", "bin:69", "bin:1", "savgol", "savgol:15:3:2", "savgol:69:4:1", "snip", "snip:3",
+		"crop:105+sqrt+snip+savgol+bin:30+clip+tic+zscore+whiten",
 	} {
 		c := engine.Config{Model: "glvq", Preprocess: steps}
 		trials = append(trials, newTrial(fit(t, whole, c), whole))
@@ -141,7 +171,6 @@ func TestONNXPreprocessesAsEveryStepDoes(t *testing.T) {
 }
 
 func TestONNXOnNearlyParallelSpectra(t *testing.T) {
-	testenv.Python(t)
 	shared := testenv.Shared(t)
 	d, err := data.Read(filepath.Join(shared, "data", "mayonnaise_nir.csv"), data.Options{})
 	must(t, err)

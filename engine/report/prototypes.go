@@ -9,6 +9,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
+	"github.com/lvqgpu/lvqgpu/graph"
 )
 
 const (
@@ -65,6 +66,8 @@ func (v *modelView) units() string {
 	switch {
 	case steps != nil:
 		return "in the data's units after " + strings.Join(steps, "+")
+	case v.Normalised && graph.DistanceNamed(v.Distance).Domain == graph.Real:
+		return "scaled to a length of 1"
 	case v.Normalised:
 		return "scaled to sum to 1"
 	}

@@ -68,7 +68,7 @@ func (s *Scheduler) plan(runs []Run) ([]*plannedRun, error) {
 		}
 		training := r.Config.Training(p.plan, counts, s.options.Precision)
 		planned[i] = &plannedRun{Run: r, number: i, counts: counts, weights: weights, training: training}
-		workspaces.add(planned[i], planned[i].newWorkspace(p, all))
+		workspaces.add(planned[i], planned[i].newWorkspace(p, all, s.options.Precision))
 	}
 	return planned, nil
 }

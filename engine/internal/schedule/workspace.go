@@ -66,8 +66,8 @@ type workspace struct {
 }
 
 // newWorkspace gives the workspace that the run needs, given the list of all rows.
-func (r *plannedRun) newWorkspace(p *preparation, all []int) *workspace {
-	w := &workspace{preparation: p, recipe: r.recipe(p), rows: r.Train, fitted: len(r.Train)}
+func (r *plannedRun) newWorkspace(p *preparation, all []int, precision string) *workspace {
+	w := &workspace{preparation: p, recipe: r.recipe(p, precision), rows: r.Train, fitted: len(r.Train)}
 	// Test rows cost as much as training rows in a table of all samples, so they must not be too many.
 	switch {
 	case r.ignoresOtherRows(p, w.recipe) && 3*len(r.Train) >= len(all):
@@ -80,13 +80,14 @@ func (r *plannedRun) newWorkspace(p *preparation, all []int) *workspace {
 	return w
 }
 
-func (r *plannedRun) recipe(p *preparation) space.Recipe {
+func (r *plannedRun) recipe(p *preparation, precision string) space.Recipe {
 	t := r.training
 	recipe := space.Recipe{
-		Geometry: space.GeometryOf(t.Model, p.plan.ZScore),
-		ZScore:   p.plan.ZScore,
-		Whiten:   p.plan.Whiten,
-		Float64:  t.Float64,
+		Geometry:  space.GeometryOf(t.Model, p.plan.ZScore),
+		ZScore:    p.plan.ZScore,
+		Whiten:    p.plan.Whiten,
+		Float64:   t.Float64,
+		Unrounded: precision == settings.Float64,
 	}
 	if !recipe.Rotatable {
 		return recipe

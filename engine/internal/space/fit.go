@@ -88,10 +88,9 @@ func (s *Space) read(dst dense.Matrix, rows []int) error {
 	return nil
 }
 
-// standardize rounds z-scores to the training's precision at once. The last digits, which depend on
-// the data's unit, then can't reach the whitening, and a long training can't blow them up.
+// standardize is Standardize, with z-scores rounded as the recipe says.
 func (s *Space) standardize(x []float64) {
-	if s.Float64 || s.Scale == nil {
+	if s.Unrounded || s.Scale == nil {
 		Standardize(x, s.Mean, s.Scale)
 		return
 	}
@@ -99,4 +98,11 @@ func (s *Space) standardize(x []float64) {
 	for j, v := range x {
 		x[j] = float64(float32((v - mean[j]) * scale[j]))
 	}
+}
+
+func round(x []float64) error {
+	for j, v := range x {
+		x[j] = float64(float32(v))
+	}
+	return nil
 }

@@ -16,7 +16,8 @@ import (
 type Geometry struct {
 	// Positive refuses a negative value.
 	Positive bool
-	// Normalised scales each sample to a size Σ|x| of 1, which the distance is blind to.
+	// Normalised scales each sample to a size of 1, which the distance is blind to. The size is the sum
+	// of a Positive sample, and the length of any other.
 	Normalised bool
 	// Centred puts the origin at the training rows' mean.
 	Centred bool
@@ -74,10 +75,9 @@ func (g Geometry) admit(x []float64) error {
 	return nil
 }
 
-// size is Σ|x|.
 func (g Geometry) size(x []float64) float64 {
 	if g.Positive {
 		return floats.Sum(x)
 	}
-	return floats.Norm(x, 1)
+	return math.Sqrt(floats.Dot(x, x))
 }

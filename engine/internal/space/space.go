@@ -30,7 +30,12 @@ type Recipe struct {
 	FindSpan bool
 	// EstimateMoments takes the origin and the gain from a few rows, for runs whose result they don't affect.
 	EstimateMoments bool
-	Float64         bool
+	// Float64 is the table's precision.
+	Float64 bool
+	// Unrounded keeps all digits of z-scores and of samples of length 1. Otherwise they are rounded to
+	// float32 at once. The last digits, which depend on the data's unit, then can't reach the whitening,
+	// and a long training can't blow them up.
+	Unrounded bool
 }
 
 // Space is a set of samples in training coordinates.
@@ -74,6 +79,9 @@ func New(
 	}
 	if recipe.Positive {
 		return s, s.fillWithSpectra(rows)
+	}
+	if recipe.Normalised && !recipe.Unrounded {
+		s.samples = s.samples.Then(round)
 	}
 	wide := fitted <= samples.Features
 	// Finding the span of many samples costs more than it saves, unless the features are far more.

@@ -1,0 +1,155 @@
+package modelfile_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"encoding/json"
+	"flag"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/data"
+	. "github.com/lvqgpu/lvqgpu/engine/internal/enginetest"
+	"github.com/lvqgpu/lvqgpu/internal/check"
+)
+
+const fixtures = "../../../testdata/models/"
+
+var addFixtures = flag.String("add-fixtures", "", "folder to write a new format version's fixtures to")
+
+// fixtureData is what the fixtures were trained on. It must not change.
+func fixtureData() *data.Dataset { return Blobs(12, 14, 3, 7) }
+
+func TestEveryFormatVersionStillOpens(t *testing.T) {
+	d := fixtureData()
+	for name, flags := range map[string]string{
+		"gmlvq":       "rank=3",
+		"glvq":        "model=glvq",
+		"lmrslvq":     "model=lmrslvq rank=2 variances=learnt prototypes=2 matrices=class",
+		"grlvq-renyi": "model=grlvq distance=renyi alpha=0.5 preprocess=bin:7+msc+clip+tic",
+		"lvq1":        "model=lvq1 preprocess=none",
+		"gmlvq-angle": "distance=angle rank=3",
+	} {
+		if *addFixtures != "" {
+			m := Must(engine.Fit(t.Context(), d, Configs(flags + " epochs=4")[0], Exactly))
+			Must(0, m.Save(filepath.Join(*addFixtures, name+".lvq")))
+			Must(0, os.WriteFile(filepath.Join(*addFixtures, name+".json"), Must(json.Marshal(readings(t, m, d))), 0o644))
+		}
+	}
+	files := Must(filepath.Glob(fixtures + "v*/*.lvq"))
+	if len(files) < 6 {
+		t.Fatalf("found the fixtures %v", files)
+	}
+	for _, file := range files {
+		var want [][]float64
+		Must(0, json.Unmarshal(Must(os.ReadFile(strings.TrimSuffix(file, "lvq")+"json")), &want))
+		for i, got := range readings(t, Must(engine.Load(file)), d) {
+			if off := check.RelativeError(got, want[i]); !(off <= 1e-9) {
+				t.Errorf("%s: reading %d is off by %g", file, i, off)
+			}
+		}
+	}
+}
+
+func readings(t *testing.T, m *engine.Model, d *data.Dataset) [][]float64 {
+	p := Predictions(t, m, d)
+	return [][]float64{
+		p.Scores.Data, p.Probabilities.Data, p.Margins, m.Prototypes.Data, m.Relevances(), m.Importance, m.Eigenvalues(),
+	}
+}
+
+func TestAModelSurvivesItsFile(t *testing.T) {
+	for _, d := range Shapes {
+		for _, c := range Varied {
+			m := Must(engine.Fit(t.Context(), d, c, OnCPU))
+			read := Must(engine.Decode(Encoded(m)))
+			if !bytes.Equal(Encoded(read), Encoded(m)) || !reflect.DeepEqual(readings(t, read, d), readings(t, m, d)) {
+				t.Errorf("%v changed", c)
+			}
+		}
+	}
+}
+
+func TestDamageIsRefusedOrHarmless(t *testing.T) {
+	whole, rng := Must(os.ReadFile(fixtures+"v1/gmlvq.lvq")), rand.New(rand.NewPCG(1, 1))
+	for range 2000 {
+		damaged := bytes.Clone(whole)
+		damaged[rng.IntN(len(whole))] ^= 1 << rng.IntN(8)
+		if m, err := engine.Decode(damaged); err == nil && !bytes.Equal(Encoded(m), Encoded(Must(engine.Decode(whole)))) {
+			t.Fatal("a flipped bit changed the model unnoticed")
+		}
+	}
+	_, err := engine.Decode(whole[:len(whole)/2])
+	WantError(t, err, "damaged or cut short")
+	_, err = engine.Decode([]byte("a,b,class\n"))
+	WantError(t, err, "not an lvqgpu model")
+	_, err = engine.Decode(reworded(whole, `"version":1`, `"version":99`))
+	WantError(t, err, "version 99", "update lvqgpu")
+}
+
+func TestArraysMustBeThoseThatTheModelDeclares(t *testing.T) {
+	for _, c := range []struct{ fixture, from, to, want string }{
+		{"lmrslvq", `"variances":"learnt"`, `"variances":"shared"`, "its log-variances"},
+		{"lmrslvq", `"variance":`, `"variance":-`, "its variance"},
+		{"lvq1", `"model":"lvq1"`, `"model":"rslvq"`, "its variance"},
+		{"lvq1", `"prototype_classes":[0,`, `"prototype_classes":[0,0,`, "its prototypes"},
+		{"grlvq-renyi", `"model":"grlvq"`, `"model":"glvq"`, "its relevances"},
+		{"gmlvq", `"distance":"euclidean","prototype_`, `"distance":"angle","prototype_`, "its settings"},
+		{"gmlvq-angle", `"angle"`, `"euclidean"`, "its standardisation"},
+	} {
+		_, err := engine.Decode(reworded(Must(os.ReadFile(fixtures+"v1/"+c.fixture+".lvq")), c.from, c.to))
+		WantError(t, err, "damaged", c.want)
+	}
+}
+
+// reworded replaces some text of a model's header.
+func reworded(file []byte, from, to string) []byte {
+	return withHeader(file, bytes.ReplaceAll(headerOf(file), []byte(from), []byte(to)), 0)
+}
+
+func headerOf(file []byte) []byte {
+	return Must(io.ReadAll(Must(Must(zip.NewReader(bytes.NewReader(file), int64(len(file)))).File[0].Open())))
+}
+
+// withHeader packs a model anew, with right checksums, another header, and one array cut by a value.
+func withHeader(file, header []byte, cut uint8) []byte {
+	var out bytes.Buffer
+	archive := zip.NewWriter(&out)
+	for i, entry := range Must(zip.NewReader(bytes.NewReader(file), int64(len(file)))).File {
+		contents := Must(io.ReadAll(Must(entry.Open())))
+		if i == 0 {
+			contents = header
+		} else if i == int(cut) {
+			contents = contents[8:]
+		}
+		Must(Must(archive.CreateHeader(&zip.FileHeader{Name: entry.Name})).Write(contents))
+	}
+	Must(0, archive.Close())
+	return out.Bytes()
+}
+
+func FuzzModelFile(f *testing.F) {
+	var files [][]byte
+	for i, name := range Must(filepath.Glob(fixtures + "v*/*.lvq")) {
+		files = append(files, Must(os.ReadFile(name)))
+		f.Add(uint8(i), headerOf(files[i]), uint8(0))
+		f.Add(uint8(i), files[i], uint8(1))
+	}
+	d := fixtureData()
+	f.Fuzz(func(_ *testing.T, which uint8, text []byte, cut uint8) {
+		for _, contents := range [][]byte{text, withHeader(files[int(which)%len(files)], text, cut)} {
+			if m, err := engine.Decode(contents); err == nil {
+				_, _ = m.Predict(context.Background(), d, engine.PredictOptions{Bias: 1})
+				_, _ = m.Project(context.Background(), d, 2)
+				_, _, _ = m.Describe(), m.Eigenvalues(), m.TopFeatures(3)
+			}
+		}
+	})
+}
