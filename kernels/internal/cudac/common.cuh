@@ -11,7 +11,25 @@ constexpr int WARP = 32;
 
 template <int N> struct alignas(N * sizeof(T)) Pack { T at[N]; };
 template <int N> DEVICE Pack<N> load(const T* from) { return *(const Pack<N>*)from; }
-template <int N> DEVICE void store(T* to, const Pack<N>& values) { *(Pack<N>*)to = values; }
+
+template <int N>
+DEVICE void store(T* to, const Pack<N>& values) {
+#ifdef __CUDA_ARCH__
+  // Left to itself, NVRTC stores most packs one value at a time.
+  if constexpr (N == 4) {
+    const float a = values.at[0], b = values.at[1], c = values.at[2], d = values.at[3];
+    if (__isShared(to)) {
+      const unsigned place = __cvta_generic_to_shared(to);
+      asm volatile("st.shared.v4.f32 [%0], {%1, %2, %3, %4};" ::"r"(place), "f"(a), "f"(b), "f"(c), "f"(d) : "memory");
+    } else {
+      const u64 place = __cvta_generic_to_global(to);
+      asm volatile("st.global.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(place), "f"(a), "f"(b), "f"(c), "f"(d) : "memory");
+    }
+    return;
+  }
+#endif
+  *(Pack<N>*)to = values;
+}
 
 extern __shared__ Pack<V> sharedMemory[];
 DEVICE T* onChip() { return (T*)sharedMemory; }

@@ -63,26 +63,28 @@ struct Panel {
   static constexpr int SIZE = ROWS * SIDE, LINE = ALONG_K ? SIDE : ROWS, LOADS = SIZE / V / THREADS;
   const T* from[LOADS];
 
-  DEVICE int lineOf(int i) { return (i * THREADS + threadIdx.x) * V / LINE; }
-  DEVICE int offsetOf(int i) { return (i * THREADS + threadIdx.x) * V % LINE; }
+  DEVICE int lineOf(int i) { return (i * THREADS + threadIdx.x % THREADS) * V / LINE; }
+  DEVICE int offsetOf(int i) { return (i * THREADS + threadIdx.x % THREADS) * V % LINE; }
+  DEVICE int termOf(int i) { return ALONG_K ? offsetOf(i) : lineOf(i); }
   // The quads of each four lines are permuted in their own way, which keeps a warp's reads on separate banks.
   DEVICE int place(int line, int offset) { return line * LINE + (offset ^ line / 4 % 8 * 4); }
 
   // Rows beyond the stack read its first, and their results are dropped.
-  __device__ __forceinline__ Panel(const T* base, Index firstRow, int runs) {
+  __device__ __forceinline__ Panel(const T* base, Index firstRow, Index firstTerm, int runs) {
 #pragma unroll
     for (int i = 0; i < LOADS; i++) {
       const Index wanted = firstRow + (ALONG_K ? lineOf(i) : offsetOf(i)), row = wanted < runs * SPAN ? wanted : 0;
-      from[i] = RUN ? base + row / SPAN * RUN + row % SPAN * ROW : base + row * ROW;
+      from[i] = base + (RUN ? row / SPAN * RUN + row % SPAN * ROW : row * ROW) + (firstTerm + termOf(i)) * TERM;
     }
   }
 
-  __device__ __forceinline__ void fetch(T* tile, Index first, Index end) const {
+  // fetch starts to copy the next SIDE terms, of which only the first count exist.
+  __device__ __forceinline__ void fetch(T* tile, Index count) {
 #pragma unroll
     for (int i = 0; i < LOADS; i++) {
-      const Index k = first + (ALONG_K ? offsetOf(i) : lineOf(i));
-      const int count = k >= end ? 0 : ALONG_K ? lesser(end - k, V) : V;
-      copyAsync(tile + place(lineOf(i), offsetOf(i)), from[i] + (k < end ? k : 0) * TERM, count * sizeof(T));
+      const int term = termOf(i), values = term >= count ? 0 : ALONG_K ? lesser(count - term, V) : V;
+      copyAsync(tile + place(lineOf(i), offsetOf(i)), from[i] - (values ? 0 : term * TERM), values * sizeof(T));
+      from[i] += SIDE * TERM;
     }
   }
 
@@ -186,12 +188,16 @@ DEVICE void multiplyTiled(int part, int tilesDown, int runs, T* d, const T* a, c
   const Index begin = CHUNK < K ? chunk * CHUNK : 0, end = begin + lesser(CHUNK, K - begin);
   const int y = threadIdx.x / WARP / (BN / WN) * WM, x = threadIdx.x / WARP % (BN / WN) * WN;
 
-  const Left left(a, top, runs);
-  const Right right(b, edge, 1);
+  Left left(a, top, begin, runs);
+  Right right(b, edge, begin, 1);
   const auto fetch = [&](int stage, Index k) {
-    if (k < end) {
-      left.fetch(onChip() + stage * STAGE, k, end);
-      right.fetch(onChip() + stage * STAGE + Left::SIZE, k, end);
+    T* const lefts = onChip() + stage * STAGE;
+    if (k + SIDE <= end) {  // the usual case, in which the compiler drops all tests
+      left.fetch(lefts, SIDE);
+      right.fetch(lefts + Left::SIZE, SIDE);
+    } else if (K % SIDE && k < end) {
+      left.fetch(lefts, K % SIDE);
+      right.fetch(lefts + Left::SIZE, K % SIDE);
     }
     commitCopies();
   };
