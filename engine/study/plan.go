@@ -127,17 +127,15 @@ func (p *plan) label(classOf []int) (*labelling, error) {
 	return &labelling{classOf, samples, splits}, err
 }
 
-func learnsRelevances(c engine.Config) bool { return c.OmegaInit != "" || c.Model == "grlvq" }
-
 // planRelevances decides which to keep, and makes units large enough to bound the journal.
 func (p *plan) planRelevances(d *data.Dataset) (err error) {
 	ofCells, widest := 0, 0 // relevances
-	if p.details && slices.ContainsFunc(p.Settings, learnsRelevances) {
+	if p.details && slices.ContainsFunc(p.Settings, engine.Config.LearnsMetric) {
 		if p.Columns, p.columnsOf, err = columnsOf(d, p.Settings); err != nil {
 			return err
 		}
 		for cell, c := range p.Settings {
-			if learnsRelevances(c) {
+			if c.LearnsMetric() {
 				count := p.Columns[p.columnsOf[cell]].Count
 				ofCells += count
 				widest = max(widest, count)

@@ -125,7 +125,7 @@ func (p *plan) runsOf(s *outerSplit) (runs []run) {
 }
 
 func (p *plan) wantsRelevances(cell int) bool {
-	return (p.cellRelevances || p.nestedRelevances) && p.isSetting(cell) && learnsRelevances(p.Settings[cell])
+	return (p.cellRelevances || p.nestedRelevances) && p.isSetting(cell) && p.Settings[cell].LearnsMetric()
 }
 
 func engineRuns(runs []run) []engine.Run {
