@@ -117,11 +117,3 @@ func (s Setting) Get(c Config) any { return s.setting.Get(settings.Config(c)) }
 
 // Set reads the setting from text.
 func (s Setting) Set(c *Config, text string) error { return s.setting.Set((*settings.Config)(c), text) }
-
-// Usagef formats a UsageError.
-func Usagef(format string, args ...any) error { return usage.Mistakef(format, args...) }
-
-// OneOf checks a setting's value against its choices, and suggests one for a mistyped value.
-func OneOf(setting, value string, choices ...string) error {
-	return usage.OneOf(setting, value, choices...)
-}

@@ -14,7 +14,8 @@ import (
 func ExampleFitMatrix() {
 	ctx := context.Background()
 	x := mat.NewDense(6, 2, []float64{1, 5, 2, 1, 1, 3, 8, 2, 9, 5, 8, 3})
-	model, err := engine.FitMatrix(ctx, x, []string{"low", "low", "low", "high", "high", "high"}, engine.Config{}, engine.Options{})
+	labels := []string{"low", "low", "low", "high", "high", "high"}
+	model, err := engine.FitMatrix(ctx, x, labels, engine.Config{}, engine.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 func gradcheckCommand() *cobra.Command {
@@ -29,7 +30,7 @@ are random.`,
 		options, err := compute()
 		if err == nil && *trainings {
 			if len(args) > 0 || options.Precision != "" {
-				return engine.Usagef("--trainings takes neither DATA nor --precision")
+				return usage.Mistakef("{trainings} takes neither DATA nor {precision}")
 			}
 			return checkTrainings(c, options, *asJSON)
 		}

@@ -47,7 +47,8 @@ func TestCSVKeepsNumbersExactAndTextInert(t *testing.T) {
 		t.Error("the prototypes changed")
 	}
 	records := table(t, m, Options{})
-	if !slices.Equal(records[0], []string{"class", "'@a", "b,c", "d"}) || records[1][0] != "'=1+1" || records[2][0] != m.Classes[1] {
+	if !slices.Equal(records[0], []string{"class", "'@a", "b,c", "d"}) ||
+		records[1][0] != "'=1+1" || records[2][0] != m.Classes[1] {
 		t.Errorf("got %q", records)
 	}
 	weights := body(t, m, Relevances, 1)
@@ -90,7 +91,8 @@ func TestRawOmegaAndPrototypesGiveTheScores(t *testing.T) {
 			mapped.MulVec(omega.Slice(first, first+3, 0, 40), &difference)
 			distances[j] = mat.Dot(&mapped, &mapped)
 		}
-		if got := min(distances[1], distances[2]) - distances[0]; !floats.EqualApprox([]float64{got}, p.Scores.Row(0)[:1], 1e-10) {
+		got := min(distances[1], distances[2]) - distances[0]
+		if !floats.EqualApprox([]float64{got}, p.Scores.Row(0)[:1], 1e-10) {
 			t.Errorf("%s: the score is %v, want %v", model, got, p.Scores.Row(0)[0])
 		}
 	}
@@ -104,7 +106,8 @@ func TestProjectionListsSamplesThenPrototypes(t *testing.T) {
 	records := table(t, m, Options{Data: d})
 	if len(records) != 1+24+3 || strings.Join(records[0], ",") != "kind,id,class,axis_1,axis_2" ||
 		!slices.Equal(numbers(t, records[24][3:]), want.Samples.Row(23)) ||
-		!slices.Equal(records[27][:3], []string{"prototype", "3", m.Classes[2]}) || !slices.Equal(numbers(t, records[27][3:]), want.Prototypes.Row(2)) {
+		!slices.Equal(records[27][:3], []string{"prototype", "3", m.Classes[2]}) ||
+		!slices.Equal(numbers(t, records[27][3:]), want.Prototypes.Row(2)) {
 		t.Errorf("got %q", records)
 	}
 }
@@ -143,7 +146,8 @@ func TestNumPyOpensTheArchive(t *testing.T) {
 	archive := func(m *engine.Model, o Options) string {
 		return save(t, filepath.Join(t.TempDir(), "model.npz"), func(w io.Writer) error { return NPZ(t.Context(), w, m, o) })
 	}
-	files := openInPython(t, archive(local, Options{Data: d}), archive(plain, Options{}), archive(local, Options{What: []string{Eigenvalues}}))
+	files := openInPython(t,
+		archive(local, Options{Data: d}), archive(plain, Options{}), archive(local, Options{What: []string{Eigenvalues}}))
 	shapes := map[string][]int{}
 	for name, a := range files[0] {
 		shapes[name] = a.Shape
@@ -155,20 +159,25 @@ func TestNumPyOpensTheArchive(t *testing.T) {
 	}, slices.Equal) {
 		t.Errorf("the shapes are %v", shapes)
 	}
-	for name, want := range map[string][]string{"classes": local.Classes, "labels": d.Labels, "ids": d.IDs, "matrix_of": {"0", "1", "2"}} {
+	for name, want := range map[string][]string{
+		"classes": local.Classes, "labels": d.Labels, "ids": d.IDs, "matrix_of": {"0", "1", "2"},
+	} {
 		if got := files[0][name].Values; !slices.Equal(got, want) {
 			t.Errorf("%s is %q, want %q", name, got, want)
 		}
 	}
 	for name, want := range map[string][]float64{
-		"prototypes": engine.Dense(local.Prototypes).RawMatrix().Data, "omega": engine.Dense(local.StandardOmega()).RawMatrix().Data,
+		"prototypes": local.Prototypes.Data, "omega": local.StandardOmega().Data,
 		"relevances": local.Relevances(), "axis": d.Axis,
 	} {
 		if got := numbers(t, files[0][name].Values); !slices.Equal(got, want) {
 			t.Errorf("%s is %v, want %v", name, got, want)
 		}
 	}
-	for i, want := range []string{"axis classes features prototype_classes prototypes", "axis classes eigenvalues features matrix_of prototype_classes"} {
+	for i, want := range []string{
+		"axis classes features prototype_classes prototypes",
+		"axis classes eigenvalues features matrix_of prototype_classes",
+	} {
 		if got := strings.Join(slices.Sorted(maps.Keys(files[i+1])), " "); got != want {
 			t.Errorf("the arrays are %s, want %s", got, want)
 		}

@@ -24,6 +24,8 @@ type trial struct {
 	model *engine.Model
 	x     *mat.Dense
 	good  int
+	// slack is how far a probability may be off.
+	slack float64
 }
 
 // newTrial adds rows to the samples: new ones, and ones that some models refuse.
@@ -43,7 +45,7 @@ func newTrial(m *engine.Model, d *data.Dataset) trial {
 			values[len(values)-n+j] = v
 		}
 	}
-	return trial{m, mat.NewDense(len(values)/n, n, values), rows + 5}
+	return trial{m, mat.NewDense(len(values)/n, n, values), rows + 5, 1e-9}
 }
 
 func agree(t *testing.T, trials []trial) {
@@ -87,7 +89,8 @@ func (trial trial) check(t *testing.T, outputs map[string]opened) {
 			t.Errorf("row %d has class %s, but the scores %v", i, index, got)
 		}
 		if len(probabilities) > 0 {
-			if got := probabilities[i*classes:][:classes]; !floats.EqualApprox(got, p.Probabilities.Row(0), 1e-9) {
+			got := probabilities[i*classes:][:classes]
+			if !floats.EqualApprox(got, p.Probabilities.Row(0), trial.slack) {
 				t.Errorf("row %d has probabilities %v, want %v", i, got, p.Probabilities.Row(0))
 			}
 		}
@@ -176,7 +179,13 @@ func TestONNXOnNearlyParallelSpectra(t *testing.T) {
 	must(t, err)
 	var trials []trial
 	for _, c := range append(everyModel(), engine.Config{Preprocess: "msc+savgol:15:2:1+zscore+whiten"}) {
-		trials = append(trials, newTrial(fit(t, d, c), d))
+		trial := newTrial(fit(t, d, c), d)
+		// An angle or a divergence between these spectra cancels 7 digits, so its probabilities are only as
+		// exact as its scores.
+		if trial.model.Normalised {
+			trial.slack = 1e-8
+		}
+		trials = append(trials, trial)
 	}
 	agree(t, trials)
 }

@@ -102,7 +102,8 @@ func TestStoredValues(t *testing.T) {
 }
 
 var everyStep = []string{
-	"none", "tic", "crop:3:40", "bin:17", "sqrt", "log", "clip", "savgol:7:3:1", "snip:5", "als", "snv", "msc", "area", "impute",
+	"none", "tic", "crop:3:40", "bin:17", "sqrt", "log", "clip", "savgol:7:3:1",
+	"snip:5", "als", "snv", "msc", "area", "impute",
 	"impute+crop:2+sqrt+bin:30+msc+savgol+snip+tic",
 }
 
@@ -171,7 +172,9 @@ func TestLinearStagesEqualTheirNarrowMatrices(t *testing.T) {
 
 func TestBinKeepsTheMeanAtAnyCount(t *testing.T) {
 	x := randomRows(1, 22304)
-	for spec, count := range map[string]int{"bin": 3696, "bin:1": 1, "bin:11152": 11152, "bin:22303": 22303, "bin:22304": 22304} {
+	for spec, count := range map[string]int{
+		"bin": 3696, "bin:1": 1, "bin:11152": 11152, "bin:22303": 22303, "bin:22304": 22304,
+	} {
 		got := apply(t, fitAll(t, spec, nil, x), x[0])
 		requireClose(t, []float64{floats.Sum(got) / float64(count)}, []float64{floats.Sum(x[0]) / 22304}, 1e-12)
 	}

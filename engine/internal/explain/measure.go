@@ -24,9 +24,9 @@ func (t TrainingRows) MeasureDeviations(m *model.Model) error {
 	if m.Deviations != nil || !m.WeighsFeatures() {
 		return nil
 	}
-	if m.Scale != nil {
-		m.Deviations = make([]float64, len(m.Scale))
-		for j, scale := range m.Scale {
+	if m.Scaling.Scale != nil {
+		m.Deviations = make([]float64, len(m.Scaling.Scale))
+		for j, scale := range m.Scaling.Scale {
 			if scale > 0 {
 				m.Deviations[j] = 1 / scale
 			}
@@ -39,7 +39,7 @@ func (t TrainingRows) MeasureDeviations(m *model.Model) error {
 	}
 	m.Deviations = deviations
 	if m.Geometry().Centred {
-		m.Mean = mean // the origin may have been an estimate, or that of all samples; it changes no distance
+		m.Scaling.Mean = mean // the origin may have been an estimate, or that of all samples; it changes no distance
 	}
 	return nil
 }
@@ -67,7 +67,7 @@ func (t TrainingRows) MeasureImportance(m *model.Model) error {
 
 // covarianceUnderMetric gives cov(Ωz, z), up to a factor and a rotation of its rows.
 func (t TrainingRows) covarianceUnderMetric(m *model.Model) (covariance dense.Matrix, err error) {
-	samples, rows, mean := m.Geometry().Admit(t.Samples), t.Rows, m.Mean
+	samples, rows, mean := m.Geometry().Admit(t.Samples), t.Rows, m.Scaling.Mean
 	if mean == nil {
 		if mean, _, err = space.Moments(t.Threads, samples, rows); err != nil {
 			return covariance, err
@@ -88,7 +88,7 @@ func (t TrainingRows) covarianceUnderMetric(m *model.Model) (covariance dense.Ma
 		z := buffer.Block(0, 0, len(block), n)
 		err := t.Threads.Try(len(block), func(_, i int) error {
 			err := samples.Read(z.Row(i), block[i])
-			space.Standardize(z.Row(i), mean, m.Scale)
+			space.Standardize(z.Row(i), mean, m.Scaling.Scale)
 			return err
 		})
 		if err != nil {

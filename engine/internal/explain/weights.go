@@ -19,8 +19,8 @@ import (
 
 // spread is a column's standard deviation in the units that the metric acts on.
 func spread(m *model.Model, j int) float64 {
-	if m.Scale != nil {
-		return m.Deviations[j] * m.Scale[j]
+	if m.Scaling.Scale != nil {
+		return m.Deviations[j] * m.Scaling.Scale[j]
 	}
 	return m.Deviations[j]
 }

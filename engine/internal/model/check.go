@@ -101,11 +101,11 @@ func (m *Model) plan() prep.Plan {
 }
 
 func (m *Model) standardisationFits() bool {
-	return m.byColumn(m.Scale, m.plan().ZScore) && m.byColumn(m.Mean, m.Geometry().Centred)
+	return m.byColumn(m.Scaling.Scale, m.plan().ZScore) && m.byColumn(m.Scaling.Mean, m.Geometry().Centred)
 }
 
 func (m *Model) whiteningFits() bool {
-	w := m.Whitening
+	w := m.Scaling.Whitening
 	if !m.plan().Whiten || m.Config.Metric().HasMatrix() {
 		return w.Map.Rows == 0 && w.Basis.Rows == 0
 	}

@@ -32,8 +32,8 @@ type Model struct {
 	PrototypeClasses, MatrixOf []int
 
 	// Arrays holds by name what the Structure declares. A model with Ω has any whitening in that.
-	Arrays map[string]dense.Matrix
-	space.Scaling
+	Arrays  map[string]dense.Matrix
+	Scaling space.Scaling
 
 	// Deviations and Importance are by column, in a model that WeighsFeatures.
 	Deviations, Importance []float64
@@ -53,7 +53,9 @@ func (m *Model) Structure() graph.Model {
 }
 
 // Geometry gives what the model's samples must be.
-func (m *Model) Geometry() space.Geometry { return space.GeometryOf(m.Structure(), m.Scale != nil) }
+func (m *Model) Geometry() space.Geometry {
+	return space.GeometryOf(m.Structure(), m.Scaling.Scale != nil)
+}
 
 // Prototypes has a row for each entry of PrototypeClasses.
 func (m *Model) Prototypes() dense.Matrix { return m.Arrays[graph.Prototypes] }

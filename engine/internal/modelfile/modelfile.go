@@ -64,7 +64,7 @@ func entries(m *model.Model) []entry {
 	features := func() int { return m.Columns.Count }
 	one := func() int { return 1 }
 	whitened := func() int {
-		if basis := m.Whitening.Basis; basis.Rows > 0 {
+		if basis := m.Scaling.Whitening.Basis; basis.Rows > 0 {
 			return basis.Rows
 		}
 		return m.Columns.Count
@@ -72,10 +72,10 @@ func entries(m *model.Model) []entry {
 	return []entry{
 		declared("prototypes", m, graph.Prototypes, features),
 		declared("omega", m, graph.Omega, features),
-		matrix("whitening_basis", &m.Whitening.Basis, features),
-		matrix("whitening_map", &m.Whitening.Map, whitened),
-		vector("mean", &m.Mean),
-		vector("scale", &m.Scale),
+		matrix("whitening_basis", &m.Scaling.Whitening.Basis, features),
+		matrix("whitening_map", &m.Scaling.Whitening.Map, whitened),
+		vector("mean", &m.Scaling.Mean),
+		vector("scale", &m.Scaling.Scale),
 		declared("lambda", m, graph.Relevances, features),
 		declared("log_priors", m, graph.LogPriors, one),
 		declared("log_variances", m, graph.LogVariances, one),

@@ -133,7 +133,7 @@ func (h header) model() *model.Model {
 		Distance: graph.DistanceNamed(h.Distance), PrototypeClasses: h.PrototypeClasses, MatrixOf: h.MatrixOf,
 		Arrays: map[string]dense.Matrix{},
 	}
-	m.Whitening.Rest = h.Rest
+	m.Scaling.Whitening.Rest = h.Rest
 	if h.Cost != nil {
 		m.Cost = *h.Cost
 	}

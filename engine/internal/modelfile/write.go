@@ -35,7 +35,7 @@ func headerOf(m *model.Model) header {
 		Format: format, Version: version, Config: m.Config, Seed: m.Seed,
 		Classes: m.Classes, Counts: m.Counts, Positive: m.Positive, LabelName: m.LabelName, Input: columns(m.Input),
 		Distance: m.Distance.Name, PrototypeClasses: m.PrototypeClasses, MatrixOf: m.MatrixOf,
-		Rest: m.Whitening.Rest, Variance: m.Number(graph.Variance), Dimension: m.Number(graph.Dimension),
+		Rest: m.Scaling.Whitening.Rest, Variance: m.Number(graph.Variance), Dimension: m.Number(graph.Dimension),
 	}
 	if !math.IsNaN(m.Cost) {
 		h.Cost = &m.Cost

@@ -38,17 +38,24 @@ type Predictor struct {
 	scaling       space.Scaling
 	classes       int
 	probabilities bool
+	// atATime is the most samples that a thread takes through the program together.
+	atATime int
 }
 
-// atATime is the most samples that a thread takes through the program together.
-const atATime = 48
+// blockSize is small enough for the cache, and for a small model large enough to repay a pass of the program.
+func blockSize(m graph.Model) int {
+	const unit, cached = 48, 1 << 14 // samples, and values
+	perSample := m.Features + len(m.Classes)*(1+m.Rank)
+	return unit * min(max(cached/(unit*perSample), 1), 4)
+}
 
 // Lazily gives a function that compiles the model when it is first called.
 func Lazily(m *model.Model) func() (*Predictor, error) {
 	return sync.OnceValues(func() (*Predictor, error) {
 		lowered, inputs := Program(m)
+		atATime := blockSize(m.Structure())
 		evaluator, err := cpu.NewEvaluator(lowered, inputs, atATime)
-		return &Predictor{evaluator, m.Geometry(), m.Scaling, len(m.Classes), m.Config.Cost().Mixture}, err
+		return &Predictor{evaluator, m.Geometry(), m.Scaling, len(m.Classes), m.Config.Cost().Mixture, atATime}, err
 	})
 }
 
@@ -66,6 +73,7 @@ func (p *Predictor) Predict(
 	ctx context.Context, threads parallel.Threads, samples source.Samples, rows []int, bias float64,
 ) (*Result, error) {
 	samples = p.geometry.Admit(samples)
+	atATime := p.atATime
 	biases := program.NewTable(1, atATime, true)
 	for i := range atATime {
 		biases.F64[i] = bias
@@ -77,7 +85,7 @@ func (p *Predictor) Predict(
 		}
 		first := block * atATime
 		own := rows[first:min(first+atATime, len(rows))]
-		table := borrowTable(samples.Features)
+		table := borrowTable(atATime, samples.Features)
 		defer spareTables.Put(table)
 		if err := p.fill(table, samples, own); err != nil {
 			return err
@@ -99,11 +107,11 @@ func (p *Predictor) newResult(samples int) *Result {
 // spareTables spares a study from allocating a table for each of its thousands of models.
 var spareTables sync.Pool
 
-func borrowTable(features int) *program.Table {
-	if table, ok := spareTables.Get().(*program.Table); ok && table.Cols == features {
+func borrowTable(rows, features int) *program.Table {
+	if table, ok := spareTables.Get().(*program.Table); ok && table.Rows == rows && table.Cols == features {
 		return table
 	}
-	return program.NewTable(atATime, features, true)
+	return program.NewTable(rows, features, true)
 }
 
 // fill puts the rows, scaled, at the top of the table.

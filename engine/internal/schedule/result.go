@@ -52,7 +52,7 @@ func (s *Scheduler) newResult(r *plannedRun, prototypes dense.Matrix, threads pa
 		Scaling: space.Scaling{Mean: w.space.Mean, Scale: w.space.Scale},
 	}
 	if w.space.Whiten && !t.Metric.HasMatrix() {
-		m.Whitening = w.space.Whitening()
+		m.Scaling.Whitening = w.space.Whitening()
 	}
 	if t.Cost.Activated && t.Activation != graph.Identity {
 		m.Config.Beta = cmp.Or(m.Config.Beta, r.softness())

@@ -284,7 +284,8 @@ func TestARowThatTheGeometryRefusesIsNamed(t *testing.T) {
 		copy(x.Row(6), c.row)
 		_, err := New(t.Context(), 1, source.InMemory(x), source.Every(10), 10, Recipe{Geometry: c.geometry})
 		bad, refused := errors.AsType[*prep.RowError](err)
-		if c.want == "" && err != nil || c.want != "" && !(refused && bad.Row == 6 && strings.Contains(err.Error(), c.want)) {
+		named := refused && bad.Row == 6 && strings.Contains(err.Error(), c.want)
+		if c.want == "" && err != nil || c.want != "" && !named {
 			t.Errorf("%+v: got %v", c, err)
 		}
 	}
