@@ -46,6 +46,9 @@ type Device struct {
 	target   string
 }
 
+// CacheFolder is where compiled kernels are kept, or empty if there is no such place.
+func CacheFolder() string { return nvrtc.CacheFolder() }
+
 // Probe looks for the driver, its GPUs and NVRTC. It creates no context, and takes no GPU memory.
 func Probe() Status {
 	status, _ := probe()

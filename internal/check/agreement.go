@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 
@@ -33,25 +34,35 @@ func Trainings(size Size, float64s bool, shift int) (trainings []Training) {
 		{Optimizer: graph.LBFGS}, {Optimizer: graph.SGD}, {Optimizer: graph.Waypoint}, {Optimizer: graph.SGD, Batch: 1},
 		{Optimizer: graph.Adam}, {Optimizer: graph.ScaledSGD, Batch: 5}, {Optimizer: graph.Adam, Batch: 8},
 	}
-	larger := size
-	larger.Samples += 3
-	others := Problems(larger, float64s, 1)
-	for i, p := range Problems(size, float64s, 1) {
-		t := methods[(i+shift)%len(methods)]
-		if t.Model = p.Model; t.Cost == graph.LVQ1 && t.Optimizer != graph.SGD {
-			t.Optimizer, t.Batch = graph.Pocket, 0
-		}
-		for _, start := range []Problem{p, others[i]} {
-			for omega := range slices.Chunk(start.Inputs[graph.Omega], max(t.Rank*t.Features, 1)) {
-				floats.Scale(1/floats.Norm(omega, 2), omega)
-			}
-		}
-		trainings = append(trainings, Training{
-			Name:     fmt.Sprintf("%s by %s, batch %d", p.Name, t.Optimizer, t.Batch),
-			Training: t, Epochs: 8, Runs: []int{0, 1, 2, 3, 4}, sets: [2]Problem{p, others[i]},
-		})
+	for i, v := range variants {
+		trainings = append(trainings, NewTraining(v.name, size, float64s, methods[(i+shift)%len(methods)]))
 	}
 	return trainings
+}
+
+// NewTraining gives a training of the problem with that name, by the method's optimiser and batch size.
+func NewTraining(name string, size Size, float64s bool, method graph.Training) Training {
+	t := Training{Training: method, Epochs: 8, Runs: []int{0, 1, 2, 3, 4}}
+	for i, v := range variants {
+		if v.name != name {
+			continue
+		}
+		t.Model = sized(v.Model, size)
+		t.Float64 = float64s
+		for set := range t.sets {
+			inputs := randomInputs(t.Model, size, rand.New(rand.NewPCG(1, uint64(i))))
+			for omega := range slices.Chunk(inputs[graph.Omega], max(t.Rank*t.Features, 1)) {
+				floats.Scale(1/floats.Norm(omega, 2), omega)
+			}
+			t.sets[set] = Problem{name, t.Model, inputs}
+			size.Samples += 3
+		}
+	}
+	if t.Cost == graph.LVQ1 && t.Optimizer != graph.SGD {
+		t.Optimizer, t.Batch = graph.Pocket, 0
+	}
+	t.Name = fmt.Sprintf("%s by %s, batch %d", name, t.Optimizer, t.Batch)
+	return t
 }
 
 // Run trains on a back end, and gives a result for each of the Runs.
@@ -168,7 +179,7 @@ func Agreements(ctx context.Context, backend, reference program.Backend, each fu
 // replay them as a graph. Those in float32 move far, so that a wrong gradient is not lost in rounding.
 func Large() (trainings []Training) {
 	add := func(t Training, kind string) {
-		t.Name = fmt.Sprintf("%s by %s, batch %d, %s", t.sets[0].Name, t.Optimizer, t.Batch, kind)
+		t.Name += ", " + kind
 		t.Runs, t.Epochs = []int{0, 1}, 4
 		trainings = append(trainings, t)
 	}
@@ -177,15 +188,12 @@ func Large() (trainings []Training) {
 			add(t, "large")
 		}
 	}
-	optimizers := map[string]graph.Optimizer{
-		"glvq": graph.SGD, "gmlvq": graph.SGD, "glvq cauchy-schwarz": graph.ScaledSGD, "lmrslvq": graph.ScaledSGD,
-	}
 	for _, size := range []Size{{100, 1000, 2, 1, 8}, {1100, 150, 3, 2, 18}} {
-		for _, t := range Trainings(size, false, 0) {
-			if optimizer, chosen := optimizers[t.sets[0].Name]; chosen {
-				t.Optimizer, t.Batch, t.Rate = optimizer, 0, 0.1
-				add(t, fmt.Sprintf("%d × %d in float32", size.Samples, size.Features))
-			}
+		for i, name := range []string{"glvq", "gmlvq", "glvq cauchy-schwarz", "lmrslvq"} {
+			optimizer := []graph.Optimizer{graph.SGD, graph.ScaledSGD}[i/2]
+			t := NewTraining(name, size, false, graph.Training{Optimizer: optimizer})
+			t.Rate = 0.1
+			add(t, fmt.Sprintf("%d × %d in float32", size.Samples, size.Features))
 		}
 	}
 	return trainings

@@ -4,6 +4,7 @@ package device
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,8 @@ type Request struct {
 	// Name is auto (the default), cpu, cuda (all GPUs) or cuda:N.
 	Name    string
 	Threads parallel.Threads
+	// Version names this build, whose trial of the GPUs is kept apart from those of others.
+	Version string
 	// Notice is told which device was chosen, and why.
 	Notice func(format string, args ...any)
 }
@@ -29,6 +32,8 @@ type Work struct {
 	Operations float64
 	// Programs counts those that a GPU would have to compile.
 	Programs int
+	// Steps is the most mini-batches that one run takes. A GPU has to take them one after the other.
+	Steps int
 }
 
 // Ordinals gives the GPUs that a name such as cuda:1 picks, or nil for all. It reports whether the
@@ -44,48 +49,66 @@ func Ordinals(name string) (ordinals []int, ok bool) {
 
 func (r Request) automatic() bool { return r.Name == "" || r.Name == "auto" }
 
-// Device is a back end that must be closed.
+// Device is a back end. GPUs stay open until the process ends, so there is nothing to close.
 type Device struct {
 	request Request
 	backend program.Backend
 }
 
-// Before a GPU gains anything, its context must be made, and each program compiled. These seconds are
-// estimates, not measurements.
-const gpuStart, gpuCompile = 1.0, 2.0
-
 // Open chooses the device for some work.
 func Open(ctx context.Context, r Request, w Work) (*Device, error) {
-	d := &Device{request: r, backend: cpu.Backend{Threads: r.Threads}}
-	onCPU := func(why string) (*Device, error) {
-		r.Notice("device: cpu (%s, %d threads)%s", simd.Level(), r.Threads.Count(), why)
-		return d, nil
-	}
-	perSecond := 6e9 * float64(simd.Lanes[float32]()*r.Threads.Count())
-	switch {
-	case r.Name == "cpu":
-		return onCPU("")
-	case r.automatic() && w.Operations/perSecond < gpuStart+gpuCompile*float64(w.Programs):
-		return onCPU(": the job is too small to gain from a GPU")
-	}
-	ordinals, _ := Ordinals(r.Name)
-	gpus, err := kernels.Held(ctx, ordinals)
-	if err != nil && r.automatic() {
-		return onCPU(": " + err.Error())
-	} else if err != nil {
-		return nil, usage.Errorf("{device} %s: %w", r.Name, err)
-	}
-	var names []string
-	for _, gpu := range gpus.Devices() {
-		names = append(names, gpu.Name)
-	}
-	why := ""
+	onGPU, why := r.Name != "cpu", ""
 	if r.automatic() {
-		why = ": the job is large enough to gain from a GPU"
+		onGPU, why = gainsFromGPU(ctx, r, w)
 	}
-	r.Notice("device: cuda (%s)%s", strings.Join(names, ", "), why)
-	d.backend = gpus
-	return d, nil
+	if onGPU {
+		ordinals, _ := Ordinals(r.Name)
+		gpus, err := kernels.Held(ctx, ordinals)
+		switch {
+		case err == nil:
+			r.Notice("device: cuda (%s)%s", names(gpus.Devices()), why)
+			return &Device{r, gpus}, nil
+		case !r.automatic():
+			return nil, usage.Errorf("{device} %s: %w", r.Name, err)
+		}
+		why = ": " + err.Error()
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	r.Notice("device: cpu (%s, %d threads)%s", simd.Level(), r.Threads.Count(), why)
+	return &Device{r, cpu.Backend{Threads: r.Threads}}, nil
+}
+
+func names(gpus []kernels.Device) string {
+	var list []string
+	for _, gpu := range gpus {
+		list = append(list, gpu.Name)
+	}
+	return strings.Join(list, ", ")
+}
+
+// gainsFromGPU also gives the reason, as the end of a notice.
+func gainsFromGPU(ctx context.Context, r Request, w Work) (gains bool, why string) {
+	// Starting the driver takes about a second, so it is left alone unless the CPU would need longer.
+	const driverSeconds, operationsPerLane = 1, 6e9
+	perSecond := operationsPerLane * float64(simd.Lanes[float32]()*r.Threads.Count())
+	if w.Operations/perSecond < driverSeconds {
+		return false, ": the job is too small to gain from a GPU"
+	}
+	status := kernels.Probe()
+	if !status.Usable() {
+		return false, ": " + status.Problem
+	}
+	measured, err := speedsOf(ctx, r, status)
+	switch {
+	case err != nil:
+		return false, ": the GPU failed its check: " + err.Error()
+	case measured.Failure != "":
+		return false, ": the GPU failed its check: " + measured.Failure
+	}
+	onGPU, onCPU := measured.seconds(w)
+	return onGPU < onCPU, fmt.Sprintf(": training should take %.2g s on the GPU, and %.2g s on the CPU", onGPU, onCPU)
 }
 
 // Name implements program.Backend.
