@@ -3,6 +3,7 @@
 package driver
 
 import (
+	"debug/elf"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -63,6 +65,26 @@ func TestCallsHaveTheHeadersNamesAndArgumentCounts(t *testing.T) {
 	})
 	if calls < 30 {
 		t.Errorf("found only %d calls", calls)
+	}
+}
+
+func TestTheRealDriverHasEveryFunction(t *testing.T) {
+	library, err := elf.Open(filepath.Join(testenv.CUDAHome(t), "cuda-compat", "libcuda.so.1"))
+	if err != nil {
+		testenv.Missing(t, "the toolkit lacks cuda-compat-impl: "+err.Error())
+	}
+	defer func() { _ = library.Close() }()
+	symbols, err := library.DynamicSymbols()
+	source, unread := os.ReadFile("purego.go")
+	calls := regexp.MustCompile(`"(cu[A-Z]\w+)"`).FindAllSubmatch(source, -1)
+	if err != nil || unread != nil || len(calls) < 30 {
+		t.Fatalf("found %d calls: %v, %v", len(calls), err, unread)
+	}
+	for _, call := range calls {
+		defines := func(s elf.Symbol) bool { return s.Name == string(call[1]) && s.Section != elf.SHN_UNDEF }
+		if !slices.ContainsFunc(symbols, defines) {
+			t.Errorf("libcuda has no %s", call[1])
+		}
 	}
 }
 
