@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -118,14 +119,19 @@ func ends(t *testing.T, d *data.Dataset, c engine.Config) (first, last engine.Cu
 }
 
 func TestGradientsOnNearlyParallelSpectra(t *testing.T) {
-	verdicts := 0
+	var names []string
 	Must(0, engine.GradCheck(t.Context(), realSet(t, "mayonnaise_nir"), OnCPU, func(v engine.Verdict) {
-		verdicts++
+		names = append(names, v.Name)
 		if !v.OK {
 			t.Errorf("%+v", v)
 		}
 	}))
-	if verdicts != 61 {
-		t.Errorf("%d verdicts", verdicts)
+	if len(names) < 61 {
+		t.Errorf("%d verdicts", len(names))
+	}
+	for _, distance := range GridOf(EveryModel)["distance"] {
+		if !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, " "+distance+",") }) {
+			t.Errorf("no verdict on %s", distance)
+		}
 	}
 }
