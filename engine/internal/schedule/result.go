@@ -24,8 +24,9 @@ type Result struct {
 	Curve   []CurvePoint
 	Rank    int
 
-	// model lacks what only users and new samples need. It is nil after a Failure.
+	// model is nil after a Failure. Until it is complete, it lacks what only users and new samples need.
 	model     *model.Model
+	complete  bool
 	predictor func() (*predict.Predictor, error)
 	data      *dataset.Dataset
 	training  explain.TrainingRows
@@ -121,6 +122,9 @@ func (r *Result) Model() (*model.Model, error) {
 		return nil, r.Failure
 	}
 	m := r.model
+	if r.complete {
+		return m, nil
+	}
 	if err := r.training.MeasureImportance(m); err != nil {
 		return nil, err
 	}
@@ -134,6 +138,7 @@ func (r *Result) Model() (*model.Model, error) {
 	for name, array := range m.Arrays {
 		m.Arrays[name] = closeGaps(array)
 	}
+	r.complete = true
 	return m, nil
 }
 
