@@ -1,5 +1,6 @@
 // What every module shares. Before this come T, the precision; Index, which can address any one
-// matrix; and BATCH. Padding at the end of a matrix's rows may hold anything, NaN too.
+// matrix; Count, the same without a sign; and BATCH. Padding at the end of a matrix's rows may hold
+// anything, NaN too.
 
 typedef long long i64;
 typedef unsigned long long u64;
@@ -45,8 +46,21 @@ DEVICE int threadNumber() {
 }
 
 DEVICE Index lesser(Index a, Index b) { return a < b ? a : b; }
-DEVICE T maximum(T a, T b) { return a > b || a != a ? a : b; }
-DEVICE T minimum(T a, T b) { return a < b || a != a ? a : b; }
+
+// Both keep a NaN.
+template <class S> DEVICE S maximum(S a, S b) { return a > b || a != a ? a : b; }
+template <class S> DEVICE S minimum(S a, S b) { return a < b || a != a ? a : b; }
+#if __CUDA_ARCH__ >= 800
+DEVICE float maximum(float a, float b) {
+  asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+DEVICE float minimum(float a, float b) {
+  asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+#endif
+
 DEVICE T square(T a) { return a * a; }
 
 // fold sums, or takes the least of, each value over the threads whose numbers differ only in the bits

@@ -11,7 +11,7 @@ import (
 // do that Map while it has its results in registers, which saves them the trip through memory.
 
 // finishHead begins the function that multiplyTiled passes each pack of its results through.
-const finishHead = "[&](i64 stackedRun, Index row, Index pack, Pack<V> results) {"
+const finishHead = "[&](u64 stackedRun, Count row, Count pack, Pack<V> results) {"
 
 // finisher gives the position of the Map that the product at instrs[0] can wait for and then do itself,
 // or 0 if there is none.

@@ -195,7 +195,8 @@ func Generate(p *program.Program, o Options) *Module {
 	if o.LongIndex || g.largest > math.MaxInt32/2 {
 		index = "long long"
 	}
-	head := fmt.Sprintf("typedef %s T;\ntypedef %s Index;\nconstexpr int BATCH = %d;\n", precision, index, p.Batch)
+	head := fmt.Sprintf("typedef %s T;\ntypedef %s Index;\ntypedef unsigned %[2]s Count;\nconstexpr int BATCH = %d;\n",
+		precision, index, p.Batch)
 	g.Prelude = strings.Join([]string{
 		head, commonCode, batchesCode, productCode, tiledCode, gramCode, g.tables.String(),
 	}, "\n")

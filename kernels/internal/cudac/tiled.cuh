@@ -61,38 +61,47 @@ struct Panel {
   static constexpr Index SPAN = ALONG_K ? LENGTH : (LENGTH + V - 1) / V * V;
   // A line is what is contiguous in the tile: a row, or a term.
   static constexpr int SIZE = ROWS * SIDE, LINE = ALONG_K ? SIDE : ROWS, LOADS = SIZE / V / THREADS;
-  const T* from[LOADS];
+  const T* next;
+  // from is where the row of each of the thread's packs begins, after next.
+  Index from[LOADS];
 
-  DEVICE int lineOf(int i) { return (i * THREADS + threadIdx.x % THREADS) * V / LINE; }
-  DEVICE int offsetOf(int i) { return (i * THREADS + threadIdx.x % THREADS) * V % LINE; }
-  DEVICE int termOf(int i) { return ALONG_K ? offsetOf(i) : lineOf(i); }
+  // A thread's packs are at one offset, in lines that are APART apart.
+  static constexpr unsigned PACKS = LINE / V, APART = THREADS / PACKS;
+  DEVICE unsigned lineOf(int i) { return threadIdx.x / PACKS % APART + i * APART; }
+  DEVICE unsigned offset() { return threadIdx.x % PACKS * V; }
   // The quads of each four lines are permuted in their own way, which keeps a warp's reads on separate banks.
-  DEVICE int place(int line, int offset) { return line * LINE + (offset ^ line / 4 % 8 * 4); }
+  DEVICE unsigned place(unsigned line, unsigned offset) { return line * LINE + (offset ^ (line & 28)); }
 
-  // Rows beyond the stack read its first, and their results are dropped.
-  __device__ __forceinline__ Panel(const T* base, Index firstRow, Index firstTerm, int runs) {
+  // Rows beyond the stack read the tile's first, and their results are dropped.
+  __device__ __forceinline__ Panel(const T* base, Index firstRow, Index firstTerm, int runs)
+      : next(base + (RUN ? firstRow / SPAN * RUN : 0) + firstTerm * TERM) {
 #pragma unroll
     for (int i = 0; i < LOADS; i++) {
-      const Index wanted = firstRow + (ALONG_K ? lineOf(i) : offsetOf(i)), row = wanted < runs * SPAN ? wanted : 0;
-      from[i] = base + (RUN ? row / SPAN * RUN + row % SPAN * ROW : row * ROW) + (firstTerm + termOf(i)) * TERM;
+      const Index wanted = firstRow + (ALONG_K ? lineOf(i) : offset());
+      const Index row = wanted < runs * SPAN ? wanted : firstRow;
+      from[i] = RUN ? (row / SPAN - firstRow / SPAN) * Index(RUN) + row % SPAN * ROW : row * ROW;
     }
   }
 
-  // fetch starts to copy the next SIDE terms, of which only the first count exist.
-  __device__ __forceinline__ void fetch(T* tile, Index count) {
+  // fetch starts to copy the next SIDE terms, of which only the first COUNT exist.
+  template <int COUNT>
+  __device__ __forceinline__ void fetch(T* tile) {
 #pragma unroll
     for (int i = 0; i < LOADS; i++) {
-      const int term = termOf(i), values = term >= count ? 0 : ALONG_K ? lesser(count - term, V) : V;
-      copyAsync(tile + place(lineOf(i), offsetOf(i)), from[i] - (values ? 0 : term * TERM), values * sizeof(T));
-      from[i] += SIDE * TERM;
+      const int term = ALONG_K ? offset() : lineOf(i);
+      const int values = COUNT == SIDE ? V : term >= COUNT ? 0 : ALONG_K ? lesser(COUNT - term, V) : V;
+      copyAsync(tile + place(lineOf(i), offset()), next + (from[i] + (values ? term * TERM : 0)), values * sizeof(T));
     }
+    next += SIDE * TERM;
   }
 
-  DEVICE Patch read(const T* tile, int row, int term) {
+  // Both row and term are multiples of 4, so the patch's lines are permuted alike.
+  DEVICE Patch read(const T* tile, unsigned row, unsigned term) {
+    const T* const first = tile + (ALONG_K ? place(row, term) : place(term, row));
     Patch patch;
 #pragma unroll
     for (int i = 0; i < 4; i++) {
-      const Quad quad = *(const Quad*)(tile + (ALONG_K ? place(row + i, term) : place(term + i, row)));
+      const Quad quad = *(const Quad*)(first + i * LINE);
 #pragma unroll
       for (int e = 0; e < 4; e++) (ALONG_K ? patch.at[i][e] : patch.at[e][i]) = quad.at[e];
     }
@@ -192,12 +201,12 @@ DEVICE void multiplyTiled(int part, int tilesDown, int runs, T* d, const T* a, c
   Right right(b, edge, begin, 1);
   const auto fetch = [&](int stage, Index k) {
     T* const lefts = onChip() + stage * STAGE;
-    if (k + SIDE <= end) {  // the usual case, in which the compiler drops all tests
-      left.fetch(lefts, SIDE);
-      right.fetch(lefts + Left::SIZE, SIDE);
+    if (k + SIDE <= end) {
+      left.template fetch<SIDE>(lefts);
+      right.template fetch<SIDE>(lefts + Left::SIZE);
     } else if (K % SIDE && k < end) {
-      left.fetch(lefts, K % SIDE);
-      right.fetch(lefts + Left::SIZE, K % SIDE);
+      left.template fetch<K % SIDE>(lefts);
+      right.template fetch<K % SIDE>(lefts + Left::SIZE);
     }
     commitCopies();
   };
@@ -225,13 +234,13 @@ DEVICE void multiplyTiled(int part, int tilesDown, int runs, T* d, const T* a, c
 #pragma unroll
     for (int i = 0; i < 2 * EACH; i++) {
       const int m = i % EACH / PACKS / 2, side = i / PACKS % 2, first = i % PACKS * V;
-      const Index stacked = lesser(firstRow + m, rows - 1), run = stacked / Left::SPAN, row = stacked % Left::SPAN;
-      const Index n = firstCol + 16 * side + first;
+      const Count stacked = lesser(firstRow + m, rows - 1), n = firstCol + 16 * side + first;
+      const Count run = A_RUN ? stacked / Left::SPAN : 0, row = stacked - run * Left::SPAN;
       Pack<V>& values = results[i % EACH];
       if (i < EACH) {
 #pragma unroll
         for (int e = 0; e < V; e++) values.at[e] = sums[square / ACROSS][square % ACROSS].at[m][side][first + e];
-        values = finish(run, lesser(row, M - 1), lesser(n, N - 1) / V, values);
+        values = finish(run, lesser(row, M - 1), Count(lesser(n, N - 1)) / V, values);
       } else if (firstRow + m < rows && row < M && n < N) {
         T* const out = d + chunk * D_CHUNK + run * D_RUN + row * D_M;
         if constexpr (D_N == 1 && N > 1) {

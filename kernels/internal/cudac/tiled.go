@@ -107,14 +107,15 @@ func (s *stage) tiledProduct(in *program.Product, plan tiledPlan, finish *progra
 	}
 	r.writes = []*Matrix{out}
 
-	span, stacked := a.outer, 1
+	span, stacked, runStride := a.outer, 1, 0
 	if a.innerStride != 1 {
 		span = roundUp(span, s.pack())
 	}
 	if plan.stacks {
-		stacked = s.RunsPerSet
+		stacked, runStride = s.RunsPerSet, a.Size
 	}
 	t := s.shapeTiles(span*stacked, b.outer)
+	s.largest = max(s.largest, (t.rows/span+2)*runStride) // an index reaches over the runs of one tile
 	r.parts, r.work = ceilDiv(b.outer, t.cols)*plan.chunks, t.values()
 	r.tiled = &tiling{threads: t.threads(), rows: t.rows, span: span}
 	stack := "tilesDown, stacked"
@@ -123,7 +124,7 @@ func (s *stage) tiledProduct(in *program.Product, plan tiledPlan, finish *progra
 	}
 	r.code = call("multiplyTiled", []any{
 		s.TensorCores && !s.Float64 && !s.PlainProducts, t.stages, t.rows, t.cols, t.warpRows, t.warpCols,
-		a.outer, b.outer, a.inner, plan.chunk, a.outerStride, a.innerStride, a.Size,
+		a.outer, b.outer, a.inner, plan.chunk, a.outerStride, a.innerStride, runStride,
 		b.innerStride, b.outerStride, down, across, out.Size, out.Stride,
 	}, "part", stack, out.name, a.name, b.name, function)
 	s.routines = append(s.routines, r)
