@@ -28,7 +28,8 @@ func TestEachWorkloadLowersItsCost(t *testing.T) {
 
 func TestWideCoversEveryModelAndOptimiser(t *testing.T) {
 	tasks := map[string]bool{}
-	err := Shape{60, 12, 3, 2}.Wide(t.Context(), engine.Options{Device: "cpu"}, Limits{1e9, 1e9}, func(r Row) { tasks[r.Task] = r.Floor > 0 })
+	note := func(r Row) { tasks[r.Task] = r.Floor > 0 }
+	err := Shape{60, 12, 3, 2}.Wide(t.Context(), engine.Options{Device: "cpu"}, Limits{1e9, 1e9}, note)
 	if err != nil || len(tasks) != 7*4+1+4*4+5 || !tasks["lmrslvq euclidean, adam"] || !tasks["predict"] {
 		t.Errorf("%v: %v", err, tasks)
 	}

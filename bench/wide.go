@@ -37,9 +37,10 @@ const wideEpochs = 30
 func (s Shape) Wide(ctx context.Context, o engine.Options, limits Limits, each func(Row)) error {
 	d, epochs := data.Spectra(s.Samples, s.Features, s.Classes, 1), []string{strconv.Itoa(wideEpochs)}
 	optimizers := []string{"lbfgs", "waypoint", "adam", "sgd"}
+	models := []string{"glvq", "grlvq", "gmlvq", "lgmlvq", "rslvq", "mrslvq", "lmrslvq", "lvq1"}
 	var configs []engine.Config
 	for _, grid := range []engine.Grid{
-		{"model": {"glvq", "grlvq", "gmlvq", "lgmlvq", "rslvq", "mrslvq", "lmrslvq", "lvq1"}, "optimizer": optimizers, "epochs": epochs},
+		{"model": models, "optimizer": optimizers, "epochs": epochs},
 		{"distance": {"cauchy-schwarz", "renyi", "kl", "gamma"}, "optimizer": optimizers, "epochs": epochs},
 		{"epochs": {"0"}, "rank": {"1"}},
 	} {
@@ -125,7 +126,9 @@ func (s Shape) training(c engine.Config, rank int) []work {
 	return []work{before, step.times(float64(max(c.Epochs, 0) + 1)), after}
 }
 
-func (s Shape) aroundTraining(ctx context.Context, d *data.Dataset, o engine.Options, limits Limits, each func(Row)) error {
+func (s Shape) aroundTraining(
+	ctx context.Context, d *data.Dataset, o engine.Options, limits Limits, each func(Row),
+) error {
 	model, err := engine.Fit(ctx, d, engine.Config{Epochs: 3}, o)
 	if err != nil {
 		return err
@@ -160,7 +163,9 @@ func (s Shape) aroundTraining(ctx context.Context, d *data.Dataset, o engine.Opt
 	if err != nil {
 		return err
 	}
-	timed("loading the model", work{entries: perCycle * 10 * n * 8, bytes: 3 * float64(file.Len())}, func() { _, err = engine.Decode(file.Bytes()) })
+	timed("loading the model", work{entries: perCycle * 10 * n * 8, bytes: 3 * float64(file.Len())}, func() {
+		_, err = engine.Decode(file.Bytes())
+	})
 	return err
 }
 

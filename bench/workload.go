@@ -55,7 +55,9 @@ func Workloads(scale int) []Workload {
 
 // DefaultStudy is the default model on scale times 1000 splits. The rival has no such workload.
 func DefaultStudy(scale int) Workload {
-	return Workload{Name: "study-default", Samples: 100, Features: 3696, Classes: 2, Splits: 1000 * scale, Rates: []float64{0}}
+	return Workload{
+		Name: "study-default", Samples: 100, Features: 3696, Classes: 2, Splits: 1000 * scale, Rates: []float64{0},
+	}
 }
 
 // Data gives the workload's synthetic spectra.
@@ -104,7 +106,9 @@ func (w Workload) Run(ctx context.Context, d *data.Dataset, o engine.Options) (T
 	return w.measure(ctx, d, o, &kernels.Measurement{})
 }
 
-func (w Workload) measure(ctx context.Context, d *data.Dataset, o engine.Options, m *kernels.Measurement) (Timing, error) {
+func (w Workload) measure(
+	ctx context.Context, d *data.Dataset, o engine.Options, m *kernels.Measurement,
+) (Timing, error) {
 	runs, err := w.runs(d)
 	if err != nil {
 		return Timing{}, err
@@ -137,7 +141,8 @@ func (w Workload) String() string { return w.Name }
 func Named[T fmt.Stringer](all []T, names []string) (picked []T, err error) {
 	var known []string
 	for _, one := range all {
-		if known = append(known, one.String()); len(names) == 0 || slices.Contains(names, one.String()) {
+		known = append(known, one.String())
+		if len(names) == 0 || slices.Contains(names, one.String()) {
 			picked = append(picked, one)
 		}
 	}

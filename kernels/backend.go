@@ -36,7 +36,8 @@ func Held(ctx context.Context, ordinals []int) (b *Backend, err error) {
 	held.Lock()
 	defer held.Unlock()
 	key := fmt.Sprint(ordinals)
-	if b = held.backends[key]; b != nil && !b.failed.Load() {
+	b = held.backends[key]
+	if b != nil && !b.failed.Load() {
 		return b, nil
 	}
 	if b != nil {

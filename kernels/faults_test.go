@@ -275,7 +275,9 @@ func TestBadJobsAreRefused(t *testing.T) {
 	for words, spoil := range map[string]func(*program.Job){
 		"run 1 has no samples to draw": func(j *program.Job) { j.Runs[1].Train = nil },
 		"its set of 9 does not have":   func(j *program.Job) { j.Runs[1].Train[0] = 9 },
-		"not a table of 9 × 5":         func(j *program.Job) { j.Runs[0].Set.Inputs[graph.Samples] = program.NewTable(9, 5, false) },
+		"not a table of 9 × 5": func(j *program.Job) {
+			j.Runs[0].Set.Inputs[graph.Samples] = program.NewTable(9, 5, false)
+		},
 		"prototypes has 1 values, expected 10": func(j *program.Job) {
 			j.Load = func(int) (map[string][]float64, error) { return map[string][]float64{graph.Prototypes: {1}}, nil }
 		},

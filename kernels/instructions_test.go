@@ -94,7 +94,8 @@ func compare(t *testing.T, b *tuned, seed uint64, samples int, write func(*exerc
 	for run := range job.Runs {
 		for i, label := range e.labels {
 			got, want := results[0][run].Outputs[i], results[1][run].Outputs[i]
-			if d := check.RelativeError(got, want); run != poisoned && !(d <= tolerance) || run == poisoned && !math.IsNaN(got[0]) {
+			d := check.RelativeError(got, want)
+			if run != poisoned && !(d <= tolerance) || run == poisoned && !math.IsNaN(got[0]) {
 				t.Errorf("seed %d, %v, run %d: %s is off by %g", seed, b.Schedule, run, label, d)
 			}
 		}
@@ -133,7 +134,9 @@ func (e *exercise) product(left, right program.Storage, form, m, n, k int) {
 	}
 }
 
-var pairings = [][2]program.Storage{{program.PerRun, program.PerRun}, {program.PerRun, program.Shared}, {program.Shared, program.PerRun}}
+var pairings = [][2]program.Storage{
+	{program.PerRun, program.PerRun}, {program.PerRun, program.Shared}, {program.Shared, program.PerRun},
+}
 
 func TestSmallProducts(t *testing.T) {
 	eachSeed(t, 8, func(b *tuned, seed uint64) {
@@ -152,7 +155,10 @@ func TestTiledProducts(t *testing.T) {
 		b.PlainProducts = seed%4 == 2
 		samples := []int{1030, 129, 8193, 1025}[seed%4]
 		compare(t, b, seed, samples, func(e *exercise) {
-			shapes := [][3]int{{129, 127, 9}, {17, 33, 1041}, {65, 130, 17}, {1, 3, 8193}, {3, 1, 8200}, {3, 129, 513}, {31, 65, 70}, {130, 2, 1030}}
+			shapes := [][3]int{
+				{129, 127, 9}, {17, 33, 1041}, {65, 130, 17}, {1, 3, 8193},
+				{3, 1, 8200}, {3, 129, 513}, {31, 65, 70}, {130, 2, 1030},
+			}
 			for i := range 9 {
 				s := shapes[(i+3*int(seed))%len(shapes)]
 				e.product(pairings[i%3][0], pairings[i%3][1], i/3, s[0], s[1], s[2])
@@ -200,12 +206,15 @@ func TestStripsOfSamples(t *testing.T) {
 func TestLoopsAndReductions(t *testing.T) {
 	eachSeed(t, 8, func(b *tuned, seed uint64) {
 		compare(t, b, seed, 1, func(e *exercise) {
-			shapes := [][2]int{{1, 1}, {1, 37}, {37, 1}, {2, 1027}, {17, 31}, {3, 20001}, {20001, 1}, {5003, 5}, {70, 513}, {16, 4100}}
+			shapes := [][2]int{
+				{1, 1}, {1, 37}, {37, 1}, {2, 1027}, {17, 31}, {3, 20001}, {20001, 1}, {5003, 5}, {70, 513}, {16, 4100},
+			}
 			for i := range 5 {
 				s := shapes[(2*i+int(seed/2+seed/4))%len(shapes)]
 				x := e.input(program.PerRun, s[0], s[1])
 				y := x.Mul(e.input(program.PerRun, s[0], 1)).Max(e.input(program.Shared, 1, s[1]))
-				for j, value := range []op.Expr{y, y.Square().Sum(), y.RowSums(), x.Square().RowSums(), y.ColumnSums(), x.ColumnMin()} {
+				values := []op.Expr{y, y.Square().Sum(), y.RowSums(), x.Square().RowSums(), y.ColumnSums(), x.ColumnMin()}
+				for j, value := range values {
 					if j == 5 || e.IntN(3) > 0 {
 						e.expect(fmt.Sprintf("result %d on %v", j, s), value)
 					}

@@ -93,7 +93,8 @@ func TestEveryModelTrainsAsOnTheCPU(t *testing.T) {
 					if testing.Short() {
 						usual = shift == 0 && float64s == (s == 0) && i%10 == 1
 					}
-					if training.Runs = []int{0, 1, 2}; usual || *exhaustive {
+					training.Runs = []int{0, 1, 2}
+					if usual || *exhaustive {
 						requireLikeCPU(t, training, b)
 					}
 				}
@@ -170,7 +171,8 @@ func TestRunsOfDifferentLengthsAndSets(t *testing.T) {
 
 func TestMatricesThatDoNotFitOnChipChangeNoBit(t *testing.T) {
 	standin.Use(t)
-	training := sample(t, check.Size{Samples: 9, Features: 300, Classes: 2, PerClass: 1, Rank: 4}, "gmlvq sigmoid, logdet", graph.Adam, 4)
+	size := check.Size{Samples: 9, Features: 300, Classes: 2, PerClass: 1, Rank: 4}
+	training := sample(t, size, "gmlvq sigmoid, logdet", graph.Adam, 4)
 	training.Epochs = 2
 	want := train(t, training, open(t, cudac.Resident))
 	t.Setenv("STANDIN_SHARED", fmt.Sprint(48<<10))

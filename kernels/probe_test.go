@@ -19,10 +19,12 @@ func TestProbeDescribesTheHost(t *testing.T) {
 	t.Setenv("STANDIN_CAPABILITY_0", "70")
 	contexts := s.Calls("cuDevicePrimaryCtxRetain")
 	status := Probe()
-	if !status.Usable() || status.Driver != "13.0" || status.NVRTC != "13.0" || len(status.Devices) != 2 || s.Calls("cuDevicePrimaryCtxRetain") != contexts {
+	if !status.Usable() || status.Driver != "13.0" || status.NVRTC != "13.0" || len(status.Devices) != 2 ||
+		s.Calls("cuDevicePrimaryCtxRetain") != contexts {
 		t.Fatalf("%+v", status)
 	}
-	if d := status.Devices[1]; d.Name != "Stand-in, not a GPU" || d.Memory != 80<<30 || d.Major != 9 || d.Minor != 0 || d.Problem != "" {
+	d := status.Devices[1]
+	if d.Name != "Stand-in, not a GPU" || d.Memory != 80<<30 || d.Major != 9 || d.Minor != 0 || d.Problem != "" {
 		t.Errorf("%+v", d)
 	}
 	if devices := open(t, 0).Devices(); len(devices) != 1 || devices[0].Ordinal != 1 {
@@ -110,8 +112,10 @@ func TestTheOtherBinding(t *testing.T) {
 		t.Fatal(err)
 	}
 	command := exec.CommandContext(t.Context(), "go", "test", "-tags", "cu", "-short", "-count=1", "-v", ".")
-	command.Env = append(os.Environ(), "CGO_ENABLED=1", "CGO_CFLAGS=-I"+shim+" -I"+include, "CGO_LDFLAGS=-L"+filepath.Join(lib, "stubs"))
-	if output, err := command.CombinedOutput(); err != nil || !strings.Contains(string(output), "PASS: TestEveryModelTrainsAsOnTheCPU") {
+	command.Env = append(os.Environ(), "CGO_ENABLED=1",
+		"CGO_CFLAGS=-I"+shim+" -I"+include, "CGO_LDFLAGS=-L"+filepath.Join(lib, "stubs"))
+	output, err := command.CombinedOutput()
+	if err != nil || !strings.Contains(string(output), "PASS: TestEveryModelTrainsAsOnTheCPU") {
 		t.Errorf("%v\n%s", err, output)
 	}
 }

@@ -140,7 +140,8 @@ func (t *trainer) checkpoint() error {
 // pace waits at the end of a window, and sizes the next to last long enough that waiting costs
 // little, yet far less than a display's watchdog allows or a user notices.
 func (t *trainer) pace(queued int) error {
-	if t.queued += queued; t.queued < t.window {
+	t.queued += queued
+	if t.queued < t.window {
 		return nil
 	}
 	if err := t.catchUp(); err != nil {

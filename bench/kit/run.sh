@@ -95,10 +95,10 @@ wait
 
 # Whole processes. The first on the GPU compiles, and the first with auto measures the card.
 if wanted defaults; then
-  for work in "study example:spectra --splits 1000" "study example:spectra --splits 100 --distance renyi --lr 1e-8,1e-9"; do
+  for settings in "--splits 1000" "--splits 1000 --distance renyi"; do
     for device in cpu cuda cuda auto auto; do
-      # shellcheck disable=SC2086 # the work is a list of arguments
-      step "${work/ example:spectra/}, $device" 10 ./lvqgpu $work --device $device
+      # shellcheck disable=SC2086 # the settings are a list of arguments
+      step "study $settings, $device" 10 ./lvqgpu study example:spectra $settings --device $device
     done
   done
 fi
@@ -107,5 +107,5 @@ rival=()
 if command -v "$python" >/dev/null; then rival=(--rival "$python"); fi
 if wanted race; then shown "five workloads" 70 ./lvqgpu bench --device cuda --repeats 3 "${rival[@]}"; fi
 if wanted kernels; then step "kernels and tunings (see steps.log)" 70 ./lvqgpu bench --device cuda --kernels; fi
-if wanted large; then shown "five workloads, ten times the size" 98 ./lvqgpu bench --device cuda --scale 10 "${rival[@]}"; fi
+if wanted large; then shown "ten times the size" 98 ./lvqgpu bench --device cuda --scale 10 "${rival[@]}"; fi
 ! grep -q ' FAIL \| timeout ' "$logs/table.txt"

@@ -25,7 +25,7 @@ are random.`,
 		Args: arguments("[DATA]"),
 	}
 	compute, reading, asJSON := computeFlags(c), dataFlags(c), jsonFlag(c)
-	trainings := c.Flags().Bool("trainings", false, "compare whole trainings in float64 with the CPU's instead, and see that they repeat")
+	trainings := c.Flags().Bool("trainings", false, "compare whole trainings with the CPU's instead, and repeat them")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		options, err := compute()
 		if err == nil && *trainings {
@@ -42,7 +42,8 @@ are random.`,
 			return err
 		}
 		var verdicts []engine.Verdict
-		if err := engine.GradCheck(c.Context(), d, options, func(v engine.Verdict) { verdicts = append(verdicts, v) }); err != nil {
+		collect := func(v engine.Verdict) { verdicts = append(verdicts, v) }
+		if err := engine.GradCheck(c.Context(), d, options, collect); err != nil {
 			return err
 		}
 		return printVerdicts(c, verdicts, *asJSON)
@@ -60,7 +61,8 @@ type checklist struct {
 
 func (l *checklist) add(ok bool, fields map[string]any, cells ...string) {
 	outcome := "ok"
-	if fields["ok"] = ok; !ok {
+	fields["ok"] = ok
+	if !ok {
 		outcome = "MISMATCH"
 		l.Mismatches++
 	}
@@ -68,7 +70,8 @@ func (l *checklist) add(ok bool, fields map[string]any, cells ...string) {
 }
 
 func (l *checklist) print(c *cobra.Command, asJSON bool) error {
-	if l.OK = l.Mismatches == 0; !asJSON {
+	l.OK = l.Mismatches == 0
+	if !asJSON {
 		printTable(c, l.table)
 	} else if err := printJSON(c, l); err != nil {
 		return err
@@ -80,12 +83,14 @@ func (l *checklist) print(c *cobra.Command, asJSON bool) error {
 }
 
 func printVerdicts(c *cobra.Command, verdicts []engine.Verdict, asJSON bool) error {
-	list := checklist{table: [][]string{{"model", "precision", "formula", "finite differences", "tape machine", "verdict"}}}
+	header := []string{"model", "precision", "formula", "finite differences", "tape machine", "verdict"}
+	list := checklist{table: [][]string{header}}
 	for _, v := range verdicts {
 		list.add(v.OK, map[string]any{
 			"model": v.Name, "precision": v.Precision, "formula": metrics.Float(v.Formula),
 			"finite_differences": metrics.Float(v.Differences), "tape_machine": metrics.Float(v.Tape),
-		}, v.Name, v.Precision, fmt.Sprintf("%.1e", v.Formula), fmt.Sprintf("%.1e", v.Differences), fmt.Sprintf("%.1e", v.Tape))
+		}, v.Name, v.Precision,
+			fmt.Sprintf("%.1e", v.Formula), fmt.Sprintf("%.1e", v.Differences), fmt.Sprintf("%.1e", v.Tape))
 	}
 	return list.print(c, asJSON)
 }

@@ -22,7 +22,9 @@ extern __shared__ float sharedMemory[];
 #define KERNEL extern "C" __global__ void
 #define t threadIdx.x
 struct alignas(16) Four { float at[4]; };
-KERNEL right(float* out) { sharedMemory[t] = __shfl_xor_sync(~0u, float(t), 1); __syncthreads(); out[t] = sharedMemory[63 - (t ^ 1)]; }
+KERNEL right(float* out) {
+  sharedMemory[t] = __shfl_xor_sync(~0u, float(t), 1); __syncthreads(); out[t] = sharedMemory[63 - (t ^ 1)];
+}
 KERNEL noBarrier(float* out) { sharedMemory[t] = t; out[t] = sharedMemory[63 - t]; }
 KERNEL unwritten(float* out) { out[t] = 63 - t + 0 * out[t]; }
 KERNEL divergent(float* out) { if (t < 32) __syncthreads(); out[t] = 63 - t; }
@@ -74,7 +76,8 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 	t.Setenv("UBSAN_OPTIONS", quiet)
 	for kernel, fails := range map[string]bool{
 		"right": false, "noBarrier": false, "unwritten": false,
-		"divergent": true, "divergentShuffle": true, "overrun": true, "sharedOverrun": true, "misaligned": true, "overflow": true,
+		"divergent": true, "divergentShuffle": true, "overrun": true, "sharedOverrun": true,
+		"misaligned": true, "overflow": true,
 	} {
 		if right, err := launch(kernel); right != (kernel == "right") || errors.Is(err, driver.ErrLaunchFailed) != fails {
 			t.Errorf("%s: right %v, error %v", kernel, right, err)

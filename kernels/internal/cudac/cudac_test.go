@@ -24,8 +24,11 @@ type workload struct {
 
 // workloads are the benchmark's, and the default model on the same data.
 func workloads() []workload {
-	training := func(distance *graph.Distance, features, prototypes, rank int, optimizer graph.Optimizer, batch int) graph.Training {
-		m := graph.Model{Cost: graph.GLVQ, Activation: graph.Identity, Distance: distance, Metric: graph.Plain, Features: features, Rank: rank}
+	training := func(
+		distance *graph.Distance, features, prototypes, rank int, optimizer graph.Optimizer, batch int,
+	) graph.Training {
+		m := graph.Model{Cost: graph.GLVQ, Activation: graph.Identity, Distance: distance, Metric: graph.Plain}
+		m.Features, m.Rank = features, rank
 		if rank > 0 {
 			m.Metric = graph.GlobalMatrix
 		}
@@ -74,7 +77,9 @@ func TestNoNameReachesTheSource(t *testing.T) {
 }
 
 // cards are the oldest supported GPU and a recent one.
-var cards = map[string]cudac.Card{"sm_75": {SharedBytes: 64 << 10}, "sm_90": {SharedBytes: 227 << 10, TensorCores: true}}
+var cards = map[string]cudac.Card{
+	"sm_75": {SharedBytes: 64 << 10}, "sm_90": {SharedBytes: 227 << 10, TensorCores: true},
+}
 
 func realCompiler(t *testing.T) *nvrtc.Compiler {
 	_, lib := standin.Toolkit(t)
@@ -88,7 +93,8 @@ func realCompiler(t *testing.T) *nvrtc.Compiler {
 	return nil
 }
 
-var resources = regexp.MustCompile(`properties for (\w+)\n.*? (\d+) bytes stack frame, (\d+) bytes spill stores, (\d+) bytes spill loads\n.*Used (\d+) registers`)
+var resources = regexp.MustCompile(`properties for (\w+)\n.*? (\d+) bytes stack frame, ` +
+	`(\d+) bytes spill stores, (\d+) bytes spill loads\n.*Used (\d+) registers`)
 
 // compile requires that NVRTC has no warning, and that no kernel uses local memory.
 func compile(t *testing.T, compiler *nvrtc.Compiler, name, target string, p *program.Program, o cudac.Options) {

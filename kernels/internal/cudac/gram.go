@@ -23,7 +23,8 @@ func (s *stage) gram(in *program.Gram) {
 	add(parts, nil, []*Matrix{factors}, call("gramFactor", []any{s.threads, parts, rows, in.Block}, "part", factors.name))
 
 	if in.Kind == op.LogDet {
-		add(1, []*Matrix{factors}, []*Matrix{dst}, call("gramLogDet", []any{s.threads, rows, in.Block}, dst.name, factors.name))
+		add(1, []*Matrix{factors}, []*Matrix{dst},
+			call("gramLogDet", []any{s.threads, rows, in.Block}, dst.name, factors.name))
 		return
 	}
 	work, rounds := s.doubles(rows*cols), ceilDiv(blocks*cols, s.threads)

@@ -215,7 +215,8 @@ func (l *loop) write(statements []*program.Statement) {
 	o, i := l.outer, l.inner
 	var out strings.Builder
 	fmt.Fprintf(&out, "{\nconst int thread = threadNumber();\n%s#pragma unroll 1\n", open[0])
-	fmt.Fprintf(&out, "for (Index first = part / %d * %d; first < %d; first += %d) {\n", i.parts, o.lanes, o.length, o.parts*o.lanes)
+	fmt.Fprintf(&out, "for (Index first = part / %d * %d; first < %d; first += %d) {\n",
+		i.parts, o.lanes, o.length, o.parts*o.lanes)
 	// A loop that only reduces can have the loads of several rounds in flight.
 	unroll := 4
 	if slices.ContainsFunc(statements, l.stores) {
@@ -267,5 +268,6 @@ func (l *loop) tallyCode(t *tally) (start, finish string) {
 		}
 	}
 	fold := call("fold", []any{l.threads, low, high, t.reduction == program.Least}, t.name)
-	return fmt.Sprintf("T %s[%d] = {%s};\n", t.name, size, neutral), fmt.Sprintf("%sif (%s) {\n%s}\n", fold, leader, stores)
+	start = fmt.Sprintf("T %s[%d] = {%s};\n", t.name, size, neutral)
+	return start, fmt.Sprintf("%sif (%s) {\n%s}\n", fold, leader, stores)
 }

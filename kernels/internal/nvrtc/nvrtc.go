@@ -60,7 +60,8 @@ func (c *Compiler) call(name string, args ...any) error {
 func (c *Compiler) Target(major, minor int, supported driver.Version) (string, error) {
 	older, _ := slices.BinarySearch(c.capabilities, int32(10*major+minor+1))
 	if older == 0 {
-		return "", fmt.Errorf("NVRTC %v no longer compiles for compute capability %d.%d: install an older NVRTC", c.Version, major, minor)
+		return "", fmt.Errorf("NVRTC %v no longer compiles for compute capability %d.%d: install an older NVRTC",
+			c.Version, major, minor)
 	}
 	nearest := int(c.capabilities[older-1])
 	switch {
@@ -69,8 +70,8 @@ func (c *Compiler) Target(major, minor int, supported driver.Version) (string, e
 	case c.Version <= supported:
 		return fmt.Sprint("compute_", nearest), nil
 	}
-	return "", fmt.Errorf("the driver supports CUDA %v and is older than NVRTC %v: update the driver, or install NVRTC %[1]v",
-		supported, c.Version)
+	return "", fmt.Errorf("the driver supports CUDA %v and is older than NVRTC %v: "+
+		"update the driver, or install NVRTC %[1]v", supported, c.Version)
 }
 
 // options forbids fusing a product and a sum unasked: the same expression must round alike in every

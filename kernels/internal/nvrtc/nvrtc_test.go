@@ -40,11 +40,15 @@ func TestUsualPlacesInOrder(t *testing.T) {
 		plant("on-path/lib64/libnvrtc.so.12"),
 	}
 	t.Chdir(filepath.Dir(filepath.Dir(plant("working/lib/libnvrtc.so.13"))))
-	for name, folder := range map[string]string{"CUDA_HOME": "toolkit [1]", "CUDA_PATH": "toolkit [1]", "VIRTUAL_ENV": "venv", "CONDA_PREFIX": "conda", "HOME": "home"} {
+	for name, folder := range map[string]string{
+		"CUDA_HOME": "toolkit [1]", "CUDA_PATH": "toolkit [1]",
+		"VIRTUAL_ENV": "venv", "CONDA_PREFIX": "conda", "HOME": "home",
+	} {
 		t.Setenv(name, filepath.Join(root, folder))
 	}
 	t.Setenv("PATH", ".::"+filepath.Join(root, "on-path", "bin"))
-	if got := slices.DeleteFunc(candidates(), func(path string) bool { return !strings.HasPrefix(path, root) }); !slices.Equal(got, want) {
+	got := slices.DeleteFunc(candidates(), func(path string) bool { return !strings.HasPrefix(path, root) })
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -63,7 +67,8 @@ func TestTheRealCompiler(t *testing.T) {
 		t.Errorf("no machine code: %v", err)
 	}
 	ptx, _, err := c.Compile(source, "compute_90")
-	if !bytes.HasSuffix(ptx, []byte{0}) || !bytes.Contains(ptx, []byte("mul.rn.f32")) || !bytes.Contains(ptx, []byte("div.rn.f32")) {
+	if !bytes.HasSuffix(ptx, []byte{0}) ||
+		!bytes.Contains(ptx, []byte("mul.rn.f32")) || !bytes.Contains(ptx, []byte("div.rn.f32")) {
 		t.Errorf("the arithmetic is not rounded as written: %v\n%s", err, ptx)
 	}
 	if _, _, err := c.Compile("nonsense", "sm_75"); err == nil || !strings.Contains(err.Error(), "lvqgpu.cu(1)") {
