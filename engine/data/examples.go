@@ -5,49 +5,51 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
 //go:embed examples/*.csv.gz
 var exampleFiles embed.FS
 
-// Example is a dataset that is built in, and read as "example:NAME".
-type Example struct {
-	Name, Description string
-	// Credit says whose data it is.
-	Credit string
+// example is a file that is built in, and read as "example:NAME". Its credit says whose data it is.
+type example struct{ name, credit string }
+
+var examples = []example{
+	{"wbc", "data of Wolberg and Mangasarian (UCI), from R's MASS"},
+	{"pima", "data of the NIDDK, Smith et al. 1988 (UCI), from Weka"},
+	{"segmentation", "data of the UMass Vision Group, Brodley (UCI), from Weka"},
 }
 
-// Examples lists the built-in datasets.
-func Examples() []Example {
-	return []Example{
-		{"wbc", "Wisconsin breast cancer, 683 × 9, 2 classes", "data of Wolberg and Mangasarian (UCI), from R's MASS"},
-		{"pima", "Pima diabetes, 768 × 8, 2 classes", "data of the NIDDK, Smith et al. 1988 (UCI), from Weka"},
-		{"segmentation", "Image segmentation, 2310 × 19, 7 classes", "data of the UMass Vision Group, Brodley (UCI), from Weka"},
-		{"spectra", "Synthetic mass spectra, 100 × 3696, 2 classes", "synthetic, not measured data"},
+// syntheticExample is made by Spectra, and has no file.
+const syntheticExample = "spectra"
+
+func (r *reading) readExample(name string) error {
+	if name == syntheticExample {
+		return r.makeSpectra()
 	}
+	k := slices.IndexFunc(examples, func(e example) bool { return e.name == name })
+	if k < 0 {
+		var names []string
+		for _, e := range examples {
+			names = append(names, e.name)
+		}
+		return fmt.Errorf("there is no such example; there are %s, %s", strings.Join(names, ", "), syntheticExample)
+	}
+	packed, err := exampleFiles.ReadFile("examples/" + name + ".csv.gz")
+	if err != nil {
+		return err
+	}
+	r.credit = "; " + examples[k].credit
+	return r.readContent(bytes.NewReader(packed))
 }
 
-func (r *reading) example(name string) error {
-	var names []string
-	for _, e := range Examples() {
-		if names = append(names, e.Name); e.Name != name {
-			continue
-		}
-		if name == "spectra" {
-			if r.o.Group != "" || r.o.LabelsFile != "" || len(r.o.Ignore) > 0 || r.o.Label != "" && r.o.Label != "class" {
-				return errors.New("it has no columns to choose from")
-			}
-			d := Spectra(100, 3696, 2, 0)
-			d.Source = r.source
-			return r.deliver(d)
-		}
-		packed, err := exampleFiles.ReadFile("examples/" + name + ".csv.gz")
-		if err != nil {
-			return err
-		}
-		r.credit = "; " + e.Credit
-		return r.content(bytes.NewReader(packed))
+func (r *reading) makeSpectra() error {
+	o := r.request.Options
+	if o.Group != "" || o.LabelsFile != "" || len(o.Ignore) > 0 || o.Label != "" && o.Label != syntheticLabel {
+		return errors.New("it has no columns to choose from")
 	}
-	return fmt.Errorf("there is no such example; there are %s", strings.Join(names, ", "))
+	d := Spectra(100, 3696, 2, 0)
+	d.Source = r.name
+	return r.deliver(d)
 }

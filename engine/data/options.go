@@ -1,41 +1,44 @@
 package data
 
 import (
-	"fmt"
 	"io"
 
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // Options settles what a file leaves open. The zero value reads a labelled file that is not
 // ambiguous. Columns go by name or 1-based number; where samples are in columns, these are rows.
 type Options struct {
-	// Label (--label) holds the classes. In a .npz or .mat file it names an array.
+	// Label is the column of classes. In a .npz or .mat file it names an array, and in a folder a
+	// level of subfolders.
 	Label string
-	// Group (--group) ties replicates together. By default it is a column named "group".
+	// Group is the column that ties replicates together. By default it is one named "group".
 	Group string
-	// ID (--id) names the samples.
+	// ID is the column that names the samples.
 	ID string
-	// Ignore (--ignore) lists columns to leave out. A range of numbers such as 2-5 works too.
+	// Ignore lists columns to leave out. A range of numbers such as 2-5 works too. In a folder it
+	// lists names or patterns of files.
 	Ignore []string
-	// Keep (--keep) lists columns that are features although they look like an id or metadata.
+	// Keep lists columns that are features although they look like an id or metadata.
 	Keep []string
-	// LabelsFile (--labels) holds the labels where they stand apart: a list or a sample sheet.
+	// LabelsFile holds the labels where they stand apart: a list or a sample sheet.
 	LabelsFile string
 
-	// Sheet (--sheet) picks a workbook's sheet, or the array of samples in a .npz or .mat file.
+	// Sheet picks a workbook's sheet, or the array of samples in a .npz or .mat file.
 	Sheet string
-	// Layout (--layout) is "rows" or "columns": where the samples are. By default it is detected.
+	// Layout is "rows" or "columns": where the samples are. By default it is detected.
 	Layout string
-	// Header (--header) is "yes" or "no": whether the columns have names. By default it is detected.
+	// Header is "yes" or "no": whether the columns have names. By default it is detected.
 	Header string
-	// Decimal (--decimal) is "point" or "comma". By default it is detected.
+	// Decimal is "point" or "comma". By default it is detected.
 	Decimal string
-	// Encoding (--encoding) names the character set of text without a byte-order mark, such as
-	// "windows-1252". The default is UTF-8.
+	// Encoding names the character set of text without a byte-order mark, such as "windows-1252".
+	// The default is UTF-8.
 	Encoding string
-	// LabelCase (--label-case) is "merge" or "keep": what to do with labels that differ only by case
-	// or the like. By default they are an error.
+	// LabelCase is "merge" or "keep": what to do with labels that differ only by case or the like.
+	// By default they are an error.
 	LabelCase string
 
 	// Unlabelled makes labels optional, and keeps samples that lack one.
@@ -52,23 +55,29 @@ type Options struct {
 	Float64 bool
 	// Stdin is what the source "-" reads. By default it is os.Stdin.
 	Stdin io.Reader
-	// Spell, if set, says how a summary writes a setting's name, such as label-case. By default it writes its field.
+	// Spell says how a summary spells an option that it mentions, such as "label-case". By default it
+	// is the name of the field.
 	Spell func(setting string) string
 }
 
 func (o Options) check() error {
-	for _, choice := range [][4]string{
-		{"--layout", o.Layout, "rows", "columns"},
-		{"--header", o.Header, "yes", "no"},
-		{"--decimal", o.Decimal, "point", "comma"},
-		{"--label-case", o.LabelCase, "merge", "keep"},
+	for _, choice := range []struct {
+		setting           usage.Name
+		given, either, or string
+	}{
+		{"layout", o.Layout, "rows", "columns"},
+		{"header", o.Header, "yes", "no"},
+		{"decimal", o.Decimal, "point", "comma"},
+		{"label-case", o.LabelCase, "merge", "keep"},
 	} {
-		if given := choice[1]; given != "" && given != "auto" && given != choice[2] && given != choice[3] {
-			return fmt.Errorf("%s is %s or %s, not %s", choice[0], choice[2], choice[3], phrase.Quote(given))
+		switch choice.given {
+		case "", "auto", choice.either, choice.or:
+		default:
+			return usage.Mistakef("%s is %s or %s, not %s", choice.setting, choice.either, choice.or, phrase.Quote(choice.given))
 		}
+	}
+	if o.Axis != nil && (len(o.Axis) == 0 || !dataset.Rises(o.Axis)) {
+		return usage.Mistakef("{axis} must be nil, or have finite positions that rise")
 	}
 	return nil
 }
-
-// modelWidth is the number of features of the model that the samples are for, or 0.
-func (o Options) modelWidth() int { return max(o.Count, len(o.Features), len(o.Axis)) }

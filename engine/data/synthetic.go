@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"strconv"
-	"sync"
+
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
 
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
+
+const syntheticLabel = "class"
 
 // Spectra makes synthetic mass spectra on an m/z axis from 1000 to 10000: Gaussian peaks with
 // log-normal heights on a decaying baseline, a few of which differ by class. Sample i has class
@@ -18,9 +21,10 @@ func Spectra(samples, features, classes int, seed uint64) *Dataset {
 	samples, features, classes = max(samples, 0), max(features, 1), max(classes, 1)
 	s := newSpectrometer(features, classes, seed)
 	d := &Dataset{
-		Axis: make([]float64, features), Labels: make([]string, samples), LabelName: "class",
-		Source:  "synthetic spectra",
-		Summary: fmt.Sprintf("%d × %d mass spectra of %d classes, seed %d; synthetic, not measured data", samples, features, classes, seed),
+		Axis: make([]float64, features), Labels: make([]string, samples), LabelName: syntheticLabel,
+		Source: "synthetic spectra",
+		Summary: fmt.Sprintf("%d × %d mass spectra of %d classes, seed %d; synthetic, not measured data",
+			samples, features, classes, seed),
 	}
 	for j := range d.Axis {
 		d.Axis[j] = math.Round((1000+9000*s.position(j))*1e4) / 1e4
@@ -28,7 +32,7 @@ func Spectra(samples, features, classes int, seed uint64) *Dataset {
 	for i := range d.Labels {
 		d.Labels[i] = strconv.Itoa(i % classes)
 	}
-	if samples*features > largeTable {
+	if samples*features > table.Large {
 		d.X = synthesise[float32](s, samples)
 	} else {
 		d.X = synthesise[float64](s, samples)
@@ -99,19 +103,17 @@ func (s *spectrometer) measure(dst []float64, i int) {
 
 func synthesise[T float32 | float64](s *spectrometer, samples int) Matrix[T] {
 	m := dataset.NewMatrix[T](samples, len(s.baseline))
-	workers := runtime.GOMAXPROCS(0)
-	var wg sync.WaitGroup
-	for w := range workers {
-		wg.Go(func() {
-			row := make([]float64, len(s.baseline))
-			for i := w * samples / workers; i < (w+1)*samples/workers; i++ {
-				s.measure(row, i)
-				for j, v := range row {
-					m[i][j] = T(v)
-				}
+	var threads parallel.Threads
+	const rowsAtOnce = 16
+	rows := dataset.NewMatrix[float64](threads.Count(), len(s.baseline))
+	threads.Blocks(samples, rowsAtOnce, func(worker, from, to int) {
+		row := rows[worker]
+		for i := from; i < to; i++ {
+			s.measure(row, i)
+			for j, v := range row {
+				m[i][j] = T(v)
 			}
-		})
-	}
-	wg.Wait()
+		}
+	})
 	return m
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/internal/decimal"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // Align gives d in the columns of a model, which has count features and may know their names and
@@ -15,7 +16,7 @@ func (d *Dataset) Align(features []string, axis []float64, count int) (*Dataset,
 	if err := d.Check(); err != nil {
 		return nil, err
 	}
-	if count < 1 || features != nil && len(features) != count || axis != nil && len(axis) != count || !rises(axis) {
+	if count < 1 || features != nil && len(features) != count || axis != nil && len(axis) != count || !Rises(axis) {
 		return nil, fmt.Errorf("a model of %s can't have these %d names and %d axis points",
 			phrase.Count(count, "feature"), len(features), len(axis))
 	}
@@ -53,8 +54,8 @@ func (d *Dataset) match(features []string, axis []float64, count int) (view *Res
 		err = fmt.Errorf("the model needs named features such as %s, but these are spectra on an axis",
 			phrase.Quote(features[0]))
 	case cols != count:
-		err = fmt.Errorf("found %s, but the model has %d, and there are no names to match them by; "+
-			"leave columns out with --ignore", phrase.Count(cols, "feature"), count)
+		err = usage.Errorf("found %s, but the model has %d, and there are no names to match them by; "+
+			"leave columns out with {ignore}", phrase.Count(cols, "feature"), count)
 	case features != nil || axis != nil || d.Features != nil || d.Axis != nil:
 		note = "features matched by position, for want of names"
 	}

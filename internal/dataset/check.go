@@ -45,7 +45,7 @@ func (d *Dataset) Check() error {
 			return fmt.Errorf("%s has %s but %s", name, want, have)
 		}
 	}
-	if !rises(d.Axis) {
+	if !Rises(d.Axis) {
 		return fmt.Errorf("the axis of %s must be finite and rise", name)
 	}
 	return nil
@@ -58,8 +58,8 @@ func dimsOrZero(x interface{ Dims() (rows, cols int) }) (rows, cols int) {
 	return x.Dims()
 }
 
-// rises reports whether positions are finite, and none lies below the one before.
-func rises(axis []float64) bool {
+// Rises reports whether positions are finite, and none lies below the one before.
+func Rises(axis []float64) bool {
 	for j, at := range axis {
 		if math.IsNaN(at) || math.IsInf(at, 0) || j > 0 && at < axis[j-1] {
 			return false

@@ -113,7 +113,7 @@ func TestAlign(t *testing.T) {
 		{spectrum, nil, []float64{5, 20, 45}, "doesn't cover"},
 		{spectrum, nil, []float64{10, 20, 25, 30, 40, 50}, "lacks 25"},
 		{spectrum, []string{"a", "b", "c", "d", "e"}, nil, "named features"},
-		{bare, []string{"a", "b"}, nil, "--ignore"},
+		{bare, []string{"a", "b"}, nil, "out with Ignore"},
 	} {
 		_, err := align(c.d, c.features, c.axis)
 		refused(t, err, c.want)

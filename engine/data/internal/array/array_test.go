@@ -1,0 +1,53 @@
+package array_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/lvqgpu/lvqgpu/engine/data"
+	. "github.com/lvqgpu/lvqgpu/engine/data/internal/readtest"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
+)
+
+func TestArrays(t *testing.T) {
+	want := dataset.NewMatrix[float64](6, 4)
+	for i, row := range want {
+		for j := range row {
+			row[j] = float64(i) + float64(j)/4
+		}
+	}
+	for _, c := range []struct{ file, labels, shape string }{
+		{"x.npy", "codes.npy", "6x4 label=-1"},
+		{"x_fortran.npy", "words.npy", "6x4 label=bénin"},
+		{"x_half.npy", "plain.mat", "6x4 label=-1"},
+		{"plain.npz", "", "6x4 label=-1"},
+		{"axis.npz", "", "6x4 axis=1000 label=bénin"},
+		{"plain.mat", "", "6x4 label=-1"},
+		{"columns.mat", "", "6x4 axis=1000 label=bénin"},
+		{"struct.mat", "", "6x4 label=bénin"},
+		{"sparse.mat", "", "6x4 label=1"},
+	} {
+		t.Run(c.file, func(t *testing.T) {
+			var o data.Options
+			if c.labels != "" {
+				o.LabelsFile = Fixture(c.labels)
+			}
+			d, err := data.Read(Fixture(c.file), o)
+			Check(t, err)
+			_, of := d.Classes()
+			Same(t, d.Summary, []any{Shape(d), ValuesOf(d), of}, []any{c.shape, want, "[0 0 0 1 1 1]"})
+			whole := string(Must(os.ReadFile(Fixture(c.file))))
+			Same(t, "gzip", ValuesOf(Must(ReadText(Gzipped(whole), o))), want)
+			_, err = ReadText(whole[:len(whole)-9], o)
+			Refused(t, err, "cut short")
+		})
+	}
+	Expect(t, Fixture("split.npz"), data.Options{}, `!"X_train" (6 × 4)|--sheet`)
+	Expect(t, Fixture("split.npz"), data.Options{Sheet: "X_train"}, "6x4 label=-1")
+	Expect(t, Fixture("x.npy"), data.Options{LabelsFile: Fixture("pickled.npy")}, "!pickled")
+	huge := strings.Replace(string(Must(os.ReadFile(Fixture("x.npy")))), "(6, 4), }            ", "(6000000, 4000000), }", 1)
+	Expect(t, WriteFile(t, huge), data.Options{}, "!limit")
+	infinite := string(Must(os.ReadFile(Fixture("x.npy"))))
+	Expect(t, WriteFile(t, infinite[:len(infinite)-2]+"\xf0\x7f"), data.Options{Unlabelled: true}, "!row 6, column 4|infinite")
+}

@@ -1,0 +1,76 @@
+package assemble
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/samplesheet"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/spectrum"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
+)
+
+// Spectra makes a dataset of spectra, on one axis. The format and the notes go into the summary.
+func (a *Assembler) Spectra(all []*spectrum.Spectrum, format string, notes []string) (*dataset.Dataset, error) {
+	d := a.describe(all)
+	if err := a.labelSpectra(d, all); err != nil {
+		return nil, err
+	}
+	t := &table.Table{Format: format, Notes: notes, Values: table.Store{Float64: a.o.Float64}}
+	axis, err := spectrum.OntoOneAxis(all, a.o.Axis, t, d.Place)
+	if err != nil {
+		return nil, err
+	}
+	d.Axis = axis
+	return d, a.finish(d, t)
+}
+
+// describe gives a dataset with the ids, groups and places of spectra.
+func (a *Assembler) describe(all []*spectrum.Spectrum) *dataset.Dataset {
+	d := &dataset.Dataset{}
+	origin := dataset.OriginOf(d)
+	grouped := false
+	for _, s := range all {
+		place := a.source
+		if len(all) > 1 {
+			place += ", spectrum " + phrase.Quote(s.ID)
+		}
+		origin.Paths = append(origin.Paths, cmp.Or(s.Place, place))
+		d.IDs = append(d.IDs, s.ID)
+		d.Groups = append(d.Groups, cmp.Or(s.Group, s.ID)) // a spectrum without replicates is its own group
+		grouped = grouped || s.Group != ""
+	}
+	if !grouped {
+		d.Groups = nil
+	}
+	return d
+}
+
+// labelSpectra takes the labels from the sample sheet, or else from the spectra.
+func (a *Assembler) labelSpectra(d *dataset.Dataset, all []*spectrum.Spectrum) error {
+	samples := samplesheet.Samples{Count: len(all)}
+	var labels []string
+	for _, s := range all {
+		labels = append(labels, s.Label)
+		if s.Aliases != nil {
+			samples.Aliases = append(samples.Aliases, s.Aliases)
+		}
+	}
+	switch {
+	case a.sheet != nil:
+		return a.joinSheet(d, samples)
+	case seq.Distinct(labels) > 0:
+		return a.speller.setLabels(d, labels)
+	case a.o.Unlabelled:
+		return nil
+	}
+	found := fmt.Sprintf("%d spectra", len(all))
+	if len(all) == 1 {
+		found = "1 spectrum"
+	}
+	return usage.Errorf("found %s but no labels; put each class in a subfolder, or give a sample sheet with {labels}",
+		found)
+}

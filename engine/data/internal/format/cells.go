@@ -1,0 +1,78 @@
+package format
+
+import (
+	"strings"
+
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/layout"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/spectrum"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
+)
+
+// Cells is a file of rows of cells, such as a text or a sheet, whose layout is yet to be told.
+type Cells struct {
+	// Format is what the summary calls it.
+	Format   string
+	Grid     *layout.Grid
+	Notation lexicon.Notation
+	// Records visits all its rows.
+	Records table.Records
+	// Fill adds its rows to a table from the first on, if they turn out to be the samples.
+	Fill func(t *table.Table, first table.Record) error
+}
+
+// Read tells the layout, and delivers the samples in it.
+func (c Cells) Read(f *File, r Request) error {
+	inColumns, err := c.Grid.SamplesInColumns(r.Options)
+	switch {
+	case err != nil:
+		return err
+	case !inColumns:
+		return c.readRows(r)
+	case c.Grid.IsSpectrum():
+		s, err := c.Grid.ReadSpectrum(c.Records, c.Notation)
+		if err != nil {
+			return err
+		}
+		s.ID = spectrum.Stem(f.Name)
+		return r.Spectra([]*spectrum.Spectrum{s}, c.Format, []string{"one spectrum"})
+	}
+	t, err := c.Grid.ReadColumns(c.Records, c.Notation, r.Options)
+	if err != nil {
+		return err
+	}
+	t.Format = c.Format
+	return r.Table(t)
+}
+
+func (c Cells) readRows(r Request) error {
+	t, first, err := c.Grid.StartRows(r.Options)
+	if err != nil {
+		return err
+	}
+	t.Format = c.Format
+	if err := c.Fill(t, first); err != nil {
+		return err
+	}
+	return r.Table(t)
+}
+
+// LabelRows collects the records of a file of labels, without its comments.
+func LabelRows(each table.Records) (rows [][]string, err error) {
+	cells := 0
+	err = each(func(r table.Record) error {
+		cells += len(r.Cells)
+		if cells > limit.HeldCells {
+			return limit.ErrManyCells
+		}
+		first := r.Cells[0]
+		namesRowNumbers := first == "#" && len(rows) == 0 && len(r.Cells) > 1
+		isComment := (first == "#" || strings.HasPrefix(first, "# ")) && !namesRowNumbers
+		if !isComment {
+			rows = append(rows, r.Cells)
+		}
+		return nil
+	})
+	return rows, err
+}

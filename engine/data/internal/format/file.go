@@ -1,0 +1,96 @@
+package format
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
+)
+
+// headBytes are enough to recognise any format.
+const headBytes = 64 << 10
+
+// File is an open file, with any gzip undone.
+type File struct {
+	// Reader gives the content from its first byte.
+	io.Reader
+	// Name is the file's path, or what else the user calls the source.
+	Name string
+	// Head is the start of the content, without a byte-order mark.
+	Head string
+	// Archive is set for a zip file, whose Reader is of no use. Whole has its Size bytes.
+	Archive *zip.Reader
+	Whole   io.ReaderAt
+	Size    int64
+}
+
+// Open opens a file for use, and closes it again. Its errors leave naming the file to the caller.
+func Open(path string, use func(*File) error) error {
+	opened, err := os.Open(path)
+	if err != nil {
+		return errors.Unwrap(err)
+	}
+	f, err := NewFile(opened, path)
+	if err == nil {
+		err = use(f)
+	}
+	return errors.Join(err, opened.Close())
+}
+
+// NewFile looks at the start of some content, and unpacks it as needed.
+func NewFile(content io.Reader, name string) (*File, error) {
+	buffered := bufio.NewReaderSize(content, headBytes)
+	head, err := buffered.Peek(headBytes)
+	if bytes.HasPrefix(head, []byte("\x1f\x8b")) {
+		content, err = limit.Unpack(buffered, gzip.NewReader)
+		if err != nil {
+			return nil, err
+		}
+		buffered = bufio.NewReaderSize(content, headBytes)
+		head, err = buffered.Peek(headBytes)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	f := &File{Reader: buffered, Name: name, Head: strings.TrimPrefix(string(head), "\ufeff")}
+	if !f.StartsWith("PK\x03\x04") {
+		return f, nil
+	}
+	f.Whole, f.Size, err = randomAccess(content, buffered)
+	if err != nil {
+		return nil, err
+	}
+	f.Archive, err = zip.NewReader(f.Whole, f.Size)
+	if err != nil {
+		return nil, fmt.Errorf("the file is cut short or damaged: %w", err)
+	}
+	return f, nil
+}
+
+// randomAccess gives content in place if it is a file on disk, and otherwise reads it all from buffered.
+func randomAccess(content, buffered io.Reader) (whole io.ReaderAt, size int64, err error) {
+	if f, ok := content.(*os.File); ok {
+		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+			return f, info.Size(), nil
+		}
+	}
+	all, err := io.ReadAll(buffered)
+	return bytes.NewReader(all), int64(len(all)), err
+}
+
+// StartsWith reports whether the content starts with a signature.
+func (f *File) StartsWith(signature string) bool { return strings.HasPrefix(f.Head, signature) }
+
+// HasMember reports whether the file is an archive with a member whose name ends so.
+func (f *File) HasMember(ending string) bool {
+	endsSo := func(member *zip.File) bool { return strings.HasSuffix(member.Name, ending) }
+	return f.Archive != nil && slices.ContainsFunc(f.Archive.File, endsSo)
+}

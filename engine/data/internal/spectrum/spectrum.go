@@ -1,0 +1,54 @@
+// Package spectrum holds samples that each have an axis of their own, and brings them onto one.
+package spectrum
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Spectrum is a sample on an axis of its own.
+type Spectrum struct {
+	// X has the position of each value in Y. It is nil for a bare list of values.
+	X, Y []float64
+	// Centroided is set for a list of peaks, between which there is no signal to interpolate.
+	Centroided       bool
+	ID, Label, Group string
+	// Place names it in messages, and Aliases are what a sample sheet may call it. A folder sets both.
+	Place   string
+	Aliases []string
+}
+
+// Stem gives a file's name without folder and extension, which is the id of a spectrum that has no other.
+func Stem(path string) string {
+	name := strings.TrimSuffix(filepath.Base(path), ".gz")
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
+
+// Order makes the axis rise, and averages points that rounding has put at one position.
+func (s *Spectrum) Order() error {
+	if len(s.X) > 1 && s.X[0] > s.X[len(s.X)-1] {
+		slices.Reverse(s.X)
+		slices.Reverse(s.Y)
+	}
+	kept, averaged := 0, 0
+	for i, x := range s.X {
+		switch {
+		case i > 0 && x < s.X[kept-1]:
+			return fmt.Errorf("the axis turns back at %g; a file must hold one spectrum, with its positions in order", x)
+		case i > 0 && x == s.X[kept-1]:
+			averaged++
+			s.Y[kept-1] += (s.Y[i] - s.Y[kept-1]) / float64(averaged)
+		default:
+			s.X[kept], s.Y[kept] = x, s.Y[i]
+			kept++
+			averaged = 1
+		}
+	}
+	s.X, s.Y = slices.Clone(s.X[:kept]), slices.Clone(s.Y[:kept])
+	return nil
+}
+
+func (s *Spectrum) first() float64 { return s.X[0] }
+func (s *Spectrum) last() float64  { return s.X[len(s.X)-1] }
