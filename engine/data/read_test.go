@@ -46,7 +46,8 @@ func TestSpectraDependOnTheSeedAlone(t *testing.T) {
 	want := ValuesOf(data.Spectra(7, 500, 3, 1))
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
 	Same(t, "other cores", ValuesOf(data.Spectra(7, 500, 3, 1)), want)
-	if slices.Equal(ValuesOf(data.Spectra(7, 500, 3, 2))[0], want[0]) || slices.Equal(want[0], want[3]) || slices.Min(want[0]) <= 0 {
+	otherSeed := ValuesOf(data.Spectra(7, 500, 3, 2))
+	if slices.Equal(otherSeed[0], want[0]) || slices.Equal(want[0], want[3]) || slices.Min(want[0]) <= 0 {
 		t.Error("spectra must be positive, and differ by seed and by sample")
 	}
 }
@@ -81,8 +82,13 @@ func TestSharedFiles(t *testing.T) {
 		Same(t, c.file, census(d), c.want)
 	}
 	Expect(t, path("as-saved/nir_data.csv"), data.Options{}, "!--label SP1")
-	for source, clean := range map[string]string{"example:wbc": "wbc_683.csv", "example:pima": "pima.csv", path("as-saved/FTIR_Spectra_instant_coffee.csv"): "coffee_ftir.csv"} {
-		Same(t, source, ValuesOf(Must(data.Read(source, data.Options{}))), ValuesOf(Must(data.Read(path(clean), data.Options{}))))
+	for source, clean := range map[string]string{
+		"example:wbc":  "wbc_683.csv",
+		"example:pima": "pima.csv",
+		path("as-saved/FTIR_Spectra_instant_coffee.csv"): "coffee_ftir.csv",
+	} {
+		Same(t, source, ValuesOf(Must(data.Read(source, data.Options{}))),
+			ValuesOf(Must(data.Read(path(clean), data.Options{}))))
 	}
 }
 

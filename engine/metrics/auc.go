@@ -12,14 +12,14 @@ type ranking struct{ positives, negatives []float64 }
 
 var rankings = sync.Pool{New: func() any { return new(ranking) }}
 
-// fill reports false if a score is NaN.
+// fill reports false if a score is NaN, or the arguments don't fit each other.
 func (r *ranking) fill(truth []int, scores []float64, classes, positive int) bool {
-	if len(scores) != len(truth)*classes {
-		panic(badLength)
+	if len(scores) != len(truth)*classes || positive < 0 || positive >= classes {
+		return false
 	}
 	r.positives, r.negatives = r.positives[:0], r.negatives[:0]
 	for i, class := range truth {
-		switch score := scores[i*classes : (i+1)*classes][positive]; {
+		switch score := scores[i*classes+positive]; {
 		case math.IsNaN(score):
 			return false
 		case class == positive:

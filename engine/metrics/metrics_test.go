@@ -185,3 +185,33 @@ func BenchmarkMacroAUC(b *testing.B) {
 		MacroAUC(truth, scores, 2)
 	}
 }
+
+func TestInputThatDoesNotFitIsUndefined(t *testing.T) {
+	truth, scores := []int{0, 1}, []float64{1, 0, 0, 1}
+	table, ragged := NewConfusion(truth, truth, 2), Confusion{{1, 0}, {1}}
+	for what, got := range map[string]float64{
+		"no samples":        Accuracy(nil, nil),
+		"a prediction less": Accuracy(truth, truth[:1]),
+		"a score less":      AUC(truth, scores[:3], 2, 0),
+		"no scores":         MacroAUC(truth, nil, 2),
+		"no classes":        AUC(truth, nil, 0, 0),
+		"no such positive":  AUC(truth, scores, 2, 2),
+		"no such class":     NewConfusion(truth, []int{0, 2}, 2).Accuracy(),
+		"negative classes":  NewConfusion(nil, nil, -1).BalancedAccuracy(),
+		"no such row":       table.Sensitivity(-1),
+		"no such column":    table.Specificity(2),
+		"ragged, accuracy":  ragged.Accuracy(),
+		"ragged, balanced":  ragged.BalancedAccuracy(),
+		"ragged, specific":  ragged.Specificity(1),
+		"a split less":      float64(Compare(scores, scores[:3], 0.1).Mean),
+	} {
+		check(t, what, got, math.NaN())
+	}
+	if curve := ROC(truth, scores[:3], 2, 0); curve != nil {
+		t.Errorf("got the curve %v of too few scores", curve)
+	}
+	if table.Add(truth, nil) == nil || table.Add(truth, []int{1, -1}) == nil || ragged.Add(truth, truth) == nil {
+		t.Error("Add took predictions that don't fit")
+	}
+	check(t, "the table after those", table.Accuracy(), 1)
+}

@@ -36,14 +36,15 @@ type Difference struct {
 // This is the corrected resampled t of Nadeau and Bengio (2003): the variance of the mean is
 // (1/pairs + testToTrain) sd², with pairs - 1 degrees of freedom.
 func Compare(first, second []float64, testToTrain float64) Difference {
-	if len(first) != len(second) {
-		panic(badLength)
-	}
 	nan := Float(math.NaN())
-	d := Difference{Low: nan, High: nan, P: nan}
+	d := Difference{Mean: nan, SD: nan, Low: nan, High: nan, P: nan}
+	if len(first) != len(second) {
+		return d
+	}
 	gaps := make([]float64, len(first))
 	for i := range gaps {
-		switch gaps[i] = first[i] - second[i]; {
+		gaps[i] = first[i] - second[i]
+		switch {
 		case gaps[i] > tie:
 			d.Wins++
 		case gaps[i] < -tie:
@@ -54,7 +55,8 @@ func Compare(first, second []float64, testToTrain float64) Difference {
 		}
 	}
 	spread := SpreadOf(gaps)
-	d.Pairs, d.Mean, d.SD = d.Wins+d.Ties+d.Losses, Float(spread.Mean), Float(spread.SD)
+	d.Pairs = d.Wins + d.Ties + d.Losses
+	d.Mean, d.SD = Float(spread.Mean), Float(spread.SD)
 	standardError := spread.SD * math.Sqrt(1/float64(d.Pairs)+testToTrain)
 	if math.IsNaN(standardError) {
 		return d

@@ -40,7 +40,8 @@ func ROC(truth []int, scores []float64, classes, positive int) Curve {
 	}
 	var score float64
 	for len(positives)+len(negatives) > 0 {
-		if score = max(highest(positives), highest(negatives)); math.IsInf(score, 0) {
+		score = max(highest(positives), highest(negatives))
+		if math.IsInf(score, 0) {
 			return nil
 		}
 		add(0 - score) // -score would give -0

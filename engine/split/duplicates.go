@@ -10,8 +10,12 @@ import (
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
-// Duplicates counts the rows that equal an earlier row. Missing values equal each other.
+// Duplicates counts the rows that equal an earlier row. Missing values equal each other. A matrix
+// that Dataset.Check would refuse has none.
 func Duplicates(x dataset.Rows) int {
+	if (&dataset.Dataset{X: x}).Check() != nil {
+		return 0
+	}
 	rows, cols := x.Dims()
 	values := make([]float64, cols)
 	encode := func(dst []byte, row int) []byte {
@@ -31,7 +35,8 @@ func Duplicates(x dataset.Rows) int {
 	count := 0
 	for row := range rows {
 		hash := maphash.Bytes(seed, encode(current, row))
-		if slices.ContainsFunc(seen[hash], func(earlier int) bool { return bytes.Equal(current, encode(other, earlier)) }) {
+		isSame := func(earlier int) bool { return bytes.Equal(current, encode(other, earlier)) }
+		if slices.ContainsFunc(seen[hash], isSame) {
 			count++
 		} else {
 			seen[hash] = append(seen[hash], row)

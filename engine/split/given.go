@@ -17,6 +17,12 @@ import (
 // Given reads a fold number per sample, one a line, and gives a split for each fold, in the order
 // of their numbers. A heading and blank lines at the end are allowed. Errors leave the file unnamed.
 func (s *Samples) Given(r io.Reader) ([]Split, error) {
+	switch {
+	case s.isEmpty():
+		return nil, errNoSamples
+	case r == nil:
+		return nil, errors.New("the reader of fold numbers is nil")
+	}
 	numbers, err := readFolds(r, len(s.class))
 	if err != nil {
 		return nil, err
@@ -45,25 +51,26 @@ func (s *Samples) Given(r io.Reader) ([]Split, error) {
 func readFolds(r io.Reader, samples int) ([]int, error) {
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	var numbers []int
-	line, count, blank := 0, 0, 0
+	line, count, blankLine := 0, 0, 0
 	for lines.Scan() {
 		line++
 		text := strings.Trim(lines.Text(), " \t\"")
 		if text == "" {
-			blank = line
+			blankLine = line
 			continue
 		}
 		// NumPy writes whole numbers as 1.000000000000000000e+00.
 		v, err := strconv.ParseFloat(text, 64)
 		switch {
-		case blank > 0:
-			return nil, fmt.Errorf("line %d is empty, but every sample needs a fold number", blank)
+		case blankLine > 0:
+			return nil, fmt.Errorf("line %d is empty, but every sample needs a fold number", blankLine)
 		case err != nil && line == 1 && !strings.ContainsAny(text[:1], "0123456789+-"):
 			continue // a heading
 		case err != nil || v < 0 || v > math.MaxInt32 || v != math.Trunc(v):
 			return nil, fmt.Errorf("line %d: expected one fold number, whole and not negative, got %.40q", line, text)
 		}
-		if count++; count <= samples {
+		count++
+		if count <= samples {
 			numbers = append(numbers, int(v))
 		}
 	}

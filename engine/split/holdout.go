@@ -26,8 +26,9 @@ func (s *Samples) HoldOut(splits int, testFraction float64, seed uint64) ([]Spli
 	tested := max(1, int(math.Round(testFraction*float64(len(s.groups)))))
 	strata := s.strata()
 	switch {
-	case !slices.ContainsFunc(s.groups, func(g group) bool { return g.spare(s.classGroups) }):
-		return nil, errors.New("nothing can be held out for testing: each sample or group holds all that there is of a class")
+	case !slices.ContainsFunc(s.groups, func(g group) bool { return g.canBeSpared(s.classGroups) }):
+		return nil, errors.New("nothing can be held out for testing: " +
+			"each sample or group holds all that there is of a class")
 	case tested > len(s.groups)-len(strata):
 		return nil, fmt.Errorf("a test fraction of %g takes %d of the %s, which leaves too few to train on every class",
 			testFraction, tested, s.units())
@@ -35,15 +36,16 @@ func (s *Samples) HoldOut(splits int, testFraction float64, seed uint64) ([]Spli
 	out := make([]Split, splits)
 	for i := range out {
 		rng := stream(seed, forHoldOut, i)
-		out[i] = s.cut(s.drawTest(rng, s.lineUp(rng, strata, tested), tested), testFold)
+		line := s.lineUp(rng, strata, tested)
+		out[i] = s.cut(s.drawTest(rng, line, tested), testFold)
 	}
 	return out, nil
 }
 
 const testFold = 1
 
-// spare says whether each class of g has another group, given the groups left to each class.
-func (g group) spare(left []int) bool {
+// canBeSpared says whether each class of g has another group, given the groups left to each class.
+func (g group) canBeSpared(left []int) bool {
 	return !slices.ContainsFunc(g.shares, func(sh share) bool { return left[sh.class] < 2 })
 }
 
@@ -70,7 +72,8 @@ func (s *Samples) lineUp(rng *rand.Rand, strata [][]int, picks int) []int {
 		}
 		slices.SortStableFunc(stratum, func(i, j int) int {
 			a, b := &s.groups[i], &s.groups[j]
-			return cmp.Or(a.shares[0].rows*len(b.rows)-b.shares[0].rows*len(a.rows), len(a.rows)-len(b.rows))
+			byPurity := a.shares[0].rows*len(b.rows) - b.shares[0].rows*len(a.rows)
+			return cmp.Or(byPurity, len(a.rows)-len(b.rows))
 		})
 		// Groups that all differ would stand in one order, and give only a few distinct splits.
 		for neighbours := range slices.Chunk(stratum, max(2, len(s.groups)/picks)) {
@@ -86,7 +89,7 @@ func (s *Samples) drawTest(rng *rand.Rand, line []int, picks int) []int {
 	foldOf, left := make([]int, len(line)), slices.Clone(s.classGroups)
 	taken := 0
 	take := func(g int) {
-		if taken == picks || foldOf[g] == testFold || !s.groups[g].spare(left) {
+		if taken == picks || foldOf[g] == testFold || !s.groups[g].canBeSpared(left) {
 			return
 		}
 		foldOf[g] = testFold

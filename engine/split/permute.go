@@ -5,6 +5,9 @@ package split
 // each class keeps its number of such groups. Groups that mix classes trade among those of their
 // size, and are shuffled within: trading alone would change nothing in a paired design.
 func (s *Samples) Permutation(seed uint64, index int) []int {
+	if s.isEmpty() {
+		return nil
+	}
 	rng := stream(seed, forPermutation, index)
 	// A pool holds groups that can trade. Pure groups count as size 0.
 	var pools [][]*group

@@ -6,9 +6,9 @@
 package split
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 )
 
@@ -26,7 +26,8 @@ func TestToTrain(splits []Split) float64 {
 	return float64(test) / float64(train)
 }
 
-// Samples holds the classes and groups of the rows to split. It is safe for concurrent use.
+// Samples holds the classes and groups of the rows to split. It is safe for concurrent use. Nil and
+// the zero value have no rows, and give an error for any split.
 type Samples struct {
 	class   []int
 	groupOf []int
@@ -44,15 +45,22 @@ type group struct {
 
 type share struct{ class, rows int }
 
+// mostClasses bounds a class index, by which counts are allocated.
+const mostClasses = 1 << 24
+
+var errNoSamples = errors.New("there are no samples to split")
+
 // New takes each row's class index and, unless groups is nil, its group ("" for none).
 func New(classes []int, groups []string) (*Samples, error) {
 	switch {
 	case len(classes) == 0:
-		return nil, errors.New("there are no samples to split")
+		return nil, errNoSamples
 	case groups != nil && len(groups) != len(classes):
 		return nil, fmt.Errorf("%d groups for %d samples", len(groups), len(classes))
 	case slices.Min(classes) < 0:
 		return nil, fmt.Errorf("the class index %d is negative", slices.Min(classes))
+	case slices.Max(classes) >= mostClasses:
+		return nil, fmt.Errorf("the class index %d is too large; classes count from 0", slices.Max(classes))
 	}
 	count := slices.Max(classes) + 1
 	s := &Samples{
@@ -74,12 +82,7 @@ func New(classes []int, groups []string) (*Samples, error) {
 		s.join(row, g)
 	}
 	for _, g := range s.groups {
-		slices.SortFunc(g.shares, func(a, b share) int {
-			if a.rows != b.rows {
-				return b.rows - a.rows
-			}
-			return a.class - b.class
-		})
+		slices.SortFunc(g.shares, func(a, b share) int { return cmp.Or(b.rows-a.rows, a.class-b.class) })
 	}
 	return s, nil
 }
@@ -99,7 +102,14 @@ func (s *Samples) join(row, index int) {
 }
 
 // Groups counts the groups, with each row that has none.
-func (s *Samples) Groups() int { return len(s.groups) }
+func (s *Samples) Groups() int {
+	if s == nil {
+		return 0
+	}
+	return len(s.groups)
+}
+
+func (s *Samples) isEmpty() bool { return s.Groups() == 0 }
 
 func (s *Samples) grouped() bool { return len(s.groups) < len(s.class) }
 
@@ -117,10 +127,13 @@ const maxEntries = 1 << 30
 // admit refuses samples that can't be split, and more splits than memory is likely to hold.
 func (s *Samples) admit(splits float64) error {
 	switch {
+	case s.isEmpty():
+		return errNoSamples
 	case len(s.class) == 1:
 		return errors.New("a single sample can't be split into training and test rows")
 	case len(s.groups) == 1:
-		return fmt.Errorf("all samples are in the group %.60q, which can't be split into training and test rows", s.groups[0].name)
+		return fmt.Errorf("all samples are in the group %.60q, which can't be split into training and test rows",
+			s.groups[0].name)
 	}
 	// A split's own slices weigh about as much as 8 rows.
 	if most := maxEntries / (len(s.class) + 8); splits > float64(most) {
@@ -155,31 +168,4 @@ func (s *Samples) cutAll(foldOf []int, folds int) []Split {
 		splits[f] = s.cut(foldOf, f)
 	}
 	return splits
-}
-
-// purpose keeps apart the random streams that one seed gives.
-type purpose uint64
-
-const (
-	forHoldOut purpose = iota + 1
-	forFolds
-	forInnerFolds
-	forPermutation
-)
-
-func stream(seed uint64, p purpose, index int) *rand.Rand {
-	// Scrambled, so that neighbouring seeds and indices start from unrelated states.
-	high := splitMix(splitMix(seed) + uint64(p))
-	return rand.New(rand.NewPCG(high, splitMix(high+uint64(index))))
-}
-
-func splitMix(x uint64) uint64 {
-	x += 0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
-
-func shuffle[T any](rng *rand.Rand, x []T) {
-	rng.Shuffle(len(x), func(i, j int) { x[i], x[j] = x[j], x[i] })
 }

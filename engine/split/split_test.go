@@ -1,6 +1,7 @@
 package split
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -9,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
 func must[T any](v T, err error) T {
@@ -72,11 +73,13 @@ func (d design) checkSound(t *testing.T, splits []Split, rows []int) {
 	t.Helper()
 	for _, s := range splits {
 		both := slices.Sorted(slices.Values(slices.Concat(s.Train, s.Test)))
-		if len(s.Train) == 0 || len(s.Test) == 0 || !slices.IsSorted(s.Train) || !slices.IsSorted(s.Test) || !slices.Equal(both, rows) {
+		sorted := slices.IsSorted(s.Train) && slices.IsSorted(s.Test)
+		if len(s.Train) == 0 || len(s.Test) == 0 || !sorted || !slices.Equal(both, rows) {
 			t.Fatalf("%v doesn't part %v", s, rows)
 		}
 		for _, tested := range s.Test {
-			if name := d.groups[tested]; name != "" && slices.ContainsFunc(s.Train, func(row int) bool { return d.groups[row] == name }) {
+			name := d.groups[tested]
+			if name != "" && slices.ContainsFunc(s.Train, func(row int) bool { return d.groups[row] == name }) {
 				t.Fatalf("group %s straddles %v", name, s)
 			}
 		}
@@ -111,10 +114,12 @@ func TestEverySchemeIsSound(t *testing.T) {
 				t.Fatalf("seed %d: a class has no training row: %v", seed, counts)
 			}
 		}
-		if !reflect.DeepEqual(must(s.HoldOut(2, 0.7/float64(k-1), seed)), holdOut[:2]) || !reflect.DeepEqual(must(s.KFold(k, 1, seed)), folds[:k]) {
+		if !reflect.DeepEqual(must(s.HoldOut(2, 0.7/float64(k-1), seed)), holdOut[:2]) ||
+			!reflect.DeepEqual(must(s.KFold(k, 1, seed)), folds[:k]) {
 			t.Fatalf("seed %d: splits depend on how many are asked for", seed)
 		}
-		if reflect.DeepEqual(holdOut, must(s.HoldOut(6, 0.7/float64(k-1), seed+1))) || reflect.DeepEqual(folds[:k], folds[k:]) {
+		if reflect.DeepEqual(holdOut, must(s.HoldOut(6, 0.7/float64(k-1), seed+1))) ||
+			reflect.DeepEqual(folds[:k], folds[k:]) {
 			t.Fatalf("seed %d: another seed or repeat gives the same splits", seed)
 		}
 	}
@@ -195,7 +200,9 @@ func TestInnerIgnoresOtherRows(t *testing.T) {
 func TestSeedsAreStable(t *testing.T) {
 	s := design{classes: []int{0, 1, 0, 1, 0, 1, 0, 1}}.samples()
 	got := fmt.Sprint(must(s.HoldOut(2, 0.25, 0)), must(s.KFold(2, 1, 0)), s.Permutation(0, 0))
-	if want := "[{[0 1 4 5 6 7] [2 3]} {[0 2 3 5 6 7] [1 4]}] [{[1 2 3 4] [0 5 6 7]} {[0 5 6 7] [1 2 3 4]}] [0 1 0 1 1 0 1 0]"; got != want {
+	want := "[{[0 1 4 5 6 7] [2 3]} {[0 2 3 5 6 7] [1 4]}] " +
+		"[{[1 2 3 4] [0 5 6 7]} {[0 5 6 7] [1 2 3 4]}] [0 1 0 1 1 0 1 0]"
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -243,7 +250,8 @@ var foldFiles = []string{
 func TestGivenFoldsAsPeopleSaveThem(t *testing.T) {
 	want := []Split{{Train: []int{0, 2}, Test: []int{1}}, {Train: []int{1}, Test: []int{0, 2}}}
 	for _, text := range foldFiles {
-		if got, err := (design{classes: []int{0, 1, 1}}).samples().Given(strings.NewReader(text)); !reflect.DeepEqual(got, want) {
+		got, err := (design{classes: []int{0, 1, 1}}).samples().Given(strings.NewReader(text))
+		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%q: got %v (%v)", text, got, err)
 		}
 	}
@@ -294,8 +302,34 @@ func TestPermutationMovesWholeGroups(t *testing.T) {
 
 func TestDuplicates(t *testing.T) {
 	nan, otherNaN := math.NaN(), math.Copysign(math.NaN(), -1)
-	x := data.Matrix[float64]{{1, 0}, {0, 1}, {1, math.Copysign(0, -1)}, {1, 0}, {nan, 2}, {otherNaN, 2}, {1, 1e-300}}
+	x := dataset.Matrix[float64]{{1, 0}, {0, 1}, {1, math.Copysign(0, -1)}, {1, 0}, {nan, 2}, {otherNaN, 2}, {1, 1e-300}}
 	if got := Duplicates(x); got != 3 {
 		t.Errorf("got %d duplicates, want 3", got)
+	}
+}
+
+func TestNilAndEmptyInputGiveErrors(t *testing.T) {
+	errorOf := func(_ any, err error) error { return err }
+	for _, s := range []*Samples{nil, {}} {
+		for scheme, err := range map[string]error{
+			"hold-out":      errorOf(s.HoldOut(1, 0.5, 0)),
+			"folds":         errorOf(s.KFold(2, 1, 0)),
+			"leave one out": errorOf(s.LeaveOneOut()),
+			"inner":         errorOf(s.Inner([]int{0}, 2, 0, 0)),
+			"given":         errorOf(s.Given(strings.NewReader(""))),
+		} {
+			if !errors.Is(err, errNoSamples) {
+				t.Errorf("%s: got %v", scheme, err)
+			}
+		}
+		if s.Groups() != 0 || s.Permutation(0, 0) != nil {
+			t.Error("no samples have groups, or a permutation")
+		}
+	}
+	if errorOf(must(New([]int{0, 1}, nil)).Given(nil)) == nil || errorOf(New([]int{math.MaxInt}, nil)) == nil {
+		t.Error("a nil reader, or a huge class index, was taken")
+	}
+	if Duplicates(nil)+Duplicates(dataset.Matrix[float64]{{1, 2}, {1}, {1, 2}}) != 0 {
+		t.Error("a nil or ragged matrix has duplicates")
 	}
 }

@@ -46,8 +46,9 @@ func TestArrays(t *testing.T) {
 	Expect(t, Fixture("split.npz"), data.Options{}, `!"X_train" (6 × 4)|--sheet`)
 	Expect(t, Fixture("split.npz"), data.Options{Sheet: "X_train"}, "6x4 label=-1")
 	Expect(t, Fixture("x.npy"), data.Options{LabelsFile: Fixture("pickled.npy")}, "!pickled")
-	huge := strings.Replace(string(Must(os.ReadFile(Fixture("x.npy")))), "(6, 4), }            ", "(6000000, 4000000), }", 1)
+	plain := string(Must(os.ReadFile(Fixture("x.npy"))))
+	huge := strings.Replace(plain, "(6, 4), }            ", "(6000000, 4000000), }", 1)
 	Expect(t, WriteFile(t, huge), data.Options{}, "!limit")
-	infinite := string(Must(os.ReadFile(Fixture("x.npy"))))
-	Expect(t, WriteFile(t, infinite[:len(infinite)-2]+"\xf0\x7f"), data.Options{Unlabelled: true}, "!row 6, column 4|infinite")
+	infinite := plain[:len(plain)-2] + "\xf0\x7f"
+	Expect(t, WriteFile(t, infinite), data.Options{Unlabelled: true}, "!row 6, column 4|infinite")
 }

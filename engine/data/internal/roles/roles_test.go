@@ -14,7 +14,8 @@ func cellOf(kind rune, i, j int) string {
 	return fmt.Sprint(map[rune]any{
 		'f': Noise(i, j), 'n': i + 1, 'u': 1000003 + i*7919%1009*31, 'k': 1 + i/15, 'w': []string{"a", "b"}[i/15%2],
 		's': []string{"m", "f"}[i%2], 'b': i % 2, 't': fmt.Sprintf("s%d", i), 'g': i / 3, 'o': 1 + int(Noise(i, j)),
-		'r': float64(i*i)/7 + 0.3, 'd': fmt.Sprintf("2024-01-0%d", 1+i%2), 'p': 100 + i*7%30, 'e': "", 'q': i * 17 % 83, 'c': int(100 * Noise(i, j)),
+		'r': float64(i*i)/7 + 0.3, 'd': fmt.Sprintf("2024-01-0%d", 1+i%2), 'p': 100 + i*7%30, 'e': "",
+		'q': i * 17 % 83, 'c': int(100 * Noise(i, j)),
 	}[kind])
 }
 
@@ -94,7 +95,8 @@ func TestColumnRoles(t *testing.T) {
 		{"400,402,404", "wfff", data.Options{}, "30x3 axis=400 label=a"},
 		{"400,402,404,406,408", "fffff", data.Options{Unlabelled: true}, "30x5 axis=400"},
 		{"400,402,402,class", "fffw", data.Options{}, "!same position"},
-		{"b,n,extra,kind,a,sex", "fnfwfs", data.Options{Unlabelled: true, Features: []string{"a", "b", "n"}, LabelName: "kind"}, "30x3 label=a"},
+		{"b,n,extra,kind,a,sex", "fnfwfs", data.Options{Unlabelled: true, Features: []string{"a", "b", "n"}, LabelName: "kind"},
+			"30x3 label=a"},
 	} {
 		t.Run(c.header+" "+c.kinds, func(t *testing.T) { Expect(t, WriteFile(t, madeUp(c.header, c.kinds)), c.o, c.want) })
 	}

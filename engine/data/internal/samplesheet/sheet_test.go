@@ -44,7 +44,9 @@ func TestLabelsApart(t *testing.T) {
 }
 
 func FuzzSampleSheet(f *testing.F) {
-	for _, seed := range []string{"x\ny\nx\n", "id,class,group\ns3,x,1\ns1,y,1\ns2,x,2\n", "\"x\"\n\"1\" \"a\"\n\"2\" \"a\"\n\"3\" \"b\"\n"} {
+	for _, seed := range []string{
+		"x\ny\nx\n", "id,class,group\ns3,x,1\ns1,y,1\ns2,x,2\n", "\"x\"\n\"1\" \"a\"\n\"2\" \"a\"\n\"3\" \"b\"\n",
+	} {
 		f.Add([]byte(seed), uint8(0))
 	}
 	path := WriteFile(f, "")

@@ -24,15 +24,18 @@ func mzSpectrumXML(id string, level int, centroid bool, x []float64, y []float32
 	if centroid {
 		mode = "MS:1000127"
 	}
-	return fmt.Sprintf(`<spectrum id=%q defaultArrayLength="%d"><cvParam accession="MS:1000511" value="%d"/><cvParam accession=%q/>
+	return fmt.Sprintf(`<spectrum id=%q defaultArrayLength="%d">
+<cvParam accession="MS:1000511" value="%d"/><cvParam accession=%q/>
 <binaryDataArrayList><binaryDataArray><referenceableParamGroupRef ref="mz"/><binary>%s</binary></binaryDataArray>
-<binaryDataArray><cvParam accession="MS:1000521"/><cvParam accession="MS:1000576"/><cvParam accession="MS:1000515"/><binary>%s</binary></binaryDataArray>
+<binaryDataArray><cvParam accession="MS:1000521"/><cvParam accession="MS:1000576"/>
+<cvParam accession="MS:1000515"/><binary>%s</binary></binaryDataArray>
 </binaryDataArrayList></spectrum>`, id, len(x), level, mode, base64.StdEncoding.EncodeToString(packed.Bytes()),
 		base64.StdEncoding.EncodeToString(Must(binary.Append(nil, binary.LittleEndian, y))))
 }
 
 func mzMLOf(spectra ...string) string {
-	return `<?xml version="1.0" encoding="ISO-8859-1"?><mzML><referenceableParamGroup id="mz"><cvParam accession="MS:1000523"/>
+	return `<?xml version="1.0" encoding="ISO-8859-1"?><mzML>
+<referenceableParamGroup id="mz"><cvParam accession="MS:1000523"/>
 <cvParam accession="MS:1000574"/><cvParam accession="MS:1000514"/></referenceableParamGroup><run><spectrumList>` +
 		strings.Join(spectra, "") + `</spectrumList></run></mzML>`
 }
@@ -47,7 +50,8 @@ func TestMzML(t *testing.T) {
 
 	peaks := mzMLOf(mzSpectrumXML("one", 1, true, []float64{99.99, 100.02, 100.3}, []float32{1, 2, 5}))
 	Same(t, "binned", ValuesOf(Must(ReadText(peaks, data.Options{Unlabelled: true}))), "[[3 0 0 5]]")
-	Same(t, "the model's bins", ValuesOf(Must(ReadText(peaks, data.Options{Unlabelled: true, Axis: []float64{99.9, 100, 100.1}}))), "[[0 3 0]]")
+	forModel := data.Options{Unlabelled: true, Axis: []float64{99.9, 100, 100.1}}
+	Same(t, "the model's bins", ValuesOf(Must(ReadText(peaks, forModel))), "[[0 3 0]]")
 	Expect(t, WriteFile(t, strings.Replace(peaks, `Length="3"`, `Length="2"`, 1)), data.Options{}, "!2 values declared")
 	Expect(t, WriteFile(t, strings.Replace(peaks, "MS:1000574", "MS:1002312", 1)), data.Options{}, "!Numpress")
 	far := mzSpectrumXML("far", 1, true, []float64{1, 2e5}, []float32{1, 1})

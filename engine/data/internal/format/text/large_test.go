@@ -35,12 +35,14 @@ func TestLargeTables(t *testing.T) {
 		t.Fatalf("got %T with %d rows", d.X, len(x))
 	}
 	for i, row := range x {
-		if row[0] != float32(i)+0.5 || row[1] != 0.1 || d.IDs[i] != fmt.Sprintf("s\n%d", i) || dataset.OriginOf(d).Numbers[i] != 2+2*i {
+		line := dataset.OriginOf(d).Numbers[i]
+		if row[0] != float32(i)+0.5 || row[1] != 0.1 || d.IDs[i] != fmt.Sprintf("s\n%d", i) || line != 2+2*i {
 			t.Fatalf("%s: %v", d.Place(i), row[:2])
 		}
 	}
 	for _, value := range []float64{1e-60, 1e60} {
-		Same(t, "beyond float32", Must(ReadText(wideCSV(rows, fmt.Sprint(value)), data.Options{})).X.(data.Matrix[float64])[rows-1][999], value)
+		d := Must(ReadText(wideCSV(rows, fmt.Sprint(value)), data.Options{}))
+		Same(t, "beyond float32", d.X.(data.Matrix[float64])[rows-1][999], value)
 	}
 	Same(t, "Float64", Must(ReadText(wideCSV(rows, "7"), data.Options{Float64: true})).X.(data.Matrix[float64])[9][1], 0.1)
 }
@@ -57,10 +59,12 @@ func TestStreamEqualsRead(t *testing.T) {
 			at++
 		}
 	}
-	Same(t, "rows, chunked, summary", []any{at, len(chunks) > 2, chunks[len(chunks)-1].Summary}, []any{1800, true, whole.Summary})
+	Same(t, "rows, chunked, summary", []any{at, len(chunks) > 2, chunks[len(chunks)-1].Summary},
+		[]any{1800, true, whole.Summary})
 	stop := errors.New("stop")
 	Same(t, "the caller's error", data.Stream(path, data.Options{}, func(*data.Dataset) error { return stop }), stop)
-	Refused(t, data.Stream(WriteFile(t, wideCSV(1800, "x")), data.Options{}, func(*data.Dataset) error { return nil }), "line 3600")
+	faulty := WriteFile(t, wideCSV(1800, "x"))
+	Refused(t, data.Stream(faulty, data.Options{}, func(*data.Dataset) error { return nil }), "line 3600")
 }
 
 func BenchmarkReadCSV(b *testing.B) {

@@ -69,7 +69,8 @@ func TestFormsOfOneTable(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			got, err := ReadText(form, data.Options{})
 			Check(t, err)
-			Same(t, got.Summary, []any{got.Features, got.IDs, got.Labels, ValuesOf(got)}, []any{want.Features, want.IDs, want.Labels, ValuesOf(want)})
+			Same(t, got.Summary, []any{got.Features, got.IDs, got.Labels, ValuesOf(got)},
+				[]any{want.Features, want.IDs, want.Labels, ValuesOf(want)})
 		})
 	}
 	latin := Must(charmap.Windows1252.NewEncoder().String(clean))
@@ -125,7 +126,8 @@ func (e endless) Read(p []byte) (int, error) {
 }
 
 func TestLimits(t *testing.T) {
-	_, err := data.Read("-", data.Options{Stdin: io.MultiReader(strings.NewReader(strings.Repeat(cleanCSV(""), 2)), endless('7'))})
+	unending := io.MultiReader(strings.NewReader(strings.Repeat(cleanCSV(""), 2)), endless('7'))
+	_, err := data.Read("-", data.Options{Stdin: unending})
 	Refused(t, err, "line 49", "64 MiB")
 	bomb := Gzipped(cleanCSV("")) + strings.Repeat(Gzipped(strings.Repeat(strings.Repeat(" ", 1<<19)+"\n", 2)), 200)
 	_, err = ReadText(bomb, data.Options{})

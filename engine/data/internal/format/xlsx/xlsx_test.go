@@ -38,7 +38,8 @@ func workbookOf(sheets ...sheet) string {
 func TestWorkbook(t *testing.T) {
 	table := sheet{"Data", [][]any{{"Study"}, {}, {nil, "id", "measured", "a", "b", "ill"}}}
 	for i := range 40 {
-		table.rows = append(table.rows, []any{nil, i + 500, time.Date(2024, 1, 1+i, 0, 0, 0, 0, time.UTC), Noise(i, 0), Noise(i, 1), i%2 == 0})
+		day := time.Date(2024, 1, 1+i, 0, 0, 0, 0, time.UTC)
+		table.rows = append(table.rows, []any{nil, i + 500, day, Noise(i, 0), Noise(i, 1), i%2 == 0})
 	}
 	table.rows[5][4] = nil
 	notes := sheet{"Notes", [][]any{{"version", 2}}}
