@@ -12,6 +12,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
+	"github.com/lvqgpu/lvqgpu/graph"
 )
 
 // Shape is a size of data, with the number of splits that makes a study of it last long enough to time.
@@ -86,7 +87,8 @@ func (s Shape) training(c engine.Config, rank int) []work {
 	}
 	whitened, short, cols := c.Preprocess == "zscore+whiten", min(p, n), n
 	var before, after work
-	if c.Distance == "euclidean" {
+	onSpectra := graph.DistanceNamed(c.Distance).Domain != graph.Real
+	if !onSpectra {
 		before.entries = 2 * 6 * p * n
 	}
 	if whitened {
@@ -106,7 +108,7 @@ func (s Shape) training(c engine.Config, rank int) []work {
 		rows++
 		step.products += 4 * p * cols
 	}
-	if c.Distance != "euclidean" || c.Variances != "" {
+	if onSpectra || c.Variances != "" {
 		step.entries += 15 * p * m // a logarithm or an exponential
 	}
 	if table := 4 * p * cols; table > cached {
@@ -116,7 +118,7 @@ func (s Shape) training(c engine.Config, rank int) []work {
 		step.products, step.entries = 2*step.products, 2*step.entries
 	}
 	step.entries += map[string]float64{"sgd": 4, "adam": 16, "waypoint": 12, "lbfgs": 32}[c.Optimizer] * rows * cols
-	if c.Distance != "euclidean" || c.Model == "grlvq" {
+	if onSpectra || c.Model == "grlvq" {
 		step.entries += 30 * m * cols // the softmax, and a power or a logarithm
 	}
 	if whitened && p < n {

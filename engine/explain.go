@@ -7,6 +7,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/explain"
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
 // StandardOmega gives Ω as it acts on features of deviation 1, scaled so that Λ = ΩᵀΩ has trace 1.
@@ -40,7 +41,8 @@ type Projection struct {
 // them are the model's own. The first axes are those along which the prototypes lie farthest apart,
 // and the rest the principal ones of what that leaves of the samples. Local matrices count by their
 // mean, a divergence by the square roots of the spectra, and an angle by its chord.
-func (m *Model) Project(ctx context.Context, d *data.Dataset, dims int) (*Projection, error) {
+func (m *Model) Project(ctx context.Context, d *data.Dataset, dims int) (_ *Projection, err error) {
+	defer parallel.Recover(&err)
 	behind, samples, err := m.samples(d)
 	if err != nil {
 		return nil, err

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 
 	"github.com/lvqgpu/lvqgpu/cpu"
 	"github.com/lvqgpu/lvqgpu/engine/data"
@@ -18,7 +17,7 @@ type Verdict = check.Verdict
 // GradCheck compares a device's gradients, for every model, with the hand-derived formulas, finite
 // differences and Gorgonia's tape machine, and tells each verdict as it comes. It takes the precision
 // of the options, or else both. Without a dataset it takes random samples.
-func GradCheck(ctx context.Context, d *data.Dataset, o Options, each func(Verdict)) (err error) {
+func GradCheck(ctx context.Context, d *data.Dataset, o Options, each func(Verdict)) error {
 	if err := o.Check(); err != nil {
 		return err
 	}
@@ -26,7 +25,6 @@ func GradCheck(ctx context.Context, d *data.Dataset, o Options, each func(Verdic
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, backend.Close()) }()
 	precisions := []string{settings.Float64, settings.Float32}
 	if o.Precision != "" {
 		precisions = []string{o.Precision}
@@ -72,5 +70,5 @@ func CheckTrainings(ctx context.Context, o Options, each func(Agreement)) error 
 	if err != nil {
 		return err
 	}
-	return errors.Join(check.Agreements(ctx, backend, cpu.Backend{Threads: 1}, each), backend.Close())
+	return check.Agreements(ctx, backend, cpu.Backend{Threads: 1}, each)
 }

@@ -54,7 +54,7 @@ func (o Options) Check() error {
 	case !isDevice && strings.HasPrefix(o.Device, "cuda:"):
 		return usage.Mistakef("{device}: expected cuda:N with a GPU's number, got %q", o.Device)
 	case !isDevice:
-		return usage.OneOf("device", o.Device, "auto", "cpu", "cuda")
+		return usage.OneOf("device", o.Device, device.Names...)
 	case o.Precision != "":
 		return usage.OneOf("precision", o.Precision, settings.Float32, settings.Float64)
 	}
@@ -63,7 +63,9 @@ func (o Options) Check() error {
 
 // open chooses the device for some work, and says which and why.
 func (o Options) open(ctx context.Context, work device.Work) (*device.Device, error) {
-	return device.Open(ctx, device.Request{Name: o.Device, Threads: o.threads(), Notice: o.notice}, work)
+	return device.Open(ctx, device.Request{
+		Name: o.Device, Threads: o.threads(), Version: Version(), Notice: o.notice,
+	}, work)
 }
 
 // Devices is what a host offers to train on.

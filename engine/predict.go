@@ -56,7 +56,8 @@ func newPredictions(r *predict.Result) *Predictions {
 }
 
 // Predict classifies the samples. It matches their columns to the model's by name or by axis.
-func (m *Model) Predict(ctx context.Context, d *data.Dataset, o PredictOptions) (*Predictions, error) {
+func (m *Model) Predict(ctx context.Context, d *data.Dataset, o PredictOptions) (_ *Predictions, err error) {
+	defer parallel.Recover(&err)
 	if err := o.check(); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
 // Fit trains one model on all samples.
@@ -83,8 +84,11 @@ func NewTrainer(d *data.Dataset, o Options) (*Trainer, error) {
 	return &Trainer{s.Classes, s.ClassOf, s.Positive, s.Elapsed.Seconds(), s, o.Seed}, nil
 }
 
-// Close gives back the device.
-func (t *Trainer) Close() error { return t.scheduler.Close() }
+// Close lets go of what the Trainer has cached. A GPU stays open for the next one, until the process ends.
+func (t *Trainer) Close() error {
+	t.scheduler.Close()
+	return nil
+}
 
 // Device names the back end that the first call chose: cpu or cuda. It is empty before that.
 func (t *Trainer) Device() string { return t.scheduler.Device() }
@@ -98,11 +102,12 @@ func (t *Trainer) Expect(ctx context.Context, runs []Run) error {
 // Fit trains the runs, in as few batches as memory allows, and calls each with every run's number
 // and result. Calls come from several goroutines at once, and a Fitted lasts only as long as its
 // call. A run's result does not depend on the other runs, and one that fails is no error.
-func (t *Trainer) Fit(ctx context.Context, runs []Run, each func(run int, f *Fitted) error) error {
+func (t *Trainer) Fit(ctx context.Context, runs []Run, each func(run int, f *Fitted) error) (err error) {
+	defer parallel.Recover(&err)
 	if each == nil {
 		return errors.New("the function that takes the results is nil")
 	}
-	err := t.scheduler.Train(ctx, scheduled(runs), func(run int, r *schedule.Result) error {
+	err = t.scheduler.Train(ctx, scheduled(runs), func(run int, r *schedule.Result) error {
 		curve := make([]CurvePoint, len(r.Curve))
 		for i, point := range r.Curve {
 			curve[i] = CurvePoint(point)

@@ -32,7 +32,7 @@ file holds the classifier with its preprocessing.`,
 	path := f.StringP("output", "o", "", "`file` to write: .csv, .npz or .onnx (default: CSV on standard output)")
 	f.StringSliceVar(&o.What, "what", nil, "`parts` to write: "+strings.Join(export.Parts(), ", "))
 	source := f.String("data", "", "`file` of samples to project")
-	f.IntVar(&o.Dims, "dims", 2, "the most axes of the projection")
+	f.IntVar(&o.Dims, "dims", export.DefaultDims, "the most axes of the projection")
 	choices(c, "what", export.Parts()...)
 	reading := dataFlags(c)
 	c.RunE = func(c *cobra.Command, args []string) error {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/internal/device"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
@@ -91,11 +92,11 @@ func (v *valueList) Set(text string) error {
 // computeFlags adds the flags that say where and how to compute. Its result gives them, checked.
 func computeFlags(c *cobra.Command) func() (engine.Options, error) {
 	o, f := engine.Options{}, c.Flags()
-	f.StringVar(&o.Device, "device", "auto", "auto, cpu, cuda (all GPUs) or cuda:N")
-	f.StringVar(&o.Precision, "precision", "", "float32 (default) or float64")
+	f.StringVar(&o.Device, "device", device.Names[0], "auto, cpu, cuda (all GPUs) or cuda:N")
+	f.StringVar(&o.Precision, "precision", "", "float32 or float64 (default: the least that the distance allows)")
 	f.Uint64Var(&o.Seed, "seed", 0, "decides everything that is random")
 	f.IntVar(&o.Threads, "threads", 0, "cores to use; results don't depend on it (default: all)")
-	choices(c, "device", "auto", "cpu", "cuda")
+	choices(c, "device", device.Names...)
 	choices(c, "precision", "float32", "float64")
 	return func() (engine.Options, error) {
 		o.Notice = func(text string) { notice(c.ErrOrStderr(), text) }

@@ -43,11 +43,12 @@ type Options struct {
 	What []string
 	// Data holds the samples to project.
 	Data *data.Dataset
-	// Dims is the most axes of the projection, by default 2.
+	// Dims is the most axes of the projection, by default DefaultDims.
 	Dims int
 }
 
-const defaultDims = 2
+// DefaultDims is the default of Options.Dims.
+const DefaultDims = 2
 
 // trained checks the arguments that every format takes, and gives the model behind m.
 func trained(w io.Writer, m *engine.Model) (*model.Model, error) {
@@ -85,7 +86,7 @@ func (o Options) part(ctx context.Context, m *engine.Model, name string) (part, 
 	case Prototypes:
 		return prototypes(m), nil
 	case Projection:
-		p, err := m.Project(ctx, o.Data, cmp.Or(o.Dims, defaultDims))
+		p, err := m.Project(ctx, o.Data, cmp.Or(o.Dims, DefaultDims))
 		if err != nil {
 			return part{}, err
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,9 @@ import (
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 	"github.com/lvqgpu/lvqgpu/kernels"
 )
+
+// Names are those of the devices, the default first. There is also cuda:N.
+var Names = []string{"auto", "cpu", "cuda"}
 
 // Request is what a user asked for.
 type Request struct {
@@ -41,7 +45,7 @@ type Work struct {
 func Ordinals(name string) (ordinals []int, ok bool) {
 	number, numbered := strings.CutPrefix(name, "cuda:")
 	if !numbered {
-		return nil, name == "" || name == "auto" || name == "cpu" || name == "cuda"
+		return nil, name == "" || slices.Contains(Names, name)
 	}
 	ordinal, err := strconv.Atoi(number)
 	return []int{ordinal}, err == nil && ordinal >= 0
@@ -124,9 +128,4 @@ func (d *Device) Run(ctx context.Context, jobs ...*program.Job) error {
 		return d.backend.Run(ctx, jobs...)
 	}
 	return err
-}
-
-// Close gives back what the device holds.
-func (d *Device) Close() error {
-	return nil
 }

@@ -127,13 +127,8 @@ func (s *Scheduler) inspectRows() error {
 	return err
 }
 
-// Close gives back the device.
-func (s *Scheduler) Close() error {
-	if s.device == nil {
-		return nil
-	}
-	return s.device.Close()
-}
+// Close lets go of the preprocessed samples.
+func (s *Scheduler) Close() { clear(s.preparations) }
 
 // Device names the back end that the first call chose. It is empty before that.
 func (s *Scheduler) Device() string {
@@ -164,6 +159,9 @@ func (s *Scheduler) expect(ctx context.Context, runs []*plannedRun) (err error) 
 		structure.LR, structure.Beta, structure.Sigma2, structure.Epochs = 0, 0, 0, 0 // no program depends on these
 		structures[structure] = true
 		work.Operations += r.operations()
+		if batch := r.training.Batch; batch > 0 {
+			work.Steps = max(work.Steps, r.steps()*((len(r.Train)+batch-1)/batch))
+		}
 		s.total += int64(r.steps())
 	}
 	work.Programs = len(structures)
