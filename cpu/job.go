@@ -42,13 +42,12 @@ func newJob[T simd.Float](given *program.Job) (j *job[T], err error) {
 	}
 	j.plan = newPlan(p, sweep, simd.SizeOf[T](), mostSamples)
 	j.setup = newPlan(p, p.Setup.Sweep, simd.SizeOf[T](), mostSamples)
-	j.shared, err = sharedViews[T](j.plan, given.Shared)
-	return j, err
+	j.shared = make([]view[T], len(p.Buffers))
+	return j, loadShared(j.plan, j.shared, given.Shared)
 }
 
-// sharedViews loads the Shared inputs, and computes the other Shared buffers.
-func sharedViews[T simd.Float](p *plan, inputs map[string][]float64) ([]view[T], error) {
-	views := make([]view[T], len(p.Buffers))
+// loadShared loads the Shared inputs, and computes the other Shared buffers. It allocates the views that are empty.
+func loadShared[T simd.Float](p *plan, views []view[T], inputs map[string][]float64) error {
 	for _, b := range p.Buffers {
 		if b.Storage != program.Shared {
 			continue
@@ -57,14 +56,16 @@ func sharedViews[T simd.Float](p *plan, inputs map[string][]float64) ([]view[T],
 		if b.Name != "" {
 			values = inputs[b.Name]
 			if len(values) != b.Shape.Size() {
-				return nil, fmt.Errorf("input %s has %d values, expected %d", b.Name, len(values), b.Shape.Size())
+				return fmt.Errorf("input %s has %d values, expected %d", b.Name, len(values), b.Shape.Size())
 			}
 		}
-		views[b.ID] = viewOfTable[T](newTable[T](b.Shape))
+		if views[b.ID].data == nil {
+			views[b.ID] = viewOfTable[T](newTable[T](b.Shape))
+		}
 		views[b.ID].write(b.Shape, 0, values)
 	}
 	newMachine(p, views, 1, nil).bind(program.Stage{Before: p.Setup.Before}).run()
-	return views, nil
+	return nil
 }
 
 // setViews gives a set's PerSet buffers, by running the bound Setup.Sweep.

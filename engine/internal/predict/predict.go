@@ -59,6 +59,9 @@ func Lazily(m *model.Model) func() (*Predictor, error) {
 	})
 }
 
+// Release lets a later Predictor have p's memory. It is optional, and must be the last use of p.
+func (p *Predictor) Release() { p.evaluator.Release() }
+
 // Result has an entry, or a row with an entry for each class, for each sample. Matrices have no gaps.
 // The Probabilities have no rows unless the model gives some.
 type Result struct {

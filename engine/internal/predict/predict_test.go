@@ -162,3 +162,29 @@ func TestAModelPredictsConcurrently(t *testing.T) {
 		}
 	}
 }
+
+// The runs of a batch take over each other's compiled predictors.
+func TestEachRunPredictsAsItsOwnModel(t *testing.T) {
+	d, rows := data.Spectra(30, 50, 3, 1), make([]int, 30)
+	for i := range rows {
+		rows[i] = i
+	}
+	var runs []engine.Run
+	for _, model := range []string{"gmlvq", "lmrslvq", "grlvq"} {
+		for first := range 4 {
+			runs = append(runs, engine.Run{Config: engine.Config{Model: model, Epochs: 2}, Train: rows[first : first+24]})
+		}
+	}
+	var last *engine.Fitted
+	trainer := Must(engine.NewTrainer(d, engine.Options{Threads: 1}))
+	err := trainer.Fit(t.Context(), runs, func(i int, f *engine.Fitted) error {
+		if got := Must(f.Predict(t.Context(), rows)); !reflect.DeepEqual(got, Predictions(t, Must(f.Model()), d)) {
+			t.Errorf("run %d predicts otherwise than its model", i)
+		}
+		last = f
+		return nil
+	})
+	if _, late := last.Predict(t.Context(), rows); err != nil || late == nil {
+		t.Errorf("the batch gave %v, and a prediction after it %v", err, late)
+	}
+}

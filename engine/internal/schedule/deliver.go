@@ -42,6 +42,7 @@ func (b batch) deliver(ctx context.Context, each func(int, *Result) error) (time
 				return err
 			}
 			r.trained = program.Result{}
+			results[i].release()
 			results[i] = nil
 		}
 		return nil

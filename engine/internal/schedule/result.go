@@ -3,8 +3,10 @@ package schedule
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/explain"
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
@@ -28,8 +30,10 @@ type Result struct {
 	model     *model.Model
 	complete  bool
 	predictor func() (*predict.Predictor, error)
-	data      *dataset.Dataset
-	training  explain.TrainingRows
+	// used is the predictor, once it has been.
+	used     atomic.Pointer[predict.Predictor]
+	data     *dataset.Dataset
+	training explain.TrainingRows
 }
 
 // newResult takes the run's prototypes, which are mapped back already.
@@ -100,8 +104,19 @@ func (r *Result) Predict(ctx context.Context, rows []int) (*predict.Result, erro
 	if err != nil {
 		return nil, err
 	}
+	r.used.Store(predictor)
 	p, err := predictor.Predict(ctx, r.training.Threads, samples, rows, 0)
 	return p, source.Located(r.data, err)
+}
+
+// release passes the predictor's memory on to a later run.
+func (r *Result) release() {
+	r.predictor = func() (*predict.Predictor, error) {
+		return nil, errors.New("a run's result predicts only during the call that it is given to: keep its Model")
+	}
+	if predictor := r.used.Load(); predictor != nil {
+		predictor.Release()
+	}
 }
 
 // Relevances gives the model's, at less cost than Model.
