@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/graph/op"
 	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/check"
 	"github.com/lvqgpu/lvqgpu/kernels/internal/cudac"
@@ -265,6 +266,31 @@ func TestRunsThatAreDoneAreSkipped(t *testing.T) {
 		job.Progress = func(epochs int) { told.Add(int64(epochs)) }
 		if err := b.Run(t.Context(), job); err != nil || told.Load() != 3<<30 {
 			t.Errorf("%v: told of %d epochs, %v", schedule, told.Load(), err)
+		}
+	}
+}
+
+func TestARunThatIsDoneTakesNoStepsBesideOneThatIsNot(t *testing.T) {
+	standin.Use(t)
+	const epochs = 200
+	job := &program.Job{Epochs: epochs, Checkpoints: []int{epochs}}
+	op.Build(2, func(g *op.Graph) {
+		steps, done := g.Input("steps", 1, 1), g.Input("done", 1, 1)
+		job.Program = program.Lower(program.Spec{Outputs: []op.Expr{steps}, Done: done, Steps: []program.Assignment{
+			{State: steps, Value: steps.Shift(1)}, {State: done, Value: done.Square()},
+		}})
+	})
+	set := &program.Set{Samples: 1}
+	job.Runs = []program.Run{{Set: set}, {Set: set}}
+	job.Load = func(run int) (map[string][]float64, error) { return map[string][]float64{"done": {float64(run)}}, nil }
+	for _, schedule := range schedules {
+		var steps [2]float64
+		job.Finish = func(run int, r program.Result) error {
+			steps[run] = r.Outputs[0][0]
+			return nil
+		}
+		if err := open(t, schedule).Run(t.Context(), job); err != nil || steps[0] != epochs || steps[1] > 4 {
+			t.Errorf("%v: the runs took %v steps, %v", schedule, steps, err)
 		}
 	}
 }

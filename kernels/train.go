@@ -177,5 +177,5 @@ func (t *trainer) pollDone() error {
 	m := t.code.Matrices[t.Program.Done]
 	flags, err := t.fetch(m, t.address(m, 0), len(t.runs))
 	t.allDone = !slices.ContainsFunc(flags, func(done []float64) bool { return done[0] == 0 })
-	return err
+	return cmp.Or(err, t.launch(t.code.Retire, len(t.runs)))
 }

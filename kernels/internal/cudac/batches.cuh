@@ -4,7 +4,7 @@
 struct Run {
   u64 seed;
   i64 order;
-  int set, train, steps, epochs, step, unused;
+  int set, train, steps, epochs, step, retired;
 };
 
 DEVICE u64 mix(u64 z) {

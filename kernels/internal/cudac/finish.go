@@ -22,6 +22,9 @@ func (s *stage) finisher(instrs []program.Instr) int {
 		in.Dst.Storage != program.Scratch {
 		return 0
 	}
+	if plan.stacks && s.program.Done != nil {
+		return 0 // a stack has retired runs among the others, and must leave their states alone
+	}
 	for i := 1; i < len(instrs); i++ {
 		reads, writes := operands(instrs[i])
 		if slices.Contains(writes, in.A) || slices.Contains(writes, in.B) {

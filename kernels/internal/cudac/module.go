@@ -81,11 +81,13 @@ type Module struct {
 	Shared, Sets, Start, Step, Measure []*Kernel
 	// Record stores the traces of a checkpoint.
 	Record []*Kernel
+	// Retire has the wide step pass over the runs that are done. It is launched between steps.
+	Retire []*Kernel
 }
 
 // Kernels lists all of the module's kernels.
 func (m *Module) Kernels() []*Kernel {
-	return slices.Concat(m.Shared, m.Sets, m.Start, m.Step, m.Measure, m.Record)
+	return slices.Concat(m.Shared, m.Sets, m.Start, m.Step, m.Measure, m.Record, m.Retire)
 }
 
 // Sources deals the kernels out to at most n sources, which can be compiled side by side. Kernel i is in
@@ -160,7 +162,8 @@ type Run struct {
 	Set, Train, Steps int32
 	// Epochs counts those begun. Step is the last one begun in its epoch, and starts at -1.
 	Epochs, Step int32
-	_            int32
+	// Retired is set by Module.Retire.
+	Retired int32
 }
 
 // generator holds a module while it is written.
@@ -185,7 +188,7 @@ func Generate(p *program.Program, o Options) *Module {
 	g.Start = g.stage("start", overRuns, p.Start.Instructions()).wide()
 	g.Step = g.step()
 	g.Measure = g.stage("measure", overRuns, p.Measure.Instructions()).wide()
-	g.Record = g.record()
+	g.Record, g.Retire = g.record(), g.retire()
 
 	precision, index := "float", "int"
 	if o.Float64 {

@@ -23,6 +23,7 @@ func (g *generator) step() []*Kernel {
 		return []*Kernel{s.add(instrs, cmp.Or(g.Threads, limit)).resident()}
 	}
 	s := g.stage("step", overRuns, instrs)
+	s.skipsRetired = g.program.Done != nil
 	if g.program.Batch == 0 {
 		return s.wide()
 	}
@@ -48,6 +49,19 @@ func (g *generator) record() []*Kernel {
 			len(g.program.Traces), i, m.name)
 		s.routines = append(s.routines, &routine{what: "trace", parts: 1, reads: []*Matrix{m}, code: code})
 	}
+	return s.wide()
+}
+
+// retire copies the flag to where a step doesn't change it: the step that sets it must still be finished.
+func (g *generator) retire() []*Kernel {
+	if g.Schedule != Wide || g.program.Done == nil {
+		return nil
+	}
+	s, done := &stage{generator: g, title: "retire", copies: overRuns, threads: warp}, g.Matrices[g.program.Done]
+	s.routines = []*routine{{
+		what: "flag", parts: 1, reads: []*Matrix{done},
+		code: fmt.Sprintf("if (threadIdx.x == 0) runs[copy].retired = *%s != 0;\n", done.name),
+	}}
 	return s.wide()
 }
 
@@ -106,6 +120,9 @@ const int stacked = firstRuns[blockIdx.x / parts + 1] - copy;
 		}
 	}
 	head += s.locate()
+	if s.skipsRetired && k.span == 0 {
+		head += "if (run.retired) return;\n"
+	}
 	for _, m := range touched(routines) {
 		head += declare(m, s.address(m))
 	}

@@ -28,6 +28,8 @@ type stage struct {
 	Samples int
 	strip   *strip
 	threads int
+	// skipsRetired has the blocks of a run that is done return at once.
+	skipsRetired bool
 	// spread allows a routine more parts than one.
 	spread   bool
 	scratch  map[*program.Buffer]*Matrix
