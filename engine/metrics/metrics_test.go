@@ -32,7 +32,8 @@ type storedValues struct {
 func load(t *testing.T) (stored storedValues) {
 	t.Helper()
 	text, err := os.ReadFile("../../testdata/metrics/sklearn.json")
-	if err = errors.Join(err, json.Unmarshal(text, &stored)); err != nil || stored.Scored == nil || stored.Paired == nil {
+	err = errors.Join(err, json.Unmarshal(text, &stored))
+	if err != nil || stored.Scored == nil || stored.Paired == nil {
 		t.Fatalf("no stored values: %v", err)
 	}
 	return stored

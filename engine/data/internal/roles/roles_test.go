@@ -30,6 +30,7 @@ func madeUp(header, kinds string) string {
 }
 
 func TestColumnRoles(t *testing.T) {
+	forModel := data.Options{Unlabelled: true, Features: []string{"a", "b", "n"}, LabelName: "kind"}
 	for _, c := range []struct {
 		header, kinds string
 		o             data.Options
@@ -95,8 +96,7 @@ func TestColumnRoles(t *testing.T) {
 		{"400,402,404", "wfff", data.Options{}, "30x3 axis=400 label=a"},
 		{"400,402,404,406,408", "fffff", data.Options{Unlabelled: true}, "30x5 axis=400"},
 		{"400,402,402,class", "fffw", data.Options{}, "!same position"},
-		{"b,n,extra,kind,a,sex", "fnfwfs", data.Options{Unlabelled: true, Features: []string{"a", "b", "n"}, LabelName: "kind"},
-			"30x3 label=a"},
+		{"b,n,extra,kind,a,sex", "fnfwfs", forModel, "30x3 label=a"},
 	} {
 		t.Run(c.header+" "+c.kinds, func(t *testing.T) { Expect(t, WriteFile(t, madeUp(c.header, c.kinds)), c.o, c.want) })
 	}
