@@ -5,7 +5,7 @@ PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 RIVAL_ENV = .cache/rival
 PYTHON ?= $(RIVAL_ENV)/bin/python
 
-.PHONY: build demo test lint generate bench bench-wide dist gpu-kit slurm-test avx512-test
+.PHONY: build demo test full-test race-test lint generate bench bench-wide dist gpu-kit slurm-test avx512-test
 
 build:
 	$(BUILD) -o bin/lvqgpu ./cmd/lvqgpu
@@ -13,8 +13,17 @@ build:
 demo: build
 	bin/lvqgpu study example:spectra --splits 100
 
+# -short tries fewer models and seeds on the GPU's code.
 test:
+	go test -short ./...
+
+full-test:
 	go test -timeout 14m ./...
+
+# The packages that share work among goroutines.
+race-test:
+	go test -race -short -timeout 14m \
+		./cpu ./engine ./engine/data/... ./engine/internal/... ./engine/study ./internal/parallel
 
 # Needs golangci-lint, ruff and mypy, and NumPy for mypy.
 lint:

@@ -25,6 +25,7 @@ np.savez_compressed(HERE / "axis.npz", spectra=x[:, ::-1], kind=words, wavenumbe
 np.savez(HERE / "split.npz", X_train=x, X_test=x[:3], y_train=codes, y_test=codes[:3])
 
 scipy.io.savemat(HERE / "plain.mat", {"X": x, "Y": codes.astype(np.int8)[:, None]})
-scipy.io.savemat(HERE / "columns.mat", {"A": x.T, "kind": words.astype(object), "wl": falling[::-1]}, do_compression=True)
+columns = {"A": x.T, "kind": words.astype(object), "wl": falling[::-1]}
+scipy.io.savemat(HERE / "columns.mat", columns, do_compression=True)
 scipy.io.savemat(HERE / "struct.mat", {"study": {"X": x.astype(np.float32), "labels": words}})
 scipy.io.savemat(HERE / "sparse.mat", {"X": scipy.sparse.csc_matrix(x), "T": np.eye(2)[(codes + 1) // 2]})
