@@ -35,6 +35,7 @@ file holds the classifier with its preprocessing.`,
 	f.IntVar(&o.Dims, "dims", export.DefaultDims, "the most axes of the projection")
 	choices(c, "what", export.Parts()...)
 	reading := dataFlags(c)
+	forceFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		format, err := exportFormat(f, *path, *source)
 		if err != nil {
@@ -67,10 +68,7 @@ file holds the classifier with its preprocessing.`,
 		if *path == "" {
 			return write(c.OutOrStdout())
 		}
-		if err := output.Check(*path, inputs...); err != nil {
-			return err
-		}
-		if err := output.Write(*path, write); err != nil {
+		if err := guardOf(c, inputs...).Write(*path, exportKind(format, model), write); err != nil {
 			return err
 		}
 		if format == ".onnx" {
@@ -81,6 +79,17 @@ file holds the classifier with its preprocessing.`,
 	return c
 }
 
+func exportKind(format string, m *engine.Model) output.Kind {
+	switch format {
+	case ".onnx":
+		return output.Kind{Name: "an exported model", Is: export.IsONNX}
+	case ".npz":
+		return output.Kind{Name: "an exported model", Is: export.IsNPZ}
+	}
+	isTable := func(path string) bool { return export.IsCSV(path, m) }
+	return output.Kind{Name: "a table that this model's export could have written", Is: isTable}
+}
+
 // exportFormat gives the output's extension, and refuses a flag that would have no effect.
 func exportFormat(f *pflag.FlagSet, path, source string) (format string, err error) {
 	format = strings.ToLower(filepath.Ext(path))
@@ -89,7 +98,7 @@ func exportFormat(f *pflag.FlagSet, path, source string) (format string, err err
 	}
 	f.Visit(func(flag *pflag.Flag) {
 		switch {
-		case flag.Name == "output":
+		case flag.Name == "output" || flag.Name == "force":
 		case format == ".onnx":
 			err = usage.Mistakef("--%s has no effect on an ONNX file, which holds the whole classifier", flag.Name)
 		case flag.Name != "what" && source == "":

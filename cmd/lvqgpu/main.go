@@ -8,10 +8,12 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/internal/output"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
@@ -19,7 +21,9 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After one signal has asked for a clean stop, the next ends the process at once.
 	context.AfterFunc(ctx, stop)
-	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	status := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	output.Abandon()
+	os.Exit(status)
 }
 
 // The exit statuses.
@@ -29,7 +33,40 @@ const (
 	wrongUsage
 )
 
+// grace is how long a command may take to stop by itself, and to save what it has done.
+const grace = 500 * time.Millisecond
+
+// run gives a command's exit status. Once the context is done it waits only for the grace: a command may
+// be blocked on a pipe or a lock, which no context can end. Every file is written whole or not at all, so
+// nothing is lost by leaving it.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ended := make(chan int, 1)
+	go func() { ended <- execute(ctx, args, stdin, stdout, stderr) }()
+	select {
+	case status := <-ended:
+		return status
+	case <-ctx.Done():
+	}
+	select {
+	case status := <-ended:
+		return status
+	case <-time.After(grace):
+	}
+	told := make(chan struct{})
+	go func() { // standard error may be the pipe that is blocked
+		notice(stderr, interrupted)
+		close(told)
+	}()
+	select {
+	case <-told:
+	case <-time.After(grace / 5):
+	}
+	return failed
+}
+
+const interrupted = "interrupted"
+
+func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:   "lvqgpu",
 		Short: "Learning Vector Quantization for spectra and histograms, a whole study at a time",
@@ -76,7 +113,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case err == nil:
 		return done
 	case ctx.Err() != nil:
-		notice(stderr, "interrupted")
+		notice(stderr, interrupted)
 	case misused || !started:
 		notice(stderr, usage.Sprintf(asFlag, "%v\nSee '%s --help'.", err, command.CommandPath()))
 		return wrongUsage

@@ -19,12 +19,21 @@ func mergeCommand() *cobra.Command {
 	}
 	dir := c.Flags().StringP("output", "o", "", "`folder` for the results (default: the shards' own, if they share one)")
 	asJSON := jsonFlag(c)
+	forceFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		if *dir == "" && len(args) > 1 {
 			return usage.Mistakef("shards in several folders need -o, a folder for the results")
 		}
 		target := cmp.Or(*dir, args[0])
-		r, err := study.Merge(c.Context(), target, args...)
+		guard := guardOf(c)
+		if err := checkStudyReport(guard, target); err != nil {
+			return err
+		}
+		merge := study.Merge
+		if guard.Force {
+			merge = study.ForceMerge
+		}
+		r, err := merge(c.Context(), target, args...)
 		if err != nil {
 			return err
 		}

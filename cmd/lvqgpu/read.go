@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"os"
 	"runtime/debug"
 	"strings"
 
@@ -66,7 +68,15 @@ func readQuietly(c *cobra.Command, source string, o data.Options) (*data.Dataset
 	if err != nil {
 		return nil, err
 	}
-	return data.Read(source, o)
+	d, err := data.Read(source, o)
+	// The signal may have cut standard input short.
+	if err := cmp.Or(c.Context().Err(), err); err != nil {
+		return nil, err
+	}
+	if stdin, isFile := o.Stdin.(*os.File); isFile && source == "-" {
+		d.Files = append(d.Files, stdin.Name())
+	}
+	return d, nil
 }
 
 // read reads a dataset, and says how.

@@ -13,7 +13,6 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/report"
 	"github.com/lvqgpu/lvqgpu/engine/study"
-	"github.com/lvqgpu/lvqgpu/internal/output"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
@@ -30,6 +29,7 @@ func reportCommand() *cobra.Command {
 	samples := c.Flags().String("data", "", "`file` of samples to draw on the model's map; the same as DATA")
 	axis := c.Flags().String("axis-title", "", "`title` of the spectral axis, such as m/z")
 	reading := dataFlags(c)
+	forceFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		source := *samples
 		if len(args) == 2 {
@@ -45,8 +45,9 @@ func reportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		guard := guardOf(c, s.inputs...)
 		if *page != "" {
-			if err := output.Check(*page, s.inputs...); err != nil {
+			if err := guard.Check(*page, pageKind); err != nil {
 				return err
 			}
 		}
@@ -58,13 +59,14 @@ func reportCommand() *cobra.Command {
 			r.NameAxis(*axis)
 		}
 		if *figures != "" {
+			r.Force = guard.Force
 			if err := r.SaveFigures(*figures, s.inputs...); err != nil {
 				return err
 			}
 			notice(c.ErrOrStderr(), fmt.Sprintf("wrote %d figures to %s, as SVG and PDF", len(r.Figures()), *figures))
 		}
 		if *page != "" {
-			if err := output.Write(*page, r.WriteHTML); err != nil {
+			if err := guard.Write(*page, pageKind, r.WriteHTML); err != nil {
 				return err
 			}
 			notice(c.ErrOrStderr(), "wrote "+*page)

@@ -15,7 +15,6 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/report"
 	"github.com/lvqgpu/lvqgpu/engine/study"
-	"github.com/lvqgpu/lvqgpu/internal/output"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
@@ -37,6 +36,7 @@ cross-validation, and more get 5-fold. With -o, the same command resumes a study
 	memory := c.Flags().String("memory", "",
 		"most host memory for runs, as a `size` such as 4G (default: 3/4 of the machine's)")
 	positiveFlag(c)
+	forceFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		spec, err := specify()
 		if err != nil {
@@ -57,6 +57,11 @@ cross-validation, and more get 5-fold. With -o, the same command resumes a study
 		if err != nil {
 			return err
 		}
+		guard := guardOf(c, append([]string{spec.FoldsFrom}, d.Files...)...)
+		if err := checkStudyReport(guard, spec.Dir); err != nil {
+			return err
+		}
+		spec.Force = guard.Force
 		spec.Command = commandLine(c, args)
 		r, err := study.Run(c.Context(), d, spec, options)
 		if err != nil {
@@ -114,7 +119,7 @@ func commandLine(c *cobra.Command, args []string) string {
 			value = strings.Join(list.GetSlice(), ",")
 		}
 		switch {
-		case f.Name == "shard":
+		case f.Name == "shard" || f.Name == "force":
 		case f.NoOptDefVal == "": // it takes a value
 			words = append(words, "--"+f.Name, value)
 		case value == f.NoOptDefVal: // a switch that is on
@@ -134,7 +139,7 @@ func writeStudyReport(c *cobra.Command, r *study.Result, d *data.Dataset, dir st
 	if err != nil {
 		return err
 	}
-	return output.Write(filepath.Join(dir, study.ReportFile), page.WriteHTML)
+	return guardOf(c).Write(filepath.Join(dir, study.ReportFile), pageKind, page.WriteHTML)
 }
 
 // presentStudy prints a result, and puts its report in the folder, if there is one. A study without

@@ -7,7 +7,6 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
-	"github.com/lvqgpu/lvqgpu/internal/output"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
@@ -22,6 +21,7 @@ func trainCommand() *cobra.Command {
 	path := c.Flags().StringP("output", "o", "", "`file` to save the model in")
 	grid, compute, reading, asJSON := settingFlags(c), computeFlags(c), dataFlags(c), jsonFlag(c)
 	positiveFlag(c)
+	forceFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) (err error) {
 		config, err := oneConfig(grid())
 		if err != nil {
@@ -36,8 +36,9 @@ func trainCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		guard := guardOf(c, d.Files...)
 		if *path != "" {
-			if err := output.Check(*path, d.Files...); err != nil {
+			if err := guard.Check(*path, modelKind); err != nil {
 				return err
 			}
 		}
@@ -52,7 +53,7 @@ func trainCommand() *cobra.Command {
 		}
 		if *path == "" {
 			options.Notice("the model is not saved: -o names a file for it")
-		} else if err := model.Save(*path); err != nil {
+		} else if err := guard.Write(*path, modelKind, model.Write); err != nil {
 			return err
 		}
 		if *asJSON {

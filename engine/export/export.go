@@ -133,7 +133,7 @@ func CSV(ctx context.Context, w io.Writer, m *engine.Model, o Options) error {
 			record = append(record, phrase.Cell(text))
 		}
 		for _, v := range numbers {
-			record = append(record, strconv.FormatFloat(v, 'g', -1, 64))
+			record = append(record, formatNumber(v))
 		}
 		return cmp.Or(ctx.Err(), out.Write(record))
 	}
@@ -144,6 +144,8 @@ func CSV(ctx context.Context, w io.Writer, m *engine.Model, o Options) error {
 	out.Flush()
 	return cmp.Or(err, out.Error())
 }
+
+func formatNumber(v float64) string { return strconv.FormatFloat(v, 'g', -1, 64) }
 
 // NPZ writes parts as arrays that NumPy loads without pickle.
 func NPZ(ctx context.Context, w io.Writer, m *engine.Model, o Options) error {

@@ -104,8 +104,10 @@ func (r *rows) output(tables []onnx.Value, classes []string) {
 	}
 }
 
+const producer = "lvqgpu"
+
 func describe(m *engine.Model) (onnx.About, error) {
-	about := onnx.About{Producer: "lvqgpu", Version: engine.Version(), Doc: m.Describe(), Metadata: map[string]string{}}
+	about := onnx.About{Producer: producer, Version: engine.Version(), Doc: m.Describe(), Metadata: map[string]string{}}
 	for key, v := range map[string]any{
 		"classes": m.Classes, "features": m.Input.Names, "axis": m.Input.Axis, "settings": m.Config.Params(),
 	} {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
+	"github.com/lvqgpu/lvqgpu/internal/output"
 )
 
 //go:embed page
@@ -42,6 +43,12 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		"Figures": template.JS(figures), // encoding/json has escaped <, > and &
 		"Script":  template.JS(script), "ScriptHash": base64.StdEncoding.EncodeToString(hash[:]),
 	})
+}
+
+// IsPage reports whether a file is one that WriteHTML wrote.
+func IsPage(path string) bool {
+	start := output.Start(path, 8<<20)
+	return strings.HasPrefix(start, "<!doctype html>") && strings.Contains(start, "<footer>Made by lvqgpu ")
 }
 
 // pageScript gives the plotting library under its licence, and then what calls it.

@@ -3,6 +3,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -20,6 +21,8 @@ type Report struct {
 	// Facts are the few numbers at the top.
 	Facts    []Fact
 	Sections []Section
+	// Force lets SaveFigures replace files that are not figures of a report.
+	Force bool
 }
 
 // Fact is a value and what it is.
@@ -70,23 +73,21 @@ func (r *Report) NameAxis(title string) {
 }
 
 // SaveFigures writes NAME.svg and NAME.pdf of each figure into a folder, which it makes if need be. It
-// writes none if one would replace a file that is to be kept.
+// writes none if one would replace a file that is to be kept, or one that is not such a figure.
 func (r *Report) SaveFigures(dir string, keep ...string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	files := map[string]func(io.Writer) error{}
+	guard := output.Guard{Inputs: keep, Force: r.Force}
 	for _, f := range r.Figures() {
 		stem := filepath.Join(dir, f.Name)
-		files[stem+".svg"], files[stem+".pdf"] = f.WriteSVG, f.WritePDF
-	}
-	for path := range files {
-		if err := output.Check(path, keep...); err != nil {
+		if err := cmp.Or(guard.Check(stem+".svg", figure.SVG), guard.Check(stem+".pdf", figure.PDF)); err != nil {
 			return err
 		}
 	}
-	for path, write := range files {
-		if err := output.Write(path, write); err != nil {
+	for _, f := range r.Figures() {
+		stem := filepath.Join(dir, f.Name)
+		if err := cmp.Or(output.Write(stem+".svg", f.WriteSVG), output.Write(stem+".pdf", f.WritePDF)); err != nil {
 			return err
 		}
 	}

@@ -3,7 +3,6 @@ package study
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,39 +28,9 @@ func newFolder(path string, m *manifest) *folder {
 	return &folder{manifest: m, Dir: dir.Dir{Name: path}, studyID: m.id()}
 }
 
-// checkOwn refuses a folder that is neither new, empty nor a study's, before anything is put in it.
-func checkOwn(path string, inputs []string) error {
-	entries, err := os.ReadDir(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("expected a folder for the study: %w", err)
-	}
-	content := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return dir.IsContent(e.Name()) })
-	if content < 0 {
-		return nil
-	}
-	if _, err := readManifest(path); errors.Is(err, errNoStudy) {
-		return fmt.Errorf("won't write into %s: it has files, such as %s, and is no study's folder; name a new or empty one",
-			path, entries[content].Name())
-	} else if err != nil {
-		return err
-	}
-	names := []string{manifestFile, resultsFile, invocationFile, ModelFile, ReportFile}
-	for _, t := range tables {
-		names = append(names, t.name)
-	}
-	for _, name := range names {
-		if err := output.Check(filepath.Join(path, name), inputs...); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // openFolder takes a folder for a study, or for one of its shards. It must be closed.
-func openFolder(path string, m *manifest, shard Shard, inputs []string) (*folder, error) {
-	if err := checkOwn(path, inputs); err != nil {
+func openFolder(path string, m *manifest, shard Shard, guard output.Guard) (*folder, error) {
+	if err := checkOwn(path, guard); err != nil {
 		return nil, err
 	}
 	f := newFolder(path, m)

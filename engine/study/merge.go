@@ -18,7 +18,16 @@ import (
 
 // Merge gathers the shards in the sources into the folder dir, which may be one of them, and writes
 // the results there. It needs no data, and trains nothing. If shards are missing, its error names them.
-func Merge(ctx context.Context, dir string, sources ...string) (r *Result, err error) {
+func Merge(ctx context.Context, dir string, sources ...string) (*Result, error) {
+	return merge(ctx, dir, sources, output.Guard{})
+}
+
+// ForceMerge is Merge into a folder that may have other files, as under Spec.Force.
+func ForceMerge(ctx context.Context, dir string, sources ...string) (*Result, error) {
+	return merge(ctx, dir, sources, output.Guard{Force: true})
+}
+
+func merge(ctx context.Context, dir string, sources []string, guard output.Guard) (r *Result, err error) {
 	if len(sources) == 0 {
 		sources = []string{dir}
 	}
@@ -33,7 +42,7 @@ func Merge(ctx context.Context, dir string, sources ...string) (r *Result, err e
 			return nil, usage.Errorf("%s holds another study than %s (here). It differs in%v", source, sources[0], differences)
 		}
 	}
-	target, err := openFolder(dir, folders[0].manifest, Shard{}, nil)
+	target, err := openFolder(dir, folders[0].manifest, Shard{}, guard)
 	if err != nil {
 		return nil, err
 	}

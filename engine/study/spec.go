@@ -43,6 +43,8 @@ type Spec struct {
 	Details bool
 	// Dir is a folder for the journal, the results and the model. A study found there is resumed.
 	Dir string
+	// Force lets Dir be a folder with other files, and replaces those that have the names of the study's.
+	Force bool
 	// Shard, if set, does only a part of the work, into Dir.
 	Shard Shard
 	// Command is recorded with the results.

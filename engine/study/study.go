@@ -7,6 +7,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/internal/output"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
@@ -45,7 +46,7 @@ func Run(ctx context.Context, d *data.Dataset, spec Spec, o engine.Options) (r *
 }
 
 func (w *worker) workInFolder(ctx context.Context, spec Spec, inputs []string) (r *Result, err error) {
-	f, err := openFolder(spec.Dir, &w.manifest, spec.Shard, inputs)
+	f, err := openFolder(spec.Dir, &w.manifest, spec.Shard, output.Guard{Inputs: inputs, Force: spec.Force})
 	if err != nil {
 		return nil, err
 	}

@@ -11,19 +11,21 @@ import (
 
 // tables are the CSV files of a folder. Cells, splits and samples are numbered from 1 in them.
 var tables = []struct {
-	name  string
+	name string
+	// start is a regular expression that the file has started with in every version.
+	start string
 	write func(*table)
 }{
-	{"summary.csv", (*table).summary},
-	{"runs.csv", (*table).runs},
-	{"differences.csv", (*table).differences},
-	{"confusion.csv", (*table).confusion},
-	{"roc.csv", (*table).roc},
-	{"curves.csv", (*table).curves},
-	{"relevances.csv", (*table).relevances},
-	{"samples.csv", (*table).samples},
-	{"predictions.csv", (*table).predictions},
-	{"permutations.csv", (*table).permutations},
+	{"summary.csv", "cell,.*,runs,failed,score,", (*table).summary},
+	{"runs.csv", "cell,split,chosen,cost,", (*table).runs},
+	{"differences.csv", "first,second,figure,pairs,", (*table).differences},
+	{"confusion.csv", "cell,class,prediction,count\n", (*table).confusion},
+	{"roc.csv", "cell,class,theta,fpr,", (*table).roc},
+	{"curves.csv", "cell,epoch,cost,cost_sd,", (*table).curves},
+	{"relevances.csv", "cell,feature,relevance,relevance_sd\n", (*table).relevances},
+	{"samples.csv", "cell,sample,id,class,tested,", (*table).samples},
+	{"predictions.csv", "split,sample,id,class,prediction", (*table).predictions},
+	{"permutations.csv", "permutation,score\n", (*table).permutations},
 }
 
 // table writes one of the tables.

@@ -1,4 +1,4 @@
-// Package output writes files so that nothing is lost: whole or not at all, and never over an input.
+// Package output writes files so that nothing is lost: whole or not at all, and never over a user's data.
 package output
 
 import (
@@ -14,31 +14,9 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-// Check refuses, before any work is done, a path that is one of the inputs or can't be a file.
-func Check(path string, inputs ...string) error {
-	target, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		if _, err := os.Stat(filepath.Dir(path)); err != nil {
-			return fmt.Errorf("can't write %s: there is no folder %s", path, filepath.Dir(path))
-		}
-		return nil
-	} else if err != nil {
-		return err
-	}
-	if !target.Mode().IsRegular() {
-		return fmt.Errorf("can't write %s: it is not a regular file", path)
-	}
-	for _, input := range inputs {
-		if source, err := os.Stat(input); err == nil && os.SameFile(source, target) {
-			return fmt.Errorf("won't write %s: it is the input %s", path, input)
-		}
-	}
-	return nil
-}
-
 // Write makes the file from what write produces. If anything fails, an earlier file stays as it was.
 func Write(path string, write func(io.Writer) error) error {
-	if err := Check(path); err != nil {
+	if _, err := existing(path); err != nil {
 		return err
 	}
 	if linked, err := filepath.EvalSymlinks(path); err == nil {
@@ -49,6 +27,7 @@ func Write(path string, write func(io.Writer) error) error {
 		mode = earlier.Mode().Perm()
 	}
 	draft := filepath.Join(filepath.Dir(path), "."+rand.Text()[:8]+".tmp")
+	defer drafts.forget(draft)
 	err := writeDraft(draft, mode, write)
 	if err == nil {
 		err = atomic.ReplaceFile(draft, path)
@@ -64,7 +43,7 @@ func Write(path string, write func(io.Writer) error) error {
 }
 
 func writeDraft(draft string, mode fs.FileMode, write func(io.Writer) error) error {
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	file, err := drafts.create(draft, mode)
 	if err != nil {
 		return err
 	}
@@ -73,10 +52,4 @@ func writeDraft(draft string, mode fs.FileMode, write func(io.Writer) error) err
 		err = buffered.Flush()
 	}
 	return errors.Join(err, file.Sync(), file.Close())
-}
-
-// IsDraft reports whether a file's name is that of what Write leaves behind if it is killed.
-func IsDraft(name string) bool {
-	ok, _ := filepath.Match(".????????.tmp", name)
-	return ok
 }

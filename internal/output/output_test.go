@@ -25,18 +25,48 @@ func TestAFailedWriteKeepsTheEarlierFile(t *testing.T) {
 	}
 }
 
-func TestAnInputIsNoOutputUnderAnyName(t *testing.T) {
-	dir := t.TempDir()
-	input, link := filepath.Join(dir, "data.csv"), filepath.Join(dir, "link.csv")
-	if err := errors.Join(os.WriteFile(input, nil, 0o600), os.Symlink(input, link)); err != nil {
-		t.Fatal(err)
-	}
-	for _, path := range []string{input, link, dir, filepath.Join(dir, "missing", "m.lvq")} {
-		if Check(path, input) == nil {
-			t.Errorf("%s was allowed", path)
+var greeting = Kind{"a greeting", func(path string) bool { return Start(path, 5) == "hello" }}
+
+func TestOnlyAFileOfTheSameKindIsReplaced(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{"input": "hello", "own": "hello there", "data": "1,2", "empty": ""} {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if err := errors.Join(os.Symlink(name, "soft-"+name), os.Link(name, "hard-"+name)); err != nil {
+			t.Fatal(err)
 		}
 	}
-	if err := Check(filepath.Join(dir, "new.lvq"), input); err != nil {
-		t.Error(err)
+	if err := os.Symlink("gone", "dangling"); err != nil {
+		t.Fatal(err)
+	}
+	type allowed struct{ plain, forced bool }
+	cases := map[string]allowed{"new": {true, true}, ".": {}, "missing/new": {}, "dangling": {}}
+	for _, link := range []string{"", "soft-", "hard-"} {
+		cases[link+"input"] = allowed{}
+		cases[link+"own"] = allowed{true, true}
+		cases[link+"empty"] = allowed{true, true}
+		cases[link+"data"] = allowed{forced: true}
+	}
+	for path, want := range cases {
+		allows := func(force bool) bool { return Guard{[]string{"input"}, force}.Check(path, greeting) == nil }
+		if got := (allowed{allows(false), allows(true)}); got != want {
+			t.Errorf("%s: got %+v, want %+v", path, got, want)
+		}
+	}
+}
+
+func TestAbandonedWritesLeaveNothing(t *testing.T) {
+	dir := t.TempDir()
+	t.Cleanup(func() { drafts.abandoned = false })
+	err := Write(filepath.Join(dir, "first"), func(io.Writer) error {
+		Abandon()
+		if left, _ := os.ReadDir(dir); len(left) > 0 {
+			t.Errorf("left %v", left)
+		}
+		return nil
+	})
+	if err == nil || Write(filepath.Join(dir, "second"), func(io.Writer) error { return nil }) == nil {
+		t.Error("a file was written after all")
 	}
 }

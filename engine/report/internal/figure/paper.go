@@ -16,6 +16,12 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
+// Few readers have Liberation Sans, and Arial has the same widths.
+const (
+	family              = "font-family:Liberation Sans"
+	familyWithFallbacks = family + ",Arial,sans-serif;"
+)
+
 // WriteSVG draws the figure with its words as text.
 func (f Figure) WriteSVG(w io.Writer) error {
 	canvas := vgsvg.New(vg.Length(f.Width), vg.Length(f.Height))
@@ -24,9 +30,7 @@ func (f Figure) WriteSVG(w io.Writer) error {
 	if _, err := canvas.WriteTo(&svg); err != nil {
 		return err
 	}
-	// Few readers have Liberation Sans, and Arial has the same widths.
-	const family = "font-family:Liberation Sans"
-	_, err := io.WriteString(w, strings.ReplaceAll(svg.String(), family+";", family+",Arial,sans-serif;"))
+	_, err := io.WriteString(w, strings.ReplaceAll(svg.String(), family+";", familyWithFallbacks))
 	return err
 }
 
