@@ -220,16 +220,20 @@ DEVICE void multiplyTiled(int part, int tilesDown, int runs, T* d, const T* a, c
     __syncthreads();
     fetch(spare, k + (STAGES - 1) * SIDE);
     const T* const lefts = onChip() + stage * STAGE;
-    addTerms<TENSOR, Left, Right>(sums, lefts, lefts + Left::SIZE, y, x, 0);
-    if (K % SIDE == 0 || k + 16 < end) addTerms<TENSOR, Left, Right>(sums, lefts, lefts + Left::SIZE, y, x, 16);
+#pragma unroll(DOWN * ACROSS > 1 ? 1 : 2)
+    for (int term = 0; term < SIDE; term += 16) {
+      if (K % SIDE && term > 0 && k + term >= end) break;
+      addTerms<TENSOR, Left, Right>(sums, lefts, lefts + Left::SIZE, y, x, term);
+    }
   }
 
   // A square's results are all finished before any is stored, so that what finish loads is in flight together.
   constexpr int PACKS = 4 / V, EACH = 8 * PACKS;
+  const unsigned lane = threadNumber() % WARP;
 #pragma unroll
   for (int square = 0; square < DOWN * ACROSS; square++) {
-    const Index firstRow = top + y + square / ACROSS * SIDE + quadOf(threadIdx.x % WARP / 4);
-    const Index firstCol = edge + x + square % ACROSS * SIDE + threadIdx.x % 4 * 4;
+    const Index firstRow = top + y + square / ACROSS * SIDE + quadOf(lane / 4);
+    const Index firstCol = edge + x + square % ACROSS * SIDE + lane % 4 * 4;
     Pack<V> results[EACH];
 #pragma unroll
     for (int i = 0; i < 2 * EACH; i++) {

@@ -86,13 +86,13 @@ type Node struct {
 	After []int
 }
 
-// nodeParameters is a CUDA_KERNEL_NODE_PARAMS. Drivers before CUDA 12 know it up to extra.
+// nodeParameters is a CUDA_KERNEL_NODE_PARAMS. Drivers before CUDA 12 know it up to its extra.
 type nodeParameters struct {
-	function              Function
-	grid, block           [3]uint32
-	sharedBytes           uint32
-	args                  *unsafe.Pointer
-	extra, kernel, within uintptr
+	function    Function
+	grid, block [3]uint32
+	sharedBytes uint32
+	args        *unsafe.Pointer
+	_           [3]uintptr // extra, kern and ctx
 }
 
 // pointers gives the address of each argument, as the driver takes them.
