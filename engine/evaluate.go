@@ -8,26 +8,31 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
-// Evaluation is how a model does on labelled samples.
+// Evaluation is how a model does on labelled samples. A sample of a class that the model doesn't know counts
+// in every figure: it is wrong, and a false positive of the class that it was given.
 type Evaluation struct {
 	Samples int `json:"samples"`
-	// Accuracy is the share that is right of the samples that were not rejected. One of a class that
-	// the model doesn't know counts as wrong here, and is left out of all the figures below.
-	Accuracy         metrics.Float `json:"accuracy"`
+	// Accuracy is of the samples that were not rejected, and so are all figures but the AUC.
+	Accuracy metrics.Float `json:"accuracy"`
+	metrics.Majority
 	Rejected         int           `json:"rejected"`
 	BalancedAccuracy metrics.Float `json:"balanced_accuracy"`
-	// AUC is the mean of each class against the rest; for two classes, that of either.
-	AUC      metrics.Float `json:"auc"`
-	Classes  []string      `json:"classes"`
-	Positive string        `json:"positive"`
+	// AUC is the mean of each of the model's classes against all other samples.
+	AUC     metrics.Float `json:"auc"`
+	Classes []string      `json:"classes"`
+	// Positive is empty if the model has no positive class.
+	Positive string `json:"positive"`
 	// Sensitivity and Specificity are by class, and Confusion has a row for each true class.
 	Sensitivity []metrics.Float   `json:"sensitivity"`
 	Specificity []metrics.Float   `json:"specificity"`
 	Confusion   metrics.Confusion `json:"confusion"`
-	// Unknown counts the samples of each class that the model doesn't know.
-	Unknown map[string]int `json:"unknown_classes,omitempty"`
+	// Unknown counts the samples of each class that the model doesn't know. UnknownAs is their row of the
+	// Confusion: how many were given each of the model's classes.
+	Unknown   map[string]int `json:"unknown_classes,omitempty"`
+	UnknownAs []int          `json:"unknown_as,omitempty"`
 }
 
 // Evaluate scores the model on labelled samples.
@@ -40,49 +45,68 @@ func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, o PredictOptions)
 	if d.Labels == nil || slices.Contains(d.Labels, "") {
 		return nil, fmt.Errorf("%s lacks labels to compare the predictions with", name)
 	}
-	e := &Evaluation{Samples: len(p.Classes), Classes: m.Classes, Positive: m.Classes[m.Positive]}
-	classOf := m.ClassOf(d.Labels)
-	e.count(d.Labels, classOf, p.Classes)
-	var known []int
-	var scores []float64
-	for i, class := range classOf {
-		if class >= 0 {
-			known = append(known, class)
-			scores = append(scores, p.Scores.Row(i)...)
-		}
+	names, classOf := m.numberLabels(d.Labels)
+	if slices.Min(classOf) >= len(m.Classes) {
+		return nil, fmt.Errorf("%s: no label, such as %q, is one of the model's classes: %s",
+			name, d.Labels[0], phrase.List(m.Classes))
 	}
-	if len(known) == 0 {
-		return nil, fmt.Errorf("%s: no label, such as %q, is one of the model's classes %q", name, d.Labels[0], m.Classes)
+	e := &Evaluation{Samples: len(p.Classes), Classes: m.Classes, Positive: m.PositiveName()}
+	e.count(names, classOf, p.Classes)
+	auc, err := metrics.MacroAUCContext(ctx, classOf, p.Scores.Data, len(m.Classes))
+	if err != nil {
+		return nil, err
 	}
-	e.AUC = metrics.Float(metrics.MacroAUC(known, scores, len(m.Classes)))
+	e.AUC = metrics.Float(auc)
 	return e, nil
 }
 
+// numberLabels gives each label's position among the names, which are the model's classes and then the others.
+func (m *Model) numberLabels(labels []string) (names []string, classOf []int) {
+	names, classOf = slices.Clone(m.Classes), m.ClassOf(labels)
+	others := map[string]int{}
+	for i, label := range labels {
+		if classOf[i] >= 0 {
+			continue
+		}
+		if _, seen := others[label]; !seen {
+			others[label] = len(names)
+			names = append(names, label)
+		}
+		classOf[i] = others[label]
+	}
+	return names, classOf
+}
+
 // count fills in the figures that follow from the true and the predicted classes.
-func (e *Evaluation) count(labels []string, classOf, predictions []int) {
+func (e *Evaluation) count(names []string, classOf, predictions []int) {
+	known := len(e.Classes)
 	e.Unknown = map[string]int{}
 	var truth, predicted []int
-	right := 0
 	for i, class := range classOf {
-		if class < 0 {
-			e.Unknown[labels[i]]++
+		if class >= known {
+			e.Unknown[names[class]]++
 		}
-		switch {
-		case predictions[i] == Rejected:
+		if predictions[i] == Rejected {
 			e.Rejected++
-		case class >= 0:
-			truth = append(truth, class)
-			predicted = append(predicted, predictions[i])
-			if predictions[i] == class {
-				right++
-			}
+			continue
 		}
+		truth = append(truth, class)
+		predicted = append(predicted, predictions[i])
 	}
-	e.Accuracy = metrics.Float(float64(right) / float64(e.Samples-e.Rejected))
-	e.Confusion = metrics.NewConfusion(truth, predicted, len(e.Classes))
-	e.BalancedAccuracy = metrics.Float(e.Confusion.BalancedAccuracy())
-	for class := range e.Classes {
-		e.Sensitivity = append(e.Sensitivity, metrics.Float(e.Confusion.Sensitivity(class)))
-		e.Specificity = append(e.Specificity, metrics.Float(e.Confusion.Specificity(class)))
+	all := metrics.NewConfusion(truth, predicted, len(names))
+	totals := all.Totals()
+	e.Accuracy = metrics.Float(totals.Accuracy())
+	e.Majority = totals.Majority(names)
+	e.BalancedAccuracy = metrics.Float(totals.BalancedAccuracy())
+	e.Sensitivity = totals.Sensitivities()[:known]
+	e.Specificity = totals.Specificities()[:known]
+	e.Confusion = all[:known]
+	if len(e.Unknown) > 0 {
+		e.UnknownAs = make([]int, known)
+	}
+	for _, row := range all[known:] {
+		for class, count := range row {
+			e.UnknownAs[class] += count
+		}
 	}
 }

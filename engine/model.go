@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/lvqgpu/lvqgpu/engine/data"
@@ -25,6 +24,8 @@ type Model struct {
 	Classes  []string
 	Counts   []int
 	Positive int
+	// NoPositive says that nothing singles out a class. Positive is then only the class that a bias favours.
+	NoPositive bool
 	// LabelName is the column that the labels came from, if it had a name.
 	LabelName      string
 	Input, Columns prep.Columns
@@ -63,7 +64,7 @@ type handle = model.Handle
 func newModel(m *model.Model) *Model {
 	return &Model{
 		Config: Config(m.Config), Seed: m.Seed, Cost: m.Cost,
-		Classes: m.Classes, Counts: m.Counts, Positive: m.Positive,
+		Classes: m.Classes, Counts: m.Counts, Positive: m.Positive, NoPositive: m.NoPositive,
 		LabelName: m.LabelName, Input: m.Input, Columns: m.Columns, Steps: m.Steps,
 		Distance: m.Distance.Name, Normalised: m.Geometry().Normalised,
 		Prototypes: plain(m.Prototypes()), PrototypeClasses: m.PrototypeClasses,
@@ -85,6 +86,14 @@ func read[T any](m *Model, reading func(*model.Model) T) (value T) {
 
 // Rank gives the rows of each matrix, or 0 if the model has none.
 func (m *Model) Rank() int { return read(m, (*model.Model).Structure).Rank }
+
+// PositiveName gives the positive class, or "" if there is none.
+func (m *Model) PositiveName() string {
+	if m.NoPositive {
+		return ""
+	}
+	return m.Classes[m.Positive]
+}
 
 // Describe says in a line what the model is.
 func (m *Model) Describe() string {
@@ -116,9 +125,13 @@ func (m *Model) ReadOptions(o data.Options) data.Options {
 
 // ClassOf gives the number of each label's class, and -1 where the model doesn't know it.
 func (m *Model) ClassOf(labels []string) []int {
+	fromOne := make(map[string]int, len(m.Classes))
+	for class, name := range m.Classes {
+		fromOne[name] = class + 1
+	}
 	classes := make([]int, len(labels))
 	for i, label := range labels {
-		classes[i] = slices.Index(m.Classes, label)
+		classes[i] = fromOne[label] - 1
 	}
 	return classes
 }

@@ -26,7 +26,7 @@ type Options struct {
 	// Memory is the most bytes of host memory that runs may take, beside the data. By default it is
 	// three quarters of what the machine, or its control group, has.
 	Memory int64
-	// Positive names the positive class. By default it is the rarest.
+	// Positive names the positive class. By default it is the rarer of two, and else there is none.
 	Positive string
 	// Notice, if set, is told things that a user would want to know, a line at a time.
 	Notice func(string)

@@ -34,6 +34,8 @@ type Trainer struct {
 	Classes  []string
 	ClassOf  []int
 	Positive int
+	// NoPositive is as in a Model.
+	NoPositive bool
 	// Seconds adds up the wall time from the data to the trained parameters, over all calls.
 	Seconds float64
 
@@ -81,7 +83,7 @@ func NewTrainer(d *data.Dataset, o Options) (*Trainer, error) {
 	if s.Missing {
 		o.notice("missing values are filled with the training rows' means")
 	}
-	return &Trainer{s.Classes, s.ClassOf, s.Positive, s.Elapsed.Seconds(), s, o.Seed}, nil
+	return &Trainer{s.Classes, s.ClassOf, s.Positive, s.NoPositive, s.Elapsed.Seconds(), s, o.Seed}, nil
 }
 
 // Close lets go of what the Trainer has cached. A GPU stays open for the next one, until the process ends.

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 func evalCommand() *cobra.Command {
@@ -29,14 +30,12 @@ func evalCommand() *cobra.Command {
 			return err
 		}
 		noticeAlignment(c, model, d)
+		noticeBias(c, model, decision.Bias)
 		e, err := model.Evaluate(c.Context(), d, *decision)
 		if err != nil {
 			return err
 		}
-		for _, class := range slices.Sorted(maps.Keys(e.Unknown)) {
-			notice(c.ErrOrStderr(), fmt.Sprintf("the model doesn't know the class %q: its %d samples count as wrong",
-				class, e.Unknown[class]))
-		}
+		noticeUnknownCounts(c, e.Unknown)
 		if *asJSON {
 			return printJSON(c, e)
 		}
@@ -46,10 +45,29 @@ func evalCommand() *cobra.Command {
 	return c
 }
 
+// noticeBias names the class that a bias favours.
+func noticeBias(c *cobra.Command, m *engine.Model, bias float64) {
+	if bias != 0 {
+		notice(c.ErrOrStderr(), fmt.Sprintf("--bias is taken off the distance of the class %s; train --positive chooses it",
+			phrase.Quote(m.Classes[m.Positive])))
+	}
+}
+
+// noticeUnknownCounts names the first few classes that the model lacks.
+func noticeUnknownCounts(c *cobra.Command, unknown map[string]int) {
+	var classes []string
+	for _, class := range slices.Sorted(maps.Keys(unknown)) {
+		classes = append(classes, fmt.Sprintf("%s (%s)", phrase.Quote(class), phrase.Count(unknown[class], "sample")))
+	}
+	if classes != nil {
+		notice(c.ErrOrStderr(), "the model doesn't know the class "+phrase.List(classes)+
+			": such samples count as wrong, and as false positives")
+	}
+}
+
 func printEvaluation(c *cobra.Command, e *engine.Evaluation) {
-	const mostColumns = 12
 	summary := [][]string{
-		{"samples", strconv.Itoa(e.Samples)}, {"accuracy", percent(e.Accuracy)},
+		{"samples", strconv.Itoa(e.Samples)}, {"accuracy", percent(e.Accuracy) + " " + besideAccuracy(e.Majority)},
 		{"balanced accuracy", percent(e.BalancedAccuracy)}, {"AUC", figure("%.3f", e.AUC)},
 	}
 	if e.Rejected > 0 {
@@ -57,16 +75,10 @@ func printEvaluation(c *cobra.Command, e *engine.Evaluation) {
 	}
 	printTable(c, summary)
 	say(c, "")
-	table := [][]string{{"class", "sensitivity", "specificity"}}
-	for i, class := range e.Classes {
-		row := []string{class, percent(e.Sensitivity[i]), percent(e.Specificity[i])}
-		if len(e.Classes) <= mostColumns {
-			table[0] = append(table[0], "as "+class)
-			for _, count := range e.Confusion[i] {
-				row = append(row, strconv.Itoa(count))
-			}
-		}
-		table = append(table, row)
+	table := classTable(e.Classes, e.Sensitivity, e.Specificity, e.Confusion)
+	if e.UnknownAs != nil {
+		row := []string{"(unknown classes)", percent(0.0), "-"}
+		table = append(table, append(row, countCells(slices.All(e.UnknownAs), len(e.Classes))...))
 	}
 	printTable(c, table)
 }

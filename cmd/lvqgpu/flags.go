@@ -109,13 +109,13 @@ func computeFlags(c *cobra.Command) func() (engine.Options, error) {
 
 // positiveFlag adds the flag for the positive class, which computeFlags reads.
 func positiveFlag(c *cobra.Command) {
-	c.Flags().String("positive", "", "the positive `class` (default: the rarest)")
+	c.Flags().String("positive", "", "the positive `class` (default: the rarer of two, else none)")
 }
 
 // decisionFlags adds the flags that say how scores become classes.
 func decisionFlags(c *cobra.Command) *engine.PredictOptions {
 	o, f := &engine.PredictOptions{}, c.Flags()
-	f.Float64Var(&o.Bias, "bias", 0, "θ, taken off the positive class's distance")
+	f.Float64Var(&o.Bias, "bias", 0, "θ, taken off the distance of the positive class, or else of the rarest")
 	f.Float64Var(&o.Reject, "reject", 0, "give no class to a sample whose `margin` (0 to 1) is below this")
 	f.IntVar(&o.Threads, "threads", 0, "cores to use (default: all)")
 	return o

@@ -93,7 +93,7 @@ func modelFacts(m *engine.Model) any {
 		Eigenvalues  []float64      `json:"eigenvalues,omitempty"`
 	}{
 		Params: m.Config.Params(), Features: m.Columns.Count, FeatureNames: m.Columns.Names, Axis: m.Columns.Axis,
-		Classes: map[string]int{}, Positive: m.Classes[m.Positive],
+		Classes: map[string]int{}, Positive: m.PositiveName(),
 		Cost: metrics.Float(m.Cost), Rank: m.Rank(), Sigma2: m.Variance,
 		Relevances: m.Relevances(), Importance: m.Importance, Eigenvalues: m.Eigenvalues(),
 	}

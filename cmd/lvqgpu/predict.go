@@ -28,6 +28,7 @@ difference of distances, and above 0 for the predicted class. Labels are optiona
 		if err != nil {
 			return err
 		}
+		noticeBias(c, model, decision.Bias)
 		go func() { _ = model.Prepare() }() // while the file is read; Predict reports any error
 		reading.Unlabelled = true
 		options, err := readOptions(c, model.ReadOptions(*reading))

@@ -76,6 +76,7 @@ func printComparison(c *cobra.Command, comparison *reproduce.Comparison) {
 		}
 	}
 	printTable(c, table)
+	say(c, "%s", besideAccuracy(comparison.Majority))
 	say(c, "\n%s", strings.Join(notes, "\n"))
 }
 

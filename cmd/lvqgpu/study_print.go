@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/study"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 func printStudy(c *cobra.Command, r *study.Result, dir string) {
@@ -17,14 +19,18 @@ func printStudy(c *cobra.Command, r *study.Result, dir string) {
 		say(c, "shard %v is done: %s\nonce all shards are, lvqgpu merge gives the results", r.Shard, effort(r))
 		return
 	}
+	positive := "none; --positive names one"
+	if r.Data.Positive != study.NoClass {
+		positive = r.Data.PositiveName()
+	}
 	say(c, "%s: %d samples, %d features, %d classes (positive: %s)",
-		r.Data.Source, r.Data.Samples, r.Data.Features, len(r.Data.Classes), r.Data.Classes[r.Data.Positive])
+		r.Data.Source, r.Data.Samples, r.Data.Features, len(r.Data.Classes), positive)
 	say(c, "%s, seed %d; %s\n", r.Splits.Description, r.Seed, effort(r))
 	printCells(c, r)
 	if len(r.Configs) > 1 {
 		printDifferences(c, r)
 	}
-	printConfusion(c, r)
+	printClasses(c, r)
 	say(c, "")
 	printHeadline(c, r)
 	if r.Permutation != nil {
@@ -72,15 +78,26 @@ func reported(r *study.Result, o *study.Outcome) study.Figures[metrics.Spread] {
 }
 
 func printCells(c *cobra.Command, r *study.Result) {
-	table := [][]string{{
-		"setting", "train acc. %", "test acc. %", "balanced %", "sensitivity %", "specificity %", "test AUC", "failed",
-	}}
+	positive := phrase.Printable(r.Data.PositiveName())
+	// ofPositive leaves out the columns that are of one class, where there is no such class.
+	ofPositive := func(sensitivity, specificity string) []string {
+		if r.Data.Positive == study.NoClass {
+			return nil
+		}
+		return []string{sensitivity, specificity}
+	}
+	table := [][]string{slices.Concat(
+		[]string{"setting", "train acc. %", "test acc. %", "balanced %"},
+		ofPositive("sensitivity % ("+positive+")", "specificity % ("+positive+")"),
+		[]string{"test AUC", "failed"},
+	)}
 	add := func(name string, o *study.Outcome) {
 		f := reported(r, o)
-		table = append(table, []string{
-			name, percentSpread(f.TrainAccuracy), percentSpread(f.TestAccuracy), percentSpread(f.BalancedAccuracy),
-			percentSpread(f.Sensitivity), percentSpread(f.Specificity), aucSpread(f.TestAUC), strconv.Itoa(o.Failed),
-		})
+		table = append(table, slices.Concat(
+			[]string{name, percentSpread(f.TrainAccuracy), percentSpread(f.TestAccuracy), percentSpread(f.BalancedAccuracy)},
+			ofPositive(percentSpread(f.Sensitivity), percentSpread(f.Specificity)),
+			[]string{aucSpread(f.TestAUC), strconv.Itoa(o.Failed)},
+		))
 	}
 	for i, cell := range r.Configs {
 		if len(r.Configs) > 1 && i == r.Best {
@@ -121,28 +138,19 @@ func printDifferences(c *cobra.Command, r *study.Result) {
 	}
 }
 
-func printConfusion(c *cobra.Command, r *study.Result) {
-	const mostClasses = 8
+func printClasses(c *cobra.Command, r *study.Result) {
+	const mostClasses = 24
 	o := r.Headline()
 	if len(r.Data.Classes) > mostClasses || o.Failed == o.Runs {
 		return
 	}
-	table := [][]string{{"tested"}}
-	for class, name := range r.Data.Classes {
-		row := []string{name}
-		for _, count := range o.Confusion[class] {
-			row = append(row, strconv.Itoa(count))
-		}
-		table[0] = append(table[0], "as "+name)
-		table = append(table, row)
-	}
-	say(c, "")
-	printTable(c, table)
+	say(c, "\nthe test rows of all splits together:")
+	printTable(c, classTable(r.Data.Classes, o.Sensitivities, o.Specificities, o.Confusion))
 }
 
 func printHeadline(c *cobra.Command, r *study.Result) {
 	o := r.Headline()
-	text := "test accuracy " + spreadOf("accuracy", reported(r, o).TestAccuracy)
+	text := "test accuracy " + spreadOf("accuracy", reported(r, o).TestAccuracy) + " " + besideAccuracy(r.Majority)
 	if o.Failed == o.Runs {
 		text = "no test accuracy"
 	} else if o.Failed > 0 {
@@ -162,7 +170,7 @@ func printHeadline(c *cobra.Command, r *study.Result) {
 			say(c, "%d of %d inner runs failed, and counted against their settings", n.InnerFailed, n.InnerRuns)
 		}
 	case len(r.Configs) > 1:
-		say(c, "best cell, %s: %s (optimistic, since it was chosen on these test rows)", r.Configs[r.Best].Name, text)
+		say(c, "best cell, %s: %s; optimistic, since it was chosen on these test rows", r.Configs[r.Best].Name, text)
 	default:
 		say(c, "%s", text)
 	}

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"context"
 	"math"
 	"slices"
 	"sort"
@@ -57,12 +58,22 @@ func AUC(truth []int, scores []float64, classes, positive int) float64 {
 // MacroAUC gives the mean AUC of the classes that have samples. For two classes whose scores are
 // each other's negatives, it is the AUC of either.
 func MacroAUC(truth []int, scores []float64, classes int) float64 {
+	auc, _ := MacroAUCContext(context.Background(), truth, scores, classes)
+	return auc
+}
+
+// MacroAUCContext is MacroAUC, but stops with the context. A sample whose class has no column of scores
+// is among the rest for every class.
+func MacroAUCContext(ctx context.Context, truth []int, scores []float64, classes int) (float64, error) {
 	sum, present := 0.0, 0.0
 	for class := range classes {
+		if err := ctx.Err(); err != nil {
+			return math.NaN(), err
+		}
 		if slices.Contains(truth, class) {
 			sum += AUC(truth, scores, classes, class)
 			present++
 		}
 	}
-	return sum / present
+	return sum / present, nil
 }

@@ -1,46 +1,30 @@
-// Package metrics scores predictions, and sums scores up over splits.
-//
-// Classes are indices from 0. Scores are row-major, a row per sample and a column per class, and
-// higher means more likely. A figure that is undefined is NaN, and null in JSON. So is every figure
-// of input that is empty, has lengths that don't match, or has a class out of range: nothing panics.
 package metrics
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
+	"iter"
+	"maps"
 	"slices"
 )
 
-// ratio is NaN for 0 of 0.
-func ratio(part, whole int) float64 { return float64(part) / float64(whole) }
+// Confusion counts samples by true class and predicted class: c[true][predicted]. It holds only the pairs
+// that occur, so it grows with the samples and not with the square of the classes.
+//
+// In JSON a row is a list of counts. Beyond MostDense classes it is an object, keyed by the predicted class.
+type Confusion []map[int]int
 
-// Accuracy gives the fraction of predictions that are right.
-func Accuracy(truth, predicted []int) float64 {
-	if len(truth) != len(predicted) {
-		return math.NaN()
-	}
-	right := 0
-	for i, class := range truth {
-		if predicted[i] == class {
-			right++
-		}
-	}
-	return ratio(right, len(truth))
-}
-
-// Confusion counts samples by true class (the row) and predicted class (the column).
-type Confusion [][]int
+// MostDense is the most classes for which a Confusion is written out with its zeros.
+const MostDense = 256
 
 // NewConfusion counts the given predictions, which may be none. It gives nil where Add gives an error.
 func NewConfusion(truth, predicted []int, classes int) Confusion {
 	if classes < 0 {
 		return nil
 	}
-	c := make(Confusion, 0, classes)
-	for row := range slices.Chunk(make([]int, classes*classes), max(classes, 1)) {
-		c = append(c, row)
-	}
+	c := make(Confusion, classes)
 	if c.Add(truth, predicted) != nil {
 		return nil
 	}
@@ -49,82 +33,123 @@ func NewConfusion(truth, predicted []int, classes int) Confusion {
 
 // Add counts further predictions, such as those of another split. After an error it has counted none.
 func (c Confusion) Add(truth, predicted []int) error {
-	if !c.isSquare() {
-		return errors.New("the confusion table is not square")
-	}
-	if len(truth) != len(predicted) {
-		return fmt.Errorf("%d predictions for %d samples", len(predicted), len(truth))
+	if err := checkPredictions(truth, predicted, len(c)); err != nil {
+		return err
 	}
 	for i, class := range truth {
-		if !c.has(class) || !c.has(predicted[i]) {
-			return fmt.Errorf("sample %d has class %d and prediction %d, but there are %d classes",
-				i+1, class, predicted[i], len(c))
-		}
-	}
-	for i, class := range truth {
-		c[class][predicted[i]]++
+		c.add(class, predicted[i], 1)
 	}
 	return nil
 }
 
-func (c Confusion) isSquare() bool {
-	return !slices.ContainsFunc(c, func(row []int) bool { return len(row) != len(c) })
+func (c Confusion) add(class, predicted, count int) {
+	if c[class] == nil {
+		c[class] = map[int]int{}
+	}
+	c[class][predicted] += count
 }
 
-func (c Confusion) has(class int) bool { return 0 <= class && class < len(c) }
+func isClass(class, classes int) bool { return 0 <= class && class < classes }
 
-func (c Confusion) samples(class int) int {
-	sum := 0
-	for _, n := range c[class] {
-		sum += n
+func checkPredictions(truth, predicted []int, classes int) error {
+	if len(truth) != len(predicted) {
+		return fmt.Errorf("%d predictions for %d samples", len(predicted), len(truth))
 	}
-	return sum
-}
-
-// Accuracy gives the fraction of predictions that are right.
-func (c Confusion) Accuracy() float64 {
-	if !c.isSquare() {
-		return math.NaN()
-	}
-	right, all := 0, 0
-	for class := range c {
-		right += c[class][class]
-		all += c.samples(class)
-	}
-	return ratio(right, all)
-}
-
-// BalancedAccuracy gives the mean sensitivity of the classes that have samples.
-func (c Confusion) BalancedAccuracy() float64 {
-	sum, present := 0.0, 0.0
-	for class := range c {
-		if s := c.Sensitivity(class); !math.IsNaN(s) {
-			sum += s
-			present++
+	for i, class := range truth {
+		if !isClass(class, classes) || !isClass(predicted[i], classes) {
+			return fmt.Errorf("sample %d has class %d and prediction %d, but there are %d classes",
+				i+1, class, predicted[i], classes)
 		}
 	}
-	return sum / present
+	return nil
 }
 
-// Sensitivity gives the fraction of a class's samples that are predicted as that class.
-func (c Confusion) Sensitivity(positive int) float64 {
-	if !c.has(positive) || !c.isSquare() {
-		return math.NaN()
+// Row gives a true class's counts by rising predicted class. Beyond MostDense classes it leaves out the zeros.
+func (c Confusion) Row(class int) iter.Seq2[int, int] {
+	if !isClass(class, len(c)) {
+		return slices.All([]int{})
 	}
-	return ratio(c[positive][positive], c.samples(positive))
-}
-
-// Specificity gives the fraction of all other classes' samples that are not predicted as positive.
-func (c Confusion) Specificity(positive int) float64 {
-	if !c.has(positive) || !c.isSquare() {
-		return math.NaN()
+	if len(c) <= MostDense {
+		return slices.All(c.dense(class))
 	}
-	negatives, mistaken := 0, 0
-	for class := range c {
-		if class != positive {
-			negatives += c.samples(class)
-			mistaken += c[class][positive]
+	return func(yield func(int, int) bool) {
+		for _, predicted := range slices.Sorted(maps.Keys(c[class])) {
+			if !yield(predicted, c[class][predicted]) {
+				return
+			}
 		}
 	}
-	return ratio(negatives-mistaken, negatives)
+}
+
+func (c Confusion) dense(class int) []int {
+	counts := make([]int, len(c))
+	for predicted := range counts {
+		counts[predicted] = c[class][predicted]
+	}
+	return counts
+}
+
+// Totals adds the table up by class. It gives nil if a prediction is out of range.
+func (c Confusion) Totals() Totals {
+	totals := make(Totals, len(c))
+	for class, row := range c {
+		for predicted, count := range row {
+			if !isClass(predicted, len(c)) {
+				return nil
+			}
+			totals.add(class, predicted, count)
+		}
+	}
+	return totals
+}
+
+// MarshalJSON implements json.Marshaler.
+func (c Confusion) MarshalJSON() ([]byte, error) {
+	rows := make([]any, len(c))
+	for class := range c {
+		if len(c) <= MostDense {
+			rows[class] = c.dense(class)
+		} else {
+			rows[class] = maps.Collect(c.Row(class))
+		}
+	}
+	return json.Marshal(rows)
+}
+
+// UnmarshalJSON implements json.Unmarshaler. It takes either form of a row at any size.
+func (c *Confusion) UnmarshalJSON(text []byte) error {
+	var rows []json.RawMessage
+	if err := json.Unmarshal(text, &rows); err != nil {
+		return err
+	}
+	*c = make(Confusion, len(rows))
+	for class, row := range rows {
+		counts, err := decodeRow(row, len(rows))
+		if err != nil {
+			return err
+		}
+		for predicted, count := range counts {
+			if !isClass(predicted, len(rows)) || count < 0 {
+				return fmt.Errorf("a confusion table of %d classes has the count %d for class %d", len(rows), count, predicted)
+			}
+			if count > 0 {
+				c.add(class, predicted, count)
+			}
+		}
+	}
+	return nil
+}
+
+func decodeRow(text []byte, classes int) (iter.Seq2[int, int], error) {
+	if bytes.HasPrefix(text, []byte("{")) {
+		var counts map[int]int
+		err := json.Unmarshal(text, &counts)
+		return maps.All(counts), err
+	}
+	var counts []int
+	err := json.Unmarshal(text, &counts)
+	if err == nil && len(counts) != classes {
+		err = errors.New("the confusion table is not square")
+	}
+	return slices.All(counts), err
 }

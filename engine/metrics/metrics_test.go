@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"reflect"
+	"slices"
 	"testing"
 )
 
@@ -59,13 +60,17 @@ func TestEqualsScikitLearn(t *testing.T) {
 		if !reflect.DeepEqual(confusion, c.Confusion) {
 			t.Errorf("got %v, want %v", confusion, c.Confusion)
 		}
+		totals := confusion.Totals()
+		if direct := NewTotals(c.Truth, c.Predicted, c.Classes); !slices.Equal(direct, totals) {
+			t.Errorf("got the totals %v directly, and %v from the table", direct, totals)
+		}
 		check(t, "accuracy", Accuracy(c.Truth, c.Predicted), c.Accuracy)
-		check(t, "the confusion's accuracy", confusion.Accuracy(), c.Accuracy)
-		check(t, "balanced accuracy", confusion.BalancedAccuracy(), c.Balanced)
+		check(t, "the confusion's accuracy", totals.Accuracy(), c.Accuracy)
+		check(t, "balanced accuracy", totals.BalancedAccuracy(), c.Balanced)
 		check(t, "macro AUC", MacroAUC(c.Truth, c.Scores, c.Classes), c.Macro)
 		for class, want := range c.Present {
-			check(t, "sensitivity", confusion.Sensitivity(class), want.Sensitivity)
-			check(t, "specificity", confusion.Specificity(class), want.Specificity)
+			check(t, "sensitivity", totals.Sensitivities()[class], want.Sensitivity)
+			check(t, "specificity", totals.Specificities()[class], want.Specificity)
 			check(t, "AUC", AUC(c.Truth, c.Scores, c.Classes, class), want.AUC)
 			curve := ROC(c.Truth, c.Scores, c.Classes, class)
 			if len(curve) != len(want.FPR) {
@@ -107,10 +112,10 @@ func TestCompareWithoutSpread(t *testing.T) {
 
 func TestUndefinedIsNaN(t *testing.T) {
 	nan := math.NaN()
-	oneClass := NewConfusion([]int{0, 0}, []int{0, 1}, 2)
+	oneClass := NewTotals([]int{0, 0}, []int{0, 1}, 2)
 	check(t, "accuracy of nothing", Accuracy(nil, nil), nan)
-	check(t, "sensitivity without positives", oneClass.Sensitivity(1), nan)
-	check(t, "specificity without negatives", oneClass.Specificity(0), nan)
+	check(t, "sensitivity without positives", oneClass.Sensitivities()[1], nan)
+	check(t, "specificity without negatives", oneClass.Specificities()[0], nan)
 	check(t, "AUC of one class", MacroAUC([]int{0, 0}, []float64{1, 2, 3, 4}, 2), nan)
 	check(t, "AUC of a failed run", MacroAUC([]int{0, 1}, []float64{1, 2, 3, nan}, 2), nan)
 	for _, bad := range []float64{nan, math.Inf(1), math.Inf(-1)} {
@@ -164,8 +169,8 @@ func TestAverageROCFollowsTheBiasedClassifier(t *testing.T) {
 						predicted[i] = 1
 					}
 				}
-				c := NewConfusion(truth[s], predicted, 2)
-				fpr, tpr = append(fpr, 1-c.Specificity(1)), append(tpr, c.Sensitivity(1))
+				c := NewTotals(truth[s], predicted, 2)
+				fpr, tpr = append(fpr, 1-float64(c.Specificities()[1])), append(tpr, float64(c.Sensitivities()[1]))
 			}
 			check(t, "FPR", p.FPR.Mean, SpreadOf(fpr).Mean)
 			check(t, "TPR", p.TPR.Mean, SpreadOf(tpr).Mean)
@@ -189,7 +194,7 @@ func BenchmarkMacroAUC(b *testing.B) {
 
 func TestInputThatDoesNotFitIsUndefined(t *testing.T) {
 	truth, scores := []int{0, 1}, []float64{1, 0, 0, 1}
-	table, ragged := NewConfusion(truth, truth, 2), Confusion{{1, 0}, {1}}
+	table := NewConfusion(truth, truth, 2)
 	for what, got := range map[string]float64{
 		"no samples":        Accuracy(nil, nil),
 		"a prediction less": Accuracy(truth, truth[:1]),
@@ -197,13 +202,10 @@ func TestInputThatDoesNotFitIsUndefined(t *testing.T) {
 		"no scores":         MacroAUC(truth, nil, 2),
 		"no classes":        AUC(truth, nil, 0, 0),
 		"no such positive":  AUC(truth, scores, 2, 2),
-		"no such class":     NewConfusion(truth, []int{0, 2}, 2).Accuracy(),
-		"negative classes":  NewConfusion(nil, nil, -1).BalancedAccuracy(),
-		"no such row":       table.Sensitivity(-1),
-		"no such column":    table.Specificity(2),
-		"ragged, accuracy":  ragged.Accuracy(),
-		"ragged, balanced":  ragged.BalancedAccuracy(),
-		"ragged, specific":  ragged.Specificity(1),
+		"no such class":     NewTotals(truth, []int{0, 2}, 2).Accuracy(),
+		"negative classes":  NewTotals(nil, nil, -1).BalancedAccuracy(),
+		"no such column":    Confusion{{2: 1}, {1: 1}}.Totals().Accuracy(),
+		"a name less":       float64(table.Totals().Majority([]string{"a"}).MajorityShare),
 		"a split less":      float64(Compare(scores, scores[:3], 0.1).Mean),
 	} {
 		check(t, what, got, math.NaN())
@@ -211,8 +213,8 @@ func TestInputThatDoesNotFitIsUndefined(t *testing.T) {
 	if curve := ROC(truth, scores[:3], 2, 0); curve != nil {
 		t.Errorf("got the curve %v of too few scores", curve)
 	}
-	if table.Add(truth, nil) == nil || table.Add(truth, []int{1, -1}) == nil || ragged.Add(truth, truth) == nil {
+	if table.Add(truth, nil) == nil || table.Add(truth, []int{1, -1}) == nil {
 		t.Error("Add took predictions that don't fit")
 	}
-	check(t, "the table after those", table.Accuracy(), 1)
+	check(t, "the table after those", table.Totals().Accuracy(), 1)
 }

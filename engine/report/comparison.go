@@ -73,6 +73,9 @@ func (v *studyView) comparison() figure.Figure {
 		X:       figure.Axis{Title: title}, Y: figure.Axis{Names: names},
 		Series: []figure.Series{whiskers("test", figure.Nth(0), tests, -0.15)},
 	}
+	if v.SelectBy == "accuracy" {
+		f.Caption += " The majority class has " + percent(v.MajorityShare) + " of the samples."
+	}
 	if trains != nil {
 		f.Series = append(f.Series, whiskers("training", figure.Nth(1), trains, 0.15))
 	}

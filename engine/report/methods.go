@@ -39,6 +39,7 @@ func (v *studyView) methods() string {
 	}
 	test := v.testFigures(h)
 	say("Test accuracy was %s, balanced accuracy %s and AUC %s (%s).", test.accuracy, test.balanced, test.auc, how)
+	say("Always naming the majority class would give an accuracy of %s.", percent(v.MajorityShare))
 	if len(v.Data.Classes) > 2 {
 		say("The AUC is the mean of each class against the rest.")
 	}

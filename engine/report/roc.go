@@ -16,23 +16,23 @@ func (v *studyView) rocFigures() []figure.Figure {
 	}
 	const averaged = "Both rates are averaged over the splits at each bias θ, " +
 		"and a symbol marks θ = 0, the classifier as trained."
-	positive := v.Data.Classes[curves[0].Class]
 	f := rocFigure("roc", "ROC")
-	f.Caption = fmt.Sprintf("Test samples of %s against the rest. %s", positive, averaged)
 	if len(curves) == 1 {
-		addROC(&f, "", figure.Nth(0), curves[0], !v.Splits.Pool)
+		positive := v.Data.Classes[curves[0].Class]
+		f.Caption = fmt.Sprintf("Test samples of %s against the rest. %s", positive, averaged)
+		f.Y.Title += " of " + shortName(positive)
+		addROC(&f, "", figure.Nth(0), curves[0].Points, !v.Splits.Pool)
 		if !v.Splits.Pool {
 			f.Caption += " The band is one standard deviation of the true positive rate."
 		}
 		if len(v.Data.Classes) > 2 {
-			f.Y.Title += " of " + shortName(positive)
-			f.Caption += " Of so many classes only the positive one has a curve; the confusion matrix shows them all."
+			f.Caption += " Of so many classes only the positive one has a curve."
 		}
 	} else {
 		f.Caption = "Test samples of each class against the rest. " + averaged
 		byClass := func(a, b study.ClassROC) int { return a.Class - b.Class }
 		for _, curve := range slices.SortedFunc(slices.Values(curves), byClass) {
-			addROC(&f, shortName(v.Data.Classes[curve.Class]), figure.Nth(curve.Class), curve, false)
+			addROC(&f, shortName(v.Data.Classes[curve.Class]), figure.Nth(curve.Class), curve.Points, false)
 		}
 		fitROCs(&f)
 	}
@@ -40,13 +40,39 @@ func (v *studyView) rocFigures() []figure.Figure {
 	if len(v.compared) < 2 {
 		return []figure.Figure{f}
 	}
-	bySetting := rocFigure("roc-settings", "ROC of the leading settings")
-	bySetting.Caption = fmt.Sprintf("Test samples of %s against the rest, averaged likewise.", positive)
-	for n, i := range v.compared {
-		addROC(&bySetting, figure.Short(v.names[i], 48), figure.Nth(n), v.Configs[i].ROC[0], false)
+	return []figure.Figure{f, v.rocOfSettings()}
+}
+
+// rocOfSettings gives each leading setting a curve: that of the positive class, or the mean of the classes.
+func (v *studyView) rocOfSettings() figure.Figure {
+	f := rocFigure("roc-settings", "ROC of the leading settings")
+	if v.Data.Positive == study.NoClass {
+		f.Caption = "Test samples of each class against the rest, averaged likewise, and then over the classes."
+		f.Y.Title += ", mean of the classes"
+	} else {
+		f.Caption = fmt.Sprintf("Test samples of %s against the rest, averaged likewise.", v.Data.PositiveName())
+		f.Y.Title += " of " + shortName(v.Data.PositiveName())
 	}
-	fitROCs(&bySetting)
-	return []figure.Figure{f, bySetting}
+	for n, i := range v.compared {
+		points := v.Configs[i].ROC[0].Points
+		if v.Data.Positive == study.NoClass {
+			points = meanROC(v.Configs[i].ROC)
+		}
+		addROC(&f, figure.Short(v.names[i], 48), figure.Nth(n), points, false)
+	}
+	fitROCs(&f)
+	return f
+}
+
+func meanROC(classes []study.ClassROC) []metrics.AveragePoint {
+	curves := make([]metrics.Curve, len(classes))
+	for i, class := range classes {
+		for _, p := range class.Points {
+			curves[i] = append(curves[i],
+				metrics.Point{Theta: p.Theta, FPR: metrics.Float(p.FPR.Mean), TPR: metrics.Float(p.TPR.Mean)})
+		}
+	}
+	return metrics.AverageROC(curves, len(classes[0].Points))
 }
 
 // rocFigure gives the axes of a ROC, and the line of chance.
@@ -82,9 +108,9 @@ func fitROCs(f *figure.Figure) {
 }
 
 // addROC draws a curve, and a symbol where its bias is 0.
-func addROC(f *figure.Figure, name string, style figure.Style, curve study.ClassROC, banded bool) {
+func addROC(f *figure.Figure, name string, style figure.Style, points []metrics.AveragePoint, banded bool) {
 	var rates []metrics.Spread
-	for _, p := range curve.Points {
+	for _, p := range points {
 		rates = append(rates, p.TPR)
 	}
 	line := shares(name, style, rates)
@@ -92,7 +118,7 @@ func addROC(f *figure.Figure, name string, style figure.Style, curve study.Class
 		line.Low, line.High = nil, nil
 	}
 	unbiased := figure.Series{Kind: figure.Points, Name: name, Style: style, Size: 4.5, Outlined: true}
-	for _, p := range curve.Points {
+	for _, p := range points {
 		line.X = append(line.X, p.FPR.Mean)
 		line.Labels = append(line.Labels, "θ = "+rounded(float64(p.Theta)))
 		if p.Theta == 0 {

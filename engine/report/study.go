@@ -73,7 +73,7 @@ func OfStudy(ctx context.Context, r *study.Result, m *engine.Model, d *data.Data
 	page.add(Section{
 		Title:   "Test results",
 		Figures: slices.Concat(v.rocFigures(), v.confusionFigures(), v.learningFigures(), v.permutationFigures()),
-		Tables:  v.wrongTables(),
+		Tables:  slices.Concat(v.classTables(), v.confusedTables(), v.wrongTables()),
 	})
 	page.add(Section{Title: "Relevances over the splits", Figures: v.relevanceFigures()})
 	if m != nil {
@@ -195,10 +195,22 @@ func (v *studyView) testFigures(o *study.Outcome) testFigures {
 
 func (v *studyView) facts() []Fact {
 	test := v.testFigures(v.Headline())
-	facts := []Fact{{"Test accuracy", test.accuracy}, {"Balanced accuracy", test.balanced}}
-	if len(v.Data.Classes) == 2 {
-		positive := shortName(v.Data.Classes[v.Data.Positive])
-		facts = append(facts, Fact{"Sensitivity for " + positive, test.sensitivity}, Fact{"Specificity", test.specificity})
+	majority := "Majority class"
+	if v.MajorityClass != "" {
+		majority += " (" + shortName(v.MajorityClass) + ")"
+	}
+	facts := []Fact{
+		{"Test accuracy", test.accuracy}, {majority, percent(v.MajorityShare)}, {"Balanced accuracy", test.balanced},
+	}
+	switch {
+	case v.Data.Positive != study.NoClass:
+		positive := shortName(v.Data.PositiveName())
+		facts = append(facts,
+			Fact{"Sensitivity for " + positive, test.sensitivity}, Fact{"Specificity for " + positive, test.specificity})
+	case len(v.Data.Classes) == 2:
+		for class, sensitivity := range v.Headline().Sensitivities {
+			facts = append(facts, Fact{"Sensitivity for " + shortName(v.Data.Classes[class]), percent(sensitivity)})
+		}
 	}
 	facts = append(facts, Fact{"AUC", test.auc})
 	if v.Permutation != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/internal/enginetest"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 )
 
@@ -80,8 +81,62 @@ func TestStudyFiguresHoldItsNumbers(t *testing.T) {
 		t.Errorf("the first class's predictions %v are drawn as %v", counts, f.Notes[:2])
 	}
 	always := result.Data.SampleName(slices.Index(nested.Wrong, 2))
-	if first := r.Sections[1].Tables[0].Rows[0]; first[0] != always || first[4] != "100.0%" {
+	if first := r.Sections[1].Tables[1].Rows[0]; first[0] != always || first[4] != "100.0%" {
 		t.Errorf("the sample most often wrong is %v, want %s", first, always)
+	}
+}
+
+func TestEveryFigureOfOneClassNamesIt(t *testing.T) {
+	for _, c := range []struct {
+		d              *data.Dataset
+		facts, rocAxis string
+	}{
+		{
+			example("wbc"), "Majority class (benign), Balanced accuracy, Sensitivity for malignant, Specificity for malignant",
+			"True positive rate of malignant",
+		},
+		{
+			enginetest.Blobs(20, 4, 2, 1), "Majority class, Balanced accuracy, Sensitivity for 0, Sensitivity for 1",
+			"True positive rate, mean of the classes",
+		},
+		{enginetest.Blobs(31, 4, 3, 1), "Majority class (0), Balanced accuracy", "True positive rate, mean of the classes"},
+	} {
+		result, r := studied(t, c.d, engine.Grid{"rank": {"1", "2"}, "epochs": {"1"}}, study.Spec{Folds: 2, NoNested: true})
+		var names []string
+		for _, fact := range r.Facts {
+			names = append(names, fact.Name)
+		}
+		if got := strings.Join(names, ", "); got != "Test accuracy, "+c.facts+", AUC" {
+			t.Errorf("got the facts %s, want %s", got, c.facts)
+		}
+		if got := named(t, r, "roc-settings").Y.Title; got != c.rocAxis {
+			t.Errorf("got the axis %q, want %q", got, c.rocAxis)
+		}
+		if rows := r.Sections[1].Tables[0].Rows; len(rows) != len(result.Data.Classes) ||
+			rows[1][2] != percent(result.Headline().Sensitivities[1]) {
+			t.Errorf("got the classes %v", rows)
+		}
+	}
+}
+
+func TestAStudyOfManyClassesHasASmallPageAndTables(t *testing.T) {
+	const classes = 400
+	d := enginetest.Blobs(2*classes, 3, classes, 1)
+	spec := study.Spec{Settings: []engine.Config{{Epochs: 1}}, Folds: 2, Dir: t.TempDir()}
+	must(study.Run(t.Context(), d, spec, onCPU))
+	result := must(study.Load(spec.Dir))
+	r := must(OfStudy(t.Context(), result, must(SavedModel(spec.Dir, result)), d))
+	var page bytes.Buffer
+	if err := r.WriteHTML(&page); err != nil || page.Len() > 2e6 || !strings.Contains(page.String(), "most often confused") {
+		t.Errorf("the page has %d bytes, %v", page.Len(), err)
+	}
+	for _, name := range []string{"confusion.csv", "results.json"} {
+		if size := must(os.Stat(filepath.Join(spec.Dir, name))).Size(); size > classes*classes/2 {
+			t.Errorf("%s has %d bytes", name, size)
+		}
+	}
+	if got := result.Headline().Confusion.Totals().Accuracy(); got != float64(result.Headline().Pooled.Accuracy) {
+		t.Errorf("the table that was read back gives the accuracy %v", got)
 	}
 }
 

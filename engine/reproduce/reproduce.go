@@ -34,6 +34,8 @@ type Comparison struct {
 	Data     string `json:"data"`
 	Protocol string `json:"protocol"`
 	Rows     []Row  `json:"rows"`
+	// Majority is of the data that is tested.
+	metrics.Majority
 	// Notes say where this differs from the paper, or what else the figures need to be read.
 	Notes []string `json:"notes"`
 }
@@ -124,6 +126,8 @@ func Run(ctx context.Context, s Spec, o engine.Options) (*Comparison, error) {
 		return nil, err
 	}
 	c.Name = s.Name
+	classes, classOf := e.Data[len(e.Data)-1].Classes()
+	c.Majority = metrics.NewTotals(classOf, classOf, len(classes)).Majority(classes)
 	c.Data = cmp.Or(c.Data, e.Data[0].Source+": "+e.Data[0].Summary)
 	return c, nil
 }

@@ -18,7 +18,7 @@ func describeData(d *data.Dataset, t *engine.Trainer, groups int) Data {
 	samples, features := d.X.Dims()
 	return Data{
 		Source: d.Source, Summary: d.Summary, SHA256: hashData(d), Samples: samples, Features: features, Groups: groups,
-		Duplicates: split.Duplicates(d.X), Classes: t.Classes, Positive: t.Positive, ClassOf: t.ClassOf, IDs: d.IDs,
+		Duplicates: split.Duplicates(d.X), Classes: t.Classes, Positive: positiveOf(t), ClassOf: t.ClassOf, IDs: d.IDs,
 	}
 }
 

@@ -9,7 +9,9 @@ import (
 
 // addDetails adds a cell's confusion matrix and, if they are wanted, its curves and its errors by sample.
 func (t *tally) addDetails(o *Outcome, cell int, wanted bool) {
-	o.Confusion = t.confusion(cell)
+	truth, predicted := t.predictions(cell)
+	o.Confusion = metrics.NewConfusion(truth, predicted, len(t.Data.Classes))
+	o.addClassFigures()
 	if !wanted || o.Failed == o.Runs {
 		return
 	}
@@ -26,6 +28,17 @@ func (t *tally) addDetails(o *Outcome, cell int, wanted bool) {
 	if cell != t.nestedCell() {
 		o.Curve = t.learningCurve(cell)
 	}
+}
+
+func (o *Outcome) addClassFigures() {
+	if o.Confusion != nil {
+		totals := o.Confusion.Totals()
+		o.Sensitivities, o.Specificities = totals.Sensitivities(), totals.Specificities()
+	}
+}
+
+func (d Data) majority() metrics.Majority {
+	return metrics.NewTotals(d.ClassOf, d.ClassOf, len(d.Classes)).Majority(d.Classes)
 }
 
 func (t *tally) roc(cell int) (averages []ClassROC) {

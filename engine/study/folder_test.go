@@ -114,7 +114,7 @@ func TestAFolderOfAnotherStudyIsRefused(t *testing.T) {
 	for want, change := range map[string]func(*Spec, *engine.Options){
 		"Seed: 0 there, 1 here":        func(_ *Spec, o *engine.Options) { o.Seed = 1 },
 		"Precision: auto there":        func(_ *Spec, o *engine.Options) { o.Precision = "float64" },
-		"Positive: c2 there":           func(_ *Spec, o *engine.Options) { o.Positive = "c0" },
+		"Positive: not set there":      func(_ *Spec, o *engine.Options) { o.Positive = "c0" },
 		"the splits: 10 stratified":    func(s *Spec, _ *engine.Options) { s.Splits = 11 },
 		"inner folds: 2 there, 0 here": func(s *Spec, _ *engine.Options) { s.NoNested, s.InnerFolds = true, 0 },
 		"Permutations: 2 there":        func(s *Spec, _ *engine.Options) { s.Permutations = 3 },
@@ -207,7 +207,7 @@ func TestFormatVersion1StaysReadable(t *testing.T) {
 
 func TestANewerOrDamagedFolderIsRefused(t *testing.T) {
 	for _, c := range []struct{ file, old, new, want string }{
-		{manifestFile, `"format_version":1`, `"format_version":2,"seed":"of a new kind"`, "needs a newer lvqgpu"},
+		{manifestFile, `"format_version":1`, `"format_version":3,"seed":"of a new kind"`, "needs a newer lvqgpu"},
 		{manifestFile, `"positive":1`, `"positive":7`, "damaged"},
 		{resultsFile, `"best":`, `"best":9`, "damaged"},
 		{resultsFile, `"configs":[`, `"configs":`, "damaged"},

@@ -20,7 +20,7 @@ func (m *manifest) traits() []trait {
 		{usage.Textf("the splits"), m.Splits.Description},
 		{usage.Textf("{seed}"), fmt.Sprint(m.Seed)},
 		{usage.Textf("{precision}"), m.Precision},
-		{usage.Textf("{positive}"), m.Data.Classes[m.Data.Positive]},
+		{usage.Textf("{positive}"), cmp.Or(m.Data.PositiveName(), "not set")},
 		{usage.Textf("{select-by}"), m.SelectBy},
 		{usage.Textf("the number of inner folds"), fmt.Sprint(m.InnerFolds)},
 		{usage.Textf("{permutations}"), fmt.Sprint(m.Permutations)},

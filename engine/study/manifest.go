@@ -15,7 +15,7 @@ import (
 // The folder is described in docs/studies.md. Every version must stay readable.
 const (
 	folderFormat  = "lvqgpu study"
-	folderVersion = 1
+	folderVersion = 2
 
 	manifestFile   = "study.json"
 	resultsFile    = "results.json"
@@ -67,6 +67,7 @@ func Load(dir string) (*Result, error) {
 	}
 	r := &Result{}
 	err := errors.Join(readJSON(dir, resultsFile, r), readJSON(dir, invocationFile, &r.Invocation))
+	r.migrate()
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("the study in %s is not finished: run its command again, or merge its shards", dir)
@@ -76,6 +77,17 @@ func Load(dir string) (*Result, error) {
 		return nil, fmt.Errorf("%s is damaged: merge %s writes it again", filepath.Join(dir, resultsFile), dir)
 	}
 	return r, nil
+}
+
+// migrate fills in what the results of version 1 lack. In later ones it works out what they have.
+func (r *Result) migrate() {
+	r.Majority = r.Data.majority()
+	for i := range r.Configs {
+		r.Configs[i].addClassFigures()
+	}
+	if r.Nested != nil {
+		r.Nested.addClassFigures()
+	}
 }
 
 func readJSON(dir, name string, v any) error {

@@ -22,16 +22,18 @@ func (p *plan) measure(ctx context.Context, r run, fitted Fitted) error {
 		return err
 	}
 	truth := pick(r.ClassOf, r.Test)
-	confusion := metrics.NewConfusion(truth, test.Classes, classes)
+	totals := metrics.NewTotals(truth, test.Classes, classes)
 	f := Figures[float64]{
-		Cost: math.NaN(), TestAccuracy: confusion.Accuracy(), BalancedAccuracy: confusion.BalancedAccuracy(),
-		Sensitivity: confusion.Sensitivity(p.Data.Positive), Specificity: confusion.Specificity(p.Data.Positive),
+		Cost: math.NaN(), TestAccuracy: totals.Accuracy(), BalancedAccuracy: totals.BalancedAccuracy(),
+		Sensitivity: p.Data.ofPositive(totals.Sensitivities()), Specificity: p.Data.ofPositive(totals.Specificities()),
 	}
 	if len(fitted.Curve) > 0 {
 		f.Cost = fitted.Curve[len(fitted.Curve)-1].Cost
 	}
 	if r.inTable || p.SelectBy == "auc" {
-		f.TestAUC = p.auc(truth, test)
+		if f.TestAUC, err = p.Data.auc(ctx, truth, test.Scores); err != nil {
+			return err
+		}
 	}
 	if r.inTable {
 		train, err := fitted.predict(ctx, r.Train, classes)
@@ -40,7 +42,9 @@ func (p *plan) measure(ctx context.Context, r run, fitted Fitted) error {
 		}
 		truth := pick(r.ClassOf, r.Train)
 		f.TrainAccuracy = metrics.Accuracy(truth, train.Classes)
-		f.TrainAUC = p.auc(truth, train)
+		if f.TrainAUC, err = p.Data.auc(ctx, truth, train.Scores); err != nil {
+			return err
+		}
 		p.keep(r, test, fitted.Curve)
 	}
 	r.record.Figures = make([]float64, len(figureNames))
@@ -64,13 +68,6 @@ func pick(classOf, rows []int) []int {
 	return picked
 }
 
-func (p *plan) auc(truth []int, predictions Predictions) float64 {
-	if classes := len(p.Data.Classes); classes > 2 {
-		return metrics.MacroAUC(truth, predictions.Scores, classes)
-	}
-	return metrics.AUC(truth, predictions.Scores, 2, p.Data.Positive)
-}
-
 // keep records a run's test predictions, and where they are wanted its scores and its learning curve.
 func (p *plan) keep(r run, test Predictions, curve []engine.CurvePoint) {
 	var scored []int
@@ -88,21 +85,6 @@ func (p *plan) keep(r run, test Predictions, curve []engine.CurvePoint) {
 			r.record.Curve = append(r.record.Curve, float64(point.Epoch), point.Cost, point.TrainError, point.TestError)
 		}
 	}
-}
-
-// scoredClasses are those whose scores are kept, the positive one first.
-func (d *Design) scoredClasses() []int {
-	const mostScored = 16
-	scored, classes := []int{d.Data.Positive}, len(d.Data.Classes)
-	if classes == 2 || classes > mostScored {
-		return scored
-	}
-	for class := range classes {
-		if class != d.Data.Positive {
-			scored = append(scored, class)
-		}
-	}
-	return scored
 }
 
 // figuresOf gives a recorded run's figures.

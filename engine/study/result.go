@@ -24,6 +24,8 @@ type Findings struct {
 	Configs []Cell `json:"configs"`
 	// Best is the position in Configs of the highest Score. In a grid its figures are optimistic.
 	Best int `json:"best"`
+	// Majority is of all samples.
+	metrics.Majority
 	// Pairs compares all cells of a small grid, and in a large one each with the best.
 	Pairs []Pair `json:"pairs,omitempty"`
 	// Nested is nil for a single setting, and under Spec.NoNested.
@@ -83,9 +85,9 @@ type Data struct {
 	Groups int `json:"groups"`
 	// Duplicates counts the rows that equal an earlier row.
 	Duplicates int `json:"duplicates"`
-	// Classes are the class names, and Positive is the position of the positive one.
+	// Classes are the class names. Positive is the one that was named, or the rarer of two, or else NoClass.
 	Classes  []string `json:"classes"`
-	Positive int      `json:"positive"`
+	Positive Class    `json:"positive"`
 	// ClassOf has an entry for each sample. So has IDs, if the samples have names.
 	ClassOf []int    `json:"class_of,omitempty"`
 	IDs     []string `json:"ids,omitempty"`
@@ -137,8 +139,8 @@ type Cell struct {
 }
 
 // Figures holds one value, or one spread, of each measure. Those without "train" in their name are
-// of the test rows. With more than two classes, AUC is the mean of each class against the rest, and
-// sensitivity and specificity are those of the positive class.
+// of the test rows. With more than two classes, AUC is the mean of each class against the rest.
+// Sensitivity and specificity are those of the positive class, or without one the mean of the classes.
 type Figures[T any] struct {
 	Cost             T `json:"cost"`
 	TrainAccuracy    T `json:"train_accuracy"`
@@ -177,6 +179,9 @@ type Outcome struct {
 	Pooled Pooled `json:"pooled"`
 	// Confusion adds up the test rows of all splits. In a large grid only the leading cells have it.
 	Confusion metrics.Confusion `json:"confusion,omitempty"`
+	// Sensitivities and Specificities are by class, and follow from the Confusion.
+	Sensitivities []metrics.Float `json:"sensitivities,omitempty"`
+	Specificities []metrics.Float `json:"specificities,omitempty"`
 	// PerSplit has an entry for each split.
 	PerSplit []SplitFigures `json:"per_split,omitempty"`
 	Details
@@ -200,7 +205,8 @@ type SplitFigures struct {
 // Details are there with a folder, or under Spec.Details. Any of them may be missing: in a large grid
 // only the leading cells have them, and a model without a metric has no relevances.
 type Details struct {
-	// ROC has the positive class's curve first. With 3 to 16 classes, the others' follow.
+	// ROC has the positive class's curve first, if there is one. The others' follow, unless they are more than
+	// 15, or the only other is its mirror image.
 	ROC []ClassROC `json:"roc,omitempty"`
 	// Curve is the learning curve. Nested selection has none, since its runs differ in length.
 	Curve      []CurvePoint `json:"curve,omitempty"`

@@ -17,8 +17,8 @@ func all[T any](list []T, passes func(T) bool) bool {
 }
 
 func (d Data) sound() bool {
-	return journal.Within(len(d.Classes), d.Positive) && journal.Within(len(d.Classes), d.ClassOf...) &&
-		len(d.ClassOf) == d.Samples && sized(d.IDs, d.Samples)
+	return (d.Positive == NoClass || journal.Within(len(d.Classes), int(d.Positive))) &&
+		journal.Within(len(d.Classes), d.ClassOf...) && len(d.ClassOf) == d.Samples && sized(d.IDs, d.Samples)
 }
 
 func (d *Design) sound() bool {
@@ -36,7 +36,7 @@ func (d *Design) soundOutcome(o *Outcome) bool {
 	classes := len(d.Data.Classes)
 	return len(o.PerSplit) == d.Splits.Count && d.soundRelevances(o.Relevances) &&
 		sized(o.Tested, d.Data.Samples) && len(o.Wrong) == len(o.Tested) &&
-		sized(o.Confusion, classes) && all(o.Confusion, func(row []int) bool { return len(row) == classes }) &&
+		sized(o.Confusion, classes) &&
 		all(o.ROC, func(c ClassROC) bool { return journal.Within(classes, c.Class) })
 }
 

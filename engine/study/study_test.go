@@ -170,9 +170,9 @@ func TestLeaveOneOutWithALoneSampleOfAClass(t *testing.T) {
 	if !r.Splits.Pool || c.Runs != 21 || c.Failed != 0 || c.Wrong[20] != 1 || !(c.Pooled.AUC > 0.5) {
 		t.Errorf("pool %v, %d runs, %d failed, wrong %v, %+v", r.Splits.Pool, c.Runs, c.Failed, c.Wrong, c.Pooled)
 	}
-	points := c.ROC[0].Points
+	points := c.ROC[2].Points
 	last := points[len(points)-1]
-	if r.Data.Classes[c.ROC[0].Class] != "lone" || last.TPR.Mean != 1 || points[len(points)-2].TPR.Mean != 0 {
+	if r.Data.Classes[c.ROC[2].Class] != "lone" || last.TPR.Mean != 1 || points[len(points)-2].TPR.Mean != 0 {
 		t.Errorf("the lone sample should be the last to be called positive: %v", points[len(points)-2:])
 	}
 }

@@ -20,6 +20,7 @@ var tables = []struct {
 	{"runs.csv", "cell,split,chosen,cost,", (*table).runs},
 	{"differences.csv", "first,second,figure,pairs,", (*table).differences},
 	{"confusion.csv", "cell,class,prediction,count\n", (*table).confusion},
+	{"classes.csv", "cell,class,tested,sensitivity,specificity\n", (*table).classes},
 	{"roc.csv", "cell,class,theta,fpr,", (*table).roc},
 	{"curves.csv", "cell,epoch,cost,cost_sd,", (*table).curves},
 	{"relevances.csv", "cell,feature,relevance,relevance_sd\n", (*table).relevances},
@@ -64,7 +65,8 @@ func (t *table) summary() {
 	}
 	t.Row("cell", sheet.Each(settings, func(name string) any { return name }), "runs", "failed", "score",
 		sheet.Each(figureNames, sheet.WithSD),
-		"pooled_accuracy", "pooled_balanced_accuracy", "pooled_sensitivity", "pooled_specificity", "pooled_auc")
+		"pooled_accuracy", "pooled_balanced_accuracy", "pooled_sensitivity", "pooled_specificity", "pooled_auc",
+		"positive", "majority_share")
 	t.outcomes(func(cell any, o *Outcome) {
 		var params map[string]any
 		if number, ok := cell.(int); ok {
@@ -72,19 +74,22 @@ func (t *table) summary() {
 		}
 		t.Row(cell, sheet.Each(settings, func(name string) any { return params[name] }), o.Runs, o.Failed, o.Score,
 			sheet.Each(o.fields(), func(f *metrics.Spread) any { return *f }),
-			o.Pooled.Accuracy, o.Pooled.BalancedAccuracy, o.Pooled.Sensitivity, o.Pooled.Specificity, o.Pooled.AUC)
+			o.Pooled.Accuracy, o.Pooled.BalancedAccuracy, o.Pooled.Sensitivity, o.Pooled.Specificity, o.Pooled.AUC,
+			t.Data.PositiveName(), t.MajorityShare)
 	})
 }
 
 func (t *table) runs() {
-	t.Row("cell", "split", "chosen", sheet.Each(figureNames, func(name string) any { return name }), "failure")
+	t.Row("cell", "split", "chosen", sheet.Each(figureNames, func(name string) any { return name }), "failure",
+		"positive")
 	for cell, c := range t.Configs {
 		for split, f := range c.PerSplit {
 			var chosen any
 			if t.Nested != nil {
 				chosen = t.Nested.Choices[split] == cell
 			}
-			t.Row(cell+1, split+1, chosen, sheet.Each(f.fields(), func(v *metrics.Float) any { return *v }), f.Failure)
+			t.Row(cell+1, split+1, chosen, sheet.Each(f.fields(), func(v *metrics.Float) any { return *v }), f.Failure,
+				t.Data.PositiveName())
 		}
 	}
 }
@@ -99,10 +104,19 @@ func (t *table) differences() {
 func (t *table) confusion() {
 	t.Row("cell", "class", "prediction", "count")
 	t.outcomes(func(cell any, o *Outcome) {
-		for class, counts := range o.Confusion {
-			for predicted, count := range counts {
+		for class := range o.Confusion {
+			for predicted, count := range o.Confusion.Row(class) {
 				t.Row(cell, t.Data.Classes[class], t.Data.Classes[predicted], count)
 			}
+		}
+	})
+}
+
+func (t *table) classes() {
+	t.Row("cell", "class", "tested", "sensitivity", "specificity")
+	t.outcomes(func(cell any, o *Outcome) {
+		for class, total := range o.Confusion.Totals() {
+			t.Row(cell, t.Data.Classes[class], total.Samples, o.Sensitivities[class], o.Specificities[class])
 		}
 	})
 }

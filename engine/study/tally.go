@@ -73,7 +73,7 @@ func (t *tally) result(details bool) *Result {
 	r := &Result{
 		Invocation: Invocation{Command: t.Command, Device: t.device(), TrainSeconds: t.seconds, ResumedRuns: t.runs},
 		Design:     t.Design,
-		Findings:   Findings{Configs: t.table(), Model: (*Refit)(t.final.Model)},
+		Findings:   Findings{Configs: t.table(), Majority: t.Data.majority(), Model: (*Refit)(t.final.Model)},
 	}
 	scores := make([]float64, t.cells())
 	for cell := range r.Configs {
@@ -172,23 +172,25 @@ func (t *tally) outcome(cell int) Outcome {
 }
 
 func (t *tally) pooled(cell int) Pooled {
-	c := t.confusion(cell)
+	truth, predicted := t.predictions(cell)
+	c := metrics.NewTotals(truth, predicted, len(t.Data.Classes))
 	return Pooled{
 		Accuracy: metrics.Float(c.Accuracy()), BalancedAccuracy: metrics.Float(c.BalancedAccuracy()),
-		Sensitivity: metrics.Float(c.Sensitivity(t.Data.Positive)),
-		Specificity: metrics.Float(c.Specificity(t.Data.Positive)),
+		Sensitivity: metrics.Float(t.Data.ofPositive(c.Sensitivities())),
+		Specificity: metrics.Float(t.Data.ofPositive(c.Specificities())),
 		AUC:         metrics.Float(t.pooledAUC(cell)),
 	}
 }
 
-func (t *tally) confusion(cell int) metrics.Confusion {
-	c := metrics.NewConfusion(nil, nil, len(t.Data.Classes))
+// predictions gives the true and the predicted classes of a cell's test rows, split after split.
+func (t *tally) predictions(cell int) (truth, predicted []int) {
 	for test, r := range t.trained(cell) {
 		for i, row := range test {
-			c[t.Data.ClassOf[row]][r.Predicted[i]]++
+			truth = append(truth, t.Data.ClassOf[row])
+			predicted = append(predicted, int(r.Predicted[i]))
 		}
 	}
-	return c
+	return truth, predicted
 }
 
 // scoreColumns gives the classes of some rows as columns of their recorded scores, -1 where a class has none.

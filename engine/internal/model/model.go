@@ -24,6 +24,7 @@ type Model struct {
 	Classes        []string
 	Counts         []int
 	Positive       int
+	NoPositive     bool
 	LabelName      string
 	Input, Columns prep.Columns
 	Steps          []prep.Step

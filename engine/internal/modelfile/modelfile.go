@@ -27,6 +27,7 @@ type header struct {
 	Classes          []string        `json:"classes"`
 	Counts           []int           `json:"counts"`
 	Positive         int             `json:"positive"`
+	NoPositive       bool            `json:"no_positive,omitempty"`
 	LabelName        string          `json:"label_name,omitempty"`
 	Input            columns         `json:"input"`
 	Steps            []step          `json:"steps"`

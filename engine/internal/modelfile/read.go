@@ -130,7 +130,8 @@ func (h header) model() *model.Model {
 	m := &model.Model{
 		Config: h.Config, Seed: h.Seed, Cost: math.NaN(),
 		Classes: h.Classes, Counts: h.Counts, Positive: h.Positive, LabelName: h.LabelName, Input: prep.Columns(h.Input),
-		Distance: graph.DistanceNamed(h.Distance), PrototypeClasses: h.PrototypeClasses, MatrixOf: h.MatrixOf,
+		NoPositive: h.NoPositive,
+		Distance:   graph.DistanceNamed(h.Distance), PrototypeClasses: h.PrototypeClasses, MatrixOf: h.MatrixOf,
 		Arrays: map[string]dense.Matrix{},
 	}
 	m.Scaling.Whitening.Rest = h.Rest

@@ -34,7 +34,8 @@ func headerOf(m *model.Model) header {
 	h := header{
 		Format: format, Version: version, Config: m.Config, Seed: m.Seed,
 		Classes: m.Classes, Counts: m.Counts, Positive: m.Positive, LabelName: m.LabelName, Input: columns(m.Input),
-		Distance: m.Distance.Name, PrototypeClasses: m.PrototypeClasses, MatrixOf: m.MatrixOf,
+		NoPositive: m.NoPositive,
+		Distance:   m.Distance.Name, PrototypeClasses: m.PrototypeClasses, MatrixOf: m.MatrixOf,
 		Rest: m.Scaling.Whitening.Rest, Variance: m.Number(graph.Variance), Dimension: m.Number(graph.Dimension),
 	}
 	if !math.IsNaN(m.Cost) {

@@ -50,8 +50,9 @@ func (s *Scheduler) newResult(r *plannedRun, prototypes dense.Matrix, threads pa
 	t := r.training
 	m := &model.Model{
 		Config: r.Config, Seed: r.Seed, Cost: last.Cost,
-		Classes: s.Classes, Counts: r.counts, Positive: s.Positive, LabelName: s.data.LabelName,
-		Input: source.Raw(s.data).Columns, Steps: w.samples.Steps, Columns: w.samples.Columns,
+		Classes: s.Classes, Counts: r.counts, Positive: s.Positive, NoPositive: s.NoPositive,
+		LabelName: s.data.LabelName,
+		Input:     source.Raw(s.data).Columns, Steps: w.samples.Steps, Columns: w.samples.Columns,
 		Distance: t.Distance, PrototypeClasses: t.Classes, MatrixOf: t.MatrixOf,
 		Arrays:  r.arrays(prototypes, threads),
 		Scaling: space.Scaling{Mean: w.space.Mean, Scale: w.space.Scale},

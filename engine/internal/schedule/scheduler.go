@@ -38,6 +38,8 @@ type Scheduler struct {
 	Classes  []string
 	ClassOf  []int
 	Positive int
+	// NoPositive says that no class was named, and that the classes are not two of different sizes.
+	NoPositive bool
 	// Missing says that some sample lacks a value.
 	Missing bool
 	// Elapsed adds up the wall time from the data to the trained parameters, over all calls.
@@ -88,13 +90,14 @@ func (s *Scheduler) findClasses() error {
 		s.Positive = slices.Index(s.Classes, named)
 		return usage.OneOf("positive", named, s.Classes...)
 	}
-	// The rarest is positive. Of two equal classes it is the later, as 1 is beside 0.
+	// A bias favours the rarest. Of two equal classes it is the later, as 1 is beside 0.
 	counts := countClasses(s.ClassOf, source.Every(len(s.ClassOf)), len(s.Classes))
 	for class, count := range counts {
 		if count <= counts[s.Positive] {
 			s.Positive = class
 		}
 	}
+	s.NoPositive = len(counts) > 2 || counts[0] == counts[1]
 	return nil
 }
 
