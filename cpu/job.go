@@ -80,10 +80,10 @@ func setViews[T simd.Float](setup *stage[T], s *program.Set) ([]view[T], []*prog
 			views[b.ID] = viewOfTable[T](tables[b.ID])
 		}
 	}
-	setup.place(views, s.Samples)
+	setup.place(views, s)
 	setup.run()
 	for _, b := range setup.Buffers {
-		if b.Storage == program.PerSet && setup.flips(b, s.Samples) {
+		if b.Storage == program.PerSet && setup.flips(b, setup.learnt) {
 			v, size := &views[b.ID], b.Shape.With(s.Samples)
 			flipped := viewOfTable[T](newTable[T](size.Flipped(true)))
 			simd.Transpose(flipped.matrix(size.Flipped(true), 0), v.matrix(size, 0))

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/graph/program"
@@ -30,9 +31,12 @@ type machine[T simd.Float] struct {
 	// parts holds the memory of the parts of a sweep, which may run at the same time. Each has its
 	// own sampled scratch buffers, and all but the first their own sums.
 	parts [][]view[T]
-	// set holds the PerSet buffers, and setSize their number of samples.
-	set     []view[T]
-	setSize int
+	// set holds the PerSet buffers, and setSize their number of samples. The first learnt of those decide
+	// how a sweep is cut up.
+	set             []view[T]
+	setSize, learnt int
+	// stop, if it is closed, cuts the machine's work short, and leaves its results undefined.
+	stop <-chan struct{}
 	// placements counts the changes of set, for a stage to tell whether its frames are up to date.
 	placements int
 	batches    []batch[T]
@@ -58,9 +62,19 @@ func (m *machine[T]) need(b *program.Buffer) *view[T] {
 }
 
 // place gives the machine the set that its sweeps go over.
-func (m *machine[T]) place(set []view[T], samples int) {
-	m.set, m.setSize = set, samples
+func (m *machine[T]) place(set []view[T], of *program.Set) {
+	m.set, m.setSize = set, of.Samples
+	m.learnt = cmp.Or(of.Learnt, of.Samples)
 	m.placements++
+}
+
+func (m *machine[T]) stopped() bool {
+	select {
+	case <-m.stop:
+		return true
+	default:
+		return false
+	}
 }
 
 func (m *machine[T]) bindAll(instrs []program.Instr) (steps []step) {

@@ -23,7 +23,7 @@ const (
 	// cacheBytes is how much of a core's second cache a tile may count on.
 	cacheBytes = 384 << 10
 	// alignment is what chunks start at multiples of, in samples.
-	alignment = 16
+	alignment = program.SampleAlignment
 )
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -17,6 +17,8 @@ type stage[T simd.Float] struct {
 	// sums are the buffers that a sweep adds up over the samples.
 	sums   []*program.Buffer
 	adders []*adder[T]
+	// learntOnly leaves out the samples that follow the learnt ones.
+	learntOnly bool
 	// placed is the machine's count of placements when the stage last swept.
 	placed int
 	// sweepPart and addSum are made once, since a closure for each step would allocate.
@@ -50,7 +52,7 @@ func (m *machine[T]) bind(s program.Stage) *stage[T] {
 	}
 	bound.adders = newAdders(bound)
 	bound.sweepPart = bound.sweep
-	bound.addSum = func(i int) { bound.adders[i].run(bound.partsOf(m.setSize)) }
+	bound.addSum = func(i int) { bound.adders[i].run(bound.partsOf(m.learnt)) }
 	return bound
 }
 
@@ -82,7 +84,7 @@ func (s *stage[T]) run() {
 		step.run()
 	}
 	if len(s.sweeps[0].steps) > 0 {
-		if parts := s.partsOf(s.setSize); parts == 1 {
+		if parts := s.partsOf(s.learnt); parts == 1 {
 			s.sweep(0)
 		} else {
 			s.team.Each(parts, s.sweepPart)
@@ -95,30 +97,47 @@ func (s *stage[T]) run() {
 	}
 }
 
-// sweep takes one part's samples, a chunk at a time, forward and backward while it is in the cache.
+// sweep takes one part's samples, a chunk at a time. Those that are not learnt get chunks of their own at
+// the very end, where they add only zeros to a sum that gives them no weight.
 func (s *stage[T]) sweep(part int) {
-	f, steps := s.sweeps[part].frame, s.sweeps[part].steps
-	size, first, end := s.chunksOf(s.setSize, part)
+	size, first, end := s.chunksOf(s.learnt, part)
+	goesOn := end == s.learnt && s.learnt < s.setSize && !s.learntOnly
+	moves := end-first > size || goesOn || s.placed != s.placements
 	for sample := first; sample < end; sample += size {
-		f.samples = min(size, end-sample)
-		f.continues = sample > first
-		if end-first > size || s.placed != s.placements {
-			for _, b := range s.windows {
-				whole := s.views[b.ID]
-				if b.Storage == program.PerSet {
-					whole = s.set[b.ID]
-				}
-				f.views[b.ID] = whole.from(b.Shape, sample)
+		if sample > first && s.stopped() {
+			return
+		}
+		s.sweepChunk(part, sample, min(size, end-sample), sample > first, moves)
+	}
+	if !goesOn {
+		return
+	}
+	for sample := program.AfterLearnt(s.learnt); sample < s.setSize && !s.stopped(); sample += s.chunk {
+		s.sweepChunk(part, sample, min(s.chunk, s.setSize-sample), true, true)
+	}
+}
+
+// sweepChunk goes forward and backward over some samples, while they are in the cache.
+func (s *stage[T]) sweepChunk(part, first, samples int, continues, moves bool) {
+	f, steps := s.sweeps[part].frame, s.sweeps[part].steps
+	f.samples = samples
+	f.continues = continues
+	if moves {
+		for _, b := range s.windows {
+			whole := s.views[b.ID]
+			if b.Storage == program.PerSet {
+				whole = s.set[b.ID]
 			}
-			for _, step := range steps {
-				if f, ok := step.(follower); ok {
-					f.follow()
-				}
-			}
+			f.views[b.ID] = whole.from(b.Shape, first)
 		}
 		for _, step := range steps {
-			step.run()
+			if f, ok := step.(follower); ok {
+				f.follow()
+			}
 		}
+	}
+	for _, step := range steps {
+		step.run()
 	}
 }
 

@@ -37,6 +37,7 @@ func (j *job[T]) trainerOn(w *worker, runs int) *trainer[T] {
 	t.setup = newMachine(j.setup, j.shared, 1, w.team).bind(program.Stage{Sweep: j.Setup.Sweep})
 	t.start = t.sweeper.bind(j.Start)
 	t.step = t.tile.bind(j.Step)
+	t.step.learntOnly = true
 	t.measure = t.sweeper.bind(j.Measure)
 	w.trainer = t
 	return t
@@ -44,13 +45,17 @@ func (j *job[T]) trainerOn(w *worker, runs int) *trainer[T] {
 
 func (t *trainer[T]) train(ctx context.Context, runs []int) error {
 	j := t.job
+	t.tile.stop, t.sweeper.stop, t.setup.stop = ctx.Done(), ctx.Done(), ctx.Done()
 	for slot, run := range runs {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		if err := t.load(slot, run); err != nil {
 			return err
 		}
 	}
 	first := j.Runs[runs[0]]
-	t.tile.place(t.tile.batches[0].set, first.Set.Samples)
+	t.tile.place(t.tile.batches[0].set, first.Set)
 	t.sweep(t.start, runs)
 
 	results := make([]program.Result, len(runs))
@@ -82,6 +87,9 @@ func (t *trainer[T]) train(ctx context.Context, runs []int) error {
 		for slot := range results {
 			results[slot].Traces = append(results[slot].Traces, slices.Concat(t.read(j.Traces, slot)...))
 		}
+	}
+	if err := ctx.Err(); err != nil { // a sweep may have been cut short
+		return err
 	}
 	for slot, run := range runs {
 		s := j.sets[j.Runs[run].Set]
@@ -135,6 +143,9 @@ func (t *trainer[T]) epoch(runs []int, epoch, steps int) {
 		t.job.Runs[run].Shuffle(batches[slot].order, epoch)
 	}
 	for step := range steps {
+		if t.tile.stopped() {
+			return
+		}
 		for slot := range batches {
 			b := &batches[slot]
 			b.drawn = b.order[step*size : min((step+1)*size, len(b.order))]
@@ -156,7 +167,7 @@ func (t *trainer[T]) sweep(s *stage[T], runs []int) {
 	}
 	for slot, run := range runs {
 		samples := t.job.Runs[run].Set.Samples
-		t.sweeper.place(t.tile.batches[slot].set, samples)
+		t.sweeper.place(t.tile.batches[slot].set, t.job.Runs[run].Set)
 		t.sweeper.copyRun(0, t.tile, slot, samples)
 		s.run()
 		t.tile.copyRun(slot, t.sweeper, 0, samples)

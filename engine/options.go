@@ -24,7 +24,7 @@ type Options struct {
 	// Threads is the number of cores to use, by default all. It does not change any result.
 	Threads int
 	// Memory is the most bytes of host memory that runs may take, beside the data. By default it is
-	// three quarters of what the machine, or its control group, has.
+	// three quarters of what the machine, or its control group, has. A limit of the process lowers either.
 	Memory int64
 	// Positive names the positive class. By default it is the rarer of two, and else there is none.
 	Positive string

@@ -7,12 +7,14 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/internal/memory"
 	"github.com/lvqgpu/lvqgpu/internal/output"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -21,6 +23,10 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After one signal has asked for a clean stop, the next ends the process at once.
 	context.AfterFunc(ctx, stop)
+	// By default the collector lets the heap double, whatever room there is for that.
+	if room := memory.Headroom(); room < memory.Unlimited {
+		debug.SetMemoryLimit(min(room/8*7, debug.SetMemoryLimit(-1)))
+	}
 	status := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	output.Abandon()
 	os.Exit(status)

@@ -39,9 +39,19 @@ type Job struct {
 // Set is the samples that one or more runs work on. Runs share a set by pointing to the same one.
 type Set struct {
 	Samples int
+	// Learnt, if not 0, says that only so many samples have any weight in Start and Step. The others are
+	// there for Measure, from AfterLearnt on. The CPU then gives every bit as it would without them, but for
+	// what they add to the Traces. Other back ends may sum in another order.
+	Learnt int
 	// Inputs gives the PerSet inputs by name. Back ends only read them.
 	Inputs map[string]*Table
 }
+
+// AfterLearnt gives the place of the first sample that follows so many learnt ones. Any between are padding.
+func AfterLearnt(learnt int) int { return (learnt + SampleAlignment - 1) / SampleAlignment * SampleAlignment }
+
+// SampleAlignment is what a back end's chunks of samples may need to start at multiples of.
+const SampleAlignment = 16
 
 // Run is one model's place in a job.
 type Run struct {

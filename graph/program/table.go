@@ -62,6 +62,15 @@ func Aligned[T float32 | float64](n int) []T {
 	return values[skip : skip+n : skip+n]
 }
 
+// Top gives the first rows, in the table's own memory. All of them are the table itself.
+func (t *Table) Top(rows int) *Table {
+	if rows == t.Rows {
+		return t
+	}
+	size := rows * t.Stride
+	return &Table{rows, t.Cols, t.Stride, t.F32[:min(size, len(t.F32))], t.F64[:min(size, len(t.F64))]}
+}
+
 // Dims gives the numbers of rows and columns.
 func (t *Table) Dims() (rows, cols int) { return t.Rows, t.Cols }
 

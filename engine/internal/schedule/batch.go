@@ -34,7 +34,36 @@ func (b batch) train(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return b.device.Run(ctx, b.jobs()...)
+	if b.onCPU() {
+		return b.device.Run(ctx, b.jobs()...)
+	}
+	return b.trainWithoutTestRows(ctx)
+}
+
+// trainWithoutTestRows is for a device whose order of summing depends on all samples of a set. A run that
+// wants a curve of its test error is trained a second time for that, so that its model stays the same.
+func (b batch) trainWithoutTestRows(ctx context.Context) error {
+	twins, twinOf := batch{Scheduler: b.Scheduler}, map[*plannedRun]*plannedRun{}
+	for _, r := range b.runs {
+		if r.workspace.hasTestRows() {
+			twinOf[r] = new(*r)
+			twins.runs = append(twins.runs, twinOf[r])
+			r.withoutTestRows = true
+		}
+	}
+	forCurves := twins.jobs()
+	for _, job := range forCurves {
+		job.Progress = nil
+	}
+	if err := b.device.Run(ctx, slices.Concat(b.jobs(), forCurves)...); err != nil {
+		return err
+	}
+	for r, twin := range twinOf {
+		for i, trace := range twin.trained.Traces {
+			r.trained.Traces[i][graph.TraceTestError] = trace[graph.TraceTestError]
+		}
+	}
+	return nil
 }
 
 // jobKey is what the runs of one job have in common.

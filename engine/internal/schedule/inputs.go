@@ -19,14 +19,22 @@ func (r *plannedRun) places() []int {
 	return source.Every(len(r.Train))
 }
 
+// shownRows gives those of the workspace's rows that the device sees.
+func (r *plannedRun) shownRows() []int {
+	if r.withoutTestRows {
+		return r.workspace.rows[:r.workspace.fitted]
+	}
+	return r.workspace.rows
+}
+
 // set gives the workspace's table with the run's labels.
 func (r *plannedRun) set() *program.Set {
-	labels := make([]float64, len(r.workspace.rows))
-	for i, row := range r.workspace.rows {
+	labels := make([]float64, len(r.shownRows()))
+	for i, row := range r.shownRows() {
 		labels[i] = float64(r.ClassOf[row])
 	}
-	return &program.Set{Samples: len(labels), Inputs: map[string]*program.Table{
-		graph.Samples: r.workspace.space.Table,
+	return &program.Set{Samples: len(labels), Learnt: r.workspace.fitted, Inputs: map[string]*program.Table{
+		graph.Samples: r.workspace.space.Table.Top(len(labels)),
 		graph.Labels:  program.TableOf(labels, len(labels), r.training.Float64),
 	}}
 }
@@ -34,7 +42,7 @@ func (r *plannedRun) set() *program.Set {
 // inputs gives a run's start and its settings, in the table's units.
 func (r *plannedRun) inputs(threads parallel.Threads) map[string][]float64 {
 	c, w, places := r.Config, r.workspace, r.places()
-	weights, members := make([]float64, len(w.rows)), make([][]int, len(r.counts))
+	weights, members := make([]float64, len(r.shownRows())), make([][]int, len(r.counts))
 	for i, place := range places {
 		class := r.ClassOf[r.Train[i]]
 		weights[place] = r.weights[class]
@@ -61,13 +69,13 @@ func (r *plannedRun) inputs(threads parallel.Threads) map[string][]float64 {
 
 // heldOut weighs those test rows that the table holds.
 func (r *plannedRun) heldOut() []float64 {
-	weights := make([]float64, len(r.workspace.rows))
+	weights := make([]float64, len(r.shownRows()))
 	for i, row := range r.Test {
 		switch {
 		case r.workspace.holdsAll:
 			weights[row] = 1 / float64(len(r.Test))
-		case r.Curve:
-			weights[len(r.Train)+i] = 1 / float64(len(r.Test))
+		case len(weights) > len(r.Train):
+			weights[program.AfterLearnt(len(r.Train))+i] = 1 / float64(len(r.Test))
 		}
 	}
 	return weights

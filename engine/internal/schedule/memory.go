@@ -1,18 +1,15 @@
 package schedule
 
 import (
-	"fmt"
-	"sync"
-
-	"github.com/KimMachineGun/automemlimit/memlimit"
-
 	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/memory"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // cutIntoBatches fills each batch up to a size that keeps a device busy, within the memory.
 func (s *Scheduler) cutIntoBatches(runs []*plannedRun) ([]batch, error) {
-	limit := s.memory()
+	limit := s.memory
 	enough := int64(256 << 20)
 	if !s.onCPU() {
 		enough *= 16
@@ -28,8 +25,10 @@ func (s *Scheduler) cutIntoBatches(runs []*plannedRun) ([]batch, error) {
 		for i, r := range w.runs {
 			kept, working := r.bytes()
 			if need := table + kept + working; need > limit {
-				return nil, usage.Errorf("one run needs about %s of memory, and %s is available: "+
-					"lower {rank} or {prototypes}, or bin the features", formatBytes(need), formatBytes(limit))
+				return nil, usage.Errorf("one run, with %d prototypes for %d samples of %d features, needs about %s of "+
+					"memory, and %s is available: lower {prototypes}, {rank} or {batch-size}, or bin the features",
+					len(r.training.Classes), len(r.Train), w.preparation.samples.Features,
+					memory.Format(need), memory.Format(limit))
 			}
 			if i == 0 {
 				kept += table
@@ -45,22 +44,6 @@ func (s *Scheduler) cutIntoBatches(runs []*plannedRun) ([]batch, error) {
 		}
 	}
 	return batches, nil
-}
-
-var machineMemory = sync.OnceValue(func() int64 {
-	bytes, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)()
-	if err != nil {
-		return 1 << 62
-	}
-	return int64(min(bytes, 1<<62))
-})
-
-// memory is the most bytes that runs may take.
-func (s *Scheduler) memory() int64 {
-	if s.options.Memory > 0 {
-		return s.options.Memory
-	}
-	return machineMemory() / 4 * 3
 }
 
 func elementBytes(float64s bool) int64 {
@@ -94,13 +77,29 @@ func (w *workspace) bytes() int64 {
 	cols, _ := w.runs[0].size()
 	rows, features := int64(len(w.rows)), int64(w.preparation.samples.Features)
 	bytes := rows * int64(cols+16) * elementBytes(w.recipe.Float64)
-	switch side := min(rows, features); {
-	case !w.recipe.Rotatable:
+	if !w.recipe.Rotatable {
 		bytes *= 2 // powers of the samples
-	case w.recipe.Whiten || w.recipe.FindSpan || w.recipe.Reduce && side == rows:
-		bytes += 16 * side * side // a Gram matrix and its factor
 	}
-	return bytes + 16*features
+	side := w.gramSide()
+	return bytes + 16*side*side + 16*features // a Gram matrix and its factor
+}
+
+// gramSide is the rows of the workspace's Gram matrix or covariance, or 0 if it needs none.
+func (w *workspace) gramSide() int64 {
+	features := w.preparation.samples.Features
+	if w.recipe.InSpan(w.fitted, features) || w.recipe.Rotatable && (w.recipe.Whiten || w.recipe.FindSpan) {
+		return int64(min(w.fitted, features))
+	}
+	return 0
+}
+
+// buildingBytes estimates what a workspace needs beyond its bytes while it is built, or maps runs back.
+func (w *workspace) buildingBytes() int64 {
+	side, features := w.gramSide(), w.preparation.samples.Features
+	if w.recipe.InSpan(w.fitted, features) {
+		return 40*side*side + 8*int64(len(w.rows))*int64(features)
+	}
+	return 16 * side * side
 }
 
 // optimizerCopies counts the states of a parameter's size that an optimiser keeps beyond the usual ones.
@@ -108,17 +107,36 @@ var optimizerCopies = map[graph.Optimizer]int64{graph.LBFGS: 24, graph.Waypoint:
 
 // bytes estimates what a run's result takes until it is delivered, and what it needs meanwhile.
 func (r *plannedRun) bytes() (kept, working int64) {
-	const usualCopies = 6
+	const usualCopies, lanes = 10, 8
 	cols, rows := r.size()
-	parameters := int64(rows) * int64(cols)
-	states := parameters * (usualCopies + optimizerCopies[r.training.Optimizer]) * elementBytes(r.training.Float64)
-	mappedBack := 16 * int64(rows) * int64(r.workspace.preparation.samples.Features)
-	return 8*parameters + 4*int64(len(r.Train)) + 2048, states + mappedBack
+	// Sizes multiply beyond the range of an int64 before they are refused.
+	padded := float64(rows) * float64(program.Stride(cols, lanes)+lanes)
+	states := padded * float64((usualCopies+optimizerCopies[r.training.Optimizer])*elementBytes(r.training.Float64))
+	mappedBack := 32 * float64(rows) * float64(r.workspace.preparation.samples.Features)
+	parameters := 8 * float64(rows) * float64(cols)
+	return bounded(parameters) + 4*int64(len(r.Train)) + 2048,
+		bounded(states+mappedBack+r.bytesBySample()) + r.workspace.buildingBytes()
 }
 
-func formatBytes(n int64) string {
-	if n < 1e9 {
-		return fmt.Sprintf("%.1f MB", float64(n)/1e6)
+func bounded(bytes float64) int64 { return int64(min(bytes, memory.Unlimited>>16)) }
+
+// bytesBySample estimates what a run needs for each sample and prototype.
+func (r *plannedRun) bytesBySample() float64 {
+	// A sweep has so many buffers of distances, each for so many samples at a time over all its parts.
+	const buffers, swept = 4, 512
+	cols, _ := r.size()
+	samples, prototypes := float64(len(r.workspace.rows)), float64(len(r.training.Classes))
+	rank, element := 0.0, float64(elementBytes(r.training.Float64))
+	if r.training.Metric.HasMatrix() {
+		rank = float64(r.rankFor(min(cols, len(r.Train))))
 	}
-	return fmt.Sprintf("%.1f GB", float64(n)/1e9)
+	distances := prototypes + rank
+	if r.training.Metric == graph.LocalMatrices {
+		distances = prototypes * (1 + rank)
+	}
+	sweeps := buffers * distances * (min(samples, swept) + float64(r.training.Batch)) * element
+	classMasks := prototypes * samples * element
+	start := (prototypes + rank) * samples * (8 + element) // combinations of the rows, in both precisions
+	scores := 8 * float64(len(r.counts)) * samples
+	return sweeps + classMasks + start + scores
 }

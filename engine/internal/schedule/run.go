@@ -30,6 +30,8 @@ type plannedRun struct {
 	// training is complete once the workspace is built. rank is then that of Ω, without padding.
 	training graph.Training
 	rank     int
+	// withoutTestRows hides from the device the test rows that follow the fitted ones in the table.
+	withoutTestRows bool
 	// trained is what the device gave.
 	trained program.Result
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -60,6 +61,34 @@ func TestATestRowChangesNoParameter(t *testing.T) {
 			off := Difference(t, FitRuns(t, changed, Exactly, run)[0], FitRuns(t, d, Exactly, run)[0], d)
 			if !(off <= 1e-6) {
 				t.Errorf("%s, %v: off by %g", name, c, off)
+			}
+		}
+	}
+}
+
+// The sizes give sets of one chunk, of several, and of several parts, which end anywhere in a vector.
+func TestACurveChangesNoBit(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	few := Configs("distance=euclidean,angle,kl epochs=3", "preprocess=msc epochs=3", "preprocess=zscore reduce=off epochs=3")
+	for d, configs := range map[*data.Dataset][]engine.Config{
+		Shapes["wide"]: Varied, Shapes["tall"]: Varied, Blobs(260, 300, 2, 3): few[:2], Blobs(1300, 90, 3, 4): few,
+	} {
+		x := MatrixOf(d)
+		samples, _ := x.Dims()
+		x.Set(samples-1, 0, 1e36) // a wild test row
+		var runs []engine.Run
+		for _, c := range configs {
+			cut := samples - 1 - rng.IntN(samples/4)
+			for _, curve := range []bool{false, true} {
+				runs = append(runs, engine.Run{Config: c, Train: Span(0, cut), Test: Span(cut, samples), Curve: curve})
+			}
+		}
+		for _, o := range []engine.Options{OnCPU, Exactly} {
+			models := FitRuns(t, data.FromMatrix(x, d.Labels), o, runs...)
+			for i := 0; i < len(runs); i += 2 {
+				if !bytes.Equal(Encoded(models[i]), Encoded(models[i+1])) {
+					t.Errorf("%d of %d samples, %v, %+v: the bytes differ", len(runs[i].Train), samples, runs[i].Config, o)
+				}
 			}
 		}
 	}

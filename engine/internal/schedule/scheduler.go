@@ -17,6 +17,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/device"
+	"github.com/lvqgpu/lvqgpu/internal/memory"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -48,6 +49,8 @@ type Scheduler struct {
 	data    *dataset.Dataset
 	options Options
 	device  *device.Device
+	// memory is the most bytes that runs may take.
+	memory int64
 	// preparations is by Config.Preprocess.
 	preparations map[string]*preparation
 
@@ -62,7 +65,7 @@ func New(d *dataset.Dataset, o Options) (*Scheduler, error) {
 	if err := d.Check(); err != nil {
 		return nil, err
 	}
-	s := &Scheduler{data: d, options: o, preparations: map[string]*preparation{}}
+	s := &Scheduler{data: d, options: o, memory: memory.Budget(o.Memory), preparations: map[string]*preparation{}}
 	if err := s.findClasses(); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
@@ -53,7 +54,8 @@ func imputes(steps []prep.Step) bool { return len(steps) > 0 && steps[0].Name ==
 type workspace struct {
 	preparation *preparation
 	recipe      space.Recipe
-	// rows are the dataset's rows in the table, of which the space is fitted to the first fitted.
+	// rows are the dataset's rows in the table, of which the space is fitted to the first fitted. Any
+	// others are test rows for a learning curve, which start at program.AfterLearnt.
 	rows   []int
 	fitted int
 	// holdsAll says that the table has every sample in its place, and a split is a choice of weights.
@@ -74,11 +76,14 @@ func (r *plannedRun) newWorkspace(p *preparation, all []int, precision string) *
 		w.rows, w.fitted = all, len(all)
 		w.holdsAll = true
 		w.recipe.EstimateMoments = true
-	case r.Curve:
-		w.rows = slices.Concat(r.Train, r.Test)
+	case r.Curve && len(r.Test) > 0:
+		padding := slices.Repeat(r.Train[:1], program.AfterLearnt(len(r.Train))-len(r.Train))
+		w.rows = slices.Concat(r.Train, padding, r.Test)
 	}
 	return w
 }
+
+func (w *workspace) hasTestRows() bool { return w.fitted < len(w.rows) }
 
 func (r *plannedRun) recipe(p *preparation, precision string) space.Recipe {
 	t := r.training

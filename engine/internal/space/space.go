@@ -12,6 +12,9 @@ package space
 
 import (
 	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/graph/program"
@@ -36,6 +39,13 @@ type Recipe struct {
 	// float32 at once. The last digits, which depend on the data's unit, then can't reach the whitening,
 	// and a long training can't blow them up.
 	Unrounded bool
+}
+
+// InSpan reports whether a space of so many fitted rows and features is made from the rows' span.
+func (r Recipe) InSpan(fitted, features int) bool {
+	// Finding the span of many samples costs more than it saves, unless the features are far more.
+	gains := fitted <= 512 || 3*fitted <= features
+	return r.Rotatable && fitted <= features && (r.Reduce && gains || r.Whiten || r.FindSpan)
 }
 
 // Space is a set of samples in training coordinates.
@@ -77,19 +87,44 @@ func New(
 		Recipe: recipe, Coordinates: samples.Features, Fitted: fitted, Rank: recipe.MostRank(fitted, samples.Features),
 		Gain: 1, samples: recipe.Admit(samples), threads: threads, rest: 1,
 	}
-	if recipe.Positive {
-		return s, s.fillWithSpectra(rows)
+	if err := s.fill(ctx, rows); err != nil {
+		return nil, err
 	}
-	if recipe.Normalised && !recipe.Unrounded {
+	s.tameOtherRows()
+	return s, nil
+}
+
+func (s *Space) fill(ctx context.Context, rows []int) error {
+	if s.Positive {
+		return s.fillWithSpectra(ctx, rows)
+	}
+	if s.Normalised && !s.Unrounded {
 		s.samples = s.samples.Then(round)
 	}
-	wide := fitted <= samples.Features
-	// Finding the span of many samples costs more than it saves, unless the features are far more.
-	gains := fitted <= 512 || 3*fitted <= samples.Features
-	if recipe.Rotatable && wide && (recipe.Reduce && gains || recipe.Whiten || recipe.FindSpan) {
-		return s, s.fillFromSpan(rows)
+	if s.InSpan(s.Fitted, s.samples.Features) {
+		return s.fillFromSpan(ctx, rows)
 	}
-	return s, s.fillFromFeatures(ctx, rows)
+	return s.fillFromFeatures(ctx, rows)
+}
+
+// tameOtherRows bounds the rows that were not fitted. A wild one's distances would not be finite, and
+// would then spoil a sum even with a weight of 0.
+func (s *Space) tameOtherRows() {
+	const farthest = 1e6 // times a fitted row's length
+	row := make([]float64, s.Table.Cols)
+	for i := s.Fitted; i < s.Table.Rows; i++ {
+		s.Table.Row(row, i)
+		if floats.Dot(row, row) <= farthest*farthest {
+			continue
+		}
+		for j, v := range row {
+			row[j] = min(max(v, -farthest), farthest)
+			if math.IsNaN(v) {
+				row[j] = 0
+			}
+		}
+		s.Table.SetRow(i, row)
+	}
 }
 
 // DropTable frees the samples once training is over, and nothing may read them afterwards. Mapping

@@ -1,6 +1,7 @@
 package space
 
 import (
+	"context"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -70,7 +71,7 @@ func (p *span) basis(s *Space) dense.Matrix {
 
 // fillFromSpan finds the fitted rows' coordinates in their span, from a pivoted Cholesky factor of
 // their Gram matrix.
-func (s *Space) fillFromSpan(rows []int) error {
+func (s *Space) fillFromSpan(ctx context.Context, rows []int) error {
 	z := borrow(len(rows), s.samples.Features)
 	defer spare.Put(&z)
 	if err := s.read(z, rows); err != nil {
@@ -85,10 +86,16 @@ func (s *Space) fillFromSpan(rows []int) error {
 	}
 	fitted := z.Block(0, 0, s.Fitted, z.Cols)
 	gram := dense.Gram(s.threads, fitted)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	factor, pivots := dense.PivotedCholesky(s.threads, gram, rankTolerance, min(s.Rank, c.mostRank))
 	s.Rank = len(pivots)
 	s.span = newSpan(s.threads, factor, pivots, rows)
 	coordinates := s.coordinatesInSpan(z, factor, pivots)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	if s.Whiten {
 		if !s.Centred {
 			c.centre = centreColumns(factor)

@@ -1,6 +1,7 @@
 package space
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -12,7 +13,7 @@ import (
 )
 
 // fillWithSpectra makes the table of positive samples, whose sums are 1 each or on average.
-func (s *Space) fillWithSpectra(rows []int) error {
+func (s *Space) fillWithSpectra(ctx context.Context, rows []int) error {
 	fitted, n := rows[:s.Fitted], s.samples.Features
 	if !s.Normalised {
 		mean, _, err := Moments(s.threads, s.samples, fitted)
@@ -31,7 +32,7 @@ func (s *Space) fillWithSpectra(rows []int) error {
 			floats.Scale(s.Gain, values)
 			s.Table.SetRow(i, values)
 		}
-		return nil
+		return ctx.Err()
 	})
 	if err != nil || s.Float64 || !s.Normalised {
 		return err
