@@ -8,6 +8,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
+	"github.com/lvqgpu/lvqgpu/internal/memory"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
@@ -37,6 +38,9 @@ type Evaluation struct {
 
 // Evaluate scores the model on labelled samples.
 func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, o PredictOptions) (*Evaluation, error) {
+	if err := m.checkRoomForScores(d); err != nil {
+		return nil, err
+	}
 	p, err := m.Predict(ctx, d, o)
 	if err != nil {
 		return nil, err
@@ -58,6 +62,22 @@ func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, o PredictOptions)
 	}
 	e.AUC = metrics.Float(auc)
 	return e, nil
+}
+
+// checkRoomForScores refuses more samples than the AUC can hold the scores of.
+func (m *Model) checkRoomForScores(d *data.Dataset) error {
+	if m == nil || d == nil {
+		return nil // Predict names those
+	}
+	need := 8 * int64(len(d.Labels)) * int64(len(m.Classes))
+	if m.Variance > 0 {
+		need *= 2 // a mixture has probabilities too
+	}
+	if available := memory.Budget(0); need > available {
+		return fmt.Errorf("the scores of %d samples for %d classes need %s of memory, and %s is available: "+
+			"score fewer samples at a time", len(d.Labels), len(m.Classes), memory.Format(need), memory.Format(available))
+	}
+	return nil
 }
 
 // numberLabels gives each label's position among the names, which are the model's classes and then the others.

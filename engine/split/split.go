@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/lvqgpu/lvqgpu/internal/memory"
 )
 
 // Split holds row numbers, from 0 and sorted. Neither side is empty.
@@ -121,8 +123,8 @@ func (s *Samples) units() string {
 	return fmt.Sprintf("%d samples", len(s.groups))
 }
 
-// maxEntries bounds the row numbers in one list of splits, to 8 GiB of them.
-const maxEntries = 1 << 30
+// maxEntries bounds the row numbers in one list of splits, to 8 GiB of them. Above fewEntries, so does the memory.
+const maxEntries, fewEntries = 1 << 30, 1 << 22
 
 // admit refuses samples that can't be split, and more splits than memory is likely to hold.
 func (s *Samples) admit(splits float64) error {
@@ -136,7 +138,11 @@ func (s *Samples) admit(splits float64) error {
 			s.groups[0].name)
 	}
 	// A split's own slices weigh about as much as 8 rows.
-	if most := maxEntries / (len(s.class) + 8); splits > float64(most) {
+	each, entries := int64(len(s.class)+8), int64(maxEntries)
+	if splits*float64(each) > fewEntries {
+		entries = min(entries, memory.Budget(0)/16) // half of it
+	}
+	if most := entries / each; splits > float64(most) {
 		return fmt.Errorf("%.0f splits of %d samples are too many to hold; the most is %d", splits, len(s.class), most)
 	}
 	return nil

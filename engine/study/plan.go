@@ -67,7 +67,7 @@ func newPlan(d *data.Dataset, t *engine.Trainer, spec Spec, o engine.Options) (*
 	if spec.nested() {
 		p.InnerFolds = cmp.Or(spec.InnerFolds, DefaultInnerFolds)
 	}
-	if err := cmp.Or(p.planCells(spec), p.checkSplits()); err != nil {
+	if err := cmp.Or(p.planCells(spec), p.checkSplits(), p.checkMemory()); err != nil {
 		return nil, err
 	}
 	if defaultSplits {

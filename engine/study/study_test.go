@@ -324,3 +324,16 @@ func BenchmarkGridOf1000Runs(b *testing.B) {
 	}
 	b.ReportMetric(training/b.Elapsed().Seconds(), "share-training")
 }
+
+func TestResultsThatWouldNotFitAreRefused(t *testing.T) {
+	spec := Spec{Settings: slices.Repeat(smallGrid[:1], 50_000), Splits: 100_000, TestFraction: 0.3, Details: true}
+	_, err := Run(t.Context(), blobs(8, 2, 2, 1), spec, onCPU)
+	wantError(t, err, "50000 settings on 100000 splits need about")
+}
+
+func TestAFolderChangesNoFigure(t *testing.T) {
+	d, spec := blobs(150, 40, 2, 0.5), Spec{Settings: []engine.Config{{Preprocess: "zscore"}}, Folds: 5}
+	want := mustRun(t, d, spec, onCPU)
+	spec.Dir = t.TempDir()
+	sameJSON(t, "the figures", mustRun(t, d, spec, onCPU).Configs[0].PerSplit, want.Configs[0].PerSplit)
+}

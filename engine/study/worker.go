@@ -60,15 +60,6 @@ type round struct {
 	bytes  int64
 }
 
-// bytes estimates what a split holds beside the learners' own memory.
-func (p *plan) bytes(s *outerSplit) int64 {
-	perCell := 8 * len(s.Test) * (1 + len(p.scoredClasses()))
-	if p.Columns != nil {
-		perCell += 4 * p.Data.Features
-	}
-	return int64(16*len(s.Train)*(1+len(s.inner)) + perCell*p.cells())
-}
-
 // rounds cuts the units' splits into rounds that end on reaching *size runs.
 func (p *plan) rounds(units []int, size *int) iter.Seq2[round, error] {
 	return func(yield func(round, error) bool) {

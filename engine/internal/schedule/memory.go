@@ -8,14 +8,15 @@ import (
 )
 
 // cutIntoBatches fills each batch up to a size that keeps a device busy, within the memory.
-func (s *Scheduler) cutIntoBatches(runs []*plannedRun) ([]batch, error) {
-	limit := s.memory
+func (s *Scheduler) cutIntoBatches(runs []*plannedRun) []batch {
+	limit := s.memory()
 	enough := int64(256 << 20)
 	if !s.onCPU() {
 		enough *= 16
 	}
 	var batches []batch
 	var filled int64
+	inBatch := 0 // runs
 	for _, first := range runs {
 		w := first.workspace
 		if first != w.runs[0] {
@@ -23,27 +24,38 @@ func (s *Scheduler) cutIntoBatches(runs []*plannedRun) ([]batch, error) {
 		}
 		table := w.bytes()
 		for i, r := range w.runs {
-			kept, working := r.bytes()
-			if need := table + kept + working; need > limit {
-				return nil, usage.Errorf("one run, with %d prototypes for %d samples of %d features, needs about %s of "+
-					"memory, and %s is available: lower {prototypes}, {rank} or {batch-size}, or bin the features",
-					len(r.training.Classes), len(r.Train), w.preparation.samples.Features,
-					memory.Format(need), memory.Format(limit))
-			}
+			kept := r.keptBytes
 			if i == 0 {
 				kept += table
 			}
-			running := int64(s.options.Threads.Count()) * working
+			running := int64(min(s.options.Threads.Count(), inBatch+1)) * r.workingBytes
 			if len(batches) == 0 || filled+kept > min(max(enough, 2*table), limit-running) {
 				batches = append(batches, batch{Scheduler: s})
-				filled = 0
+				filled, inBatch = 0, 0
 			}
 			last := &batches[len(batches)-1]
 			last.runs = append(last.runs, r)
 			filled += kept
+			inBatch++
 		}
 	}
-	return batches, nil
+	return batches
+}
+
+// memory is the most bytes that runs may take.
+func (s *Scheduler) memory() int64 { return min(s.budget, s.room-s.storedBytes) }
+
+// admit estimates a run's memory, and refuses it if it wouldn't fit even alone.
+func (s *Scheduler) admit(r *plannedRun) error {
+	r.keptBytes, r.workingBytes = r.bytes()
+	need := r.workspace.bytes() + r.keptBytes + r.workingBytes
+	if need <= s.memory() {
+		return nil
+	}
+	return usage.Errorf("one run, with %d prototypes for %d samples of %d features, needs about %s of memory, "+
+		"and %s is available: lower {prototypes}, {rank} or {batch-size}, or bin the features",
+		len(r.training.Classes), len(r.Train), r.workspace.preparation.samples.Features,
+		memory.Format(need), memory.Format(s.memory()))
 }
 
 func elementBytes(float64s bool) int64 {
@@ -109,7 +121,6 @@ var optimizerCopies = map[graph.Optimizer]int64{graph.LBFGS: 24, graph.Waypoint:
 func (r *plannedRun) bytes() (kept, working int64) {
 	const usualCopies, lanes = 10, 8
 	cols, rows := r.size()
-	// Sizes multiply beyond the range of an int64 before they are refused.
 	padded := float64(rows) * float64(program.Stride(cols, lanes)+lanes)
 	states := padded * float64((usualCopies+optimizerCopies[r.training.Optimizer])*elementBytes(r.training.Float64))
 	mappedBack := 32 * float64(rows) * float64(r.workspace.preparation.samples.Features)
@@ -118,6 +129,7 @@ func (r *plannedRun) bytes() (kept, working int64) {
 		bounded(states+mappedBack+r.bytesBySample()) + r.workspace.buildingBytes()
 }
 
+// bounded keeps an absurd size within the range that sums of sizes need.
 func bounded(bytes float64) int64 { return int64(min(bytes, memory.Unlimited>>16)) }
 
 // bytesBySample estimates what a run needs for each sample and prototype.

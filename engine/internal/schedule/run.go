@@ -30,6 +30,8 @@ type plannedRun struct {
 	// training is complete once the workspace is built. rank is then that of Ω, without padding.
 	training graph.Training
 	rank     int
+	// keptBytes is what its result takes until it is delivered, and workingBytes what it needs meanwhile.
+	keptBytes, workingBytes int64
 	// withoutTestRows hides from the device the test rows that follow the fitted ones in the table.
 	withoutTestRows bool
 	// trained is what the device gave.
@@ -40,6 +42,7 @@ type plannedRun struct {
 func (s *Scheduler) plan(runs []Run) ([]*plannedRun, error) {
 	planned := make([]*plannedRun, len(runs))
 	workspaces, resolved := workspaceSet{}, map[settings.Config]settings.Config{}
+	layouts := layouts{}
 	all := source.Every(len(s.ClassOf))
 	for i, r := range runs {
 		if _, known := resolved[r.Config]; !known {
@@ -68,11 +71,27 @@ func (s *Scheduler) plan(runs []Run) ([]*plannedRun, error) {
 		if err != nil {
 			return nil, err
 		}
-		training := r.Config.Training(p.plan, counts, s.options.Precision)
+		training := layouts.share(r.Config, r.Config.Training(p.plan, counts, s.options.Precision))
 		planned[i] = &plannedRun{Run: r, number: i, counts: counts, weights: weights, training: training}
 		workspaces.add(planned[i], planned[i].newWorkspace(p, all, s.options.Precision))
+		if err := s.admit(planned[i]); err != nil {
+			return nil, err
+		}
 	}
 	return planned, nil
+}
+
+// layouts holds the last training of each Config.
+type layouts map[settings.Config]graph.Training
+
+// share lets runs with the same prototypes have the same lists of them, which may be long.
+func (l layouts) share(c settings.Config, t graph.Training) graph.Training {
+	if last := l[c]; slices.Equal(last.Classes, t.Classes) {
+		t.Classes, t.MatrixOf = last.Classes, last.MatrixOf
+	} else {
+		l[c] = t
+	}
+	return t
 }
 
 func within(numbers []int, limit int) bool {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	. "github.com/lvqgpu/lvqgpu/engine/internal/enginetest"
 	"github.com/lvqgpu/lvqgpu/internal/check"
+	"github.com/lvqgpu/lvqgpu/kernels/standin"
 )
 
 func TestARunInABatchEqualsTheRunAlone(t *testing.T) {
@@ -90,6 +92,44 @@ func TestACurveChangesNoBit(t *testing.T) {
 					t.Errorf("%d of %d samples, %v, %+v: the bytes differ", len(runs[i].Train), samples, runs[i].Config, o)
 				}
 			}
+		}
+	}
+}
+
+func TestOnAGPUACurveChangesNoBit(t *testing.T) {
+	standin.Use(t)
+	o, d := engine.Options{Device: "cuda"}, Shapes["tall"]
+	plain := engine.Run{Config: engine.Config{Model: "glvq", Optimizer: "sgd", Epochs: 2}, Train: Span(0, 41)}
+	curved := plain
+	curved.Test, curved.Curve = Span(41, 60), true
+	if models := FitRuns(t, d, o, plain, curved); !bytes.Equal(Encoded(models[0]), Encoded(models[1])) {
+		t.Error("the bytes differ")
+	}
+	testError := func(o engine.Options) (last float64) {
+		Must(0, Must(engine.NewTrainer(d, o)).Fit(t.Context(), []engine.Run{curved}, func(_ int, f *engine.Fitted) error {
+			last = f.Curve[len(f.Curve)-1].TestError
+			return nil
+		}))
+		return last
+	}
+	if got, want := testError(o), testError(OnCPU); want == 0 || math.Abs(got-want) > 1e-6 {
+		t.Errorf("the curve ends at %v, and on the CPU at %v", got, want)
+	}
+}
+
+func TestARunThatWouldNotFitIsRefusedBeforeItIsAllocated(t *testing.T) {
+	o, d := OnCPU, Blobs(1000, 8, 200, 1)
+	o.Memory = 1 << 30
+	for _, c := range Configs(
+		"prototypes=10000", "model=glvq prototypes=500", "model=lgmlvq prototypes=100 rank=8 batch-size=999",
+	) {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := engine.Fit(t.Context(), d, c, o)
+		runtime.ReadMemStats(&after)
+		WantError(t, err, "needs about", "Prototypes")
+		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 200<<20 {
+			t.Errorf("%v: %d bytes were allocated first", c, allocated)
 		}
 	}
 }

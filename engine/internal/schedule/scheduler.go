@@ -49,8 +49,8 @@ type Scheduler struct {
 	data    *dataset.Dataset
 	options Options
 	device  *device.Device
-	// memory is the most bytes that runs may take.
-	memory int64
+	// budget is the bytes that runs may take, and room those that they share with the storedBytes of preparations.
+	budget, room, storedBytes int64
 	// preparations is by Config.Preprocess.
 	preparations map[string]*preparation
 
@@ -65,7 +65,9 @@ func New(d *dataset.Dataset, o Options) (*Scheduler, error) {
 	if err := d.Check(); err != nil {
 		return nil, err
 	}
-	s := &Scheduler{data: d, options: o, memory: memory.Budget(o.Memory), preparations: map[string]*preparation{}}
+	s := &Scheduler{data: d, options: o, preparations: map[string]*preparation{}}
+	s.budget = memory.Budget(o.Memory)
+	s.room = max(s.budget, memory.Budget(0))
 	if err := s.findClasses(); err != nil {
 		return nil, err
 	}
@@ -134,7 +136,10 @@ func (s *Scheduler) inspectRows() error {
 }
 
 // Close lets go of the preprocessed samples.
-func (s *Scheduler) Close() { clear(s.preparations) }
+func (s *Scheduler) Close() {
+	clear(s.preparations)
+	s.storedBytes = 0
+}
 
 // Device names the back end that the first call chose. It is empty before that.
 func (s *Scheduler) Device() string {
@@ -202,11 +207,7 @@ func (s *Scheduler) train(ctx context.Context, runs []Run, each func(int, *Resul
 			return err
 		}
 	}
-	batches, err := s.cutIntoBatches(planned)
-	if err != nil {
-		return err
-	}
-	for _, b := range batches {
+	for _, b := range s.cutIntoBatches(planned) {
 		if err := b.train(ctx); err != nil {
 			return err
 		}

@@ -40,10 +40,11 @@ func (s *Scheduler) preparation(text string) (*preparation, error) {
 	if err != nil {
 		return nil, err
 	}
-	samples, err := raw.Through(pipeline).Stored(s.options.Threads)
+	samples, err := raw.Through(pipeline).Stored(s.options.Threads, s.room/2-s.storedBytes)
 	if err != nil {
 		return nil, err
 	}
+	s.storedBytes += samples.StoredBytes
 	s.preparations[text] = &preparation{plan, samples, toFit}
 	return s.preparations[text], nil
 }

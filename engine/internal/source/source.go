@@ -41,6 +41,8 @@ type Prepared struct {
 	Samples
 	Steps   []prep.Step
 	Columns prep.Columns
+	// StoredBytes is the size of the copy that Stored made, if it made one.
+	StoredBytes int64
 }
 
 // Raw gives a dataset's rows as they are.
@@ -85,11 +87,17 @@ func (p Prepared) Through(pipeline *prep.Pipeline) Prepared {
 }
 
 // Stored computes each row once, unless that would take much memory to save little time.
-func (p Prepared) Stored(threads parallel.Threads) (Prepared, error) {
+// It makes no copy of more than mostBytes.
+func (p Prepared) Stored(threads parallel.Threads, mostBytes int64) (Prepared, error) {
 	const small = 4 << 20 // values
 	if len(p.Steps) == 0 || p.Count*p.Features > small && !slices.ContainsFunc(p.Steps, prep.Step.Costly) {
 		return p, nil
 	}
+	bytes := 8 * int64(p.Count) * int64(p.Features)
+	if bytes > mostBytes {
+		return p, nil
+	}
+	p.StoredBytes = bytes
 	stored := dense.New(p.Count, p.Features)
 	err := threads.Try(p.Count, func(_, row int) error { return p.Read(stored.Row(row), row) })
 	p.Samples = InMemory(stored)
