@@ -36,6 +36,7 @@ func buildSNIP(s *Stage) error {
 		floats.SubTo(dst, src, baseline)
 		return nil
 	}
+	s.refuseBareBaselines(Negligible)
 	return nil
 }
 
@@ -68,6 +69,7 @@ func buildALS(s *Stage) error {
 		floats.SubTo(dst, src, baseline)
 		return nil
 	}
+	s.refuseBareBaselines(max(Negligible, 1e-15*lambda)) // the stiffer the baseline, the worse its condition
 	return nil
 }
 

@@ -71,10 +71,10 @@ func buildBin(s *Stage) error {
 	if count > in.Count {
 		return fmt.Errorf("can't make %d bins of %d features", count, in.Count)
 	}
-	s.kernel = func(dst, src, _ []float64) error {
+	s.kernel = keepingFlat(func(dst, src, _ []float64) error {
 		bin(dst, src)
 		return nil
-	}
+	})
 	s.Matrix = func() []Band { return binMatrix(count, in.Count) }
 	if count == in.Count {
 		return nil

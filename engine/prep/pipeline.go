@@ -77,9 +77,12 @@ type Stage struct {
 	Matrix func() []Band
 	// TakesMissing says that the stage accepts a missing value.
 	TakesMissing bool
+	// Rounding is set if the stage takes a baseline off. It refuses a flat row, and any other of whose summed
+	// magnitudes it leaves no more than this share.
+	Rounding float64
 
 	// kernel must allow dst and src to start at the same element.
-	kernel func(dst, src, work []float64) error
+	kernel kernel
 	// work is the length of the kernel's scratch space.
 	work      int
 	unguarded bool

@@ -68,6 +68,11 @@ func buildSavgol(s *Stage) error {
 		}
 		return nil
 	}
+	if derivative == 0 {
+		s.kernel = keepingFlat(s.kernel)
+	} else {
+		s.refuseBareBaselines(Negligible * floats.Norm(taps, 1))
+	}
 	return nil
 }
 

@@ -13,10 +13,12 @@ import (
 	"strings"
 )
 
-// The steps that the engine adds by itself.
+// The steps that the engine knows by name.
 const (
 	// Impute replaces a missing value by the training rows' mean of its column.
 	Impute = "impute"
+	// Crop keeps a range of the columns.
+	Crop = "crop"
 	// TIC divides a row by its sum.
 	TIC = "tic"
 )
@@ -84,7 +86,7 @@ const (
 
 var kinds = []kind{
 	{name: TIC, build: buildTIC, unguarded: true},
-	{name: "crop", build: buildCrop, check: checkCrop, takesMissing: true, unguarded: true, params: []param{
+	{name: Crop, build: buildCrop, check: checkCrop, takesMissing: true, unguarded: true, params: []param{
 		{name: "from", fallback: fromData, min: -largest, max: largest},
 		{name: "to", fallback: fromData, min: -largest, max: largest},
 	}},
