@@ -8,6 +8,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/memory"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
@@ -15,7 +16,10 @@ import (
 // Evaluation is how a model does on labelled samples. A sample of a class that the model doesn't know counts
 // in every figure: it is wrong, and a false positive of the class that it was given.
 type Evaluation struct {
-	Samples int `json:"samples"`
+	// Samples were scored. Unusable counts the others, which can't be processed, and Reasons names each.
+	Samples  int     `json:"samples"`
+	Unusable int     `json:"unusable"`
+	Reasons  []error `json:"-"`
 	// Accuracy is of the samples that were not rejected, and so are all figures but the AUC.
 	Accuracy metrics.Float `json:"accuracy"`
 	metrics.Majority
@@ -49,12 +53,19 @@ func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, o PredictOptions)
 	if d.Labels == nil || slices.Contains(d.Labels, "") {
 		return nil, fmt.Errorf("%s lacks labels to compare the predictions with", name)
 	}
+	rows, reasons, err := p.usable(d)
+	if err != nil {
+		return nil, err
+	}
+	d = dataset.Subset(d, rows)
+	p.keepScores(rows)
 	names, classOf := m.numberLabels(d.Labels)
 	if slices.Min(classOf) >= len(m.Classes) {
 		return nil, fmt.Errorf("%s: no label, such as %q, is one of the model's classes: %s",
 			name, d.Labels[0], phrase.List(m.Classes))
 	}
 	e := &Evaluation{Samples: len(p.Classes), Classes: m.Classes, Positive: m.PositiveName()}
+	e.Unusable, e.Reasons = len(reasons), reasons
 	e.count(names, classOf, p.Classes)
 	auc, err := metrics.MacroAUCContext(ctx, classOf, p.Scores.Data, len(m.Classes))
 	if err != nil {

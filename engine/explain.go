@@ -2,11 +2,14 @@ package engine
 
 import (
 	"context"
+	"math"
+	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/internal/explain"
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
@@ -40,9 +43,35 @@ type Projection struct {
 // Project maps the samples to at most dims axes, and to all that there are if dims is 0. Distances along
 // them are the model's own. The first axes are those along which the prototypes lie farthest apart,
 // and the rest the principal ones of what that leaves of the samples. Local matrices count by their
-// mean, a divergence by the square roots of the spectra, and an angle by its chord.
+// mean, a divergence by the square roots of the spectra, and an angle by its chord. A sample that can't be
+// processed has NaN on each axis.
 func (m *Model) Project(ctx context.Context, d *data.Dataset, dims int) (_ *Projection, err error) {
 	defer parallel.Recover(&err)
+	if p, err := m.project(ctx, d, dims); !source.IsAboutRow(err) {
+		return p, err
+	}
+	predictions, err := m.Predict(ctx, d, PredictOptions{})
+	if err != nil {
+		return nil, err
+	}
+	rows, _, err := predictions.usable(d)
+	if err != nil {
+		return nil, err
+	}
+	p, err := m.project(ctx, dataset.Subset(d, rows), dims)
+	if err != nil {
+		return nil, err
+	}
+	all := Matrix{Rows: len(predictions.Classes), Cols: p.Samples.Cols}
+	all.Data = slices.Repeat([]float64{math.NaN()}, all.Rows*all.Cols)
+	for i, row := range rows {
+		copy(all.Row(row), p.Samples.Row(i))
+	}
+	p.Samples = all
+	return p, nil
+}
+
+func (m *Model) project(ctx context.Context, d *data.Dataset, dims int) (*Projection, error) {
 	behind, samples, err := m.samples(d)
 	if err != nil {
 		return nil, err

@@ -2,7 +2,10 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -34,8 +37,18 @@ func (o PredictOptions) check() error {
 	return nil
 }
 
-// Rejected is the class of a sample whose margin is too small.
+// Rejected is the class of a sample that gets none: its margin is too small, or it is Unusable.
 const Rejected = -1
+
+// SampleVerdict says whether a sample's prediction can be used.
+type SampleVerdict string
+
+const (
+	// OK is the verdict on a sample that was scored.
+	OK SampleVerdict = "ok"
+	// Unusable is that on one that can't be processed. Its class is Rejected, and its numbers are NaN.
+	Unusable SampleVerdict = "unusable"
+)
 
 // Predictions has an entry, or a row with an entry for each class, for each sample.
 type Predictions struct {
@@ -49,13 +62,57 @@ type Predictions struct {
 	// Margins is (dK - dJ)/(dK + dJ) for the predicted class J and the runner-up K; for RSLVQ, the
 	// same of their probabilities. It is from 0 to 1, but negative where the bias decided.
 	Margins []float64
+	// Verdicts has each sample's, and Reasons says why it is not OK, or is nil for one that is.
+	Verdicts []SampleVerdict
+	Reasons  []error
 }
 
 func newPredictions(r *predict.Result) *Predictions {
-	return &Predictions{r.Classes, plain(r.Scores), plain(r.Probabilities), r.Margins}
+	p := &Predictions{
+		Classes: r.Classes, Scores: plain(r.Scores), Probabilities: plain(r.Probabilities), Margins: r.Margins,
+		Verdicts: slices.Repeat([]SampleVerdict{OK}, len(r.Classes)), Reasons: make([]error, len(r.Classes)),
+	}
+	for i, err := range r.Unusable {
+		if err != nil {
+			p.Classes[i], p.Verdicts[i] = Rejected, Unusable
+			p.Reasons[i] = errors.Unwrap(err) // without the row's number
+		}
+	}
+	return p
 }
 
-// Predict classifies the samples. It matches their columns to the model's by name or by axis.
+// usable gives the rows of d that could be processed, and names the others. It is an error if there are none.
+func (p *Predictions) usable(d *data.Dataset) (rows []int, refusals []error, err error) {
+	for i, verdict := range p.Verdicts {
+		if verdict == Unusable {
+			refusals = append(refusals, p.refusal(d, i))
+		} else {
+			rows = append(rows, i)
+		}
+	}
+	if rows == nil {
+		return nil, nil, fmt.Errorf("no sample can be processed: %w", refusals[0])
+	}
+	return rows, refusals, nil
+}
+
+// keepScores reduces the Classes and Scores to those of some rising rows.
+func (p *Predictions) keepScores(rows []int) {
+	for i, row := range rows {
+		p.Classes[i] = p.Classes[row]
+		copy(p.Scores.Row(i), p.Scores.Row(row))
+	}
+	p.Classes = p.Classes[:len(rows)]
+	p.Scores = Matrix{len(rows), p.Scores.Cols, p.Scores.Data[:len(rows)*p.Scores.Cols]}
+}
+
+// refusal gives a sample's reason with its place.
+func (p *Predictions) refusal(d *data.Dataset, i int) error {
+	return fmt.Errorf("%s: %w", d.Place(i), p.Reasons[i])
+}
+
+// Predict classifies the samples. It matches their columns to the model's by name or by axis. A sample that
+// can't be processed is no error: its verdict is Unusable.
 func (m *Model) Predict(ctx context.Context, d *data.Dataset, o PredictOptions) (_ *Predictions, err error) {
 	defer parallel.Recover(&err)
 	if err := o.check(); err != nil {
@@ -71,7 +128,7 @@ func (m *Model) Predict(ctx context.Context, d *data.Dataset, o PredictOptions) 
 	}
 	result, err := predictor.Predict(ctx, parallel.Threads(o.Threads), samples, source.Every(samples.Count), o.Bias)
 	if err != nil {
-		return nil, source.Located(d, err)
+		return nil, err
 	}
 	for i, margin := range result.Margins {
 		if o.Reject > 0 && margin < o.Reject {
@@ -82,14 +139,18 @@ func (m *Model) Predict(ctx context.Context, d *data.Dataset, o PredictOptions) 
 }
 
 // Classify gives the class of each row of x, whose columns are those that the model learnt from.
-// Predict also gives scores and margins.
+// A row that can't be processed is an error. Predict goes on past it, and also gives scores and margins.
 func (m *Model) Classify(ctx context.Context, x mat.Matrix) ([]string, error) {
-	p, err := m.Predict(ctx, data.FromMatrix(x, nil), PredictOptions{})
+	d := data.FromMatrix(x, nil)
+	p, err := m.Predict(ctx, d, PredictOptions{})
 	if err != nil {
 		return nil, err
 	}
 	names := make([]string, len(p.Classes))
 	for i, class := range p.Classes {
+		if class == Rejected {
+			return nil, p.refusal(d, i)
+		}
 		names[i] = m.Classes[class]
 	}
 	return names, nil
@@ -102,6 +163,15 @@ func (m *Model) Prepare() error {
 	}
 	_, err := m.predictor()
 	return err
+}
+
+// Align gives a view of the samples in the model's Input columns, as Predict matches them. Its Summary says how.
+func (m *Model) Align(d *data.Dataset) (*data.Dataset, error) {
+	behind, err := model.Behind(m)
+	if err != nil {
+		return nil, err
+	}
+	return behind.Align(d)
 }
 
 // samples checks the model and the dataset, and gives the rows in the model's Columns.

@@ -35,6 +35,7 @@ func evalCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		noticeUnusable(c, e.Reasons)
 		noticeUnknownCounts(c, e.Unknown)
 		if *asJSON {
 			return printJSON(c, e)
@@ -72,6 +73,9 @@ func printEvaluation(c *cobra.Command, e *engine.Evaluation) {
 	}
 	if e.Rejected > 0 {
 		summary = slices.Insert(summary, 1, []string{"rejected", strconv.Itoa(e.Rejected)})
+	}
+	if e.Unusable > 0 {
+		summary = slices.Insert(summary, 1, []string{"unusable", strconv.Itoa(e.Unusable)})
 	}
 	printTable(c, summary)
 	say(c, "")

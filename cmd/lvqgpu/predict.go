@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/csv"
+	"math"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -9,6 +10,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 func predictCommand() *cobra.Command {
@@ -17,7 +19,10 @@ func predictCommand() *cobra.Command {
 		Short: "Classify samples, as CSV on standard output",
 		Long: `Classify samples, as CSV on standard output: the id if there is one, the prediction, the margin, a
 score for each class, and for the RSLVQ models a probability for each class. A score is a
-difference of distances, and above 0 for the predicted class. Labels are optional.`,
+difference of distances, and above 0 for the predicted class. Labels are optional.
+
+Each row of the input gets one row. The last columns are the verdict, ok or unusable, and the reason
+why a row could not be processed.`,
 		Example: `  lvqgpu predict model.lvq new.csv > predictions.csv
   lvqgpu predict model.lvq new.csv --reject 0.1`,
 		Args: arguments("MODEL", "DATA"),
@@ -37,6 +42,7 @@ difference of distances, and above 0 for the predicted class. Labels are optiona
 		}
 		out, named := csv.NewWriter(c.OutOrStdout()), map[string]bool{}
 		var last *data.Dataset // its summary counts all chunks
+		unusable := 0
 		err = data.Stream(args[1], options, func(d *data.Dataset) error {
 			p, err := model.Predict(c.Context(), d, *decision)
 			if err != nil {
@@ -47,16 +53,23 @@ difference of distances, and above 0 for the predicted class. Labels are optiona
 			}
 			last = d
 			noticeUnknownClasses(c, model, d, named)
-			for i := range p.Classes {
+			for i, verdict := range p.Verdicts {
+				if verdict == engine.Unusable {
+					unusable++
+				}
 				_ = out.Write(predictionRow(model, d, p, i))
 			}
 			out.Flush()
 			return out.Error()
 		})
-		if err == nil {
-			noticeAlignment(c, model, last)
+		if err != nil {
+			return err
 		}
-		return err
+		noticeAlignment(c, model, last)
+		if unusable > 0 {
+			notice(c.ErrOrStderr(), "no prediction for "+phrase.Count(unusable, "unusable row")+": see the column reason")
+		}
+		return nil
 	}
 	return c
 }
@@ -83,7 +96,7 @@ func predictionHeader(m *engine.Model, d *data.Dataset, p *engine.Predictions) (
 	for _, class := range m.Classes[:p.Probabilities.Cols] {
 		header = append(header, "probability_"+class)
 	}
-	return header
+	return append(header, "verdict", "reason")
 }
 
 func predictionRow(m *engine.Model, d *data.Dataset, p *engine.Predictions, i int) (row []string) {
@@ -97,8 +110,27 @@ func predictionRow(m *engine.Model, d *data.Dataset, p *engine.Predictions, i in
 	row = append(row, class)
 	for _, numbers := range [][]float64{p.Margins[i : i+1], p.Scores.Row(i), p.Probabilities.Row(i)} {
 		for _, v := range numbers {
-			row = append(row, strconv.FormatFloat(v, 'g', 10, 64))
+			row = append(row, numberCell(v))
 		}
 	}
-	return row
+	reason := ""
+	if p.Reasons[i] != nil {
+		reason = phrase.Cell(usage.Spell(asFlag, p.Reasons[i]))
+	}
+	return append(row, string(p.Verdicts[i]), reason)
+}
+
+// numberCell is empty for NaN.
+func numberCell(v float64) string {
+	if math.IsNaN(v) {
+		return ""
+	}
+	return strconv.FormatFloat(v, 'g', 10, 64)
+}
+
+// noticeUnusable counts and names the samples that are left out, since they can't be processed.
+func noticeUnusable(c *cobra.Command, reasons []error) {
+	if len(reasons) > 0 {
+		notice(c.ErrOrStderr(), usage.Sprintf(asFlag, "%v", usage.LeftOut(reasons)))
+	}
 }

@@ -96,7 +96,7 @@ func read(c *cobra.Command, source string, o data.Options) (*data.Dataset, error
 
 // noticeAlignment says how the file was read, and how its columns were matched to the model's.
 func noticeAlignment(c *cobra.Command, m *engine.Model, d *data.Dataset) {
-	if aligned, err := d.Align(m.Input.Names, m.Input.Axis, m.Input.Count); err == nil {
+	if aligned, err := m.Align(d); err == nil {
 		d = aligned
 	}
 	notice(c.ErrOrStderr(), d.Summary)

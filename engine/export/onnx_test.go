@@ -45,6 +45,10 @@ func newTrial(m *engine.Model, d *data.Dataset) trial {
 			values[len(values)-n+j] = v
 		}
 	}
+	for _, gap := range []int{3, 4} {
+		values = append(values, values[:n]...)
+		copy(values[len(values)-gap:], slices.Repeat([]float64{math.NaN()}, gap))
+	}
 	return trial{m, mat.NewDense(len(values)/n, n, values), rows + 5, 1e-9}
 }
 
@@ -72,8 +76,11 @@ func (trial trial) check(t *testing.T, outputs map[string]opened) {
 	worst := 0.0
 	for i := range rows {
 		name, index, got := outputs["class"].Values[i], outputs["class_index"].Values[i], scores[i*classes:][:classes]
-		p, err := m.Predict(t.Context(), data.FromMatrix(trial.x.Slice(i, i+1, 0, n), nil), engine.PredictOptions{})
-		if err != nil {
+		sample := data.FromMatrix(trial.x.Slice(i, i+1, 0, n), nil)
+		sample.Axis = m.Input.Axis
+		p, err := m.Predict(t.Context(), sample, engine.PredictOptions{})
+		must(t, err)
+		if err := p.Reasons[0]; err != nil {
 			if i < trial.good || name != "" || index != "-1" || !math.IsNaN(got[0]) {
 				t.Errorf("row %d is %q, %s, %v, but Predict says: %v", i, name, index, got, err)
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/export/internal/onnx"
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
 // rows is the samples on their way through the preprocessing. An ONNX graph can't fail, so valid
@@ -30,18 +31,50 @@ func (r *rows) requireFinite(v onnx.Value) { r.require(v.Sub(v).Sum(1).Is(0)) }
 
 func (r *rows) requireNotNegative() { r.require(r.x.Least(1).Apply("GreaterOrEqual", r.x.Number(0))) }
 
+// requireMoreThanBaseline tests that the rows before a step were not flat, and that it left more than rounding.
+func (r *rows) requireMoreThanBaseline(before onnx.Value, rounding float64) {
+	magnitude := func(x onnx.Value) onnx.Value { return x.Apply("Abs").Sum(1) }
+	r.require(magnitude(before.Sub(before.Columns(0, 1))).Above(before.Number(0)))
+	r.require(magnitude(r.x).Above(magnitude(before).Scale(rounding)))
+}
+
+// requireNoGap tests that no long run of the needed columns is missing.
+func (r *rows) requireNoGap(needed []bool) {
+	if needed == nil {
+		return
+	}
+	weights := make([]float64, len(needed))
+	for j, is := range needed {
+		if is {
+			weights[j] = 1
+		}
+	}
+	missing := r.x.Number(1).Sub(present(r.x).Count()).Mul(r.x.Doubles(weights))
+	starts := len(needed) - dataset.MostBridged
+	inGap := missing.Columns(0, starts)
+	for shift := 1; shift <= dataset.MostBridged; shift++ {
+		inGap = inGap.Mul(missing.Columns(shift, starts+shift))
+	}
+	r.require(inGap.Sum(1).Is(0))
+}
+
 func (r *rows) preprocess(m *model.Model) error {
 	pipeline, err := prep.New(m.Steps, m.Input)
 	if err != nil {
 		return err
 	}
+	r.requireNoGap(m.Needed())
 	for _, s := range pipeline.Stages() {
 		if !s.TakesMissing {
 			r.requireFinite(r.x)
 		}
+		before := r.x
 		r.x, err = r.step(s)
 		if err != nil {
 			return err
+		}
+		if s.Rounding > 0 {
+			r.requireMoreThanBaseline(before, s.Rounding)
 		}
 	}
 	return nil

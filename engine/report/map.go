@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -102,6 +103,9 @@ func (v *modelView) samplePoints(p *engine.Projection, d *data.Dataset) []figure
 	series[other].Style = figure.Style{Colour: "#b5b5b5"}
 	classOf := v.ClassOf(d.Labels)
 	for _, i := range drawnSamples(p.Samples.Rows, classOf) {
+		if math.IsNaN(p.Samples.At(i, 0)) { // it can't be processed
+			continue
+		}
 		class := other
 		if i < len(classOf) && classOf[i] >= 0 {
 			class = classOf[i]

@@ -9,18 +9,38 @@ import (
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
+// Input describes the columns of a model. Only Count is needed.
+type Input struct {
+	Count int
+	Names []string
+	Axis  []float64
+	// Order is that of the Axis in the training data, and Means has each column's mean there.
+	Order Order
+	Means []float64
+}
+
 // Align gives d in the columns of a model, which has count features and may know their names and
 // axis. Columns are matched by axis, else by name, and by position only where one side has neither.
 // The result is a view that shares d's values.
 func (d *Dataset) Align(features []string, axis []float64, count int) (*Dataset, error) {
+	in := Input{Count: count, Names: features, Axis: axis}
+	if axis != nil {
+		in.Order.Direction = Rising
+	}
+	return Match(d, in)
+}
+
+// Match is Align for a model that knows more of its columns.
+func Match(d *Dataset, in Input) (*Dataset, error) {
 	if err := d.Check(); err != nil {
 		return nil, err
 	}
+	features, axis, count := in.Names, in.Axis, in.Count
 	if count < 1 || features != nil && len(features) != count || axis != nil && len(axis) != count || !Rises(axis) {
 		return nil, fmt.Errorf("a model of %s can't have these %d names and %d axis points",
 			phrase.Count(count, "feature"), len(features), len(axis))
 	}
-	view, note, err := d.match(features, axis, count)
+	view, note, err := d.match(in)
 	if err != nil {
 		if d.Source != "" {
 			err = fmt.Errorf("%s: %w", d.Source, err)
@@ -29,6 +49,7 @@ func (d *Dataset) Align(features []string, axis []float64, count int) (*Dataset,
 	}
 	aligned := *d
 	aligned.Features, aligned.Axis = features, axis
+	aligned.origin.Order = in.Order
 	if view != nil {
 		aligned.X = view.view(d.X)
 	}
@@ -40,7 +61,8 @@ func (d *Dataset) Align(features []string, axis []float64, count int) (*Dataset,
 
 // match gives what turns d's columns into the model's, or nil if they are the same, and a note for
 // the summary.
-func (d *Dataset) match(features []string, axis []float64, count int) (view *Resampler, note string, err error) {
+func (d *Dataset) match(in Input) (view *Resampler, note string, err error) {
+	features, axis, count := in.Names, in.Axis, in.Count
 	_, cols := d.X.Dims()
 	switch {
 	case axis != nil && d.Axis != nil:
@@ -56,10 +78,23 @@ func (d *Dataset) match(features []string, axis []float64, count int) (view *Res
 	case cols != count:
 		err = usage.Errorf("found %s, but the model has %d, and there are no names to match them by; "+
 			"leave columns out with {ignore}", phrase.Count(cols, "feature"), count)
-	case features != nil || axis != nil || d.Features != nil || d.Axis != nil:
-		note = "features matched by position, for want of names"
+	case axis != nil || d.Axis != nil:
+		return d.matchByPosition(in)
+	case features != nil || d.Features != nil:
+		note = byPosition
 	}
 	return nil, note, err
+}
+
+const byPosition = "features matched by position, for want of names"
+
+func (d *Dataset) matchByPosition(in Input) (*Resampler, string, error) {
+	columns, err := d.findColumns(in)
+	if err != nil || slices.IsSorted(columns) {
+		return nil, byPosition, err
+	}
+	view := &Resampler{left: columns, weight: make([]float64, len(columns))}
+	return view, byPosition + ", in the order of the training file", nil
 }
 
 func matchAxis(from, to []float64) (*Resampler, string, error) {
@@ -68,6 +103,9 @@ func matchAxis(from, to []float64) (*Resampler, string, error) {
 	}
 	r, err := NewResampler(from, to)
 	if err != nil {
+		return nil, "", err
+	}
+	if err := CheckGaps(from, to); err != nil {
 		return nil, "", err
 	}
 	interpolates := slices.ContainsFunc(r.weight, func(w float64) bool { return w != 0 })

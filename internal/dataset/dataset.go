@@ -40,6 +40,10 @@ type Origin struct {
 	Numbers []int
 	// Paths has each sample's own file instead, where the source is a folder.
 	Paths []string
+	// Read is set where a reader made the dataset, and not the caller.
+	Read bool
+	// Order is that of the axis in the source.
+	Order Order
 }
 
 // OriginOf gives a dataset's origin for a reader to fill. It is no method, so that users don't see it.

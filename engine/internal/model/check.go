@@ -20,6 +20,7 @@ func (m *Model) Check() error {
 		fits func() bool
 	}{
 		{"settings", m.settingsFit},
+		{"input", m.inputFits},
 		{"classes", m.classesFit},
 		{"local matrices", m.localMatricesFit},
 		{"omega", m.rankFits},

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
-	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/graph"
@@ -28,6 +27,9 @@ type Model struct {
 	LabelName      string
 	Input, Columns prep.Columns
 	Steps          []prep.Step
+	// Order is that of the Input's axis in the training data, and Gaps are where those lacked a run of points.
+	Order dataset.Order
+	Gaps  []dataset.Span
 	// Distance is that of the Config, or the one that stood in for it.
 	Distance                   *graph.Distance
 	PrototypeClasses, MatrixOf []int
@@ -81,24 +83,6 @@ func (m *Model) LearnsMetric() bool { return m.Config.Metric() != graph.Plain }
 // WeighsFeatures reports whether the model has learnt a linear map of the features, whose weights only
 // compare beside the features' deviations.
 func (m *Model) WeighsFeatures() bool { return m.LearnsMetric() && m.Distance.Domain == graph.Real }
-
-// Samples gives a dataset's rows in the model's Columns. It matches them by name or by axis.
-func (m *Model) Samples(d *dataset.Dataset) (source.Samples, error) {
-	aligned, err := d.Align(m.Input.Names, m.Input.Axis, m.Input.Count)
-	if err != nil {
-		return source.Samples{}, err
-	}
-	pipeline, err := prep.New(m.Steps, m.Input)
-	if err != nil {
-		return source.Samples{}, err
-	}
-	raw := source.Raw(aligned)
-	raw.Samples = raw.Then(func(values []float64) error {
-		_, err := source.Inspect(values)
-		return err
-	})
-	return raw.Through(pipeline).Samples, nil
-}
 
 // Handle is embedded in engine.Model. It lets the packages under engine reach the Model behind that,
 // and gives users nothing.

@@ -8,6 +8,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
 )
 
@@ -41,9 +42,11 @@ type header struct {
 }
 
 type columns struct {
-	Count int       `json:"count"`
-	Names []string  `json:"names,omitempty"`
-	Axis  []float64 `json:"axis,omitempty"`
+	Count int            `json:"count"`
+	Names []string       `json:"names,omitempty"`
+	Axis  []float64      `json:"axis,omitempty"`
+	Order dataset.Order  `json:"order,omitzero"`
+	Gaps  []dataset.Span `json:"gaps,omitempty"`
 }
 
 type step struct {

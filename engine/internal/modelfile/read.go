@@ -129,7 +129,9 @@ func (u unread) model() (*model.Model, error) {
 func (h header) model() *model.Model {
 	m := &model.Model{
 		Config: h.Config, Seed: h.Seed, Cost: math.NaN(),
-		Classes: h.Classes, Counts: h.Counts, Positive: h.Positive, LabelName: h.LabelName, Input: prep.Columns(h.Input),
+		Classes: h.Classes, Counts: h.Counts, Positive: h.Positive, LabelName: h.LabelName,
+		Input: prep.Columns{Count: h.Input.Count, Names: h.Input.Names, Axis: h.Input.Axis},
+		Order: h.Input.Order, Gaps: h.Input.Gaps,
 		NoPositive: h.NoPositive,
 		Distance:   graph.DistanceNamed(h.Distance), PrototypeClasses: h.PrototypeClasses, MatrixOf: h.MatrixOf,
 		Arrays: map[string]dense.Matrix{},

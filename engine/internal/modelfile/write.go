@@ -33,7 +33,8 @@ func Write(w io.Writer, m *model.Model) error {
 func headerOf(m *model.Model) header {
 	h := header{
 		Format: format, Version: version, Config: m.Config, Seed: m.Seed,
-		Classes: m.Classes, Counts: m.Counts, Positive: m.Positive, LabelName: m.LabelName, Input: columns(m.Input),
+		Classes: m.Classes, Counts: m.Counts, Positive: m.Positive, LabelName: m.LabelName,
+		Input:      columns{m.Input.Count, m.Input.Names, m.Input.Axis, m.Order, m.Gaps},
 		NoPositive: m.NoPositive,
 		Distance:   m.Distance.Name, PrototypeClasses: m.PrototypeClasses, MatrixOf: m.MatrixOf,
 		Rest: m.Scaling.Whitening.Rest, Variance: m.Number(graph.Variance), Dimension: m.Number(graph.Dimension),

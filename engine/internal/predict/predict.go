@@ -2,8 +2,10 @@
 package predict
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math"
 	"sync"
 
 	"github.com/lvqgpu/lvqgpu/cpu"
@@ -68,7 +70,12 @@ type Result struct {
 	Classes               []int
 	Margins               []float64
 	Scores, Probabilities dense.Matrix
+	// Unusable is nil for a sample that could be processed. Any other has graph.NoClass, and NaN for each number.
+	Unusable []error
 }
+
+// Check gives the error of the first sample that is unusable.
+func (r *Result) Check() error { return cmp.Or(r.Unusable...) }
 
 // Predict classifies some rows of samples that are in the model's Columns. The bias is taken off the
 // positive class's distance.
@@ -90,17 +97,21 @@ func (p *Predictor) Predict(
 		own := rows[first:min(first+atATime, len(rows))]
 		table := borrowTable(atATime, samples.Features)
 		defer spareTables.Put(table)
-		if err := p.fill(table, samples, own); err != nil {
+		if err := p.fill(table, samples, own, result.Unusable[first:]); err != nil {
 			return err
 		}
 		inputs := map[string]*program.Table{graph.Samples: table, graph.Bias: biases}
-		return result.record(first, own, p.evaluator.Tables(&program.Set{Samples: len(own), Inputs: inputs}))
+		result.record(first, own, p.evaluator.Tables(&program.Set{Samples: len(own), Inputs: inputs}))
+		return nil
 	})
 }
 
 func (p *Predictor) newResult(samples int) *Result {
 	byClass := func() dense.Matrix { return dense.Of(make([]float64, samples*p.classes), p.classes) }
-	r := &Result{Classes: make([]int, samples), Margins: make([]float64, samples), Scores: byClass()}
+	r := &Result{
+		Classes: make([]int, samples), Margins: make([]float64, samples), Scores: byClass(),
+		Unusable: make([]error, samples),
+	}
 	if p.probabilities {
 		r.Probabilities = byClass()
 	}
@@ -117,11 +128,15 @@ func borrowTable(rows, features int) *program.Table {
 	return program.NewTable(rows, features, true)
 }
 
-// fill puts the rows, scaled, at the top of the table.
-func (p *Predictor) fill(table *program.Table, samples source.Samples, rows []int) error {
+// fill puts the rows, scaled, at the top of the table, and notes the error of each that can't be processed.
+func (p *Predictor) fill(table *program.Table, samples source.Samples, rows []int, unusable []error) error {
 	x := dense.Matrix{Data: table.F64, Rows: len(rows), Cols: table.Cols, Stride: table.Stride}
 	for i, row := range rows {
-		if err := samples.Read(x.Row(i), row); err != nil {
+		err := samples.Read(x.Row(i), row)
+		if source.IsAboutRow(err) {
+			unusable[i] = err
+			clear(x.Row(i))
+		} else if err != nil {
 			return err
 		}
 	}
@@ -137,12 +152,16 @@ func (p *Predictor) fill(table *program.Table, samples source.Samples, rows []in
 var errNotFinite = errors.New("its distance to a prototype is not finite: its values are far too large")
 
 // record copies the tables, which have a column for each of the rows, to the samples from first on.
-func (r *Result) record(first int, rows []int, tables []*program.Table) error {
+func (r *Result) record(first int, rows []int, tables []*program.Table) {
 	for i, row := range rows {
 		sample := first + i
 		r.Classes[sample] = int(tables[graph.TableClass].F64[i])
-		if r.Classes[sample] == graph.NoClass {
-			return &prep.RowError{Row: row, Err: errNotFinite}
+		if r.Classes[sample] == graph.NoClass && r.Unusable[sample] == nil {
+			r.Unusable[sample] = &prep.RowError{Row: row, Err: errNotFinite}
+		}
+		if r.Unusable[sample] != nil {
+			r.blank(sample)
+			continue
 		}
 		r.Margins[sample] = tables[graph.TableMargin].F64[i]
 		copyColumn(r.Scores.Row(sample), tables[graph.TableScores], i)
@@ -150,7 +169,17 @@ func (r *Result) record(first int, rows []int, tables []*program.Table) error {
 			copyColumn(r.Probabilities.Row(sample), tables[graph.TableProbabilities], i)
 		}
 	}
-	return nil
+}
+
+func (r *Result) blank(sample int) {
+	r.Classes[sample] = graph.NoClass
+	r.Margins[sample] = math.NaN()
+	for class := range r.Scores.Cols {
+		r.Scores.Row(sample)[class] = math.NaN()
+	}
+	if r.Probabilities.Rows > 0 {
+		copy(r.Probabilities.Row(sample), r.Scores.Row(sample))
+	}
 }
 
 func copyColumn(dst []float64, table *program.Table, column int) {

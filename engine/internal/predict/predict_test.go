@@ -59,7 +59,7 @@ func TestPosteriorsFollowBayes(t *testing.T) {
 func TestEvaluationCountsUnknownClassesAsWrong(t *testing.T) {
 	d := data.FromMatrix(mat.NewDense(4, 1, []float64{0, 4, 3, 4}), []string{"a", "b", "a", "c"})
 	e := Must(line(t, engine.Config{Model: "glvq"}).Evaluate(t.Context(), d, engine.PredictOptions{}))
-	if e.Accuracy != 0.5 || e.Unknown["c"] != 1 || e.BalancedAccuracy != 0.75 || e.AUC != 1 {
+	if e.Accuracy != 0.5 || e.Unknown["c"] != 1 || e.BalancedAccuracy != 0.5 || math.Abs(float64(e.AUC)-11.0/12) > 1e-12 {
 		t.Errorf("%+v", e)
 	}
 }

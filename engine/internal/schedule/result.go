@@ -107,7 +107,10 @@ func (r *Result) Predict(ctx context.Context, rows []int) (*predict.Result, erro
 	}
 	r.used.Store(predictor)
 	p, err := predictor.Predict(ctx, r.training.Threads, samples, rows, 0)
-	return p, source.Located(r.data, err)
+	if err != nil {
+		return nil, err
+	}
+	return p, source.Located(r.data, p.Check())
 }
 
 // release passes the predictor's memory on to a later run.
@@ -144,7 +147,10 @@ func (r *Result) Model() (*model.Model, error) {
 	if err := r.training.MeasureImportance(m); err != nil {
 		return nil, err
 	}
-	if !imputes(m.Steps) {
+	m.Order = dataset.AxisOrder(r.data)
+	if imputes(m.Steps) {
+		m.NoteGaps(r.data.X, r.training.Rows)
+	} else {
 		imputing, err := prep.Fit([]prep.Step{{Name: prep.Impute}}, m.Input, r.data.X, r.training.Rows)
 		if err != nil {
 			return nil, err

@@ -244,7 +244,7 @@ func TestBadDataNamesTheCauseAndTheRow(t *testing.T) {
 	WantError(t, fit(zero, "class-weights=x:2"), `no class "x"`)
 	WantError(t, fit(zero, "distance=angle"), "row 7", "all zero")
 	m := Must(engine.Fit(t.Context(), Shapes["tall"], engine.Config{Distance: "kl"}, OnCPU))
-	_, err := m.Predict(t.Context(), negative, engine.PredictOptions{})
+	_, err := m.Classify(t.Context(), MatrixOf(negative))
 	WantError(t, err, "row 5", "negative")
 	_, err = engine.Fit(t.Context(), zero, engine.Config{}, engine.Options{Memory: 1000})
 	WantError(t, err, "needs about", "MB")

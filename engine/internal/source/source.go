@@ -143,9 +143,24 @@ func (r *fallibleRows) Row(dst []float64, i int) {
 // Located puts the file and line in an error about a row.
 func Located(d *dataset.Dataset, err error) error {
 	if bad, ok := errors.AsType[*prep.RowError](err); ok {
-		return fmt.Errorf("%s: %w", d.Place(bad.Row), bad.Err)
+		return &locatedError{d.Place(bad.Row), bad.Err}
 	}
 	return err
+}
+
+type locatedError struct {
+	place string
+	cause error
+}
+
+func (e *locatedError) Error() string { return e.place + ": " + e.cause.Error() }
+func (e *locatedError) Unwrap() error { return e.cause }
+
+// IsAboutRow reports whether an error, Located or not, is that of one row, so that others may do.
+func IsAboutRow(err error) bool {
+	_, bare := errors.AsType[*prep.RowError](err)
+	_, located := errors.AsType[*locatedError](err)
+	return bare || located
 }
 
 // Finite reports whether all values, and their sum, are finite.

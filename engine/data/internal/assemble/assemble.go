@@ -159,6 +159,7 @@ func (a *Assembler) takeFeatures(d *dataset.Dataset) error {
 	}
 	r.Values.KeepSlots(slots)
 	d.Axis = r.Positions
+	dataset.OriginOf(d).Order = r.Order
 	return errors.Join(
 		lexicon.CheckEncoding(d.Features...), lexicon.CheckEncoding(d.IDs...), lexicon.CheckEncoding(d.Groups...))
 }
@@ -182,7 +183,11 @@ func (a *Assembler) finish(d *dataset.Dataset, t *table.Table) error {
 		return usage.Errorf("%s has no group; give it one, or leave the groups out with {ignore}", d.Place(i))
 	}
 	d.X = t.Values.Rows()
+	empty := t.EmptySamples()
+	insertEmptyRows(d, empty)
+	a.samples += len(empty)
 	d.Source = a.source
+	dataset.OriginOf(d).Read = true
 	d.Summary = a.summary(d, t, features)
 	return nil
 }
@@ -196,7 +201,7 @@ func (a *Assembler) usableRows(d *dataset.Dataset, t *table.Table) ([]int, error
 		x.Row(row, i)
 		missing, infinite := scan(row)
 		switch {
-		case infinite >= 0:
+		case infinite >= 0 && !a.o.Predicting():
 			return nil, fmt.Errorf("%s: the value is infinite", t.CellPlace(t.Places[i], a.roles.Features[infinite]))
 		case !a.o.Unlabelled && missing == features:
 			a.withoutValues.add(d.Place(i))

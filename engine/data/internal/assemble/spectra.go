@@ -25,6 +25,7 @@ func (a *Assembler) Spectra(all []*spectrum.Spectrum, format string, notes []str
 		return nil, err
 	}
 	d.Axis = axis
+	dataset.OriginOf(d).Order = spectrum.OrderOf(all)
 	return d, a.finish(d, t)
 }
 

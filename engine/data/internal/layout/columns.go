@@ -21,7 +21,7 @@ func (g *Grid) ReadColumns(each table.Records, n lexicon.Notation, o option.Opti
 	t := &table.Table{RowUnit: "column", ColumnUnit: g.unit, Named: true, Values: table.Store{Float64: o.Float64}}
 	t.Note("samples in columns")
 	key := g.keyColumn()
-	samples, err := g.sampleColumns(key, t)
+	samples, err := g.sampleColumns(key, t, o)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func (g *Grid) ReadColumns(each table.Records, n lexicon.Notation, o option.Opti
 }
 
 // sampleColumns gives the columns that are samples.
-func (g *Grid) sampleColumns(key int, t *table.Table) ([]int, error) {
+func (g *Grid) sampleColumns(key int, t *table.Table, o option.Options) ([]int, error) {
 	var samples []int
 	rows := g.records[g.firstPoint(key):]
 	axis := numbersDown(rows, key)
@@ -54,6 +54,9 @@ func (g *Grid) sampleColumns(key int, t *table.Table) ([]int, error) {
 		case g.textual[j]:
 			t.Note("left out column %d (text)", j+1)
 		case g.isEmptyColumn(j):
+			if o.Predicting() && g.isEmptySampleColumn(j, key) {
+				samples = append(samples, j)
+			}
 		case axis != nil && slices.Equal(numbersDown(rows, j), axis): // the axis again, before each spectrum
 		case axis != nil && slices.ContainsFunc(g.above(j, key), lexicon.IsAxisName):
 			return nil, fmt.Errorf("column %d is a second axis that differs from the first; "+

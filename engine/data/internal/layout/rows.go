@@ -19,6 +19,10 @@ func (g *Grid) StartRows(o option.Options) (*table.Table, table.Record, error) {
 		return nil, table.Record{}, err
 	}
 	t := &table.Table{RowUnit: g.unit, ColumnUnit: "column", Named: names != nil, Values: table.Store{Float64: o.Float64}}
+	if o.Predicting() {
+		body = g.includeEmptySamples(body)
+		t.KeepsEmpty, t.DoubleSpaced = true, g.isDoubleSpaced()
+	}
 	rows := slices.DeleteFunc(slices.Clone(g.records[body:]), func(r table.Record) bool { return g.isComment(r.Cells) })
 	g.classify(rows)
 	for j := range g.filledWidth(names, rows) {

@@ -32,6 +32,9 @@ type Options struct {
 // ModelWidth is the number of features of the model that the samples are for, or 0.
 func (o Options) ModelWidth() int { return max(o.Count, len(o.Features), len(o.Axis)) }
 
+// Predicting reports whether the samples are for a model to classify, so that each row counts, whatever it holds.
+func (o Options) Predicting() bool { return o.Unlabelled && o.ModelWidth() > 0 }
+
 // NamesLabel reports whether a name is a usual one for a label, or the one that the user or the model gave.
 func (o Options) NamesLabel(name string) bool {
 	given := name != "" && (name == o.Label || name == o.LabelName)

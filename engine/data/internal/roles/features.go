@@ -8,6 +8,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/decimal"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -34,9 +35,12 @@ func (r *Roles) ChooseFeatures(labels []string) error {
 		return nil
 	}
 	slices.SortStableFunc(r.Features, func(a, b *table.Column) int { return cmp.Compare(r.Axis[a.Slot], r.Axis[b.Slot]) })
+	var numbers []int
 	for _, c := range r.Features {
 		r.Positions = append(r.Positions, r.Axis[c.Slot])
+		numbers = append(numbers, c.Number)
 	}
+	r.Order = dataset.OrderOf(numbers)
 	return nil
 }
 

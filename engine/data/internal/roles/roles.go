@@ -13,6 +13,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/option"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -25,6 +26,8 @@ type Roles struct {
 	Features         []*table.Column
 	// Positions has that of each feature, if they are points of a spectrum.
 	Positions []float64
+	// Order is that in which the file has those.
+	Order dataset.Order
 
 	o       option.Options
 	leftOut []leftOut

@@ -6,6 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
 // Spectrum is a sample on an axis of its own.
@@ -18,6 +21,8 @@ type Spectrum struct {
 	// Place names it in messages, and Aliases are what a sample sheet may call it. A folder sets both.
 	Place   string
 	Aliases []string
+	// fell is set where Order has reversed the points.
+	fell bool
 }
 
 // Stem gives a file's name without folder and extension, which is the id of a spectrum that has no other.
@@ -31,6 +36,7 @@ func (s *Spectrum) Order() error {
 	if len(s.X) > 1 && s.X[0] > s.X[len(s.X)-1] {
 		slices.Reverse(s.X)
 		slices.Reverse(s.Y)
+		s.fell = true
 	}
 	kept, averaged := 0, 0
 	for i, x := range s.X {
@@ -48,6 +54,17 @@ func (s *Spectrum) Order() error {
 	}
 	s.X, s.Y = slices.Clone(s.X[:kept]), slices.Clone(s.Y[:kept])
 	return nil
+}
+
+// OrderOf gives the order that the files of some spectra agree on, if they do.
+func OrderOf(all []*Spectrum) dataset.Order {
+	switch seq.Count(all, func(s *Spectrum) bool { return s.fell }) {
+	case 0:
+		return dataset.Order{Direction: dataset.Rising}
+	case len(all):
+		return dataset.Order{Direction: dataset.Falling}
+	}
+	return dataset.Order{}
 }
 
 func (s *Spectrum) first() float64 { return s.X[0] }

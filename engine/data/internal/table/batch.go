@@ -10,9 +10,10 @@ import (
 
 // Plan says where each cell of a row goes. Batches share it and don't change it.
 type Plan struct {
-	Notation lexicon.Notation
-	Fields   []Field
-	rowUnit  string
+	Notation   lexicon.Notation
+	Fields     []Field
+	rowUnit    string
+	keepsEmpty bool
 	// numbers and texts count the slots of each kind.
 	numbers, texts int
 }
@@ -22,7 +23,7 @@ type Field struct{ Number, Text int32 }
 
 // Plan numbers the slots of the columns, in which slot 0 so far just marks the numeric ones.
 func (t *Table) Plan(n lexicon.Notation) *Plan {
-	p := &Plan{Notation: n, Fields: make([]Field, len(t.Columns)), rowUnit: t.RowUnit}
+	p := &Plan{Notation: n, Fields: make([]Field, len(t.Columns)), rowUnit: t.RowUnit, keepsEmpty: t.KeepsEmpty}
 	for j, c := range t.Columns {
 		field := Field{NoSlot, NoSlot}
 		if c.Numeric() {
@@ -47,6 +48,7 @@ type Batch struct {
 	values   []float64
 	cells    []string
 	places   []int
+	empty    []EmptyRow
 	// faults has each column's first.
 	faults map[int]Fault
 	shared map[string]string
@@ -63,6 +65,7 @@ func (b *Batch) Rows() int { return len(b.places) }
 // Reset empties the batch, and keeps its memory.
 func (b *Batch) Reset() {
 	b.values, b.cells, b.places = b.values[:0], b.cells[:0], b.places[:0]
+	b.empty = b.empty[:0]
 	b.Comments = 0
 	clear(b.faults)
 }
@@ -99,6 +102,9 @@ func (b *Batch) AddRecord(r Record) error {
 	width, used := len(b.Fields), len(Filled(r.Cells))
 	switch {
 	case used == 0:
+		if b.keepsEmpty {
+			b.empty = append(b.empty, r.AsEmptyRow())
+		}
 		return nil
 	case IsComment(r.Cells[:max(used, min(width, len(r.Cells)))], width):
 		b.Comments++
@@ -152,6 +158,7 @@ func (t *Table) Add(b *Batch) error {
 		}
 	}
 	t.Places = append(t.Places, b.places...)
+	t.Empty = append(t.Empty, b.empty...)
 	t.Comments += b.Comments
 	return t.Values.Add(b.values, b.Rows(), b.numbers)
 }

@@ -34,6 +34,9 @@ type Table struct {
 	UsualLabel *Column
 	// LabelApart is set where the columns of text are arrays of their own, beside a matrix of features.
 	LabelApart bool
+	// Empty has the empty rows, if KeepsEmpty is set. DoubleSpaced says that a blank one follows every row.
+	Empty                    []EmptyRow
+	KeepsEmpty, DoubleSpaced bool
 	// Partial is set where more rows follow.
 	Partial bool
 	// Format, Notes and the number of skipped Comments go into the summary.
@@ -143,7 +146,7 @@ func (t *Table) KeepMetadataAsText(o option.Options) {
 // Clear drops the rows, which a dataset has taken over.
 func (t *Table) Clear() {
 	t.Values = Store{Float64: t.Values.Float64}
-	t.Places = nil
+	t.Places, t.Empty = nil, nil
 	for _, c := range t.Columns {
 		c.Texts = nil
 	}

@@ -134,6 +134,21 @@ func (t *Reader) head() ([]table.Record, error) {
 	return records, nil
 }
 
+// emptyAbove gives the empty rows right above a record of the head. Blank ones count only below a header.
+func (t *Reader) emptyAbove(r table.Record, belowHeader bool) (empty []table.EmptyRow) {
+	_ = t.separator.eachIn(view(t.pending[:r.Offset]), t.line, func(text string, line int) error {
+		record := table.Record{Cells: t.separator.split(text), Line: line}
+		switch row := record.AsEmptyRow(); {
+		case len(table.Filled(record.Cells)) > 0:
+			empty = nil
+		case belowHeader || !row.Blank:
+			empty = append(empty, row)
+		}
+		return nil
+	})
+	return empty
+}
+
 // skipTo drops what precedes a record of the head.
 func (t *Reader) skipTo(r table.Record) {
 	t.pending = t.pending[r.Offset:]

@@ -59,6 +59,9 @@ func read(f *format.File, r format.Request) error {
 		return err
 	}
 	cells.Fill = func(t *table.Table, first table.Record) error {
+		if t.KeepsEmpty {
+			t.Empty = text.emptyAbove(first, t.Named)
+		}
 		text.skipTo(first)
 		return text.eachBatch(t.Plan(cells.Notation), func(b *table.Batch) error {
 			// A full table is held back until more rows have come, so that the last chunk is known as such.

@@ -69,7 +69,10 @@ func read(f *format.File, r format.Request) error {
 	cells.Fill = func(t *table.Table, first table.Record) error {
 		batch := t.Plan(cells.Notation).NewBatch()
 		start, _ := findRow(all, first.Line)
-		for _, row := range all[start:] {
+		for k, row := range all[start:] {
+			if k > 0 || t.Named {
+				t.NoteBlanks(all[start+k-1].Line, row.Line)
+			}
 			if err := t.AddRecord(batch, row); err != nil {
 				return err
 			}
