@@ -2,6 +2,7 @@ package study
 
 import (
 	"github.com/lvqgpu/lvqgpu/internal/memory"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
@@ -40,8 +41,9 @@ func (p *plan) checkMemory() error {
 		need += 2 * 8 * float64(len(splits)) * float64(p.Data.Samples)
 	}
 	if available := memory.Budget(0); need > float64(available) {
-		return usage.Errorf("the results of %d settings on %d splits need about %s of memory, and %s is available: "+
-			"use fewer settings, splits or {inner-folds}", p.cells(), len(splits), memory.Format(need), memory.Format(available))
+		return usage.Errorf("the results of %s on %s need about %s of memory, and %s is available: "+
+			"use fewer settings, splits or {inner-folds}",
+			phrase.Count(p.cells(), "setting"), phrase.Count(len(splits), "split"), memory.Format(need), memory.Format(available))
 	}
 	return nil
 }

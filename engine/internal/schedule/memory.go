@@ -42,6 +42,13 @@ func (s *Scheduler) cutIntoBatches(runs []*plannedRun) []batch {
 	return batches
 }
 
+func (s *Scheduler) setBudget() {
+	// One run's garbage is still there when the next allocates, and the gaps that it leaves need not fit.
+	// Those cost the machine nothing, but they count against a limit on the address space.
+	s.budget = min(memory.Budget(s.options.Memory), memory.Headroom()/8*3)
+	s.room = max(s.budget, memory.Budget(0))
+}
+
 // memory is the most bytes that runs may take.
 func (s *Scheduler) memory() int64 { return min(s.budget, s.room-s.storedBytes) }
 

@@ -17,7 +17,6 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/device"
-	"github.com/lvqgpu/lvqgpu/internal/memory"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -66,8 +65,7 @@ func New(d *dataset.Dataset, o Options) (*Scheduler, error) {
 		return nil, err
 	}
 	s := &Scheduler{data: d, options: o, preparations: map[string]*preparation{}}
-	s.budget = memory.Budget(o.Memory)
-	s.room = max(s.budget, memory.Budget(0))
+	s.setBudget()
 	if err := s.findClasses(); err != nil {
 		return nil, err
 	}
