@@ -9,12 +9,13 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
-// Fit trains one model on all samples.
+// Fit trains one model on all samples, but for a few that can't be processed: see NewTrainerFor.
 func Fit(ctx context.Context, d *data.Dataset, c Config, o Options) (*Model, error) {
-	t, err := NewTrainer(d, o)
+	t, err := NewTrainerFor(ctx, d, []Config{c}, o)
 	if err != nil {
 		return nil, err
 	}
@@ -38,6 +39,9 @@ type Trainer struct {
 	NoPositive bool
 	// Seconds adds up the wall time from the data to the trained parameters, over all calls.
 	Seconds float64
+	// Data has the samples, and Rows gives each one's row in the dataset that the Trainer was made for.
+	Data *data.Dataset
+	Rows []int
 
 	scheduler *schedule.Scheduler
 	seed      uint64
@@ -73,17 +77,30 @@ func NewTrainer(d *data.Dataset, o Options) (*Trainer, error) {
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
-	s, err := schedule.New(d, schedule.Options{
-		Precision: o.Precision, Threads: o.threads(), Memory: o.Memory, Positive: o.Positive,
-		Progress: o.Progress, Open: o.open,
-	})
+	s, err := schedule.New(d, o.forScheduler())
 	if err != nil {
 		return nil, err
 	}
+	return newTrainer(s, schedule.Usable{Data: d, Rows: source.Every(len(s.ClassOf))}, o), nil
+}
+
+func (o Options) forScheduler() schedule.Options {
+	return schedule.Options{
+		Precision: o.Precision, Threads: o.threads(), Memory: o.Memory, Positive: o.Positive,
+		Progress: o.Progress, Open: o.open,
+	}
+}
+
+func newTrainer(s *schedule.Scheduler, usable schedule.Usable, o Options) *Trainer {
 	if s.Missing {
 		o.notice("missing values are filled with the training rows' means")
 	}
-	return &Trainer{s.Classes, s.ClassOf, s.Positive, s.NoPositive, s.Elapsed.Seconds(), s, o.Seed}, nil
+	t := &Trainer{
+		Classes: s.Classes, ClassOf: s.ClassOf, Positive: s.Positive, NoPositive: s.NoPositive,
+		Seconds: s.Elapsed.Seconds(), Data: usable.Data, Rows: usable.Rows, scheduler: s, seed: o.Seed,
+	}
+	t.noticeDecisiveColumns(o)
+	return t
 }
 
 // Close lets go of what the Trainer has cached. A GPU stays open for the next one, until the process ends.

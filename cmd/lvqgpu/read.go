@@ -17,7 +17,7 @@ import (
 func dataFlags(c *cobra.Command) *data.Options {
 	o, f := &data.Options{}, c.Flags()
 	f.StringVar(&o.Label, "label", "", "`column` of the classes, by name or 1-based number")
-	f.StringVar(&o.Group, "group", "", "`column` that ties replicates together")
+	f.StringVar(&o.Group, "group", "", "`column` that ties replicates together, or none for independent rows")
 	f.StringVar(&o.ID, "id", "", "`column` that names the samples")
 	f.StringSliceVar(&o.Ignore, "ignore", nil, "`columns` to leave out, such as age,3-5")
 	f.StringSliceVar(&o.Keep, "keep", nil, "`columns` that are features although they look like an id or metadata")

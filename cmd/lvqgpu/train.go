@@ -42,7 +42,7 @@ func trainCommand() *cobra.Command {
 				return err
 			}
 		}
-		trainer, err := engine.NewTrainer(d, options)
+		trainer, err := engine.NewTrainerFor(c.Context(), d, []engine.Config{config}, options)
 		if err != nil {
 			return err
 		}

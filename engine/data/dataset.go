@@ -24,6 +24,9 @@ import (
 //	Files     []string  // every file that was read, so that no output replaces one of them
 //	Summary   string    // one line on how the source was read, and what was left out
 //
+// A study keeps together the rows of a group, those of one id if a literal has no Groups, and exact copies among
+// wide rows. The field Independent, a bool, turns all that off.
+//
 // Its methods:
 //
 //	// Check returns an error for a nil, empty or ragged dataset, and for a field of the wrong length.

@@ -14,7 +14,8 @@ type Options struct {
 	// Label is the column of classes. In a .npz or .mat file it names an array, and in a folder a
 	// level of subfolders.
 	Label string
-	// Group is the column that ties replicates together. By default it is one named "group".
+	// Group is the column that ties replicates together. By default it is one named "group", or one that
+	// names the specimen and repeats. NoGroups takes the samples as independent.
 	Group string
 	// ID is the column that names the samples.
 	ID string
@@ -59,6 +60,9 @@ type Options struct {
 	// is the name of the field.
 	Spell func(setting string) string
 }
+
+// NoGroups is the Group of samples that are independent, although their ids or values repeat.
+const NoGroups = "none"
 
 func (o Options) check() error {
 	for _, choice := range []struct {

@@ -62,6 +62,10 @@ func read(source string, o Options, chunked bool, each func(*Dataset) error) err
 	if err := o.check(); err != nil {
 		return err
 	}
+	independent := o.Group == NoGroups
+	if independent {
+		o.Group = ""
+	}
 	r := &reading{name: source, each: each}
 	if source == "-" {
 		r.name = "standard input"
@@ -78,6 +82,7 @@ func read(source string, o Options, chunked bool, each func(*Dataset) error) err
 		r.files = []string{o.LabelsFile}
 	}
 	r.assembler = assemble.New(r.name, sheet, r.request.Options)
+	r.assembler.Independent = independent
 	err := r.open(source)
 	if r.stopped != nil || err == nil {
 		return r.stopped

@@ -13,6 +13,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/study"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
@@ -115,7 +116,7 @@ func Run(ctx context.Context, s Spec, o engine.Options) (*Comparison, error) {
 	}
 	e := &experiment{Spec: s, options: o, usersData: len(s.Data) > 0}
 	if !e.usersData {
-		d, err := data.Read("example:"+s.Name, data.Options{Spell: o.Spell})
+		d, err := data.Read("example:"+s.Name, data.Options{Group: data.NoGroups, Spell: o.Spell})
 		if err != nil {
 			return nil, err
 		}
@@ -153,7 +154,9 @@ type experiment struct {
 // holdOut gives the table of some settings on random splits of 90 to 10.
 func (e *experiment) holdOut(ctx context.Context, settings []engine.Config, splits int) (*study.Result, error) {
 	spec := study.Spec{Settings: settings, Splits: splits, TestFraction: 0.1, NoNested: true}
-	return study.Run(ctx, e.Data[0], spec, e.options)
+	d := *e.Data[0]
+	d.Independent = dataset.NamedGroups(&d) == nil // the papers split row by row
+	return study.Run(ctx, &d, spec, e.options)
 }
 
 func (e *experiment) splits() int { return cmp.Or(e.Splits, DefaultSplits) }

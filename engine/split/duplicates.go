@@ -16,6 +16,20 @@ func Duplicates(x dataset.Rows) int {
 	if (&dataset.Dataset{X: x}).Check() != nil {
 		return 0
 	}
+	return countRepeats(firstEqual(x))
+}
+
+func countRepeats(first []int) (count int) {
+	for row, earlier := range first {
+		if earlier != row {
+			count++
+		}
+	}
+	return count
+}
+
+// firstEqual gives for each row the first that equals it, which may be itself.
+func firstEqual(x dataset.Rows) []int {
 	rows, cols := x.Dims()
 	values := make([]float64, cols)
 	encode := func(dst []byte, row int) []byte {
@@ -32,15 +46,16 @@ func Duplicates(x dataset.Rows) int {
 	}
 	current, other := make([]byte, 8*cols), make([]byte, 8*cols)
 	seed, seen := maphash.MakeSeed(), make(map[uint64][]int, rows)
-	count := 0
+	first := make([]int, rows)
 	for row := range rows {
 		hash := maphash.Bytes(seed, encode(current, row))
 		isSame := func(earlier int) bool { return bytes.Equal(current, encode(other, earlier)) }
-		if slices.ContainsFunc(seen[hash], isSame) {
-			count++
+		if k := slices.IndexFunc(seen[hash], isSame); k >= 0 {
+			first[row] = seen[hash][k]
 		} else {
+			first[row] = row
 			seen[hash] = append(seen[hash], row)
 		}
 	}
-	return count
+	return first
 }

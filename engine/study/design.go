@@ -14,11 +14,11 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/split"
 )
 
-func describeData(d *data.Dataset, t *engine.Trainer, groups int) Data {
+func describeData(d *data.Dataset, t *engine.Trainer, groups, duplicates int) Data {
 	samples, features := d.X.Dims()
 	return Data{
 		Source: d.Source, Summary: d.Summary, SHA256: hashData(d), Samples: samples, Features: features, Groups: groups,
-		Duplicates: split.Duplicates(d.X), Classes: t.Classes, Positive: positiveOf(t), ClassOf: t.ClassOf, IDs: d.IDs,
+		Duplicates: duplicates, Classes: t.Classes, Positive: positiveOf(t), ClassOf: t.ClassOf, IDs: d.IDs,
 	}
 }
 

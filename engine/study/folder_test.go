@@ -140,9 +140,10 @@ func TestAFolderOfAnotherStudyIsRefused(t *testing.T) {
 
 func TestAStudyThatNeverBeganIsReplaced(t *testing.T) {
 	d, spec := smallStudy(t.TempDir())
-	rowsOf(d)[3][0] = -1
-	_, err := Run(t.Context(), d, Spec{Settings: []engine.Config{{Distance: "kl"}}, Dir: spec.Dir}, onCPU)
-	wantError(t, err, "negative")
+	rowsOf(d)[3][0] = 1e200
+	_, err := Run(t.Context(), d, Spec{Dir: spec.Dir}, onCPU)
+	wantError(t, err, "too large")
+	rowsOf(d)[3][0] = 1
 	mustRun(t, d, spec, onCPU)
 }
 

@@ -42,8 +42,13 @@ type labelling struct {
 	splits  []split.Split
 }
 
-func newPlan(d *data.Dataset, t *engine.Trainer, spec Spec, o engine.Options) (*plan, error) {
-	samples, err := split.New(t.ClassOf, d.Groups)
+func newPlan(whole *data.Dataset, t *engine.Trainer, spec Spec, o engine.Options) (*plan, error) {
+	d := t.Data
+	ties, err := spec.tiesOf(d)
+	if err != nil {
+		return nil, err
+	}
+	samples, err := split.New(t.ClassOf, ties.Groups)
 	if err != nil {
 		return nil, err
 	}
@@ -51,16 +56,22 @@ func newPlan(d *data.Dataset, t *engine.Trainer, spec Spec, o engine.Options) (*
 	if defaultSplits {
 		spec = spec.withDefaultSplits(samples.Groups())
 	}
-	p := &plan{options: o, groups: d.Groups, details: spec.Details || spec.Dir != ""}
-	if p.splitter, err = spec.splitter(len(t.ClassOf), samples.Groups() < len(t.ClassOf), o.Seed); err != nil {
+	p := &plan{options: o, groups: ties.Groups, details: spec.Details || spec.Dir != ""}
+	p.noticeDuplicates(ties, len(t.ClassOf))
+	given, err := spec.givenSplits(whole, t.Rows)
+	if err == nil && spec.FoldsFrom != "" {
+		err = p.separate(given, samples)
+	}
+	if err != nil {
 		return nil, err
 	}
+	p.splitter = spec.splitter(given, samples.Groups() < len(t.ClassOf), o.Seed)
 	if p.truth, err = p.label(t.ClassOf); err != nil {
 		return nil, err
 	}
 	p.manifest = manifest{Format: folderFormat, FormatVersion: folderVersion, Command: spec.Command, Design: Design{
 		Version: engine.Version(), Seed: o.Seed, Precision: cmp.Or(o.Precision, "auto"),
-		Data:     describeData(d, t, samples.Groups()),
+		Data:     describeData(d, t, samples.Groups(), ties.Duplicates),
 		Splits:   describeSplits(p.splitter.description, p.truth.splits, t.ClassOf),
 		SelectBy: cmp.Or(spec.SelectBy, criteria[0]), Permutations: spec.Permutations,
 	}}
@@ -74,11 +85,18 @@ func newPlan(d *data.Dataset, t *engine.Trainer, spec Spec, o engine.Options) (*
 		p.notice("splits: %s (the default; {splits}, {folds}, {leave-one-out} and {folds-from} choose others)",
 			p.Splits.Description)
 	}
-	if p.Data.Duplicates > 0 {
-		p.notice("exact duplicates of an earlier row: %d of %d; "+
-			"if they are replicates, {group} keeps them on one side of each split", p.Data.Duplicates, p.Data.Samples)
-	}
 	return p, p.planRelevances(d)
+}
+
+func (p *plan) noticeDuplicates(ties split.Ties, samples int) {
+	switch {
+	case ties.Copies > 0:
+		p.notice("exact duplicates of an earlier row: %d of %d; "+
+			"each is in one group with that row ({group} none turns this off)", ties.Copies, samples)
+	case ties.Duplicates > 0 && ties.Groups == nil:
+		p.notice("exact duplicates of an earlier row: %d of %d; "+
+			"if they are replicates, {group} keeps them on one side of each split", ties.Duplicates, samples)
+	}
 }
 
 func (p *plan) notice(format string, args ...any) {

@@ -1,11 +1,9 @@
 package study
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/split"
@@ -49,27 +47,19 @@ func (s Spec) withDefaultSplits(groups int) Spec {
 	return s
 }
 
-func (s Spec) splitter(samples int, grouped bool, seed uint64) (splitter, error) {
+func (s Spec) splitter(given []split.Split, grouped bool, seed uint64) splitter {
 	keeping := ""
 	if grouped {
 		keeping = ", groups kept whole"
 	}
+	asGiven := func(*split.Samples) ([]split.Split, error) { return given, nil }
 	switch {
 	case s.Given != nil:
-		return splitter{phrase.Count(len(s.Given), "split") + " as given", func(*split.Samples) ([]split.Split, error) {
-			return s.Given, checkGiven(s.Given, samples)
-		}}, nil
+		return splitter{phrase.Count(len(given), "split") + " as given", asGiven}
 	case s.FoldsFrom != "":
-		text, err := os.ReadFile(s.FoldsFrom)
-		return splitter{"cross-validation on given folds", func(all *split.Samples) ([]split.Split, error) {
-			splits, err := all.Given(bytes.NewReader(text))
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", s.FoldsFrom, err)
-			}
-			return splits, nil
-		}}, err
+		return splitter{"cross-validation on given folds", asGiven}
 	case s.LeaveOneOut:
-		return splitter{"leave-one-out" + keeping, (*split.Samples).LeaveOneOut}, nil
+		return splitter{"leave-one-out" + keeping, (*split.Samples).LeaveOneOut}
 	case s.Folds != 0 || s.Repeats != 0:
 		folds, repeats := cmp.Or(s.Folds, DefaultFolds), cmp.Or(s.Repeats, DefaultRepeats)
 		description := fmt.Sprintf("%d-fold stratified cross-validation%s", folds, keeping)
@@ -78,14 +68,14 @@ func (s Spec) splitter(samples int, grouped bool, seed uint64) (splitter, error)
 		}
 		return splitter{description, func(all *split.Samples) ([]split.Split, error) {
 			return all.KFold(folds, repeats, seed)
-		}}, nil
+		}}
 	}
 	count, fraction := cmp.Or(s.Splits, DefaultSplits), cmp.Or(s.TestFraction, DefaultTestFraction)
 	description := fmt.Sprintf("%s with %.4g%% for testing%s",
 		phrase.Count(count, "stratified random split"), 100*fraction, keeping)
 	return splitter{description, func(all *split.Samples) ([]split.Split, error) {
 		return all.HoldOut(count, fraction, seed)
-	}}, nil
+	}}
 }
 
 func checkGiven(splits []split.Split, samples int) error {

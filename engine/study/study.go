@@ -22,11 +22,11 @@ func Run(ctx context.Context, d *data.Dataset, spec Spec, o engine.Options) (r *
 	w := &worker{store: inMemory{}}
 	forTrainer := o
 	forTrainer.Progress = w.progress
-	if w.trainer, err = engine.NewTrainer(d, forTrainer); err != nil {
+	if w.trainer, err = engine.NewTrainerFor(ctx, d, spec.Settings, forTrainer); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, w.trainer.Close()) }()
-	w.learners = append([]Learner{lvq{w.trainer}}, spec.Learners...)
+	w.learners = append([]Learner{lvq{w.trainer}}, spec.learnersFor(d, w.trainer.Rows)...)
 	if w.plan, err = newPlan(d, w.trainer, spec, o); err != nil {
 		return nil, err
 	}

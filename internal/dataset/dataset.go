@@ -21,6 +21,8 @@ type Dataset struct {
 	Axis []float64
 	// Labels, IDs and Groups have an entry per sample. Each is optional. An empty label means unknown.
 	Labels, IDs, Groups []string
+	// Independent takes the samples as unrelated, although groups, ids or rows repeat.
+	Independent bool
 	// LabelName is the name of the column that Labels came from, if it had one.
 	LabelName string
 	// Source names the file, for messages.
@@ -44,10 +46,23 @@ type Origin struct {
 	Read bool
 	// Order is that of the axis in the source.
 	Order Order
+	// GroupsFound is set where the groups are a column that repeats, and that nobody named as the group.
+	// GroupsInDoubt asks which column names the specimens, where the reader can't tell, and HadGroups says
+	// whether it gave some all the same.
+	GroupsFound, HadGroups bool
+	GroupsInDoubt          error
 }
 
 // OriginOf gives a dataset's origin for a reader to fill. It is no method, so that users don't see it.
 func OriginOf(d *Dataset) *Origin { return &d.origin }
+
+// NamedGroups gives the groups that the user has called so, or nil.
+func NamedGroups(d *Dataset) []string {
+	if d.Independent || d.origin.GroupsFound {
+		return nil
+	}
+	return d.Groups
+}
 
 // Place names sample i for a message: the file, the line or row, and the id where there is one.
 func (d *Dataset) Place(i int) string {

@@ -2,6 +2,7 @@ package schedule_test
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -230,8 +231,12 @@ func TestBadDataNamesTheCauseAndTheRow(t *testing.T) {
 		return data.FromMatrix(x, Shapes["tall"].Labels)
 	}
 	fit := func(d *data.Dataset, flags string) error {
-		_, err := engine.Fit(t.Context(), d, Configs(flags)[0], OnCPU)
-		return err
+		trainer, err := engine.NewTrainer(d, OnCPU) // unlike Fit, it leaves no row out
+		if err != nil {
+			return err
+		}
+		_, err = trainer.FitAll(t.Context(), Configs(flags)[0])
+		return cmp.Or(err, trainer.Close())
 	}
 	negative, zero := with(func(x *mat.Dense) { x.Set(4, 2, -0.1) }), with(func(x *mat.Dense) { clear(x.RawRowView(6)) })
 	WantError(t, fit(negative, "distance=renyi"), "row 5", "feature 3 is negative")

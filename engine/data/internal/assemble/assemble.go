@@ -21,14 +21,18 @@ import (
 
 // Assembler makes the dataset of one source, or one of each of its chunks.
 type Assembler struct {
+	// Independent takes the samples as unrelated, whatever repeats.
+	Independent bool
+
 	source string
 	o      option.Options
 	// sheet is the content of the file of labels, or nil. howJoined says how it met the samples.
 	sheet     *samplesheet.Sheet
 	howJoined string
 	// roles are settled by the first chunk. Spectra have none.
-	roles   *roles.Roles
-	speller speller
+	roles    *roles.Roles
+	speller  speller
+	grouping grouping
 	// These count over all chunks.
 	samples, missingValues       int
 	withoutLabels, withoutValues excluded
@@ -86,6 +90,7 @@ func (a *Assembler) Table(t *table.Table) (*dataset.Dataset, error) {
 		return nil, err
 	}
 	if firstChunk {
+		a.findSpecimens(d)
 		if err := r.ChooseFeatures(d.Labels); err != nil {
 			return nil, err
 		}
@@ -137,6 +142,7 @@ func (a *Assembler) joinSheet(d *dataset.Dataset, samples samplesheet.Samples) e
 		return usage.Errorf("{labels} %s: %w", a.o.LabelsFile, err)
 	}
 	a.howJoined = joined.How
+	a.grouping.ofSheet = joined.Descriptions
 	d.LabelName = joined.LabelName
 	if joined.Groups != nil {
 		d.Groups = joined.Groups
@@ -179,7 +185,8 @@ func (a *Assembler) finish(d *dataset.Dataset, t *table.Table) error {
 		t.Values.KeepRows(usable)
 		keepSamples(d, usable)
 	}
-	if i := slices.IndexFunc(d.Groups, lexicon.IsUnknown); i >= 0 && !a.o.Unlabelled {
+	a.settleGroups(d)
+	if i := slices.IndexFunc(d.Groups, lexicon.IsUnknown); i >= 0 && !a.o.Unlabelled && a.grouping.found == nil {
 		return usage.Errorf("%s has no group; give it one, or leave the groups out with {ignore}", d.Place(i))
 	}
 	d.X = t.Values.Rows()

@@ -19,6 +19,7 @@ func (a *Assembler) Spectra(all []*spectrum.Spectrum, format string, notes []str
 	if err := a.labelSpectra(d, all); err != nil {
 		return nil, err
 	}
+	a.findSpecimens(d)
 	t := &table.Table{Format: format, Notes: notes, Values: table.Store{Float64: a.o.Float64}}
 	axis, err := spectrum.OntoOneAxis(all, a.o.Axis, t, d.Place)
 	if err != nil {

@@ -29,7 +29,9 @@ func (a *Assembler) summary(d *dataset.Dataset, t *table.Table, features int) st
 		say("no labels")
 	}
 	if r := a.roles; r != nil {
-		parts = append(parts, role(t, "label", r.Label), role(t, "id", r.ID), role(t, "group", r.Group), r.LeftOut())
+		parts = append(parts, role(t, "label", r.Label), role(t, "id", r.ID), a.groupNote(), r.LeftOut())
+	} else {
+		parts = append(parts, a.groupNote())
 	}
 	parts = append(parts, a.speller.note, a.withoutLabels.note("a label"), a.withoutValues.note("values"))
 	if a.missingValues > 0 {

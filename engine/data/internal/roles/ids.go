@@ -20,6 +20,7 @@ const (
 
 // offerID makes a column the id unless there is one as good. The lesser one is left out.
 func (r *Roles) offerID(c *table.Column, rank int) {
+	r.offered[c] = rank
 	if rank <= r.idRank {
 		r.leave(c, "an id")
 		return

@@ -33,6 +33,8 @@ type Roles struct {
 	leftOut []leftOut
 	// idRank is how sure the id is: a row number gives way to a real id.
 	idRank int
+	// offered has the rank of each column that might have been the id.
+	offered map[*table.Column]int
 	// byModel is set where the model has named the features.
 	byModel bool
 }
@@ -45,7 +47,7 @@ type leftOut struct {
 
 // Start gives the roles that the options name, and finds the axis and the ids.
 func Start(t *table.Table, o option.Options) (*Roles, error) {
-	r := &Roles{Table: t, o: o}
+	r := &Roles{Table: t, o: o, offered: map[*table.Column]int{}}
 	for _, step := range []func() error{r.followOptions, r.markAxis, r.markIDs} {
 		if err := step(); err != nil {
 			return nil, err
@@ -57,7 +59,7 @@ func Start(t *table.Table, o option.Options) (*Roles, error) {
 // OfSampleSheet finds the label and the group among the undecided columns of a sample sheet. The
 // user may have named either.
 func OfSampleSheet(t *table.Table, label, group string) (*Roles, error) {
-	r := &Roles{Table: t, o: option.Options{Label: label, Group: group}}
+	r := &Roles{Table: t, o: option.Options{Label: label, Group: group}, offered: map[*table.Column]int{}}
 	if err := r.followOptions(); err != nil {
 		return nil, err
 	}

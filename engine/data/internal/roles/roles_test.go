@@ -66,7 +66,7 @@ func TestColumnRoles(t *testing.T) {
 		{"x,y,kind", "fow", data.Options{}, "30x2 label=a"},
 		{"a,sex,y", "fsk", data.Options{}, "30x1 label=1"},
 		{"X,a,b,class", "nffw", data.Options{}, "30x2 label=a id=1"},
-		{"Unnamed: 0,patientID,a,b,class", "ngffw", data.Options{}, "30x2 label=a id=0"},
+		{"Unnamed: 0,patientID,a,b,class", "ngffw", data.Options{}, "30x2 label=a id=0 group=0"},
 		{"a,lipid,refractive index,NO,class", "fccfw", data.Options{}, "30x4 label=a"},
 		{"batch,a,b,empty,class", "bffew", data.Options{}, "30x2 label=a"},
 		{"serial,a,b,class", "uffw", data.Options{}, "!--id serial|--keep serial"},

@@ -36,6 +36,8 @@ type Joined struct {
 	// Labels and Groups have each sample's cell, which is empty if it has no row. Groups may be nil.
 	Labels, Groups []string
 	LabelName      string
+	// Descriptions has the sheet's other columns.
+	Descriptions []roles.Description
 	// How says how the rows were matched, and which column has the labels.
 	How string
 }
@@ -57,6 +59,10 @@ func (s *Sheet) Join(samples Samples, o option.Options) (*Joined, error) {
 	joined := &Joined{Labels: s.cells(r.Label, m.rows), LabelName: r.Label.Name, How: "by id"}
 	if r.Group != nil {
 		joined.Groups = s.cells(r.Group, m.rows)
+	}
+	for _, c := range r.Where(func(c *table.Column) bool { return c != r.Label && c != r.Group }) {
+		described := roles.Description{Column: c, Title: r.Title(c), Cells: s.cells(c, m.rows)}
+		joined.Descriptions = append(joined.Descriptions, described)
 	}
 	if m.key == none {
 		joined.How = "in their order"

@@ -1,0 +1,55 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
+	"github.com/lvqgpu/lvqgpu/engine/internal/screen"
+	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
+)
+
+// NewTrainerFor is NewTrainer for the samples that all of some settings can process. It leaves a few others out,
+// and names them in a notice; more than a tenth are an error. Runs count the rows of the Trainer's Data.
+func NewTrainerFor(ctx context.Context, d *data.Dataset, configs []Config, o Options) (_ *Trainer, err error) {
+	defer parallel.Recover(&err)
+	if err := o.Check(); err != nil {
+		return nil, err
+	}
+	list := make([]settings.Config, len(configs))
+	for i, c := range configs {
+		list[i] = settings.Config(c)
+	}
+	s, usable, err := schedule.NewFor(ctx, d, list, o.forScheduler())
+	if err != nil {
+		return nil, err
+	}
+	if left := len(usable.Refusals); left > 0 {
+		o.notice("%v", usage.LeftOut(usable.Refusals))
+		usable.Data.Summary += fmt.Sprintf("; left out %s that can't be processed (first: %s)",
+			phrase.Count(left, "sample"), usage.Spell(o.Spell, usable.Refusals[0]))
+	}
+	return newTrainer(s, usable, o), nil
+}
+
+// noticeDecisiveColumns names the features that may be the label in disguise.
+func (t *Trainer) noticeDecisiveColumns(o Options) {
+	if o.Notice == nil {
+		return
+	}
+	for _, found := range screen.DecisiveColumns(t.Data.X, t.ClassOf, len(t.Classes)) {
+		name := fmt.Sprint("feature ", found.Column+1)
+		switch {
+		case t.Data.Features != nil:
+			name = phrase.Quote(t.Data.Features[found.Column])
+		case t.Data.Axis != nil:
+			name = fmt.Sprint("the feature at ", t.Data.Axis[found.Column])
+		}
+		o.notice("%s alone decides the class of %d of %d samples; if the label was made from it, or it from the label, "+
+			"leave it out with {ignore}", name, found.Right, len(t.ClassOf))
+	}
+}
