@@ -14,7 +14,7 @@ import (
 var Tunings = []kernels.Tuning{
 	{},
 	{Schedule: kernels.Wide}, {Schedule: kernels.Resident},
-	{PlainProducts: true}, {PlainProducts: true, WarpRows: 64, WarpCols: 32},
+	{PlainProducts: true}, {PlainProducts: true, WarpRows: 32, WarpCols: 64},
 	{TileRows: 64}, {TileRows: 64, TileCols: 64, WarpCols: 32}, {Stages: 2}, {Stages: 4},
 	{ProductBlocks: 256}, {StripSamples: 64},
 	{Threads: 128}, {Threads: 512}, {Registers: 64}, {Registers: 128},

@@ -169,6 +169,22 @@ func TestRunsOfDifferentLengthsAndSets(t *testing.T) {
 	}
 }
 
+func TestTilesFitAnOldCardAndChangeNoBit(t *testing.T) {
+	standin.Use(t)
+	t.Setenv("STANDIN_CAPABILITY", "75")
+	for _, float64s := range []bool{false, true} {
+		training := check.NewTraining("gmlvq", check.Size{Samples: 70, Features: 130, Classes: 2, PerClass: 1, Rank: 40},
+			float64s, graph.Training{Optimizer: graph.SGD})
+		training.Runs, training.Epochs, training.Rate = []int{0, 1}, 1, 0.1
+		t.Setenv("STANDIN_SHARED", "")
+		want := train(t, training, open(t, Wide))
+		t.Setenv("STANDIN_SHARED", fmt.Sprint(48<<10))
+		if got := train(t, training, open(t, Wide)); !reflect.DeepEqual(got, want) {
+			t.Errorf("float64 %v: off by %g", float64s, check.Difference(got[0], want[0]))
+		}
+	}
+}
+
 func TestMatricesThatDoNotFitOnChipChangeNoBit(t *testing.T) {
 	standin.Use(t)
 	size := check.Size{Samples: 9, Features: 300, Classes: 2, PerClass: 1, Rank: 4}
@@ -178,5 +194,31 @@ func TestMatricesThatDoNotFitOnChipChangeNoBit(t *testing.T) {
 	t.Setenv("STANDIN_SHARED", fmt.Sprint(48<<10))
 	if got := train(t, training, open(t, cudac.Resident)); !reflect.DeepEqual(got, want) {
 		t.Errorf("off by %g", check.Difference(got[0], want[0]))
+	}
+}
+
+// With many samples the wide schedule works in strips, and with many features it finishes products in place.
+func TestEveryModelTrainsAsOnTheCPUWhenLarge(t *testing.T) {
+	standin.Use(t)
+	b, every := open(t, Wide), 9
+	switch {
+	case *exhaustive:
+		every = 1
+	case testing.Short():
+		every = 40
+	}
+	for shift, size := range []check.Size{
+		{Samples: 530, Features: 45, Classes: 3, PerClass: 2, Rank: 7},
+		{Samples: 70, Features: 700, Classes: 3, PerClass: 1, Rank: 17},
+	} {
+		for i, training := range check.Trainings(size, true, shift) {
+			training.Runs, training.Epochs = []int{0, 1}, 4
+			if training.Batch > 0 {
+				training.Batch = 30
+			}
+			if i%every == 0 {
+				requireLikeCPU(t, training, b)
+			}
+		}
 	}
 }

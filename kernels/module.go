@@ -7,6 +7,7 @@ import (
 	"runtime"
 
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/kernels/internal/cudac"
 	"github.com/lvqgpu/lvqgpu/kernels/internal/driver"
 )
@@ -55,6 +56,7 @@ func (b *Backend) build(ctx context.Context, t task, g *gpu, cores int) (*build,
 
 func (b *build) compile(key buildKey, g *gpu, cores int, cold bool) {
 	defer close(b.done)
+	defer parallel.Recover(&b.err)
 	b.Module = cudac.Generate(key.program, key.options)
 	if cold {
 		b.images, b.err = g.compiler.CompileAll(b.Sources(cores), g.target)

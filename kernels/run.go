@@ -146,7 +146,8 @@ func (b *Backend) share(ctx context.Context, gpus []*gpu, tasks []task) (able []
 
 // work trains a task, and removes from it the runs that are done. A small one is a single batch beside
 // other lanes' batches. A large one has the GPU to itself, batch by batch.
-func (b *Backend) work(ctx context.Context, g *gpu, t *task) error {
+func (b *Backend) work(ctx context.Context, g *gpu, t *task) (err error) {
+	defer parallel.Recover(&err)
 	built, err := b.build(ctx, *t, g, 1)
 	if err = cmp.Or(err, g.limitModules()); err != nil {
 		return err

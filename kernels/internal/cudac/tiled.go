@@ -64,26 +64,35 @@ func (t tileShape) threads() int { return t.rows / t.warpRows * (t.cols / t.warp
 // values is what the tiles take of shared memory.
 func (t tileShape) values() int { return t.stages * side * (t.rows + t.cols) }
 
-// shapeTiles suits the tiles to that many results. Their shape changes no result.
+// shapeTiles suits the tiles to that many results, and to the card. Their shape changes no result.
 func (s *stage) shapeTiles(rows, cols int) tileShape {
-	most, warpCols := 128, 64
-	if s.Float64 {
-		most, warpCols = 64, side
-	}
+	most := 512 / s.ValueBytes
 	t := tileShape{
 		rows:   clamp(powerAbove(rows), side, min(cmp.Or(s.TileRows, most), most)),
 		cols:   clamp(powerAbove(cols), side, min(cmp.Or(s.TileCols, most), 2*most)),
 		stages: cmp.Or(s.Stages, 3),
 	}
-	if t.rows == side {
-		warpCols = side
-	}
-	t.warpRows, t.warpCols = min(cmp.Or(s.WarpRows, side), t.rows), min(cmp.Or(s.WarpCols, warpCols), t.cols)
-	for t.stages > 2 && t.values()*s.ValueBytes > s.SharedBytes {
+	for t.values()*s.ValueBytes > s.SharedBytes && t.stages > 2 {
 		t.stages--
 	}
+	for t.values()*s.ValueBytes > s.SharedBytes && t.cols > side {
+		t.cols /= 2
+	}
+	// A warp with two squares reads one operand once for both. Flat tiles have too few warps for that, and
+	// float64 too few registers.
+	warpRows, warpCols := side, side
+	switch {
+	case t.rows == side || s.Float64:
+	case s.onTensorCores():
+		warpCols *= 2
+	default:
+		warpRows *= 2 // a thread then has 8 × 8 results
+	}
+	t.warpRows, t.warpCols = min(cmp.Or(s.WarpRows, warpRows), t.rows), min(cmp.Or(s.WarpCols, warpCols), t.cols)
 	return t
 }
+
+func (s *stage) onTensorCores() bool { return s.TensorCores && !s.Float64 && !s.PlainProducts }
 
 // tiledProduct adds a product's routines. With a finish, that Map's result is stored in place of the product.
 func (s *stage) tiledProduct(in *program.Product, plan tiledPlan, finish *program.Map) {
@@ -123,7 +132,7 @@ func (s *stage) tiledProduct(in *program.Product, plan tiledPlan, finish *progra
 		r.tiled.span, r.parts, stack = 0, r.parts*ceilDiv(span, t.rows), fmt.Sprint(ceilDiv(span, t.rows), ", 1")
 	}
 	r.code = call("multiplyTiled", []any{
-		s.TensorCores && !s.Float64 && !s.PlainProducts, t.stages, t.rows, t.cols, t.warpRows, t.warpCols,
+		s.onTensorCores(), t.stages, t.rows, t.cols, t.warpRows, t.warpCols,
 		a.outer, b.outer, a.inner, plan.chunk, a.outerStride, a.innerStride, runStride,
 		b.innerStride, b.outerStride, down, across, out.Size, out.Stride,
 	}, "part", stack, out.name, a.name, b.name, function)
