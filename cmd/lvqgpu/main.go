@@ -40,7 +40,7 @@ const (
 )
 
 // grace is how long a command may take to stop by itself, and to save what it has done.
-const grace = 500 * time.Millisecond
+const grace = 400 * time.Millisecond
 
 // run gives a command's exit status. Once the context is done it waits only for the grace: a command may
 // be blocked on a pipe or a lock, which no context can end. Every file is written whole or not at all, so

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"context"
 	"encoding/csv"
+	"errors"
 	"io"
 	"os"
 	"regexp"
@@ -70,7 +71,7 @@ func (p part) couldBe(path string) bool {
 		}
 	}
 	_, err = table.Read()
-	return err == io.EOF
+	return errors.Is(err, io.EOF)
 }
 
 // computed reports whether numbers are spelled as CSV spells them, and are 0 or have more digits than a

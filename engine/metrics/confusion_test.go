@@ -1,7 +1,9 @@
 package metrics
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"math/rand/v2"
 	"reflect"
 	"testing"
@@ -40,5 +42,13 @@ func TestTheMajorityIsNamedUnlessItIsATie(t *testing.T) {
 		`{"majority_share":null}`:                     nil,
 	} {
 		checkJSON(t, NewTotals(classOf, classOf, 3).Majority([]string{"a", "b", "c"}), want)
+	}
+}
+
+func TestTheAUCOfManyClassesStopsWithItsContext(t *testing.T) {
+	ctx, stop := context.WithCancel(t.Context())
+	stop()
+	if _, err := MacroAUCContext(ctx, []int{0, 1}, []float64{1, 0, 0, 1}, 2); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -127,7 +127,8 @@ func TestAStudyOfManyClassesHasASmallPageAndTables(t *testing.T) {
 	result := must(study.Load(spec.Dir))
 	r := must(OfStudy(t.Context(), result, must(SavedModel(spec.Dir, result)), d))
 	var page bytes.Buffer
-	if err := r.WriteHTML(&page); err != nil || page.Len() > 2e6 || !strings.Contains(page.String(), "most often confused") {
+	err := r.WriteHTML(&page)
+	if err != nil || page.Len() > 2e6 || !strings.Contains(page.String(), "most often confused") {
 		t.Errorf("the page has %d bytes, %v", page.Len(), err)
 	}
 	for _, name := range []string{"confusion.csv", "results.json"} {

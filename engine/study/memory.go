@@ -43,7 +43,8 @@ func (p *plan) checkMemory() error {
 	if available := memory.Budget(0); need > float64(available) {
 		return usage.Errorf("the results of %s on %s need about %s of memory, and %s is available: "+
 			"use fewer settings, splits or {inner-folds}",
-			phrase.Count(p.cells(), "setting"), phrase.Count(len(splits), "split"), memory.Format(need), memory.Format(available))
+			phrase.Count(p.cells(), "setting"), phrase.Count(len(splits), "split"),
+			memory.Format(need), memory.Format(available))
 	}
 	return nil
 }

@@ -53,7 +53,7 @@ func TestEachVersionOfAFolderKeepsItsPositiveClass(t *testing.T) {
 		must(t, err)
 		merged, err := Merge(t.Context(), t.TempDir(), dir)
 		must(t, err)
-		sameJSON(t, version, loaded.Findings.Majority, merged.Findings.Majority)
+		sameJSON(t, version, loaded.Majority, merged.Majority)
 		sameJSON(t, version, loaded.Nested.Sensitivities, merged.Nested.Sensitivities)
 		near(t, "the mean of the classes", metrics.Mean(loaded.Nested.Sensitivities), 0.75, 0)
 		if got := loaded.Data.PositiveName(); got != want || loaded.MajorityShare != 0.5 {

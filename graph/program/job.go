@@ -48,7 +48,9 @@ type Set struct {
 }
 
 // AfterLearnt gives the place of the first sample that follows so many learnt ones. Any between are padding.
-func AfterLearnt(learnt int) int { return (learnt + SampleAlignment - 1) / SampleAlignment * SampleAlignment }
+func AfterLearnt(learnt int) int {
+	return (learnt + SampleAlignment - 1) / SampleAlignment * SampleAlignment
+}
 
 // SampleAlignment is what a back end's chunks of samples may need to start at multiples of.
 const SampleAlignment = 16

@@ -72,7 +72,9 @@ func TestATestRowChangesNoParameter(t *testing.T) {
 // The sizes give sets of one chunk, of several, and of several parts, which end anywhere in a vector.
 func TestACurveChangesNoBit(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	few := Configs("distance=euclidean,angle,kl epochs=3", "preprocess=msc epochs=3", "preprocess=zscore reduce=off epochs=3")
+	few := Configs(
+		"distance=euclidean,angle,kl epochs=3", "preprocess=msc epochs=3", "preprocess=zscore reduce=off epochs=3",
+	)
 	for d, configs := range map[*data.Dataset][]engine.Config{
 		Shapes["wide"]: Varied, Shapes["tall"]: Varied, Blobs(260, 300, 2, 3): few[:2], Blobs(1300, 90, 3, 4): few,
 	} {
