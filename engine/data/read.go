@@ -91,7 +91,7 @@ func read(source string, o Options, chunked bool, each func(*Dataset) error) err
 }
 
 func readSampleSheet(o option.Options) (*samplesheet.Sheet, error) {
-	var rows [][]string
+	var rows []table.Record
 	err := format.Open(o.LabelsFile, func(f *format.File) (err error) {
 		rows, err = formats.Labels(f, o)
 		return err

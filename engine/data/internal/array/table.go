@@ -161,7 +161,7 @@ func describeSamples(t *table.Table, v *Array) bool {
 }
 
 // Labels gives the longest vectors of a file as the columns of a sample sheet.
-func Labels(all []*Array) ([][]string, error) {
+func Labels(all []*Array) ([]table.Record, error) {
 	length := 0
 	for _, a := range all {
 		a.decodeOneHot()
@@ -176,10 +176,10 @@ func Labels(all []*Array) ([][]string, error) {
 		return nil, errors.New("there is no vector of labels")
 	}
 	all = slices.DeleteFunc(all, func(a *Array) bool { return a.Length() != length })
-	rows := make([][]string, 1+length)
+	rows := make([]table.Record, 1+length)
 	for _, a := range all {
 		for i, cell := range append([]string{a.Name}, a.Cells()...) {
-			rows[i] = append(rows[i], cell)
+			rows[i].Cells = append(rows[i].Cells, cell)
 		}
 	}
 	if len(all) == 1 {

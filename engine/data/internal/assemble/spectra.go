@@ -3,6 +3,7 @@ package assemble
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/samplesheet"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
@@ -15,6 +16,7 @@ import (
 
 // Spectra makes a dataset of spectra, on one axis. The format and the notes go into the summary.
 func (a *Assembler) Spectra(all []*spectrum.Spectrum, format string, notes []string) (*dataset.Dataset, error) {
+	all, notes = withoutEmpty(all, notes)
 	d := a.describe(all)
 	if err := a.labelSpectra(d, all); err != nil {
 		return nil, err
@@ -28,6 +30,18 @@ func (a *Assembler) Spectra(all []*spectrum.Spectrum, format string, notes []str
 	d.Axis = axis
 	dataset.OriginOf(d).Order = spectrum.OrderOf(all)
 	return d, a.finish(d, t)
+}
+
+// withoutEmpty leaves out the scans that have no points, and adds a note on them.
+func withoutEmpty(all []*spectrum.Spectrum, notes []string) ([]*spectrum.Spectrum, []string) {
+	isEmpty := func(s *spectrum.Spectrum) bool { return len(s.Y) == 0 }
+	first := slices.IndexFunc(all, isEmpty)
+	if first < 0 {
+		return all, notes
+	}
+	count := phrase.Count(seq.Count(all, isEmpty), "empty scan")
+	notes = append(notes, fmt.Sprintf("left out %s (first: %s)", count, phrase.Printable(all[first].ID)))
+	return slices.DeleteFunc(all, isEmpty), notes
 }
 
 // describe gives a dataset with the ids, groups and places of spectra.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/format"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/option"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/spectrum"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
@@ -48,8 +49,9 @@ func Read(root string, formats format.Formats, o option.Options) (*Folder, error
 	for _, f := range files {
 		folder.Paths = append(folder.Paths, filepath.Join(root, f.name))
 	}
+	budget := &limit.Budget{}
 	err = parallel.Threads(0).Try(len(files), func(_, k int) error {
-		files[k].read(folder.Paths[k], formats, o)
+		files[k].read(folder.Paths[k], formats, budget, o)
 		return nil // only a panic stops the others
 	})
 	if err != nil {
@@ -77,8 +79,9 @@ func Read(root string, formats format.Formats, o option.Options) (*Folder, error
 }
 
 // read keeps a file's spectra or its error, which may yet be excused.
-func (f *file) read(path string, formats format.Formats, o option.Options) {
+func (f *file) read(path string, formats format.Formats, budget *limit.Budget, o option.Options) {
 	f.err = format.Open(path, func(opened *format.File) (err error) {
+		opened.Budget = budget
 		f.spectra, f.notes, err = formats.Spectra(opened, o)
 		return err
 	})

@@ -3,6 +3,7 @@ package format
 import (
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/array"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/option"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
 )
 
 // ReadArrays gives the arrays of a file. Large matrices are rounded to float32 unless keepFloat64 is set.
@@ -24,7 +25,7 @@ func OfArrays(name string, matches func(*File) bool, read ReadArrays) Format {
 			t.Format = name
 			return r.Table(t)
 		},
-		Labels: func(f *File, _ option.Options) ([][]string, error) {
+		Labels: func(f *File, _ option.Options) ([]table.Record, error) {
 			all, err := read(f, true)
 			if err != nil {
 				return nil, err

@@ -59,7 +59,8 @@ func (c Cells) readRows(r Request) error {
 }
 
 // LabelRows collects the records of a file of labels, without its comments.
-func LabelRows(each table.Records) (rows [][]string, err error) {
+func LabelRows(each table.Records) (rows []table.Record, err error) {
+	var budget limit.Budget
 	cells := 0
 	err = each(func(r table.Record) error {
 		cells += len(r.Cells)
@@ -70,9 +71,9 @@ func LabelRows(each table.Records) (rows [][]string, err error) {
 		namesRowNumbers := first == "#" && len(rows) == 0 && len(r.Cells) > 1
 		isComment := (first == "#" || strings.HasPrefix(first, "# ")) && !namesRowNumbers
 		if !isComment {
-			rows = append(rows, r.Cells)
+			rows = append(rows, r)
 		}
-		return nil
+		return budget.Take(1, limit.RowBytes+len(r.Cells)*limit.CellBytes)
 	})
 	return rows, err
 }

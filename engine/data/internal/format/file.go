@@ -12,6 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
 )
 
@@ -24,8 +27,10 @@ type File struct {
 	io.Reader
 	// Name is the file's path, or what else the user calls the source.
 	Name string
-	// Head is the start of the content, without a byte-order mark.
+	// Head is the start of the content. Text with a byte-order mark is decoded there.
 	Head string
+	// Budget is for what is read from the file. The files of a folder share one.
+	Budget *limit.Budget
 	// Archive is set for a zip file, whose Reader is of no use. Whole has its Size bytes.
 	Archive *zip.Reader
 	Whole   io.ReaderAt
@@ -60,11 +65,12 @@ func NewFile(content io.Reader, name string) (*File, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	f := &File{Reader: buffered, Name: name, Head: strings.TrimPrefix(string(head), "\ufeff")}
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), head) // it may end inside a character
+	f := &File{Reader: buffered, Name: name, Head: string(decoded), Budget: &limit.Budget{}}
 	if !f.StartsWith("PK\x03\x04") {
 		return f, nil
 	}
-	f.Whole, f.Size, err = randomAccess(content, buffered)
+	f.Whole, f.Size, err = f.randomAccess(content)
 	if err != nil {
 		return nil, err
 	}
@@ -75,14 +81,14 @@ func NewFile(content io.Reader, name string) (*File, error) {
 	return f, nil
 }
 
-// randomAccess gives content in place if it is a file on disk, and otherwise reads it all from buffered.
-func randomAccess(content, buffered io.Reader) (whole io.ReaderAt, size int64, err error) {
-	if f, ok := content.(*os.File); ok {
-		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-			return f, info.Size(), nil
+// randomAccess gives the file's content in place if it is on disk, and otherwise reads it all.
+func (f *File) randomAccess(content io.Reader) (whole io.ReaderAt, size int64, err error) {
+	if onDisk, ok := content.(*os.File); ok {
+		if info, err := onDisk.Stat(); err == nil && info.Mode().IsRegular() {
+			return onDisk, info.Size(), nil
 		}
 	}
-	all, err := io.ReadAll(buffered)
+	all, err := io.ReadAll(&limit.Holder{Reader: f})
 	return bytes.NewReader(all), int64(len(all)), err
 }
 

@@ -28,7 +28,7 @@ type Format struct {
 	// Extensions are those, in lower case, of the files that a folder takes for spectra.
 	Extensions []string
 	// Labels gives the rows of a file of labels. It is nil if the format can't be one.
-	Labels func(f *File, o option.Options) ([][]string, error)
+	Labels func(f *File, o option.Options) ([]table.Record, error)
 	// Refusal says what to do about a format that is recognised but not read.
 	Refusal string
 }
@@ -93,7 +93,7 @@ func (all Formats) Spectra(f *File, o option.Options) ([]*spectrum.Spectrum, []s
 }
 
 // Labels reads the rows of a file of labels.
-func (all Formats) Labels(f *File, o option.Options) ([][]string, error) {
+func (all Formats) Labels(f *File, o option.Options) ([]table.Record, error) {
 	found, err := all.Identify(f)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	. "github.com/lvqgpu/lvqgpu/engine/data/internal/readtest"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/samplesheet"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
 )
 
 func TestLabelsApart(t *testing.T) {
@@ -30,6 +31,12 @@ func TestLabelsApart(t *testing.T) {
 		{named, "id,class\np,x\nq,x\nr,y\nss,y\n", "", "!ss"},
 		{named, "id,class\np,x\nq,x\nr,y\ns,y\np,y\n", "", "!more than one row"},
 		{named, "id,class\na,x\nb,x\nc,y\nd,y\n", "", "!match none"},
+		{named, "code,class,site\np,x,n\nq,x,n\nr,y,s\ns,y,s,retested\n", "", "!line 5 has 4 cells"},
+		{named, "code,class,site\np,x,n,\nq,x,n,\nr,y,s,\ns,y,s,retested\n", "", "!line 5 has 4 cells"},
+		{named, "code,class,site\np,x,n,a\nq,x,n,a\nr,y,s,b\ns,y,s,b\n", "", "!line 2 has 4 cells"},
+		{named, "code,class,site\np,x,n,\nq,x,s,\nr,y,n,\ns,y,s,\n", "", "[x x y y]"},
+		{named, "class,site\np,x,n\nq,x,s\nr,y,n\ns,y,s\n", "", "[x x y y]"},
+		{named, "Plate,7\nid,site,class\np,n,x\nq,s,x\nr,n,y\ns,s,y\n", "", "[x x y y]"},
 		{named, "a,x\nb,x\nc,y\nd,y\n", "", "!match none"},
 	} {
 		d, err := data.Read(c.data, data.Options{LabelsFile: WriteFile(t, c.sheet), Label: c.label})
@@ -59,7 +66,8 @@ func FuzzSampleSheet(f *testing.F) {
 }
 
 func TestASheetWithoutAnyCellIsRefused(t *testing.T) {
-	for _, rows := range [][][]string{nil, {{""}}, {{""}, {""}}} {
+	empty := table.Record{Cells: []string{""}}
+	for _, rows := range [][]table.Record{nil, {empty}, {empty, empty}} {
 		_, err := samplesheet.New(rows)
 		Refused(t, err, "empty")
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
-	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // method is how spectra get onto one axis.
@@ -28,7 +27,10 @@ const (
 // OntoOneAxis moves the values of spectra into a table: on their own axis if they share one, else
 // on the model's, if there is one, else on one that suits them all. place names a spectrum for an error.
 func OntoOneAxis(all []*Spectrum, model []float64, t *table.Table, place func(int) string) ([]float64, error) {
-	how, err := chooseMethod(all, model)
+	if err := cmp.Or(checkConditions(all, place), checkWindows(all, place)); err != nil {
+		return nil, err
+	}
+	how, found, err := chooseMethod(all, model, place)
 	if err != nil {
 		return nil, err
 	}
@@ -44,8 +46,11 @@ func OntoOneAxis(all []*Spectrum, model []float64, t *table.Table, place func(in
 	case model != nil:
 		t.Note("resampled onto the model's axis")
 	default:
-		axis, err = commonAxis(all, place)
+		axis, err = commonAxis(all, found, place)
 		t.Note("resampled onto the range that all cover")
+	}
+	if how == interpolated && slices.ContainsFunc(found, func(f sampling) bool { return f.dropsZeros }) {
+		t.Note("dropped zeros put back")
 	}
 	if err != nil {
 		return nil, err
@@ -55,7 +60,7 @@ func OntoOneAxis(all []*Spectrum, model []float64, t *table.Table, place func(in
 	}
 	buffer := make([]float64, len(axis))
 	for i, s := range all {
-		row, err := s.onto(axis, how, buffer)
+		row, err := s.onto(axis, how, found[i], buffer)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", place(i), err)
 		}
@@ -67,26 +72,55 @@ func OntoOneAxis(all []*Spectrum, model []float64, t *table.Table, place func(in
 	return axis, nil
 }
 
-func chooseMethod(all []*Spectrum, model []float64) (method, error) {
+// chooseMethod gives the method, and each spectrum's sampling as far as that needs it.
+func chooseMethod(all []*Spectrum, model []float64, place func(int) string) (method, []sampling, error) {
+	found := make([]sampling, len(all))
 	shared := !slices.ContainsFunc(all, func(s *Spectrum) bool {
 		return !slices.Equal(s.X, all[0].X) || len(s.Y) != len(all[0].Y)
 	})
-	// Text doesn't say that it lists peaks, but their uneven spacing does.
-	peakLists := seq.Count(all, func(s *Spectrum) bool {
-		mustMove := !shared || len(all) == 1 && model != nil && !slices.Equal(s.X, model)
-		return s.Centroided || mustMove && len(s.X) >= 10 && seq.SteadySteps(s.X, 2.1) < 0.6
-	})
+	statesPeaks := slices.ContainsFunc(all, func(s *Spectrum) bool { return s.Mode == Peaks })
 	switch {
-	case 2*peakLists >= len(all):
-		return binned, nil
-	case slices.ContainsFunc(all, func(s *Spectrum) bool { return s.Centroided }):
-		return 0, errors.New("some spectra are profiles and some are centroided; convert all alike")
-	case shared:
-		return asTheyAre, nil
+	case shared && !statesPeaks && (all[0].X == nil || isAmong(model, all[0].X)):
+		return asTheyAre, found, nil
 	case slices.ContainsFunc(all, func(s *Spectrum) bool { return s.X == nil }):
-		return 0, errors.New("the spectra differ in length, and have no axis to match them by")
+		return 0, nil, errors.New("the spectra differ in length, and have no axis to match them by")
 	}
-	return interpolated, nil
+	for i, s := range all {
+		found[i] = s.sampling()
+	}
+	isPeaks := func(f sampling) bool { return f.mode == Peaks }
+	mostArePeaks := 2*seq.Count(found, isPeaks) >= len(all)
+	if slices.ContainsFunc(found, func(f sampling) bool { return f.sure && isPeaks(f) != mostArePeaks }) {
+		profile := slices.IndexFunc(found, func(f sampling) bool { return !isPeaks(f) })
+		return 0, nil, fmt.Errorf("%s is a profile, but %s is a centroided list of peaks; convert all alike",
+			place(profile), place(slices.IndexFunc(found, isPeaks)))
+	}
+	if mostArePeaks {
+		return binned, found, nil
+	}
+	if !markDroppedZeros(found) && shared {
+		return asTheyAre, found, nil
+	}
+	return interpolated, found, nil
+}
+
+// isAmong reports whether all points of a model's axis are points of another. That holds where there is no model.
+func isAmong(model, axis []float64) bool {
+	return !slices.ContainsFunc(model, func(x float64) bool {
+		_, is := slices.BinarySearch(axis, x)
+		return !is
+	})
+}
+
+// markDroppedZeros marks the spectra whose zeros were dropped, and reports whether there are any. Where that
+// was done to most, it was done to one of a single peak too, which shows no gap.
+func markDroppedZeros(found []sampling) bool {
+	showsIt := func(f sampling) bool { return f.mode == Counts && f.gaps != nil }
+	count := seq.Count(found, showsIt)
+	for i, f := range found {
+		found[i].dropsZeros = showsIt(f) || 2*count >= len(found)
+	}
+	return count > 0
 }
 
 // checkDensity refuses an axis on which a few points would make a huge table.
@@ -99,18 +133,22 @@ func checkDensity(all []*Spectrum, axis []float64) error {
 		return fmt.Errorf("on one axis, %s would make a nearly empty table of %d values",
 			phrase.Count(points, "point"), cells)
 	}
-	return nil
+	return limit.Afford(len(axis)*len(all), 4)
 }
 
 // onto gives the spectrum's values on an axis, in buffer unless they are there already.
-func (s *Spectrum) onto(axis []float64, how method, buffer []float64) ([]float64, error) {
+func (s *Spectrum) onto(axis []float64, how method, found sampling, buffer []float64) ([]float64, error) {
 	row := buffer
-	switch how {
-	case asTheyAre:
+	switch {
+	case how == asTheyAre:
 		row = s.Y
-	case binned:
+	case how == binned:
 		s.bin(row, axis)
-	case interpolated:
+	case found.dropsZeros:
+		if err := s.withZeros(row, axis, found); err != nil {
+			return nil, err
+		}
+	default:
 		resampler, err := dataset.NewResampler(s.X, axis)
 		if err != nil {
 			return nil, err
@@ -121,42 +159,6 @@ func (s *Spectrum) onto(axis []float64, how method, buffer []float64) ([]float64
 		return nil, errors.New("a value is infinite")
 	}
 	return row, nil
-}
-
-// commonAxis gives the points of the densest spectrum that lie in the range of all.
-func commonAxis(all []*Spectrum, place func(int) string) ([]float64, error) {
-	low, high := math.Inf(-1), math.Inf(1)
-	spans := make([]float64, len(all))
-	for i, s := range all {
-		low, high = max(low, s.first()), min(high, s.last())
-		spans[i] = s.last() - s.first()
-	}
-	var axis []float64
-	for _, s := range all {
-		from, to := sort.SearchFloat64s(s.X, low), sort.SearchFloat64s(s.X, math.Nextafter(high, math.Inf(1)))
-		if to-from > len(axis) {
-			axis = s.X[from:to]
-		}
-	}
-	// One file that was cut short must not crop all the others.
-	usual := slices.Sorted(slices.Values(spans))[len(all)/2]
-	if len(axis) < 2 || high-low < 0.8*usual {
-		odd := oddOne(all, spans, usual)
-		return nil, usage.Errorf("%s runs from %g to %g, which leaves too little range that all spectra share; "+
-			"leave it out with {ignore}", place(odd), all[odd].first(), all[odd].last())
-	}
-	return axis, nil
-}
-
-// oddOne finds the spectrum that spans much less than usual, or else the one that starts last.
-func oddOne(all []*Spectrum, spans []float64, usual float64) int {
-	shortest := slices.Index(spans, slices.Min(spans))
-	if spans[shortest] <= 0.9*usual {
-		return shortest
-	}
-	byStart := seq.From(0, len(all))
-	slices.SortFunc(byStart, func(a, b int) int { return cmp.Compare(all[a].first(), all[b].first()) })
-	return byStart[len(all)-1]
 }
 
 // peakBins gives bins 0.1 wide over the range of all peaks.

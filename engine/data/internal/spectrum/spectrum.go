@@ -15,8 +15,12 @@ import (
 type Spectrum struct {
 	// X has the position of each value in Y. It is nil for a bare list of values.
 	X, Y []float64
-	// Centroided is set for a list of peaks, between which there is no signal to interpolate.
-	Centroided       bool
+	// Mode and the Window that was scanned are set where the format states them.
+	Mode   Mode
+	Window Range
+	// Conditions are those that all spectra of a dataset must share, such as "polarity": "positive".
+	Conditions map[string]string
+
 	ID, Label, Group string
 	// Place names it in messages, and Aliases are what a sample sheet may call it. A folder sets both.
 	Place   string
@@ -42,7 +46,8 @@ func (s *Spectrum) Order() error {
 	for i, x := range s.X {
 		switch {
 		case i > 0 && x < s.X[kept-1]:
-			return fmt.Errorf("the axis turns back at %g; a file must hold one spectrum, with its positions in order", x)
+			return fmt.Errorf("the axis turns back at %g, as in a file of several spectra; "+
+				"a file must hold one, with its positions in order", x)
 		case i > 0 && x == s.X[kept-1]:
 			averaged++
 			s.Y[kept-1] += (s.Y[i] - s.Y[kept-1]) / float64(averaged)

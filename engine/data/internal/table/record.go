@@ -3,6 +3,7 @@ package table
 import (
 	"strings"
 
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
 	"github.com/lvqgpu/lvqgpu/internal/decimal"
 )
@@ -58,4 +59,20 @@ func IsComment(cells []string, width int) bool {
 func startsComment(cell string) bool {
 	return cell != "" && strings.IndexByte("#;%!", cell[0]) >= 0 ||
 		strings.HasPrefix(cell, "//") || strings.HasPrefix(cell, "```")
+}
+
+// NamesRowNames reports whether the first name of a header that is one short belongs above the first cells of
+// the rows, so that it is the last column which lacks a name: it is a name for ids, and only they are unique.
+func NamesRowNames(name string, rows []Record) bool {
+	if !lexicon.IsOneOf(name, "id", "sampleid", "code", "file", "filename") {
+		return false
+	}
+	var first, second []string
+	for _, r := range rows {
+		if len(r.Cells) > 1 {
+			first, second = append(first, r.Cells[0]), append(second, r.Cells[1])
+		}
+	}
+	countsRows := len(first) > 0 && decimal.IsNumber(first[0])
+	return !countsRows && 2*seq.Distinct(second) <= seq.Distinct(first)
 }

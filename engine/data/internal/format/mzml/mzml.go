@@ -6,17 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
+	"math"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/format"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/option"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/spectrum"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // Format is XML with an mzML element, with or without an index.
@@ -27,14 +31,20 @@ func matches(f *format.File) bool {
 		(strings.Contains(f.Head, "<mzML") || strings.Contains(f.Head, "<indexedmzML"))
 }
 
-// read gives the spectra of a file's lowest MS level, and a note on the others.
-func read(f *format.File, _ option.Options) ([]*spectrum.Spectrum, []string, error) {
-	r := &reader{decoder: xml.NewDecoder(f.Reader), groups: groups{}, byLevel: map[string][]*spectrum.Spectrum{}}
-	r.decoder.CharsetReader = charset.NewReaderLabel
+// read gives the spectra of a file's lowest MS level, and notes on the others.
+func read(f *format.File, o option.Options) ([]*spectrum.Spectrum, []string, error) {
+	content := &limit.Holder{Reader: transform.NewReader(f, unicode.BOMOverride(transform.Nop))}
+	r := &reader{decoder: xml.NewDecoder(content), groups: groups{}, budget: f.Budget, lowest: math.MaxInt}
+	r.decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
+		if strings.HasPrefix(strings.ToLower(label), "utf-16") { // its byte-order mark has seen to that
+			return input, nil
+		}
+		return charset.NewReaderLabel(label, input)
+	}
 	for {
 		token, err := r.decoder.Token()
 		if errors.Is(err, io.EOF) {
-			break
+			return r.result(o)
 		}
 		if start, ok := token.(xml.StartElement); ok && err == nil {
 			err = r.element(&start)
@@ -42,22 +52,20 @@ func read(f *format.File, _ option.Options) ([]*spectrum.Spectrum, []string, err
 		if err != nil {
 			return nil, nil, err
 		}
+		content.Release()
 	}
-	levels := slices.Sorted(maps.Keys(r.byLevel))
-	if len(levels) == 0 {
-		return nil, nil, errors.New("the mzML file has no spectra")
-	}
-	var notes []string
-	if len(levels) > 1 {
-		notes = append(notes, "left out the spectra above MS level "+phrase.Printable(levels[0]))
-	}
-	return r.byLevel[levels[0]], notes, nil
 }
 
 type reader struct {
 	decoder *xml.Decoder
 	groups  groups
-	byLevel map[string][]*spectrum.Spectrum
+	budget  *limit.Budget
+	// spectra are those of the lowest level so far, and fault is the error of the first that can't be read.
+	spectra []*spectrum.Spectrum
+	fault   error
+	lowest  int
+	// hasHigher is set once a spectrum of another level was passed over.
+	hasHigher bool
 }
 
 // element reads a group of parameters or a spectrum, and passes over any other start tag.
@@ -74,15 +82,64 @@ func (r *reader) element(start *xml.StartElement) error {
 		if err := r.decoder.DecodeElement(&raw, start); err != nil {
 			return err
 		}
-		s, err := raw.decode(r.groups)
-		if err != nil {
-			return fmt.Errorf("spectrum %s: %w", phrase.Quote(raw.ID), err)
-		}
-		level, isMassSpectrum := raw.term(termLevel, r.groups)
-		if !isMassSpectrum {
-			level = "none" // sorts after the numbers
-		}
-		r.byLevel[level] = append(r.byLevel[level], s)
+		r.add(raw)
 	}
 	return nil
+}
+
+// add decodes a spectrum, unless there are some of a lower level.
+func (r *reader) add(raw rawSpectrum) {
+	level := raw.level(r.groups)
+	r.hasHigher = r.hasHigher || level != r.lowest && r.lowest != math.MaxInt
+	if level < r.lowest {
+		r.lowest, r.spectra, r.fault = level, nil, nil
+	}
+	if level > r.lowest || r.fault != nil {
+		return
+	}
+	s, err := raw.decode(r.groups, r.budget)
+	if err != nil {
+		r.fault = fmt.Errorf("spectrum %s: %w", phrase.Quote(raw.ID), err)
+		return
+	}
+	r.spectra = append(r.spectra, s)
+}
+
+func (r *reader) result(o option.Options) (all []*spectrum.Spectrum, notes []string, err error) {
+	if r.fault != nil {
+		return nil, nil, r.fault
+	}
+	if r.hasHigher {
+		notes = append(notes, fmt.Sprintf("left out the spectra above MS level %d", r.lowest))
+	}
+	all, err = ofOnePolarity(r.spectra, o.Sheet)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(all) < len(r.spectra) {
+		notes = append(notes, "the "+o.Sheet+" scans alone")
+	}
+	if !slices.ContainsFunc(all, func(s *spectrum.Spectrum) bool { return len(s.Y) > 0 }) {
+		return nil, nil, errors.New("the mzML file has no spectra, or only empty ones")
+	}
+	return all, notes, nil
+}
+
+// ofOnePolarity gives the scans of the polarity that the user has chosen. Only a file that has both needs a choice.
+func ofOnePolarity(all []*spectrum.Spectrum, chosen string) ([]*spectrum.Spectrum, error) {
+	byPolarity := map[string][]*spectrum.Spectrum{}
+	for _, s := range all {
+		byPolarity[s.Conditions[polarity]] = append(byPolarity[s.Conditions[polarity]], s)
+	}
+	hasBoth := byPolarity[positive] != nil && byPolarity[negative] != nil
+	switch {
+	case chosen != positive && chosen != negative && hasBoth:
+		return nil, usage.Errorf("it has scans of positive and of negative polarity, whose peaks are different ions; " +
+			"choose with {sheet} positive or {sheet} negative")
+	case chosen != positive && chosen != negative:
+		return all, nil
+	case byPolarity[chosen] == nil:
+		return nil, usage.Errorf("{sheet} %s: no scan has that polarity", chosen)
+	}
+	return byPolarity[chosen], nil
 }

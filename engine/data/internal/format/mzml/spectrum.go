@@ -17,10 +17,8 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/spectrum"
 )
 
-// Terms of the PSI-MS vocabulary.
+// Terms of the PSI-MS vocabulary that describe an array.
 const (
-	termLevel      = "MS:1000511"
-	termCentroid   = "MS:1000127"
 	termMZ         = "MS:1000514"
 	termWavelength = "MS:1000617"
 	termIntensity  = "MS:1000515"
@@ -52,12 +50,16 @@ type groups map[string]params
 
 type rawSpectrum struct {
 	params
-	Length int        `xml:"defaultArrayLength,attr"`
-	Arrays []rawArray `xml:"binaryDataArrayList>binaryDataArray"`
+	Length     int        `xml:"defaultArrayLength,attr"`
+	Arrays     []rawArray `xml:"binaryDataArrayList>binaryDataArray"`
+	Scans      []rawScan  `xml:"scanList>scan"`
+	Precursors []struct{} `xml:"precursorList>precursor"`
 }
 
 type rawArray struct {
 	params
+	// Length overrides the spectrum's.
+	Length *int   `xml:"arrayLength,attr"`
 	Binary string `xml:"binary"`
 }
 
@@ -83,31 +85,30 @@ func (p params) hasAny(shared groups, accessions ...string) bool {
 	})
 }
 
-func (raw rawSpectrum) decode(shared groups) (*spectrum.Spectrum, error) {
-	if raw.Length < 0 || raw.Length > 8*limit.Columns {
-		return nil, limit.ErrManyColumns
+// decode gives the spectrum, which may be empty.
+func (raw rawSpectrum) decode(shared groups, budget *limit.Budget) (*spectrum.Spectrum, error) {
+	if raw.hasMobility(shared) {
+		return nil, errors.New("it is resolved by ion mobility, which isn't read; sum each frame over its mobilities first")
 	}
-	s := &spectrum.Spectrum{ID: raw.ID, X: []float64{}, Centroided: raw.hasAny(shared, termCentroid)}
+	s := raw.describe(shared)
 	for _, a := range raw.Arrays {
 		var err error
 		if a.hasAny(shared, termMZ, termWavelength) {
-			s.X, err = a.decode(raw.Length, shared)
+			s.X, err = a.decode(raw.Length, shared, budget)
 		} else if a.hasAny(shared, termIntensity) {
-			s.Y, err = a.decode(raw.Length, shared)
+			s.Y, err = a.decode(raw.Length, shared, budget)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
 	switch {
-	case len(s.X) != raw.Length || len(s.Y) != raw.Length:
+	case len(s.X) != len(s.Y) || len(s.X) == 0 && raw.Length != 0 && s.Y == nil:
 		return nil, errors.New("it lacks positions or intensities")
 	case !seq.AllFinite(s.X):
 		return nil, errors.New("a position is not finite")
-	case s.Centroided:
+	case s.Mode == spectrum.Peaks:
 		return s, nil
-	case raw.Length == 0:
-		return nil, errors.New("it is empty")
 	}
 	return s, s.Order()
 }
@@ -130,13 +131,22 @@ func (a rawArray) element(shared groups) (array.Element, error) {
 	return e, nil
 }
 
-func (a rawArray) decode(length int, shared groups) ([]float64, error) {
+func (a rawArray) decode(length int, shared groups, budget *limit.Budget) ([]float64, error) {
+	if a.Length != nil {
+		length = *a.Length
+	}
+	switch {
+	case length < 0 || length > 8*limit.Columns:
+		return nil, limit.ErrManyColumns
+	case length == 0 && strings.TrimSpace(a.Binary) == "":
+		return []float64{}, nil
+	}
 	e, err := a.element(shared)
 	if err != nil {
 		return nil, err
 	}
-	if length == 0 {
-		return []float64{}, nil
+	if err := budget.Take(length, 10); err != nil {
+		return nil, err
 	}
 	packed, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(a.Binary), ""))
 	if err != nil {
@@ -149,7 +159,7 @@ func (a rawArray) decode(length int, shared groups) ([]float64, error) {
 			return nil, err
 		}
 	}
-	values, err := e.Read(r, length, nil)
+	values, err := e.Read(r, length, []float64{})
 	if err == nil {
 		_, err = io.ReadFull(r, make([]byte, 1))
 		if errors.Is(err, io.EOF) {

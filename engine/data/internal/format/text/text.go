@@ -96,7 +96,7 @@ func readSpectrum(f *format.File, o option.Options) ([]*spectrum.Spectrum, []str
 	return []*spectrum.Spectrum{s}, nil, err
 }
 
-func readLabels(f *format.File, o option.Options) ([][]string, error) {
+func readLabels(f *format.File, o option.Options) ([]table.Record, error) {
 	text, err := NewReader(f, o.Encoding)
 	if err != nil {
 		return nil, err

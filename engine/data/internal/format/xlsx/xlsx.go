@@ -83,7 +83,7 @@ func read(f *format.File, r format.Request) error {
 }
 
 // readLabels reads the first sheet that names a label, or else the first.
-func readLabels(f *format.File, o option.Options) (rows [][]string, err error) {
+func readLabels(f *format.File, o option.Options) (rows []table.Record, err error) {
 	namesLabel := func(r table.Record) bool { return slices.ContainsFunc(r.Cells, o.NamesLabel) }
 	err = withWorkbook(f, func(book *excelize.File) error {
 		names := book.GetSheetList()
