@@ -27,7 +27,8 @@ type Options struct {
 	// LabelsFile holds the labels where they stand apart: a list or a sample sheet.
 	LabelsFile string
 
-	// Sheet picks a workbook's sheet, or the array of samples in a .npz or .mat file.
+	// Sheet picks a workbook's sheet, the array of samples in a .npz or .mat file, or the "positive" or
+	// "negative" scans of an mzML file.
 	Sheet string
 	// Layout is "rows" or "columns": where the samples are. By default it is detected.
 	Layout string
@@ -41,6 +42,9 @@ type Options struct {
 	// LabelCase is "merge" or "keep": what to do with labels that differ only by case or the like.
 	// By default they are an error.
 	LabelCase string
+	// AxisColumn and ValueColumn hold the positions and the values of a spectrum, where an instrument's
+	// text or sheet has more columns than these two.
+	AxisColumn, ValueColumn string
 
 	// Unlabelled makes labels optional, and keeps samples that lack one.
 	Unlabelled bool

@@ -75,8 +75,23 @@ func (a *Array) SetShape(dims []int) error {
 	return nil
 }
 
+// Reserve takes the memory for the numbers of an array whose shape is set.
+func (a *Array) Reserve(budget *limit.Budget) error {
+	lines, width := a.Rows, a.Cols*a.Values.ValueBytes()
+	switch {
+	case a.HasOneDimension():
+		return budget.Take(a.Rows*a.Cols, limit.NumberBytes+limit.CellBytes) // it may become text
+	case a.ByColumns:
+		lines, width = a.Cols, 2*a.Rows*a.Values.ValueBytes() // it is copied to be turned round
+	}
+	return budget.Take(lines, limit.RowBytes+width)
+}
+
 // ReadNumbers reads the values of an array whose shape is set.
-func (a *Array) ReadNumbers(r io.Reader, e Element) (err error) {
+func (a *Array) ReadNumbers(r io.Reader, e Element, budget *limit.Budget) (err error) {
+	if err := a.Reserve(budget); err != nil {
+		return err
+	}
 	if a.HasOneDimension() {
 		a.Numbers, err = e.Read(r, a.Rows*a.Cols, nil)
 		return err

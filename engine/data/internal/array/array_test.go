@@ -1,6 +1,8 @@
 package array_test
 
 import (
+	"encoding/binary"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -51,4 +53,31 @@ func TestArrays(t *testing.T) {
 	Expect(t, WriteFile(t, huge), data.Options{}, "!limit")
 	infinite := plain[:len(plain)-2] + "\xf0\x7f"
 	Expect(t, WriteFile(t, infinite), data.Options{Unlabelled: true}, "!row 6, column 4|infinite")
+}
+
+// npy writes a matrix of float64.
+func npy(rows, cols int, at func(i, j int) float64) string {
+	header := fmt.Sprintf("{'descr': '<f8', 'fortran_order': False, 'shape': (%d, %d), }\n", rows, cols)
+	content := binary.LittleEndian.AppendUint16([]byte("\x93NUMPY\x01\x00"), uint16(len(header)))
+	content = append(content, header...)
+	for k := range rows * cols {
+		content = Must(binary.Append(content, binary.LittleEndian, at(k/cols, k%cols)))
+	}
+	return string(content)
+}
+
+func TestAnAxisInTheMatrix(t *testing.T) {
+	belowAxis := func(i, j int) float64 {
+		if i == 0 {
+			return 400 + 2*float64(j)
+		}
+		return float64((j-20)*(j-20)) + Noise(i, j)/10
+	}
+	inRows := WriteFile(t, npy(5, 40, belowAxis))
+	inColumns := WriteFile(t, npy(40, 5, func(i, j int) float64 { return belowAxis(j, i) }))
+	for _, file := range []string{inRows, inColumns} {
+		Expect(t, file, data.Options{Unlabelled: true}, "4x40 axis=400")
+		Expect(t, file, data.Options{LabelsFile: WriteFile(t, "a\na\nb\nb\n")}, "4x40 axis=400 label=a")
+	}
+	Expect(t, inRows, data.Options{Unlabelled: true, Header: "no"}, "5x40")
 }

@@ -36,15 +36,22 @@ func Table(all []*Array, sheetRows int, o option.Options) (*table.Table, error) 
 	if x.Cols > limit.Columns {
 		return nil, limit.ErrManyColumns
 	}
+	hasHeader := x.isMatrix() && o.Header == "yes" ||
+		o.Header != "no" && x.startsWithAxis(false) && !describesEach(x.Rows, others, sheetRows)
 	if !x.isMatrix() {
 		x.Values = table.StoreOf(x.Numbers, x.Rows, x.Cols)
 	} else if x.ByColumns {
-		x.Values.Transpose()
+		if err := x.Values.Transpose(); err != nil {
+			return nil, err
+		}
 	}
 	t.Values = x.Values
 	t.Places = seq.From(1, x.Rows)
 	for j := range x.Cols {
 		t.Columns = append(t.Columns, &table.Column{Number: j + 1, Slot: j})
+	}
+	if hasHeader {
+		takeHeader(t)
 	}
 	var unused []string
 	for _, v := range others {
@@ -120,7 +127,20 @@ func samplesInColumns(x *Array, vectors []*Array, sheetRows int, o option.Option
 		}
 		return sheetRows == samples || sheetRows == samples+1 || slices.ContainsFunc(vectors, areLabels)
 	}
-	return !hasLabelsFor(x.Rows) && hasLabelsFor(x.Cols)
+	switch {
+	case hasLabelsFor(x.Rows):
+		return false
+	case hasLabelsFor(x.Cols):
+		return true
+	}
+	return hasLabelsFor(x.Cols-1) && x.startsWithAxis(true) || x.holdsSpectraInColumns()
+}
+
+// describesEach reports whether a vector has an entry for each of so many samples, and none stops one short of
+// them. A file of labels of that length may have a header itself.
+func describesEach(samples int, vectors []*Array, sheetRows int) bool {
+	hasLength := func(n int) bool { return slices.ContainsFunc(vectors, func(v *Array) bool { return v.Length() == n }) }
+	return hasLength(samples) && !hasLength(samples-1) || sheetRows == samples+1
 }
 
 // describeFeatures makes a vector the axis or the names of a table's features, if it can be that.

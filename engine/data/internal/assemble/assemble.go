@@ -113,6 +113,8 @@ func (a *Assembler) startRoles(t *table.Table) (err error) {
 	if a.sheet != nil {
 		o.Label = "" // it names a column of the sheet
 	}
+	isFollowed := func(spec string) bool { return slices.Contains(t.Ignored, spec) }
+	o.Ignore = slices.DeleteFunc(slices.Clone(o.Ignore), isFollowed)
 	a.roles, err = roles.Start(t, o)
 	if err != nil || a.roles.Label != nil || a.sheet != nil {
 		return err

@@ -41,7 +41,7 @@ func (f *file) subfolders() []string {
 
 // Read reads the spectra of each file below root, on all cores.
 func Read(root string, formats format.Formats, o option.Options) (*Folder, error) {
-	files, notes, err := list(root, formats.Extensions(), o)
+	files, notes, err := list(root, formats, o)
 	if err != nil {
 		return nil, err
 	}

@@ -1,11 +1,13 @@
 package format
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/layout"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/option"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/spectrum"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
 )
@@ -24,21 +26,43 @@ type Cells struct {
 
 // Read tells the layout, and delivers the samples in it.
 func (c Cells) Read(f *File, r Request) error {
-	inColumns, err := c.Grid.SamplesInColumns(r.Options)
-	switch {
-	case err != nil:
+	long, err := c.Grid.LongForm(r.Options)
+	if err != nil {
 		return err
-	case !inColumns:
-		return c.readRows(r)
-	case c.Grid.IsSpectrum():
-		s, err := c.Grid.ReadSpectrum(c.Records, c.Notation)
-		if err != nil {
-			return err
-		}
-		s.ID = spectrum.Stem(f.Name)
-		return r.Spectra([]*spectrum.Spectrum{s}, c.Format, []string{"one spectrum"})
 	}
-	t, err := c.Grid.ReadColumns(c.Records, c.Notation, r.Options)
+	if long != nil {
+		return c.deliver(long.Read, r)
+	}
+	inColumns, err := c.Grid.SamplesInColumns(r.Options)
+	if err != nil {
+		return err
+	}
+	if !inColumns {
+		return c.readRows(r)
+	}
+	curves, err := c.Grid.Curves(r.Options)
+	if err != nil {
+		return err
+	}
+	if curves == nil {
+		return c.deliver(c.Grid.ReadColumns, r)
+	}
+	all, notes, err := c.Grid.ReadSpectra(curves, c.Records, c.Notation)
+	if err != nil {
+		return err
+	}
+	if len(all) == 1 {
+		all[0].ID = spectrum.Stem(f.Name)
+		notes = slices.Insert(notes, 0, "one spectrum")
+	}
+	return r.Spectra(all, c.Format, notes)
+}
+
+// readTable reads all records in one layout.
+type readTable func(table.Records, lexicon.Notation, option.Options) (*table.Table, error)
+
+func (c Cells) deliver(read readTable, r Request) error {
+	t, err := read(c.Records, c.Notation, r.Options)
 	if err != nil {
 		return err
 	}

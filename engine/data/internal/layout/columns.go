@@ -40,35 +40,72 @@ func (g *Grid) ReadColumns(each table.Records, n lexicon.Notation, o option.Opti
 	if r.slots == 0 {
 		return nil, table.ErrNoNumbers
 	}
-	t.Values.Transpose()
-	return t, nil
+	return t, t.Values.Transpose()
 }
 
-// sampleColumns gives the columns that are samples.
+// sampleColumns gives the columns that are samples. The option Ignore may name others by their titles.
 func (g *Grid) sampleColumns(key int, t *table.Table, o option.Options) ([]int, error) {
-	var samples []int
 	rows := g.records[g.firstPoint(key):]
-	axis := numbersDown(rows, key)
+	axis, heading := numbersDown(rows, key), g.heading()
+	_, values := g.axesAndValues()
+	if len(values) > 0 && values[0] < key {
+		return nil, usage.Errorf("column %d stands before the axis; name the spectrum with {value-column}", values[0]+1)
+	}
+	ignored := ignoredColumns(heading, t, o)
+	var samples []int
+	var describing []*table.Column
 	for j := key + 1; j < g.width; j++ {
-		switch {
-		case g.textual[j]:
-			t.Note("left out column %d (text)", j+1)
+		_, hasValues := slices.BinarySearch(values, j)
+		switch c := heading.Columns[j]; {
+		case ignored[c]:
 		case g.isEmptyColumn(j):
-			if o.Predicting() && g.isEmptySampleColumn(j, key) {
+			if o.Predicting() && g.isEmptySampleColumn(j, key) && !g.describesPeak(j) {
 				samples = append(samples, j)
 			}
+		case g.textual[j]:
+			t.Note("left out column %d (text)", j+1)
 		case axis != nil && slices.Equal(numbersDown(rows, j), axis): // the axis again, before each spectrum
-		case axis != nil && slices.ContainsFunc(g.above(j, key), lexicon.IsAxisName):
-			return nil, fmt.Errorf("column %d is a second axis that differs from the first; "+
-				"save each spectrum as a file, and give the folder", j+1)
+		case !hasValues || g.describesPeak(j):
+			describing = append(describing, c)
 		default:
 			samples = append(samples, j)
 		}
+	}
+	if describing != nil {
+		t.Note("left out %s (no samples)", heading.Titles(describing))
 	}
 	if samples == nil {
 		return nil, errors.New("there is no column of values beside the first")
 	}
 	return samples, nil
+}
+
+// describesPeak reports whether a column says what each row is. MZmine starts the names of those with "row", and
+// may give a sample's heights beside its areas.
+func (g *Grid) describesPeak(j int) bool {
+	titles := g.titles()
+	sample, isHeight := strings.CutSuffix(titles[j], " Peak height")
+	return lexicon.DescribesPeak(titles[j]) || isHeight && slices.Contains(titles, sample+" Peak area") ||
+		strings.HasPrefix(titles[j], "row ") && slices.ContainsFunc(titles, lexicon.MarksPeakTable)
+}
+
+// ignoredColumns finds the columns whose titles the option Ignore has, and notes them in t. Numbers are lines.
+func ignoredColumns(heading, t *table.Table, o option.Options) map[*table.Column]bool {
+	ignored := map[*table.Column]bool{}
+	if len(o.Ignore) == 0 {
+		return ignored
+	}
+	finder := heading.Finder()
+	for _, spec := range o.Ignore {
+		if found := finder.Named(spec); found != nil && !decimal.IsNumber(spec) && !lexicon.IsMetadataName(spec) {
+			t.Ignored = append(t.Ignored, spec)
+			t.Note("%s", o.Sprintf("left out %s ({ignore})", heading.Titles(found)))
+			for _, c := range found {
+				ignored[c] = true
+			}
+		}
+	}
+	return ignored
 }
 
 // columnReader turns records into the columns of a table.
@@ -86,6 +123,8 @@ type columnReader struct {
 	// slots counts the numeric records so far, and values holds the latest.
 	slots  int
 	values []float64
+	// budget is for the cells that are held as text.
+	budget limit.Budget
 }
 
 func (r *columnReader) add(record table.Record) error {
@@ -114,6 +153,9 @@ func (r *columnReader) add(record table.Record) error {
 	}
 	c.AsText = !c.Numeric() || atTop || isMetadata || r.given.Find(c.Name) != nil
 	if c.AsText {
+		if err := r.budget.Take(len(cells), limit.CellBytes); err != nil {
+			return err
+		}
 		for _, cell := range cells {
 			c.Texts = append(c.Texts, strings.Clone(cell))
 		}
@@ -137,8 +179,13 @@ func (r *columnReader) isRemark(cells []string, line int) bool {
 			!slices.ContainsFunc(seq.Head(cells, r.key+1), decimal.IsNumber) && !lexicon.IsMetadataName(cells[0])
 		return isSetting || r.isComment(cells)
 	}
-	isTitle := line < r.firstLine && (!r.fits(cells) || used <= r.key+1)
+	isTitle := line < r.firstLine && (!r.fits(cells) || used <= r.key+1 || areUnits(cells[r.key+1:]))
 	return isTitle || r.isComment(cells) && !r.fits(cells)
+}
+
+// areUnits reports whether cells are all in brackets, as units are.
+func areUnits(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" && cell[0] != '[' && cell[0] != '(' })
 }
 
 // parse reads cells into r.values, counts those that are no numbers, and notes the first in c.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/option"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
 	"github.com/lvqgpu/lvqgpu/internal/decimal"
@@ -25,14 +26,19 @@ type Grid struct {
 	numeric, textual []bool
 	// start is the first record that consists mostly of numbers. It may be a header of positions.
 	start int
+	// given has the columns that the options name, and declared what the file's header says about each, if anything.
+	given        Curve
+	declared     []declaration
+	cachedTitles []string
 }
 
 // mostPreamble is the number of rows with a number in them that an instrument may write above its table.
 const mostPreamble = 200
 
 // NewGrid finds the table among the first records of a file, which calls them by a unit such as "line".
-func NewGrid(records []table.Record, unit string) (*Grid, error) {
-	g := &Grid{records: records, unit: unit, width: usualWidth(records)}
+func NewGrid(records []table.Record, unit string, o option.Options) (*Grid, error) {
+	records, declared := takeDeclarations(records)
+	g := &Grid{records: records, unit: unit, width: usualWidth(records), declared: declared}
 	if g.width == 0 {
 		return nil, table.ErrNoNumbers
 	}
@@ -50,7 +56,7 @@ func NewGrid(records []table.Record, unit string) (*Grid, error) {
 			return g.fits(r.Cells) && numbers >= enough && !g.isComment(r.Cells)
 		})
 		if g.start >= 0 {
-			return g, nil
+			return g, g.findGiven(o)
 		}
 	}
 	return nil, table.ErrNoNumbers

@@ -3,6 +3,7 @@ package layout
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
@@ -17,7 +18,9 @@ import (
 // header finds the names of the columns, or nil, and the record at which the data starts.
 func (g *Grid) header(o option.Options) (names []string, body int, err error) {
 	at := -1
-	if o.Header != "no" {
+	if g.declared != nil && g.fits(g.records[0].Cells) {
+		at = 0
+	} else if o.Header != "no" {
 		at = g.wordyHeader()
 		numeric, err := g.startsWithHeader(at >= 0, o)
 		if err != nil {
@@ -31,14 +34,57 @@ func (g *Grid) header(o option.Options) (names []string, body int, err error) {
 		body, err = g.belowTitles()
 		return nil, body, err
 	}
-	body = at + 1
-	for body < len(g.records) && body <= at+3 && g.holdsUnits(body) {
-		body++
+	if short := g.namesIn(at); len(short) == g.width-1 && !g.isEmptyColumn(g.width-1) &&
+		table.NamesRowNames(short[0], g.records[at+1:]) {
+		return nil, 0, fmt.Errorf("%s %d has %d names, but the rows below have %d cells; give each column a name",
+			g.unit, g.records[at].Line, len(short), g.width)
+	}
+	names = g.columnNames(at)
+	for body = at + 1; body < len(g.records) && body <= at+3; body++ {
+		if g.holdsSecondAxis(body, names) {
+			g.preferPositions(names, body)
+		} else if !g.holdsUnits(body) {
+			break
+		}
 	}
 	if body == len(g.records) {
 		return nil, 0, errors.New("there is a header, but no row of data")
 	}
-	return g.columnNames(at), body, nil
+	return names, body, nil
+}
+
+// namesAxis reports whether record k has positions in order, and the name of an axis where others have their ids.
+func (g *Grid) namesAxis(k int) bool {
+	cells := g.records[k].Cells
+	values, columns := g.numbersAcross(cells)
+	if len(cells) < g.width || len(values) < 3 || !seq.IsOrdered(values) {
+		return false
+	}
+	return slices.ContainsFunc(cells[:columns[0]], func(cell string) bool {
+		return lexicon.IsAxisName(cell) && !g.recurs(cell, k)
+	})
+}
+
+// holdsSecondAxis reports whether record k has positions: by its name, or since they are the reciprocals of
+// those in the header, as wavenumbers are of wavelengths.
+func (g *Grid) holdsSecondAxis(k int, names []string) bool {
+	first, _ := g.numbersAcross(names)
+	second, _ := g.numbersAcross(g.records[k].Cells)
+	areReciprocal := len(first) == len(second) && len(first) >= 10 && seq.IsOrdered(second)
+	for j := 1; j < len(first) && areReciprocal; j++ {
+		areReciprocal = math.Abs(first[j]*second[j]/(first[0]*second[0])-1) < 1e-3
+	}
+	return areReciprocal || g.namesAxis(k)
+}
+
+// preferPositions names the columns by the positions in record k, if their names only count them.
+func (g *Grid) preferPositions(names []string, k int) {
+	if numbers, _ := g.numbersAcross(names); seq.IsCounter(numbers) || len(numbers) == 0 {
+		_, columns := g.numbersAcross(g.records[k].Cells)
+		for _, j := range columns {
+			names[j] = g.records[k].Cells[j]
+		}
+	}
 }
 
 // columnNames gives the names of the header in record at. In a header of two rows, a name may stand in either.
@@ -112,6 +158,9 @@ func (g *Grid) startsWithHeader(belowNames bool, o option.Options) (bool, error)
 	}
 	if belowNames {
 		return false, nil
+	}
+	if g.namesAxis(g.start) || len(below) > 0 && seq.IsOrdered(values) && g.namesAxis(g.start+1) {
+		return true, nil
 	}
 	for j, cell := range cells {
 		known := o.NamesLabel(cell) || lexicon.IsIDName(cell) || lexicon.IsGroupName(cell)

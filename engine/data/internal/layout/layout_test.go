@@ -62,7 +62,7 @@ func TestSamplesInColumns(t *testing.T) {
 		"values alone":    {"0.5\n0.25\n0.75\n", data.Options{Unlabelled: true, Count: 3}, "1x3 id=file"},
 		"broken spectrum": {curves("nm,y", 40, 1, nanometres) + "oops\n390,1\n", free, "!line 42|oops"},
 		"cut spectrum":    {curves("nm,y", 40, 1, nanometres) + "390", free, "!line 42 is cut short"},
-		"long format":     {Lines("sample,wavelength,y,class", 60, point), none, "!each point"},
+		"long format":     {Lines("sample,wavelength,y,class", 60, point), none, "3x20 axis=400 label=0 id=s0"},
 	} {
 		t.Run(name, func(t *testing.T) { Expect(t, WriteFile(t, c.content), c.o, c.want) })
 	}

@@ -17,8 +17,15 @@ func (g *Grid) SamplesInColumns(o option.Options) (bool, error) {
 	if o.Layout == "rows" || o.Layout == "columns" {
 		return o.Layout == "columns", nil
 	}
-	if g.width == 1 {
+	switch {
+	case g.given != Curve{noColumn, noColumn}:
+		return true, nil
+	case g.declared != nil:
+		return false, nil
+	case g.width == 1:
 		return o.ModelWidth() > 1, nil
+	case slices.ContainsFunc(g.titles(), lexicon.MarksPeakTable) && !slices.ContainsFunc(g.titles(), o.NamesLabel):
+		return !slices.ContainsFunc(o.Features, lexicon.MarksPeakTable), nil
 	}
 	key := g.keyColumn()
 	switch {
@@ -32,9 +39,12 @@ func (g *Grid) SamplesInColumns(o option.Options) (bool, error) {
 	return g.holdsAxis(key, o)
 }
 
-// keyColumn is the column that would name the features if samples were in columns: the first that
-// is not empty, or an axis that follows row numbers.
+// keyColumn is the column that would name the features if samples were in columns: the one that the
+// options name, the first that is not empty, or an axis that follows row numbers.
 func (g *Grid) keyColumn() int {
+	if g.given.axis != noColumn {
+		return g.given.axis
+	}
 	key := 0
 	for key < g.width-1 && g.isEmptyColumn(key) {
 		key++
@@ -153,6 +163,10 @@ func (g *Grid) holdsAxis(key int, o option.Options) (bool, error) {
 	if len(values) < 3 || key == g.width-1 {
 		return false, nil
 	}
+	columns := g.numericColumns()
+	if points, restarts := g.firstRun(key); restarts && points >= 20 && columns == 2 && !g.hasTextColumn() {
+		values = values[:min(points, len(values))] // several spectra, one below the other
+	}
 	// A few repeated positions come from rounding.
 	if steps := slices.Compact(slices.Clone(values)); !seq.IsOrdered(steps) || 10*len(steps) < 9*len(values) {
 		return false, nil
@@ -161,13 +175,15 @@ func (g *Grid) holdsAxis(key int, o option.Options) (bool, error) {
 		return true, nil
 	}
 	names = names[max(len(names)-2, 0):] // an instrument's preamble may name the sample
+	if g.isMeasurement(names, o) {
+		return true, nil
+	}
 	namedAsID := slices.ContainsFunc(names, lexicon.IsIDName) || slices.ContainsFunc(names, lexicon.IsRowName)
 	if g.headerIsAxis(o) || len(values) < 8 || namedAsID || g.endsInCodes() || g.hasTextColumn() {
 		return false, nil
 	}
-	columns := g.numericColumns()
 	if columns == 2 && o.ModelWidth() != 2 {
-		return !seq.IsCounter(values) || o.ModelWidth() > 2, nil
+		return !seq.IsCounter(values) || o.ModelWidth() > 2 || o.ModelWidth() == 0 && o.LabelsFile == "", nil
 	}
 	smooth := 0
 	for j := key + 1; j < min(g.width, key+10); j++ {
@@ -190,6 +206,19 @@ func (g *Grid) holdsAxis(key int, o option.Options) (bool, error) {
 	}
 	return false, usage.Errorf("column %d is in order, so it may be an axis with a sample in each further column; "+
 		"settle it with {layout} columns or {layout} rows", key+1)
+}
+
+// isMeasurement reports whether the columns beside ordered keys are those of one spectrum: by their names, or
+// since they are one column for a model of spectra.
+func (g *Grid) isMeasurement(keyNames []string, o option.Options) bool {
+	if g.hasTextColumn() || slices.ContainsFunc(keyNames, lexicon.IsIDName) || o.LabelsFile != "" {
+		return false
+	}
+	if len(o.Axis) > 2 && g.numericColumns() == 2 {
+		return true
+	}
+	_, values := g.axesAndValues()
+	return (o.Features == nil || o.Axis != nil) && g.namesChannels(values)
 }
 
 // headerIsAxis reports whether the first row of numbers is a header of positions, not of sample numbers.

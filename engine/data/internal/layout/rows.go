@@ -37,6 +37,7 @@ func (g *Grid) StartRows(o option.Options) (*table.Table, table.Record, error) {
 	}
 	// Whole numbers in the first column may be ids, which keep their leading zeros and all their digits.
 	t.Columns[0].AsText = seq.Count(numbersDown(rows, 0), decimal.IsWhole) > len(rows)/2
+	g.followDeclarations(t, o)
 	t.KeepMetadataAsText(o)
 	skipped := body - 1
 	if names == nil {

@@ -2,68 +2,147 @@ package layout
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/spectrum"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
-// IsSpectrum reports whether the grid is a column of values, with or without one of positions before it.
-func (g *Grid) IsSpectrum() bool {
-	key := g.keyColumn()
-	hasOneMore := key+1 < g.width && g.numeric[key+1] && !slices.Contains(g.numeric[key+2:], true)
-	return g.numeric[key] && (g.width == 1 || hasOneMore)
-}
-
-// ReadSpectrum reads the run of rows that start with a number. Instruments write text above and below it.
-func (g *Grid) ReadSpectrum(each table.Records, n lexicon.Notation) (*spectrum.Spectrum, error) {
-	s := &spectrum.Spectrum{}
-	firstLine, key := g.records[g.start].Line, g.keyColumn()
-	valueAt := min(key+1, g.width-1)
-	hasAxis := valueAt > key
-	// interruption is about the first row after the run. That is a fault only if the run resumes.
-	var interruption error
-	err := each(func(r table.Record) error {
+// ReadSpectra reads the curves of a grid, and gives notes for the summary. A single one has no id.
+func (g *Grid) ReadSpectra(curves []Curve, each table.Records, n lexicon.Notation) (
+	all []*spectrum.Spectrum, notes []string, err error,
+) {
+	firstLine := g.records[g.start].Line
+	readers := make([]curveReader, len(curves))
+	if len(curves) > 1 {
+		firstLine = g.records[g.firstPoint(curves[0].axis)].Line
+	}
+	for k, c := range curves {
+		readers[k] = curveReader{Grid: g, Curve: c, notation: n, read: &spectrum.Spectrum{}}
+		all = append(all, readers[k].read)
+	}
+	var budget limit.Budget
+	err = each(func(r table.Record) error {
 		if r.Line < firstLine || g.isComment(r.Cells) && !lexicon.IsUnknown(r.Cells[0]) {
 			return nil
 		}
-		position := r.Cells[min(key, len(r.Cells)-1)]
-		x, ok := n.Value(position)
-		if !ok || math.IsNaN(x) && hasAxis {
-			if interruption == nil {
-				interruption = usage.Errorf("%s %d: %v", g.unit, r.Line, lexicon.WhyNotNumber(position, n.Mark))
+		for k := range readers {
+			if err := readers[k].add(r); err != nil {
+				return err
 			}
-			return nil
 		}
-		if interruption != nil {
-			return interruption
-		}
-		if len(r.Cells) <= valueAt {
-			return table.CutShort(g.unit, r, valueAt+1)
-		}
-		y, ok := n.Value(r.Cells[valueAt])
-		switch {
-		case !ok:
-			why := lexicon.WhyNotNumber(r.Cells[valueAt], n.Mark)
-			return usage.Errorf("%s %d, column %d: %v", g.unit, r.Line, valueAt+1, why)
-		case len(table.Filled(r.Cells)) > g.width:
-			return table.RunsOn(g.unit, r, g.width)
-		case len(s.Y) == limit.Columns:
-			return limit.ErrManyColumns
-		}
-		s.X, s.Y = append(s.X, x), append(s.Y, y)
-		return nil
+		return budget.Take(2*len(readers), limit.NumberBytes)
 	})
-	if err != nil || len(s.Y) == 0 {
-		return nil, cmp.Or(err, interruption, table.ErrNoNumbers)
+	for k := 0; k < len(readers) && err == nil; k++ {
+		err = readers[k].finish()
 	}
-	if !hasAxis {
-		s.X = nil
-		return s, nil
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case len(all) > 1:
+		g.nameSpectra(curves, all)
+		notes = []string{"an axis for each spectrum"}
+	case g.numericColumns() > 2:
+		t := g.heading()
+		notes = []string{t.Title(t.Columns[curves[0].value]) + " against " + t.Title(t.Columns[curves[0].axis])}
 	}
-	return s, s.Order()
+	return all, notes, nil
+}
+
+// nameSpectra takes ids and classes from the rows above the points. They stand above either column of a curve.
+func (g *Grid) nameSpectra(curves []Curve, all []*spectrum.Spectrum) {
+	var ids, labels []string
+	for _, r := range g.records[:g.firstPoint(curves[0].axis)] {
+		if len(r.Cells) < g.width-1 {
+			continue
+		}
+		cells := append(slices.Clone(r.Cells), "")
+		var aboveValues, aboveAxes []string
+		for _, c := range curves {
+			aboveValues, aboveAxes = append(aboveValues, cells[c.value]), append(aboveAxes, cells[c.axis])
+		}
+		for _, names := range [][]string{aboveValues, aboveAxes} {
+			if ids == nil && seq.Distinct(names) == len(names) {
+				ids = names
+			} else if labels == nil && areClassNames(names) {
+				labels = names
+			}
+		}
+	}
+	for k, s := range all {
+		s.ID = fmt.Sprint("column ", curves[k].value+1)
+		if ids != nil {
+			s.ID = ids[k]
+		}
+		if labels != nil {
+			s.Label = labels[k]
+		}
+	}
+}
+
+// curveReader reads the run of rows that have a position. Instruments write text above and below it.
+type curveReader struct {
+	*Grid
+	Curve
+	notation lexicon.Notation
+	read     *spectrum.Spectrum
+	// interruption is about the first row after the run. That is a fault only if the run resumes.
+	interruption error
+}
+
+func (c *curveReader) add(r table.Record) error {
+	s, n := c.read, c.notation
+	position := ""
+	if at := max(c.axis, 0); at < len(r.Cells) {
+		position = r.Cells[at]
+	} else if c.axis == c.keyColumn() {
+		position = r.Cells[len(r.Cells)-1]
+	}
+	x, ok := n.Value(position)
+	if !ok || math.IsNaN(x) && c.axis != noColumn {
+		if c.interruption == nil {
+			c.interruption = usage.Errorf("%s %d: %v", c.unit, r.Line, lexicon.WhyNotNumber(position, n.Mark))
+		}
+		return nil
+	}
+	switch {
+	case c.interruption != nil && len(s.X) > 1 && (x < s.X[len(s.X)-1]) == (s.X[0] < s.X[1]):
+		return fmt.Errorf("%s %d starts the axis anew, so the file holds several spectra; "+
+			"save each as a file, and give the folder", c.unit, r.Line)
+	case c.interruption != nil:
+		return c.interruption
+	case len(r.Cells) <= max(c.axis, c.value):
+		return table.CutShort(c.unit, r, max(c.axis, c.value)+1)
+	}
+	y, ok := n.Value(r.Cells[c.value])
+	switch {
+	case !ok:
+		why := lexicon.WhyNotNumber(r.Cells[c.value], n.Mark)
+		return usage.Errorf("%s %d, column %d: %v", c.unit, r.Line, c.value+1, why)
+	case len(table.Filled(r.Cells)) > c.width:
+		return table.RunsOn(c.unit, r, c.width)
+	case len(s.Y) == limit.Columns:
+		return limit.ErrManyColumns
+	}
+	if c.axis != noColumn {
+		s.X = append(s.X, x)
+	}
+	s.Y = append(s.Y, y)
+	return nil
+}
+
+func (c *curveReader) finish() error {
+	switch {
+	case len(c.read.Y) == 0:
+		return cmp.Or(c.interruption, table.ErrNoNumbers)
+	case c.axis == noColumn:
+		return nil
+	}
+	return c.read.Order()
 }

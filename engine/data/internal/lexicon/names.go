@@ -15,11 +15,10 @@ var (
 		classcode diagnosis outcome gnd`)
 	possibleLabelNames = strings.Fields(`y type category species variety cultivar status condition disease response
 		treatment phenotype origin grade`)
-	rowNames = strings.Fields(`rownames rowname row rowid idx index level0 unnamed0 unnamed:0 no nr num number obs sno`)
+	rowNames = strings.Fields(`rownames rowname row rowid idx index level0 no nr num number obs sno`)
 	runNames = strings.Fields(`batch batchid replicate rep repeat run runorder order injection injectionorder plate well
 		fold split set subset date timestamp operator note notes comment comments remark remarks`)
-	totalNames = strings.Fields(`total totals grandtotal sum mean average avg median sd std stdev min max count`)
-	idNames    = strings.Fields(`id ids name names identifier barcode accession`)
+	idNames = strings.Fields(`id ids name names identifier barcode accession`)
 	// An id may be named for what it identifies, with or without one of idEndings.
 	identified = strings.Fields(`sample patient subject specimen spectrum file case animal participant record individual`)
 	idEndings  = strings.Fields(`s id ids no nr num number name names code codenumber index #`)
@@ -49,11 +48,20 @@ func IsGroupName(name string) bool { return IsOneOf(name, "group", "groups", "gr
 // IsRunName knows the names of what describes a measurement's circumstances rather than its sample.
 func IsRunName(name string) bool { return IsOneOf(name, runNames...) }
 
-// IsTotalName knows the names of the rows of totals and means below a table.
-func IsTotalName(name string) bool { return IsOneOf(name, totalNames...) }
-
 // IsRowName knows the names that R, pandas and people give to a running number.
-func IsRowName(name string) bool { return name == "#" || name == "...1" || IsOneOf(name, rowNames...) }
+func IsRowName(name string) bool {
+	return name == "#" || name == "...1" || IsOneOf(name, rowNames...) || isUnnamedIndex(name)
+}
+
+// isUnnamedIndex knows what pandas calls an index that it has read back as a column: "Unnamed: 0", and
+// "Unnamed: 0.1" on the second round.
+func isUnnamedIndex(name string) bool {
+	if len(name) < len("unnamed") || !strings.EqualFold(name[:len("unnamed")], "unnamed") {
+		return false
+	}
+	number, _, _ := strings.Cut(strings.TrimLeft(name[len("unnamed"):], ":._ "), ".")
+	return number == "0"
+}
 
 // IsNumberName knows names such as "Lab no.", which a count of something could have too.
 func IsNumberName(name string) bool {
@@ -95,7 +103,7 @@ func IsAxisName(name string) bool {
 			return true
 		}
 	}
-	return IsOneOf(key, axisSymbols...)
+	return IsOneOf(key, axisSymbols...) && Trim(name) != "nM" // which is nanomolar
 }
 
 // IsMetadataName reports whether a name suggests anything but a feature.

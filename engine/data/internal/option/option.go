@@ -17,6 +17,7 @@ type Options struct {
 	LabelsFile       string
 
 	Sheet, Layout, Header, Decimal, Encoding, LabelCase string
+	AxisColumn, ValueColumn                             string
 
 	Unlabelled bool
 	Features   []string

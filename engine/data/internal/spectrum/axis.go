@@ -13,6 +13,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // method is how spectra get onto one axis.
@@ -61,6 +62,9 @@ func OntoOneAxis(all []*Spectrum, model []float64, t *table.Table, place func(in
 	buffer := make([]float64, len(axis))
 	for i, s := range all {
 		row, err := s.onto(axis, how, found[i], buffer)
+		if err == nil && how == interpolated && !found[i].dropsZeros {
+			err = s.checkGaps(axis, found[i], model != nil)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", place(i), err)
 		}
@@ -134,6 +138,22 @@ func checkDensity(all []*Spectrum, axis []float64) error {
 			phrase.Count(points, "point"), cells)
 	}
 	return limit.Afford(len(axis)*len(all), 4)
+}
+
+// checkGaps refuses a curve that lacks a stretch of an axis. A coarser curve passes unless the axis is a model's.
+func (s *Spectrum) checkGaps(axis []float64, found sampling, ofModel bool) error {
+	if ofModel {
+		return dataset.CheckGaps(s.X, axis)
+	}
+	for _, i := range found.gaps {
+		step := found.stepAt(s.X, i)
+		from, to := within(axis, s.X[i-1]+step/2, s.X[i]-step/2)
+		if to-from > dataset.MostBridged && s.X[i]-s.X[i-1] > (dataset.MostBridged+1.5)*step {
+			return usage.Errorf("it has no point between %g and %g, where other spectra have; leave it out with {ignore}",
+				s.X[i-1], s.X[i])
+		}
+	}
+	return nil
 }
 
 // onto gives the spectrum's values on an axis, in buffer unless they are there already.

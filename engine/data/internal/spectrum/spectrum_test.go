@@ -88,3 +88,14 @@ func TestCurvesOnUnevenAxesAreInterpolated(t *testing.T) {
 		}
 	}
 }
+
+func TestAGapInACurveIsNotBridged(t *testing.T) {
+	curve := func(gap int) string {
+		return Lines("", 100-gap, func(i int) string { x := 400 + 2*(i+gap*(i/50)); return fmt.Sprint(x, ",", x) })
+	}
+	whole := Must(ReadText(curve(0), data.Options{Unlabelled: true}))
+	for _, o := range []data.Options{{}, {Axis: whole.Axis}} {
+		Expect(t, WriteFiles(t, "a/1.csv", curve(0), "b/1.csv", curve(2)), o, "2x100 axis=400 label=a id=a/1.csv")
+		Expect(t, WriteFiles(t, "a/1.csv", curve(0), "b/cut.csv", curve(20)), o, "!cut.csv|between 498 and 540")
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
 )
 
 // Plan says where each cell of a row goes. Batches share it and don't change it.
@@ -143,6 +144,12 @@ func RunsOn(unit string, r Record, width int) error {
 
 // Add appends the rows of a batch.
 func (t *Table) Add(b *Batch) error {
+	if err := t.Values.Add(b.values, b.Rows(), b.numbers); err != nil {
+		return err
+	}
+	if err := t.Values.budget.Take(len(b.cells), limit.CellBytes); err != nil {
+		return err
+	}
 	for j, f := range b.Fields {
 		if f.Text == NoSlot {
 			continue
@@ -160,7 +167,7 @@ func (t *Table) Add(b *Batch) error {
 	t.Places = append(t.Places, b.places...)
 	t.Empty = append(t.Empty, b.empty...)
 	t.Comments += b.Comments
-	return t.Values.Add(b.values, b.Rows(), b.numbers)
+	return nil
 }
 
 // AddRecord adds a row by way of a batch. The caller must Add what is left in that at the end.

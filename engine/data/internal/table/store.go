@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -23,6 +24,7 @@ type Store struct {
 	doubles dataset.Matrix[float64]
 	singles dataset.Matrix[float32]
 	count   int64
+	budget  *limit.Budget
 }
 
 // StoreOf cuts values into the rows of a store, without copying them.
@@ -36,15 +38,32 @@ func (s *Store) IsEmpty() bool { return s.count == 0 }
 // IsFloat32 reports whether the values have been rounded to float32.
 func (s *Store) IsFloat32() bool { return s.singles != nil }
 
+// ValueBytes is what a value takes once there are many.
+func (s *Store) ValueBytes() int {
+	if s.Float64 {
+		return 8
+	}
+	return 4
+}
+
 // Add copies rows of the given width.
 func (s *Store) Add(values []float64, rows, width int) error {
 	s.count += int64(len(values))
 	if s.count > limit.Values {
 		return limit.ErrManyValues
 	}
+	if s.budget == nil {
+		s.budget = &limit.Budget{}
+	}
+	if err := s.budget.Take(rows, limit.RowBytes+width*s.ValueBytes()); err != nil {
+		return err
+	}
 	if s.count > Large && !s.Float64 {
 		if s.addSingles(values, rows, width) {
 			return nil
+		}
+		if err := s.budget.Take(int(s.count), 8); err != nil {
+			return err
 		}
 		s.widen()
 	}
@@ -124,9 +143,13 @@ func (s *Store) KeepSlots(slots []int) {
 }
 
 // Transpose swaps rows and slots, by way of a copy.
-func (s *Store) Transpose() {
+func (s *Store) Transpose() error {
+	if err := cmp.Or(s.budget, &limit.Budget{}).Take(int(s.count), s.ValueBytes()); err != nil {
+		return err
+	}
 	s.doubles = transposed(s.doubles)
 	s.singles = transposed(s.singles)
+	return nil
 }
 
 func keepColumns[T float32 | float64](m dataset.Matrix[T], columns []int) {

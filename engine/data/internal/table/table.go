@@ -9,7 +9,6 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/option"
-	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
 	"github.com/lvqgpu/lvqgpu/internal/decimal"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
@@ -43,6 +42,10 @@ type Table struct {
 	Format   string
 	Notes    []string
 	Comments int
+	// Ignored has those entries of the option Ignore that the format has followed itself.
+	Ignored []string
+
+	tallies map[*Column]*tally
 }
 
 // Rows gives the number of rows.
@@ -149,31 +152,5 @@ func (t *Table) Clear() {
 	t.Places, t.Empty = nil, nil
 	for _, c := range t.Columns {
 		c.Texts = nil
-	}
-}
-
-// DropTotals drops the rows of totals and means that people put below a table.
-func (t *Table) DropTotals() {
-	k := slices.IndexFunc(t.Columns, func(c *Column) bool {
-		return c.AsText && len(c.Texts) > 1 && lexicon.IsTotalName(c.Texts[len(c.Texts)-1])
-	})
-	if k < 0 || t.Partial {
-		return
-	}
-	names, n := t.Columns[k].Texts, t.Rows()
-	for n > 2 && lexicon.IsTotalName(names[n-1]) && slices.Index(names, names[n-1]) == n-1 {
-		n--
-		t.Note("left out %s %d (%s)", t.RowUnit, t.Places[n], phrase.Quote(names[n]))
-		for _, c := range t.Columns {
-			if c.Fault != nil && c.Fault.Place == t.Places[n] {
-				c.Fault = nil
-			}
-		}
-	}
-	rows := seq.From(0, n)
-	t.Places = t.Places[:n]
-	t.Values.KeepRows(rows)
-	for _, c := range t.Columns {
-		c.Texts = seq.Pick(c.Texts, rows)
 	}
 }

@@ -44,6 +44,16 @@ type reader struct {
 	unsaid  []string
 	// rows is nil until the data starts.
 	rows *table.Batch
+	// held has the lines from the first sparse one on. They are expanded once it is known how many they are.
+	held   []heldLine
+	budget *limit.Budget
+	// size counts the bytes of all lines.
+	size int
+}
+
+type heldLine struct {
+	text   string
+	number int
 }
 
 func read(f *format.File, request format.Request) error {
@@ -54,12 +64,15 @@ func read(f *format.File, request format.Request) error {
 	t := &table.Table{
 		RowUnit: "line", ColumnUnit: "attribute", Named: true, Format: "ARFF", Values: table.Store{Float64: request.Float64},
 	}
-	r := &reader{o: request.Options, table: t}
+	r := &reader{o: request.Options, table: t, budget: f.Budget}
 	if err := lines.EachLine(r.addLine); err != nil {
 		return err
 	}
 	if r.rows == nil {
 		return errors.New("there is no @data section with attributes before it")
+	}
+	if err := r.addHeld(); err != nil {
+		return err
 	}
 	if err := t.Add(r.rows); err != nil {
 		return err
@@ -71,15 +84,15 @@ func read(f *format.File, request format.Request) error {
 }
 
 func (r *reader) addLine(line string, number int) (err error) {
+	r.size += len(line) + 1
 	line = lexicon.Trim(line)
 	switch {
 	case isBlank(line):
+	case r.rows != nil && (r.held != nil || line[0] == '{'):
+		r.held = append(r.held, heldLine{line, number})
+		return r.budget.Take(1, limit.CellBytes+len(line))
 	case r.rows != nil:
-		var cells []string
-		cells, err = r.cellsOf(line)
-		if err == nil {
-			return r.table.AddRecord(r.rows, table.Record{Cells: cells, Line: number})
-		}
+		return r.addRow(line, number)
 	case startsWith(line, "@attribute"):
 		err = r.addAttribute(line[len("@attribute"):])
 	case startsWith(line, "@data") && r.table.Columns != nil:
@@ -88,6 +101,33 @@ func (r *reader) addLine(line string, number int) (err error) {
 	}
 	if err != nil {
 		return fmt.Errorf("line %d: %w", number, err)
+	}
+	return nil
+}
+
+func (r *reader) addRow(line string, number int) error {
+	cells, err := r.cellsOf(line)
+	if err != nil {
+		return fmt.Errorf("line %d: %w", number, err)
+	}
+	return r.table.AddRecord(r.rows, table.Record{Cells: cells, Line: number})
+}
+
+// addHeld expands the sparse rows, unless that would take too much memory.
+func (r *reader) addHeld() error {
+	t := r.table
+	texts := seq.Count(t.Columns, func(c *table.Column) bool { return c.AsText })
+	err := r.budget.Take(len(r.held), limit.RowBytes+len(t.Columns)*t.Values.ValueBytes()+texts*limit.CellBytes)
+	if err == nil && limit.UnpacksTooFar(uint64(r.size), uint64(4*len(r.held)*len(t.Columns))) {
+		err = limit.ErrUnpacked
+	}
+	if err != nil {
+		return fmt.Errorf("%d sparse rows of %d attributes: %w", len(r.held), len(t.Columns), err)
+	}
+	for _, line := range r.held {
+		if err := r.addRow(line.text, line.number); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -120,6 +160,7 @@ func (r *reader) addAttribute(declaration string) error {
 		}
 	case word == "string" || word == "date":
 		c.Slot = table.NoSlot
+		c.Categorical = word == "date"
 		unsaid = ""
 	case word != "numeric" && word != "real" && word != "integer":
 		return fmt.Errorf("%s has the type %s, which isn't read", phrase.Quote(name), phrase.Quote(word))

@@ -20,6 +20,12 @@ func TestARFF(t *testing.T) {
 	}
 }
 
+func TestADateIsNoMeasurement(t *testing.T) {
+	const content = "@relation r\n@attribute year date yyyy\n@attribute a numeric\n@attribute class {x,y}\n@data\n" +
+		"1999,0.1,x\n2004,0.3,y\n2004,0.2,x\n"
+	Same(t, "values", ValuesOf(Must(ReadText(content, data.Options{}))), "[[0.1] [0.3] [0.2]]")
+}
+
 func FuzzARFF(f *testing.F) {
 	Fuzz(f, "none", "@relation r\n@attribute 'a' real\n@attribute b string\n@attribute c {x,'y z'}\n"+
 		"@data\n1,'q\\'',x\n{0 2,2 'y z'}\n")

@@ -10,7 +10,7 @@ import (
 )
 
 // Kinds of elements.
-const miMatrix, miCompressed, miUTF8 = 14, 15, 16
+const miUint8, miMatrix, miCompressed, miUTF8 = 2, 14, 15, 16
 
 // numberTypes has the kinds of elements that hold numbers. Characters in UTF-8, -16 and -32 count as unsigned.
 var numberTypes = map[int]array.Element{
@@ -25,6 +25,7 @@ type stream struct {
 	io.Reader
 	order       binary.ByteOrder
 	keepFloat64 bool
+	budget      *limit.Budget
 }
 
 // element is a typed run of bytes. It must be read before the next element is asked for.
@@ -73,20 +74,30 @@ func (e element) numberType() (array.Element, bool) {
 // nextNumbers reads the next element as at most so many numbers, and gives its kind too.
 func (s stream) nextNumbers(most int) (values []float64, kind int, err error) {
 	err = s.next(func(e element) (err error) {
-		number, ok := e.numberType()
-		if !ok || e.size/number.Size > most {
-			return errDamaged
-		}
 		kind = e.kind
-		values, err = number.Read(e, e.size/number.Size, nil)
+		values, err = e.numbers(most)
 		return err
 	})
 	return values, kind, err
 }
 
+func (e element) numbers(most int) ([]float64, error) {
+	number, ok := e.numberType()
+	if !ok || e.size/number.Size > most {
+		return nil, errDamaged
+	}
+	if err := e.budget.Take(e.size/number.Size, limit.NumberBytes); err != nil {
+		return nil, err
+	}
+	return number.Read(e, e.size/number.Size, nil)
+}
+
 // nextText reads the next element as bytes.
 func (s stream) nextText() (text string, err error) {
 	err = s.next(func(e element) error {
+		if err := e.budget.Take(min(e.size, limit.LineBytes), 2); err != nil {
+			return err
+		}
 		content, err := io.ReadAll(io.LimitReader(e, limit.LineBytes))
 		text = string(content)
 		return err

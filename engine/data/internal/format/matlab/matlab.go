@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/array"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/format"
@@ -26,11 +27,30 @@ const (
 var errDamaged = errors.New("the MATLAB file is damaged")
 
 func matches(f *format.File) bool {
-	if !f.StartsWith("MATLAB") || len(f.Head) < headerBytes {
+	if !f.StartsWith("MATLAB") || f.StartsWith("MATLAB 7.3") || len(f.Head) < headerBytes {
 		return false
 	}
 	order := f.Head[headerBytes-2 : headerBytes]
 	return order == littleEndian || order == bigEndian
+}
+
+// IsLevel4 knows the older format, which has no signature, by the header of its first variable: a type of
+// four decimal digits, the rows, the columns, whether it is complex, and the length of the name that follows.
+func IsLevel4(f *format.File) bool {
+	const nameAt, longestName = 20, 64
+	if len(f.Head) <= nameAt {
+		return false
+	}
+	header := []byte(f.Head[:nameAt])
+	for machine, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+		kind, isComplex, length := order.Uint32(header), order.Uint32(header[12:]), order.Uint32(header[16:])
+		knownKind := kind/100 == uint32(10*machine) && kind%100 < 60 && kind%10 <= 2
+		if knownKind && isComplex <= 1 && length > 1 && length <= longestName &&
+			strings.IndexByte(f.Head[nameAt:], 0) == int(length)-1 {
+			return true
+		}
+	}
+	return false
 }
 
 func read(f *format.File, keepFloat64 bool) ([]*array.Array, error) {
@@ -38,7 +58,7 @@ func read(f *format.File, keepFloat64 bool) ([]*array.Array, error) {
 	if err := array.ReadFull(f, header[:]); err != nil {
 		return nil, err
 	}
-	s := stream{order: binary.LittleEndian, keepFloat64: keepFloat64}
+	s := stream{order: binary.LittleEndian, keepFloat64: keepFloat64, budget: f.Budget}
 	if header[headerBytes-2] == bigEndian[0] {
 		s.order = binary.BigEndian
 	}

@@ -16,8 +16,8 @@ import (
 const (
 	// Classes of arrays. Those from mxDouble to mxUint64 are dense numbers.
 	mxCell, mxStruct, mxChar, mxSparse, mxDouble, mxUint64 = 1, 2, 4, 5, 6, 15
-	// complexFlag stands above the class in an array's flags.
-	complexFlag = 0x800
+	// These stand above the class in an array's flags.
+	logicalFlag, complexFlag = 0x200, 0x800
 	// deepest bounds cells and structs inside one another.
 	deepest = 4
 )
@@ -50,7 +50,7 @@ func (e element) variable(name string, depth int) ([]*array.Array, error) {
 	case class >= mxDouble:
 		err = e.readDense(a)
 	case class == mxSparse:
-		err = e.readSparse(a)
+		err = e.readSparse(a, int(flags[0])&logicalFlag != 0)
 	case class == mxChar:
 		err = e.readChars(a)
 	case class == mxCell && depth < deepest && a.HasOneDimension():
@@ -87,25 +87,33 @@ func (s stream) readDense(a *array.Array) error {
 		if !ok || e.size != a.Rows*a.Cols*number.Size {
 			return errDamaged
 		}
-		return a.ReadNumbers(e, number)
+		return a.ReadNumbers(e, number, s.budget)
 	})
 }
 
 // readSparse reads compressed columns: each value's row, each column's first value, and the values.
-func (s stream) readSparse(a *array.Array) error {
+func (s stream) readSparse(a *array.Array, isLogical bool) error {
 	var rowOf, starts, values []float64
 	for _, part := range []*[]float64{&rowOf, &starts, &values} {
-		numbers, _, err := s.nextNumbers(limit.Values)
+		err := s.next(func(e element) (err error) {
+			if isLogical && part == &values && e.size <= len(rowOf) {
+				e.kind = miUint8 // MATLAB writes a byte for each, and calls them doubles
+			}
+			*part, err = e.numbers(limit.Values)
+			return err
+		})
 		if err != nil {
 			return err
 		}
-		*part = numbers
 	}
 	if len(starts) != a.Cols+1 {
 		return errDamaged
 	}
 	if limit.UnpacksTooFar(uint64(32*len(values)), uint64(8*a.Rows*a.Cols)) {
 		return fmt.Errorf("the sparse matrix %s: %w", phrase.Quote(a.Name), limit.ErrUnpacked)
+	}
+	if err := a.Reserve(s.budget); err != nil {
+		return fmt.Errorf("the sparse matrix %s: %w", phrase.Quote(a.Name), err)
 	}
 	column := make([]float64, a.Rows)
 	for j := range a.Cols {
@@ -141,6 +149,9 @@ func (s stream) readChars(a *array.Array) error {
 	if len(units) < a.Rows*a.Cols {
 		return errDamaged
 	}
+	if err := s.budget.Take(a.Rows, limit.CellBytes); err != nil {
+		return err
+	}
 	row := make([]uint16, len(units)/a.Rows)
 	for i := range a.Rows {
 		for j := range row {
@@ -169,6 +180,9 @@ func toUTF16(codes []float64, kind int) []uint16 {
 
 // readCells reads a vector of cells that hold a string or a number each.
 func (s stream) readCells(a *array.Array, depth int) error {
+	if err := s.budget.Take(a.Rows*a.Cols, limit.CellBytes); err != nil {
+		return err
+	}
 	for range a.Rows * a.Cols {
 		err := s.next(func(e element) error {
 			inner, err := e.variable("", depth+1)

@@ -30,7 +30,7 @@ var (
 
 func readNPY(f *format.File, keepFloat64 bool) ([]*array.Array, error) {
 	a := &array.Array{Values: table.Store{Float64: keepFloat64}}
-	if err := readArray(a, f); err != nil {
+	if err := readArray(a, f, f.Budget); err != nil {
 		return nil, err
 	}
 	if a.Unread != "" {
@@ -47,7 +47,7 @@ func readNPZ(f *format.File, keepFloat64 bool) ([]*array.Array, error) {
 			continue
 		}
 		a := &array.Array{Name: name, Values: table.Store{Float64: keepFloat64}}
-		if err := readMember(a, member); err != nil {
+		if err := readMember(a, member, f.Budget); err != nil {
 			return nil, fmt.Errorf("array %s: %w", phrase.Quote(name), err)
 		}
 		all = append(all, a)
@@ -55,12 +55,12 @@ func readNPZ(f *format.File, keepFloat64 bool) ([]*array.Array, error) {
 	return all, nil
 }
 
-func readMember(a *array.Array, member *zip.File) error {
+func readMember(a *array.Array, member *zip.File, budget *limit.Budget) error {
 	r, err := member.Open()
 	if err != nil {
 		return err
 	}
-	err = readArray(a, r)
+	err = readArray(a, r, budget)
 	if err == nil {
 		_, err = io.Copy(io.Discard, r) // the checksum is tested at the end
 	}
@@ -69,7 +69,7 @@ func readMember(a *array.Array, member *zip.File) error {
 
 // readArray leaves only the header to npyio, because its reader allocates whatever size is declared
 // and takes a file that is cut short for zeros.
-func readArray(a *array.Array, in io.Reader) error {
+func readArray(a *array.Array, in io.Reader, budget *limit.Budget) error {
 	r := bufio.NewReader(in)
 	header, err := readHeader(r)
 	if err != nil {
@@ -84,9 +84,9 @@ func readArray(a *array.Array, in io.Reader) error {
 	isString := (e.Kind == 'U' || e.Kind == 'S') && e.Size > 0 && e.Size <= limit.TextBytes/4
 	switch {
 	case e.Valid():
-		return a.ReadNumbers(r, e)
+		return a.ReadNumbers(r, e, budget)
 	case isString && a.HasOneDimension():
-		return readStrings(a, r, e)
+		return readStrings(a, r, e, budget)
 	case e.Kind == 'O':
 		a.Unread = "pickled objects; save it with .astype(str) or .astype(float)"
 	default:
@@ -129,9 +129,12 @@ func elementOf(dtype string) array.Element {
 }
 
 // readStrings reads a vector of padded strings: bytes, or code points of four bytes.
-func readStrings(a *array.Array, r io.Reader, e array.Element) error {
+func readStrings(a *array.Array, r io.Reader, e array.Element, budget *limit.Budget) error {
 	if a.Rows*a.Cols > limit.HeldCells {
 		return limit.ErrManyCells
+	}
+	if err := budget.Take(a.Rows*a.Cols, limit.CellBytes+e.Size); err != nil {
+		return err
 	}
 	padded := make([]byte, e.Size)
 	if e.Kind == 'U' {

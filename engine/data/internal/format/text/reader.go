@@ -49,15 +49,26 @@ func NewReader(r io.Reader, charset string) (*Reader, error) {
 		if err := t.fill(size); err != nil {
 			return nil, err
 		}
-		if start := seq.Head(t.pending, 4096); bytes.Count(start, []byte{0}) > 2+len(start)/50 {
-			return nil, usage.Errorf("this is no format that lvqgpu reads; " +
-				"if it is UTF-16 text without a byte-order mark, use {encoding} utf-16le")
+		if err := refuseBinary(seq.Head(t.pending, 4096)); err != nil {
+			return nil, err
 		}
 		if bytes.Count(t.pending, []byte{'\n'}) > table.MinHead {
 			break
 		}
 	}
 	return t, nil
+}
+
+// refuseBinary goes by control characters. Only where all are NULs, about every other byte, is it the encoding.
+func refuseBinary(start []byte) error {
+	controls := seq.Count(start, func(b byte) bool { return b < '\t' || '\r' < b && b < 0x1a })
+	switch {
+	case controls <= 2+len(start)/50:
+		return nil
+	case controls == bytes.Count(start, []byte{0}) && !bytes.Contains(start, []byte{0, 0}):
+		return usage.Errorf("this seems to be UTF-16 text without a byte-order mark; use {encoding} utf-16le or utf-16be")
+	}
+	return errors.New("this is a binary file, and no format that lvqgpu reads; export it as text")
 }
 
 // fill reads until size bytes are pending.

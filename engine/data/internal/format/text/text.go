@@ -2,7 +2,7 @@
 package text
 
 import (
-	"errors"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -36,7 +36,7 @@ func open(f *format.File, o option.Options) (*Reader, format.Cells, error) {
 	if err != nil {
 		return nil, format.Cells{}, err
 	}
-	grid, err := layout.NewGrid(head, "line")
+	grid, err := layout.NewGrid(head, "line", o)
 	if err != nil {
 		return nil, format.Cells{}, err
 	}
@@ -89,11 +89,15 @@ func readSpectrum(f *format.File, o option.Options) ([]*spectrum.Spectrum, []str
 	if err != nil {
 		return nil, nil, err
 	}
-	if !cells.Grid.IsSpectrum() {
-		return nil, nil, errors.New("it isn't two columns of numbers")
+	curves, err := cells.Grid.OwnCurves(o)
+	if err != nil {
+		return nil, nil, err
 	}
-	s, err := cells.Grid.ReadSpectrum(cells.Records, cells.Notation)
-	return []*spectrum.Spectrum{s}, nil, err
+	all, notes, err := cells.Grid.ReadSpectra(curves, cells.Records, cells.Notation)
+	for _, s := range all {
+		err = cmp.Or(err, f.Budget.Take(len(s.X)+len(s.Y), 8))
+	}
+	return all, notes, err
 }
 
 func readLabels(f *format.File, o option.Options) ([]table.Record, error) {

@@ -2,6 +2,7 @@ package xlsx
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,12 +19,13 @@ import (
 var asStored, asShown = excelize.Options{RawCellValue: true}, excelize.Options{}
 
 // readRows gives the first few rows that are not empty, all of one width.
-func readRows(book *excelize.File, sheet string, most int, as excelize.Options) (all []table.Record, err error) {
+func readRows(book workbook, sheet string, most int, as excelize.Options) (all []table.Record, err error) {
 	rows, err := book.Rows(sheet)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, rows.Close()) }()
+	var budget limit.Budget
 	width := 0
 	for line := 1; len(all) < most && rows.Next(); line++ {
 		cells, err := rows.Columns(as)
@@ -37,10 +39,11 @@ func readRows(book *excelize.File, sheet string, most int, as excelize.Options) 
 		if len(cells) == 0 {
 			continue
 		}
+		before := len(all) * width
 		all = append(all, table.Record{Cells: cells, Line: line})
 		width = max(width, len(cells))
-		if len(all)*width > limit.HeldCells {
-			return nil, limit.ErrManyCells
+		if err := book.checkCells(len(all)*width, before, &budget); err != nil {
+			return nil, fmt.Errorf("%d rows of %d columns: %w", len(all), width, err)
 		}
 	}
 	for i, r := range all {
@@ -49,9 +52,21 @@ func readRows(book *excelize.File, sheet string, most int, as excelize.Options) 
 	return all, nil
 }
 
+// checkCells refuses a sheet that has grown too far. One cell far to the right widens every row.
+func (book workbook) checkCells(cells, before int, budget *limit.Budget) error {
+	const emptyCellBytes = 16
+	switch {
+	case cells > limit.HeldCells:
+		return limit.ErrManyCells
+	case limit.UnpacksTooFar(uint64(book.size), uint64(cells*emptyCellBytes)):
+		return limit.ErrUnpacked
+	}
+	return budget.Take(cells-before, limit.CellBytes/2)
+}
+
 // readSheet gives a sheet's numbers as stored, since the shown ones are rounded. Dates and truth
 // values are stored as numbers too, and become text.
-func readSheet(book *excelize.File, sheet string) ([]table.Record, error) {
+func readSheet(book workbook, sheet string) ([]table.Record, error) {
 	all, err := readRows(book, sheet, excelize.TotalRows, asStored)
 	if err != nil {
 		return nil, err
@@ -59,11 +74,14 @@ func readSheet(book *excelize.File, sheet string) ([]table.Record, error) {
 	// Formatting is slow, so the rest is looked at only if the top has such cells.
 	for _, most := range []int{table.MinHead, len(all)} {
 		shown, err := readRows(book, sheet, most, asShown)
-		if err != nil || !takeShown(all, shown) {
-			return all, err
+		if err != nil {
+			return nil, err
+		}
+		if !takeShown(all, shown) {
+			break
 		}
 	}
-	return all, nil
+	return all, fillMerged(all, mergedAreas(sheetXML(book.File, sheet)))
 }
 
 func findRow(rows []table.Record, line int) (i int, found bool) {

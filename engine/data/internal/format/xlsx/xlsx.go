@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/xuri/excelize/v2"
 
@@ -26,7 +27,30 @@ var Format = format.Format{
 	Labels:  readLabels,
 }
 
-func withWorkbook(f *format.File, use func(*excelize.File) error) error {
+// workbook is an open file of a size.
+type workbook struct {
+	*excelize.File
+	size int64
+}
+
+// reserve takes the memory in which excelize holds the unpacked parts. It parses all but the sheets whole.
+func reserve(f *format.File) error {
+	for _, part := range f.Archive.File {
+		growth := 2
+		if !strings.Contains(part.Name, "worksheets/") && strings.HasSuffix(part.Name, ".xml") {
+			growth = 16
+		}
+		if err := f.Budget.Take(int(part.UncompressedSize64), growth); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func withWorkbook(f *format.File, use func(workbook) error) error {
+	if err := reserve(f); err != nil {
+		return err
+	}
 	// Up to this size, excelize unpacks nothing to disk. Beyond it, it refuses.
 	const mostBytes = 4 << 30
 	return limit.Guard(func() error {
@@ -35,14 +59,14 @@ func withWorkbook(f *format.File, use func(*excelize.File) error) error {
 		if err != nil {
 			return err
 		}
-		return errors.Join(use(book), book.Close())
+		return errors.Join(use(workbook{book, f.Size}), book.Close())
 	})
 }
 
 func read(f *format.File, r format.Request) error {
 	var all []table.Record
 	var cells format.Cells
-	err := withWorkbook(f, func(book *excelize.File) error {
+	err := withWorkbook(f, func(book workbook) error {
 		sheet, others, err := chooseSheet(book, r.Sheet)
 		if err != nil {
 			return err
@@ -57,7 +81,7 @@ func read(f *format.File, r format.Request) error {
 	if err != nil {
 		return err
 	}
-	cells.Grid, err = layout.NewGrid(seq.Head(all, table.MaxHead), "row")
+	cells.Grid, err = layout.NewGrid(seq.Head(all, table.MaxHead), "row", r.Options)
 	if err != nil {
 		return err
 	}
@@ -85,7 +109,7 @@ func read(f *format.File, r format.Request) error {
 // readLabels reads the first sheet that names a label, or else the first.
 func readLabels(f *format.File, o option.Options) (rows []table.Record, err error) {
 	namesLabel := func(r table.Record) bool { return slices.ContainsFunc(r.Cells, o.NamesLabel) }
-	err = withWorkbook(f, func(book *excelize.File) error {
+	err = withWorkbook(f, func(book workbook) error {
 		names := book.GetSheetList()
 		if len(names) == 0 {
 			return errors.New("there is no sheet")
@@ -105,7 +129,7 @@ func readLabels(f *format.File, o option.Options) (rows []table.Record, err erro
 }
 
 // chooseSheet finds the sheet with the samples, unless the user has given it, and quotes those passed over.
-func chooseSheet(book *excelize.File, given string) (chosen string, others []string, err error) {
+func chooseSheet(book workbook, given string) (chosen string, others []string, err error) {
 	names := book.GetSheetList()
 	if given != "" {
 		chosen, err = findSheet(names, given)
@@ -152,7 +176,7 @@ func findSheet(names []string, given string) (string, error) {
 }
 
 // survey counts the numbers and the columns at the top of a sheet. A hidden sheet has none.
-func survey(book *excelize.File, sheet string) (numbers, width int) {
+func survey(book workbook, sheet string) (numbers, width int) {
 	const enoughRows = 200
 	if visible, _ := book.GetSheetVisible(sheet); !visible {
 		return 0, 0

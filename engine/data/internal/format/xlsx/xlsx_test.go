@@ -2,6 +2,7 @@ package xlsx_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -16,7 +17,9 @@ type sheet struct {
 	rows [][]any
 }
 
-func workbookOf(sheets ...sheet) string {
+func workbookOf(sheets ...sheet) string { return Must(bookOf(sheets...).WriteToBuffer()).String() }
+
+func bookOf(sheets ...sheet) *excelize.File {
 	book := excelize.NewFile()
 	Must(0, book.SetSheetName("Sheet1", sheets[0].name))
 	rounded := Must(book.NewStyle(&excelize.Style{NumFmt: 1}))
@@ -32,7 +35,7 @@ func workbookOf(sheets ...sheet) string {
 			}
 		}
 	}
-	return Must(book.WriteToBuffer()).String()
+	return book
 }
 
 func TestWorkbook(t *testing.T) {
@@ -53,6 +56,25 @@ func TestWorkbook(t *testing.T) {
 	Expect(t, WriteFile(t, workbookOf(sideways)), data.Options{}, "4x3 axis=400 label=a")
 }
 
+func merged(rows [][]any, areas ...string) string {
+	book := bookOf(sheet{"Notes", [][]any{{"by us"}}}, sheet{"S", rows})
+	for corners := range slices.Chunk(areas, 2) {
+		Must(0, book.MergeCell("S", corners[0], corners[1]))
+	}
+	return Must(book.WriteToBuffer()).String()
+}
+
+var mergedRows = [][]any{{"Study"}, {"class", "a", "b"}, {"x", 1.5, 2}, {nil, 2, 3.5}, {"y", 3, 1}, {nil, 4, 2}}
+
+func TestMergedCells(t *testing.T) {
+	d := Must(ReadText(merged(mergedRows, "A1", "C1", "A3", "A4", "A5", "A6"), data.Options{}))
+	Same(t, d.Summary, []any{d.Labels, d.Features}, "[[x x y y] [a b]]")
+	sideways := [][]any{{"nm", "x", nil, "y"}, {400, 1, 2, 3, 4}, {402, 2, 3, 4, 5}, {404, 1, 1, 2, 2}}
+	d = Must(ReadText(merged(sideways, "B1", "C1", "D1", "E1"), data.Options{}))
+	Same(t, d.Summary, d.Labels, "[x x y y]")
+}
+
 func FuzzWorkbook(f *testing.F) {
-	Fuzz(f, "none", workbookOf(sheet{"S", [][]any{{"a", "b", "class"}, {1.5, 2, "x"}, {3, 4.5, "y"}}}))
+	Fuzz(f, "none", workbookOf(sheet{"S", [][]any{{"a", "b", "class"}, {1.5, 2, "x"}, {3, 4.5, "y"}}}),
+		merged(mergedRows, "A3", "A4"))
 }
