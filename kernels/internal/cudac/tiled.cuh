@@ -220,7 +220,7 @@ DEVICE void multiplyTiled(int part, int tilesDown, int runs, T* d, const T* a, c
     __syncthreads();
     fetch(spare, k + (STAGES - 1) * SIDE);
     const T* const lefts = onChip() + stage * STAGE;
-#pragma unroll(DOWN * ACROSS > 1 ? 1 : 2)
+#pragma unroll(TENSOR && DOWN * ACROSS == 1 ? 2 : 1)
     for (int term = 0; term < SIDE; term += 16) {
       if (K % SIDE && term > 0 && k + term >= end) break;
       addTerms<TENSOR, Left, Right>(sums, lefts, lefts + Left::SIZE, y, x, term);
