@@ -1,7 +1,9 @@
 package roles
 
 import (
+	"hash/maphash"
 	"slices"
+	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
@@ -30,8 +32,8 @@ func (r *Roles) Descriptions() (all []Description) {
 		mayBeFeature := c.Role == table.Undecided && c.Numeric() && !r.featuresKnown()
 		switch {
 		case c != r.ID && !offered && c.Role != table.Undecided:
-		case c.Numeric() && c.Role == table.Undecided && !r.isWhole(c):
 		case mayBeFeature && !slices.Contains(outliers, c) && hintOf(c.Name) <= circumstance:
+		case c.Numeric() && c.Role == table.Undecided && !r.isWhole(c) && hintOf(c.Name) < sample:
 		default:
 			isID := c == r.ID && !offered || rank > rowNumber && r.mostlyDistinct(c)
 			all = append(all, Description{c, r.Title(c), r.Texts(c), isID, mayBeFeature})
@@ -84,6 +86,9 @@ func SpecimensIn(cells []string) []string {
 func FindSpecimens(all []Description, labels, groups []string) (*Description, error) {
 	var sure, doubtful []candidate
 	for _, d := range all {
+		if hintOf(d.Column.Name) == circumstance || !mayRepeat(d.Cells) {
+			continue
+		}
 		c := newCandidate(d)
 		if groups != nil && c.liesWithin(groups) {
 			continue
@@ -116,6 +121,16 @@ func FindSpecimens(all []Description, labels, groups []string) (*Description, er
 	}
 	return nil, usage.Errorf("rows may be replicates, since values repeat%s in %s; name the specimen's column, "+
 		"as in {group} %s, or use {group} none", across, phrase.List(titles), rivals[0].Column.Spec())
+}
+
+// mayRepeat is a quick test, which spares a long column of ids the rest.
+func mayRepeat(cells []string) bool {
+	seed, hashes := maphash.MakeSeed(), make([]uint64, len(cells))
+	for i, cell := range cells {
+		hashes[i] = maphash.String(seed, strings.ToLower(cell))
+	}
+	slices.Sort(hashes)
+	return len(slices.Compact(hashes)) < len(cells)
 }
 
 // withoutEchoes drops each candidate that adds nothing to another: it ties the same rows, or just a few of them.
@@ -174,7 +189,7 @@ const (
 func (c candidate) judge(labels []string) certainty {
 	const fewestSpecimens = 4
 	hint := hintOf(c.Column.Name)
-	if c.repeats == 0 || c.distinct < 2 || hint == circumstance || sameClasses(labels, c.names) {
+	if c.repeats == 0 || c.distinct < 2 || sameClasses(labels, c.names) {
 		return hardly
 	}
 	if c.mayBeFeature {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
+	"github.com/lvqgpu/lvqgpu/internal/decimal"
 )
 
 // nameHint is what a column's name says of whether it names specimens.
@@ -27,20 +28,24 @@ const (
 
 var (
 	individuals = strings.Fields(`patient subject specimen participant individual animal donor volunteer person proband
-		mouse rat biopsy`)
+		mouse rat biopsy subj`)
 	samples = strings.Fields(`sample case id ids identifier barcode accession`)
 	things  = strings.Fields(`isolate strain colony culture plant tree leaf fruit seed cow pig dog sheep fish bird jar
 		bottle vial tube tablet core object item`)
-	circumstances = strings.Fields(`site centre center hospital clinic lab laboratory cohort instrument device machine
+	circumstances = strings.Fields(`site centre center hospital clinic laboratory cohort instrument device machine
 		scanner sensor technician analyst session visit day week month year time timepoint lot scan spot position sex
 		gender age stage concentration conc dose level temperature`)
 	// numberings may follow any of these, as in patient_no.
-	numberings = []string{"codenumber", "number", "index", "names", "name", "code", "ids", "num", "id", "no", "nr", "#"}
+	numberings = strings.Fields(`codenumber number index idx names name code ids num id no nr #`)
 	word       = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+`)
 )
 
 // hintOf goes by what a name ends in, so that lab_sample_no is a sample, and sample_batch is not.
 func hintOf(name string) nameHint {
+	name, _, _ = strings.Cut(name, " (")                  // a remark or a unit
+	if name == "" || decimal.IsDigit(name[len(name)-1]) { // which spares thousands of numbered features the work
+		return noHint
+	}
 	stem := dataset.LooseName(name)
 	words := word.FindAllString(name, -1)
 	for _, ending := range numberings {

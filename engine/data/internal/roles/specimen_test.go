@@ -17,6 +17,7 @@ func describe(kind rune, i int) string {
 	return fmt.Sprint(map[rune]any{
 		'n': 101 + i/3, 't': fmt.Sprint("P", i/3), 'u': fmt.Sprint("s", i), 'c': "ab"[i/30:][:1], 'r': 1 + i%3,
 		's': "mf"[i/3%2:][:1], 'b': fmt.Sprint("B", i/6), 'p': fmt.Sprint("P", i%30/3), 'f': 1 + i%5,
+		'd': fmt.Sprint(i/3, ".5"),
 		'1': fmt.Sprint("s", max(i, 1)), 'm': []string{fmt.Sprint("P", i/3), fmt.Sprint("p", i/3), ""}[i%3],
 	}[kind])
 }
@@ -77,6 +78,9 @@ func TestARepeatedSpecimenIsTheGroup(t *testing.T) {
 		{"id,Mouse #", "ut", data.Options{}, "20"},
 		{"id,lab_sample_code", "ut", data.Options{}, "20"},
 		{"id,plant_id", "un", data.Options{}, "20"},
+		{"id,Sample ID (lab)", "un", data.Options{}, "20"},
+		{"id,subj_idx", "un", data.Options{}, "20"},
+		{"sample", "d", data.Options{}, "20"},
 		{"id,jar", "ut", data.Options{}, "20"},
 		{"patient,sex,batch,replicate", "tsbr", data.Options{}, "20"},
 		{"patient,spectrum,weight", "tfn", data.Options{}, "20"},
