@@ -7,12 +7,16 @@ import (
 	"encoding/json"
 	"flag"
 	"io"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
@@ -109,6 +113,30 @@ func TestArraysMustBeThoseThatTheModelDeclares(t *testing.T) {
 	}
 }
 
+// spectralModel is a model file that has an axis, with its order and a gap.
+func spectralModel() []byte {
+	x := MatrixOf(fixtureData())
+	copy(x.RawRowView(0)[2:], slices.Repeat([]float64{math.NaN()}, 5))
+	d := data.FromMatrix(x, fixtureData().Labels)
+	d.Axis = floats.Span(make([]float64, 14), 100, 113)
+	return Encoded(Must(engine.Fit(context.Background(), d, engine.Config{Epochs: 2}, Exactly)))
+}
+
+func TestTheOrderAndTheGapsMustFitTheColumns(t *testing.T) {
+	file := spectralModel()
+	if !bytes.Equal(Encoded(Must(engine.Decode(file))), file) {
+		t.Error("the model changed on its way through the file")
+	}
+	for _, c := range [][2]string{
+		{`"rising"`, `"upwards"`}, {`"rising"`, `"shuffled"`}, {`"rising"`, `"falling","places":[0]`},
+		{`"rising"`, `"shuffled","places":[1,2,3,4,5,6,7,8,9,10,11,12,13,14]`},
+		{`[[2,7]]`, `[[2,15]]`}, {`[[2,7]]`, `[[-1,7]]`}, {`[[2,7]]`, `[[7,2]]`},
+	} {
+		_, err := engine.Decode(reworded(file, c[0], c[1]))
+		WantError(t, err, "damaged", "its input")
+	}
+}
+
 // reworded replaces some text of a model's header.
 func reworded(file []byte, from, to string) []byte {
 	return withHeader(file, bytes.ReplaceAll(headerOf(file), []byte(from), []byte(to)), 0)
@@ -142,6 +170,8 @@ func FuzzModelFile(f *testing.F) {
 		f.Add(uint8(i), headerOf(files[i]), uint8(0))
 		f.Add(uint8(i), files[i], uint8(1))
 	}
+	files = append(files, spectralModel())
+	f.Add(uint8(len(files)-1), headerOf(files[len(files)-1]), uint8(0))
 	d := fixtureData()
 	f.Fuzz(func(_ *testing.T, which uint8, text []byte, cut uint8) {
 		for _, contents := range [][]byte{text, withHeader(files[int(which)%len(files)], text, cut)} {
