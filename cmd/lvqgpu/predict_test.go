@@ -172,6 +172,16 @@ func TestAGapInTheAxisIsRefused(t *testing.T) {
 		wantRefusal(t, "predict m.lvq - --layout columns", bandsAt(gappy, 1).cut(1, 1+len(gappy)).transposed().String(),
 			words)
 	}
+	if err := os.Mkdir("new", 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for name, own := range map[string][]float64{"whole": shifted, "cut": slices.Concat(axis[:10], axis[30:])} {
+		spectrum := bandsAt(own, 1).cut(1, 1+len(own)).transposed()
+		if err := os.WriteFile("new/"+name+".csv", []byte(spectrum.String()), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	wantRefusal(t, "predict m.lvq new", "", "cut.csv", "between 1018 and 1060")
 	withGap := slices.Concat(axis[:20], axis[40:])
 	succeed(t, "train - -o m.lvq", bandsAt(withGap, 20).String())
 	wantPredicted(t, "the model's own gap", "-", bandsAt(slices.Concat(shifted[:22], shifted[40:]), 4).String(), "abab")
@@ -217,7 +227,8 @@ func TestPredictWritesARowForEachRow(t *testing.T) {
 	filled := func(id, cell string) []string {
 		return slices.Concat([]string{id}, slices.Repeat([]string{cell}, 60), []string{""})
 	}
-	empty, blank, named := filled("", ""), []string{""}, filled("s7", "")
+	empty, blank, named, infinite := filled("", ""), []string{""}, filled("s7", ""), slices.Clone(a)
+	infinite[9] = "-Inf"
 	for _, c := range []struct {
 		rows plate
 		want string
@@ -225,8 +236,9 @@ func TestPredictWritesARowForEachRow(t *testing.T) {
 		{plate{head, empty, a, empty, empty, b, a, empty}, "-a--ba-"},
 		{plate{head, blank, a, b, blank, a, blank, blank}, "-ab-a"},
 		{plate{head, named, filled("s8", "NA"), a, b, named}, "--ab-"},
-		{plate{head, a, filled("flat", "0.3"), filled("zero", "0"), b}, "a--b"},
+		{plate{head, a, filled("flat", "0.3"), filled("zero", "0"), infinite, b}, "a---b"},
 		{plate{head, blank, a, blank, b, blank, empty, blank, a, blank}, "ab-a"},
+		{plate{head, infinite, a, b}, "-ab"},
 		{plate{blank, empty, a, b, empty, a, b}, "-ab-ab"},
 		{plate{filled("", "NaN"), a, b, a, b}, "-abab"},
 	} {

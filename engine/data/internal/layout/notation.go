@@ -14,6 +14,12 @@ import (
 
 // Notation finds how the grid writes numbers. Semicolons between its cells speak for a decimal comma.
 func (g *Grid) Notation(semicolons bool, o option.Options) (lexicon.Notation, error) {
+	n, err := g.marks(semicolons, o)
+	n.Infinities = o.Predicting()
+	return n, err
+}
+
+func (g *Grid) marks(semicolons bool, o option.Options) (lexicon.Notation, error) {
 	switch o.Decimal {
 	case "point":
 		return lexicon.Notation{Mark: '.', Grouped: true}, nil

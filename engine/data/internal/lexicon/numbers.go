@@ -21,6 +21,8 @@ type Notation struct {
 	Mark byte
 	// Grouped is set where the file is known to have thousands marks, so that 1,234 is no fraction.
 	Grouped bool
+	// Infinities reads "inf" as a value, which spoils its own row and not the file.
+	Infinities bool
 }
 
 // Plain is the notation of programs: a decimal point, and no thousands marks.
@@ -43,7 +45,15 @@ func (n Notation) Value(cell string) (float64, bool) {
 	if v, ok := decimal.Parse(cell, n.Mark); ok {
 		return v, true
 	}
+	if n.Infinities && isInfinite(cell) {
+		return math.Inf(1), true
+	}
 	return math.NaN(), false
+}
+
+func isInfinite(cell string) bool {
+	bare := strings.TrimLeft(cell, "+-")
+	return strings.EqualFold(bare, "inf") || strings.EqualFold(bare, "infinity") || bare == "∞"
 }
 
 // Ungroup removes well-placed thousands marks. It is sure unless the one mark could be a decimal one.
@@ -81,7 +91,7 @@ func WhyNotNumber(cell string, mark byte) usage.Text {
 	// strconv rounds a tiny number to zero, and knows spellings such as 0x1p3, NaN and 1_000.
 	underflows := err == nil && mark == '.' && !strings.ContainsAny(bare, "xn_")
 	switch {
-	case bare == "inf" || bare == "infinity" || bare == "∞":
+	case isInfinite(cell):
 		return usage.Textf("%s is infinite", quoted)
 	case decimal.IsNumber(cell) && mark == '.':
 		return usage.Textf("%s has a comma that may be a thousands mark ({decimal} point) "+

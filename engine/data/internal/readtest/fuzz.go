@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/option"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
 )
 
@@ -63,7 +64,8 @@ func CheckRead(t *testing.T, content []byte, o data.Options) {
 		t.Fatalf("features %v and axis %v for %d columns", d.Features, d.Axis, cols)
 	}
 	for i, row := range ValuesOf(d) {
-		if slices.ContainsFunc(row, func(v float64) bool { return math.IsInf(v, 0) }) || !o.Unlabelled && d.Labels[i] == "" {
+		infinite := slices.ContainsFunc(row, func(v float64) bool { return math.IsInf(v, 0) })
+		if infinite && !option.Options(o).Predicting() || !o.Unlabelled && d.Labels[i] == "" {
 			t.Fatalf("%s: %v", d.Place(i), row)
 		}
 	}

@@ -63,6 +63,9 @@ func OntoOneAxis(all []*Spectrum, model []float64, t *table.Table, place func(in
 	for i, s := range all {
 		row, err := s.onto(axis, how, found[i], buffer)
 		if err == nil && how == interpolated && !found[i].dropsZeros {
+			err = dataset.CheckGaps(s.X, model)
+		}
+		if err == nil && how == interpolated && !found[i].dropsZeros {
 			err = s.checkGaps(axis, found[i], model != nil)
 		}
 		if err != nil {

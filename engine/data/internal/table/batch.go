@@ -166,6 +166,9 @@ func (t *Table) Add(b *Batch) error {
 	}
 	t.Places = append(t.Places, b.places...)
 	t.Empty = append(t.Empty, b.empty...)
+	if len(t.Empty) > mostEmpty {
+		return fmt.Errorf("there are more empty rows than the limit of %d", mostEmpty)
+	}
 	t.Comments += b.Comments
 	return nil
 }

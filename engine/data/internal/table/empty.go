@@ -10,6 +10,9 @@ type EmptyRow struct {
 	Blank bool
 }
 
+// mostEmpty is twice the rows of a sheet, all of which a spreadsheet may save.
+const mostEmpty = 2 << 20
+
 // AsEmptyRow gives the place of a record that has no filled cell.
 func (r Record) AsEmptyRow() EmptyRow { return EmptyRow{r.Line, len(r.Cells) <= 1} }
 

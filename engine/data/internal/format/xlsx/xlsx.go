@@ -94,7 +94,7 @@ func read(f *format.File, r format.Request) error {
 		batch := t.Plan(cells.Notation).NewBatch()
 		start, _ := findRow(all, first.Line)
 		for k, row := range all[start:] {
-			if k > 0 || t.Named {
+			if k > 0 || t.Named && start > 0 {
 				t.NoteBlanks(all[start+k-1].Line, row.Line)
 			}
 			if err := t.AddRecord(batch, row); err != nil {
