@@ -166,6 +166,7 @@ func TestAGapInTheAxisIsRefused(t *testing.T) {
 		"between 1018 and 1030":     slices.Concat(axis[:10], axis[15:]),
 		"between 1016.7 and 1028.7": slices.Concat(shifted[:10], shifted[15:]),
 		"between 1000 and 1030":     {1000, 1030, 1060, 1090, 1118},
+		"between 1008 and 1060":     {1000, 1002, 1008, 1060, 1074, 1118},
 		"doesn't cover":             axis[:55],
 	} {
 		wantRefusal(t, "predict m.lvq -", bandsAt(gappy, 4).String(), words)

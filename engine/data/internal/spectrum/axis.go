@@ -102,13 +102,24 @@ func chooseMethod(all []*Spectrum, model []float64, place func(int) string) (met
 		return 0, nil, fmt.Errorf("%s is a profile, but %s is a centroided list of peaks; convert all alike",
 			place(profile), place(slices.IndexFunc(found, isPeaks)))
 	}
-	if mostArePeaks {
+	if mostArePeaks && (statesPeaks || !needsCurves(model)) {
 		return binned, found, nil
 	}
 	if !markDroppedZeros(found) && shared {
 		return asTheyAre, found, nil
 	}
 	return interpolated, found, nil
+}
+
+// needsCurves reports whether a model's axis is an instrument's, and not bins of 1, ½, ⅓ … or a table of peaks.
+// A few scattered points are then a curve with gaps, however much they look like peaks.
+func needsCurves(model []float64) bool {
+	if !dataset.IsProfile(model) {
+		return false
+	}
+	perUnit := float64(len(model)-1) / (model[len(model)-1] - model[0])
+	areBins := seq.IsRegular(model) && math.Abs(perUnit-math.Round(perUnit)) < 1e-6
+	return !areBins
 }
 
 // isAmong reports whether all points of a model's axis are points of another. That holds where there is no model.
