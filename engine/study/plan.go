@@ -8,6 +8,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/split"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/given"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
@@ -44,7 +45,7 @@ type labelling struct {
 
 func newPlan(whole *data.Dataset, t *engine.Trainer, spec Spec, o engine.Options) (*plan, error) {
 	d := t.Data
-	ties, err := spec.tiesOf(d)
+	ties, err := given.Ties(d, spec.Given)
 	if err != nil {
 		return nil, err
 	}
@@ -58,14 +59,11 @@ func newPlan(whole *data.Dataset, t *engine.Trainer, spec Spec, o engine.Options
 	}
 	p := &plan{options: o, groups: ties.Groups, details: spec.Details || spec.Dir != ""}
 	p.noticeDuplicates(ties, len(t.ClassOf))
-	given, err := spec.givenSplits(whole, t.Rows)
-	if err == nil && spec.FoldsFrom != "" {
-		err = p.separate(given, samples)
-	}
+	splits, err := p.givenSplits(spec, whole, t.Rows, samples)
 	if err != nil {
 		return nil, err
 	}
-	p.splitter = spec.splitter(given, samples.Groups() < len(t.ClassOf), o.Seed)
+	p.splitter = spec.splitter(splits, samples.Groups() < len(t.ClassOf), o.Seed)
 	if p.truth, err = p.label(t.ClassOf); err != nil {
 		return nil, err
 	}

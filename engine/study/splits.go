@@ -2,12 +2,10 @@ package study
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/split"
-	"github.com/lvqgpu/lvqgpu/engine/study/internal/journal"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -76,22 +74,6 @@ func (s Spec) splitter(given []split.Split, grouped bool, seed uint64) splitter 
 	return splitter{description, func(all *split.Samples) ([]split.Split, error) {
 		return all.HoldOut(count, fraction, seed)
 	}}
-}
-
-func checkGiven(splits []split.Split, samples int) error {
-	if len(splits) == 0 {
-		return errors.New("the list of given splits is empty")
-	}
-	for i, s := range splits {
-		both := slices.Concat(s.Train, s.Test)
-		slices.Sort(both)
-		sound := len(s.Train) > 0 && len(s.Test) > 0 && slices.IsSorted(s.Train) && journal.Within(samples, both...)
-		if !sound || len(slices.Compact(both)) != len(both) {
-			return fmt.Errorf("given split %d: expected training and test rows from 0 to %d, in rising order, and none twice",
-				i+1, samples-1)
-		}
-	}
-	return nil
 }
 
 func oneClass(classOf, rows []int) bool {

@@ -4,13 +4,13 @@ package dataset
 func Subset(d *Dataset, rows []int) *Dataset {
 	part := *d
 	part.X = pickedRows{d.X, rows}
-	part.Labels, part.IDs, part.Groups = pick(d.Labels, rows), pick(d.IDs, rows), pick(d.Groups, rows)
+	part.Labels, part.IDs, part.Groups = Pick(d.Labels, rows), Pick(d.IDs, rows), Pick(d.Groups, rows)
 	samples, _ := d.X.Dims()
 	switch origin := &part.origin; {
 	case len(origin.Paths) == samples:
-		origin.Paths = pick(origin.Paths, rows)
+		origin.Paths = Pick(origin.Paths, rows)
 	case len(origin.Numbers) == samples:
-		origin.Numbers = pick(origin.Numbers, rows)
+		origin.Numbers = Pick(origin.Numbers, rows)
 	default:
 		origin.Unit, origin.Paths, origin.Numbers = "row", nil, make([]int, len(rows))
 		for i, row := range rows {
@@ -20,8 +20,9 @@ func Subset(d *Dataset, rows []int) *Dataset {
 	return &part
 }
 
-func pick[E any](items []E, rows []int) []E {
-	if items == nil {
+// Pick gives the items at some rows, or nil if either is nil.
+func Pick[E any](items []E, rows []int) []E {
+	if items == nil || rows == nil {
 		return nil
 	}
 	picked := make([]E, len(rows))
