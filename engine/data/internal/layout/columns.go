@@ -52,6 +52,7 @@ func (g *Grid) sampleColumns(key int, t *table.Table, o option.Options) ([]int, 
 		return nil, usage.Errorf("column %d stands before the axis; name the spectrum with {value-column}", values[0]+1)
 	}
 	ignored := ignoredColumns(heading, t, o)
+	isMZmine := slices.ContainsFunc(g.titles(), lexicon.MarksPeakTable)
 	var samples []int
 	var describing []*table.Column
 	for j := key + 1; j < g.width; j++ {
@@ -59,13 +60,13 @@ func (g *Grid) sampleColumns(key int, t *table.Table, o option.Options) ([]int, 
 		switch c := heading.Columns[j]; {
 		case ignored[c]:
 		case g.isEmptyColumn(j):
-			if o.Predicting() && g.isEmptySampleColumn(j, key) && !g.describesPeak(j) {
+			if o.Predicting() && g.isEmptySampleColumn(j, key) && !g.describesPeak(j, isMZmine) {
 				samples = append(samples, j)
 			}
 		case g.textual[j]:
 			t.Note("left out column %d (text)", j+1)
 		case axis != nil && slices.Equal(numbersDown(rows, j), axis): // the axis again, before each spectrum
-		case !hasValues || g.describesPeak(j):
+		case !hasValues || g.describesPeak(j, isMZmine):
 			describing = append(describing, c)
 		default:
 			samples = append(samples, j)
@@ -82,11 +83,11 @@ func (g *Grid) sampleColumns(key int, t *table.Table, o option.Options) ([]int, 
 
 // describesPeak reports whether a column says what each row is. MZmine starts the names of those with "row", and
 // may give a sample's heights beside its areas.
-func (g *Grid) describesPeak(j int) bool {
+func (g *Grid) describesPeak(j int, isMZmine bool) bool {
 	titles := g.titles()
 	sample, isHeight := strings.CutSuffix(titles[j], " Peak height")
-	return lexicon.DescribesPeak(titles[j]) || isHeight && slices.Contains(titles, sample+" Peak area") ||
-		strings.HasPrefix(titles[j], "row ") && slices.ContainsFunc(titles, lexicon.MarksPeakTable)
+	return lexicon.DescribesPeak(titles[j]) || isMZmine && strings.HasPrefix(titles[j], "row ") ||
+		isHeight && slices.Contains(titles, sample+" Peak area")
 }
 
 // ignoredColumns finds the columns whose titles the option Ignore has, and notes them in t. Numbers are lines.

@@ -140,8 +140,8 @@ func (g *Grid) axesAndValues() (axes, values []int) {
 	key := g.keyColumn()
 	rows := g.records[g.firstPoint(key):]
 	axes = []int{key}
-	paired := g.isPaired(key, rows)
 	isLone := key+1 < g.width && !slices.Contains(g.numeric[key+2:], true)
+	paired := !isLone && g.isPaired(key, rows)
 	for j := range g.width {
 		switch {
 		case !g.numeric[j] || j == key:

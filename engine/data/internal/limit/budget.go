@@ -39,8 +39,7 @@ func (b *Budget) Take(count, size int) error {
 		b.total = min(memory.Budget(0), memory.Headroom()/2)
 	}
 	if b.taken > b.total {
-		return fmt.Errorf("reading it needs %s of memory or more, and %s is available",
-			memory.Format(b.taken), memory.Format(b.total))
+		return fmt.Errorf("it needs more memory than the %s that reading may take here", memory.Format(b.total))
 	}
 	return nil
 }

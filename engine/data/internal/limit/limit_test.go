@@ -44,6 +44,6 @@ func TestBudget(t *testing.T) {
 	var budget limit.Budget
 	Check(t, budget.Take(1000, 8))
 	if memory.Budget(0) < 1<<49 {
-		Refused(t, budget.Take(1<<40, 1<<40), "of memory")
+		Refused(t, budget.Take(1<<40, 1<<40), "more memory")
 	}
 }

@@ -75,15 +75,20 @@ func (s *Spectrum) judgeMode(found sampling, evenShare float64) (mode Mode, sure
 	muchIsMissing := len(found.gaps) >= 3 && 5*missing >= s.last()-s.first()
 	// Isotopes and nominal masses are evenly spaced too, by 1.
 	unitSteps := 2*seq.Count(found.steps, func(step float64) bool { return math.Abs(step-1) < 0.02 }) > len(found.steps)
+	isSmooth := seq.IsSmooth(s.Y)
 	switch {
 	case mostEdgesAreUnder(0):
 		return Counts, sure
-	case (evenShare < cut || unitSteps && muchIsMissing) && !seq.IsSmooth(s.Y):
+	case unitSteps && muchIsMissing && !isSmooth:
 		return Peaks, sure
-	case evenShare >= cut && muchIsMissing && mostEdgesAreUnder(slices.Max(s.Y)/10):
-		return Counts, sure
+	case muchIsMissing && mostEdgesAreUnder(slices.Max(s.Y)/10) && (evenShare >= cut || isSmooth && evenShare >= 0.4):
+		return Counts, sure // single counts of noise make runs too short to show the step
+	case evenShare >= cut:
+		return Curve, sure
+	case isSmooth && seq.SteadySteps(s.X, 2.1) >= cut: // its positions jitter, or were rounded
+		return Curve, false
 	}
-	return Curve, sure && evenShare >= cut
+	return Peaks, sure
 }
 
 // localSteps gives for each step of a rising axis the one that the instrument takes there: the least of those

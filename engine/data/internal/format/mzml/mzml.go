@@ -66,6 +66,8 @@ type reader struct {
 	lowest  int
 	// hasHigher is set once a spectrum of another level was passed over.
 	hasHigher bool
+	// points counts those that were decoded.
+	points int
 }
 
 // element reads a group of parameters or a spectrum, and passes over any other start tag.
@@ -103,6 +105,10 @@ func (r *reader) add(raw rawSpectrum) {
 		return
 	}
 	r.spectra = append(r.spectra, s)
+	r.points += len(s.Y)
+	if limit.UnpacksTooFar(uint64(r.decoder.InputOffset()), uint64(8*r.points)) { // though no array does alone
+		r.fault = limit.ErrUnpacked
+	}
 }
 
 func (r *reader) result(o option.Options) (all []*spectrum.Spectrum, notes []string, err error) {

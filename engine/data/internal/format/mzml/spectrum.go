@@ -30,6 +30,9 @@ const (
 	termFloat64    = "MS:1000523"
 )
 
+// mostZlibRatio bounds what an array can hold, whatever length it declares.
+const mostZlibRatio = 1032
+
 // params describe an element by terms of the vocabulary: its own, and those of the groups that it refers to.
 type params struct {
 	ID     string `xml:"id,attr"`
@@ -159,7 +162,7 @@ func (a rawArray) decode(length int, shared groups, budget *limit.Budget) ([]flo
 			return nil, err
 		}
 	}
-	values, err := e.Read(r, length, []float64{})
+	values, err := e.Read(r, length, make([]float64, 0, min(length, mostZlibRatio*len(packed))))
 	if err == nil {
 		_, err = io.ReadFull(r, make([]byte, 1))
 		if errors.Is(err, io.EOF) {

@@ -32,6 +32,9 @@ func readRows(book workbook, sheet string, most int, as excelize.Options) (all [
 		if err != nil {
 			return nil, err
 		}
+		if len(cells) > limit.Columns {
+			return nil, limit.ErrManyColumns
+		}
 		for j, cell := range cells {
 			cells[j] = lexicon.Trim(cell)
 		}
