@@ -34,6 +34,7 @@ type Assembler struct {
 	speller  speller
 	grouping grouping
 	// These count over all chunks.
+	keptWithoutLabels            int
 	samples, missingValues       int
 	withoutLabels, withoutValues excluded
 }
@@ -219,6 +220,9 @@ func (a *Assembler) usableRows(d *dataset.Dataset, t *table.Table) ([]int, error
 		default:
 			usable = append(usable, i)
 			a.missingValues += missing
+			if d.Labels != nil && d.Labels[i] == "" {
+				a.keptWithoutLabels++
+			}
 		}
 	}
 	return usable, nil

@@ -23,3 +23,8 @@ func TestLabelSpellings(t *testing.T) {
 	Same(t, "merged", Must(ReadText(content, data.Options{LabelCase: "merge"})).Labels, "[Aa Aa 1 1]")
 	Same(t, "kept", Must(ReadText(content, data.Options{LabelCase: "keep"})).Labels, "[Aa aa 1 1]")
 }
+
+func TestSamplesThatAreKeptWithoutALabelAreCounted(t *testing.T) {
+	d := Must(ReadText("class,a,b\nx,1,2.5\n,2,3\n,3,1\ny,4,2\n", data.Options{Unlabelled: true}))
+	Refused(t, errors.New(d.Summary), "2 samples without a label")
+}

@@ -34,6 +34,9 @@ func (a *Assembler) summary(d *dataset.Dataset, t *table.Table, features int) st
 		parts = append(parts, a.groupNote())
 	}
 	parts = append(parts, a.speller.note, a.withoutLabels.note("a label"), a.withoutValues.note("values"))
+	if a.keptWithoutLabels > 0 {
+		say("%s without a label", phrase.Count(a.keptWithoutLabels, "sample"))
+	}
 	if a.missingValues > 0 {
 		say("%s", phrase.Count(a.missingValues, "missing value"))
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/decimal"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
@@ -53,6 +54,9 @@ func (g *Grid) sampleColumns(key int, t *table.Table, o option.Options) ([]int, 
 	}
 	ignored := ignoredColumns(heading, t, o)
 	isMZmine := slices.ContainsFunc(g.titles(), lexicon.MarksPeakTable)
+	if title := strings.ToLower(g.titles()[key]); strings.HasSuffix(title, " peak area") {
+		return nil, fmt.Errorf("column %d is a sample; put the column that names the peaks first", key+1)
+	}
 	var samples []int
 	var describing []*table.Column
 	for j := key + 1; j < g.width; j++ {
@@ -85,9 +89,11 @@ func (g *Grid) sampleColumns(key int, t *table.Table, o option.Options) ([]int, 
 // may give a sample's heights beside its areas.
 func (g *Grid) describesPeak(j int, isMZmine bool) bool {
 	titles := g.titles()
-	sample, isHeight := strings.CutSuffix(titles[j], " Peak height")
-	return lexicon.DescribesPeak(titles[j]) || isMZmine && strings.HasPrefix(titles[j], "row ") ||
-		isHeight && slices.Contains(titles, sample+" Peak area")
+	title := strings.ToLower(titles[j])
+	sample, isHeight := strings.CutSuffix(title, " peak height")
+	isArea := func(other string) bool { return strings.EqualFold(other, sample+" peak area") }
+	return lexicon.DescribesPeak(title) || isMZmine && strings.HasPrefix(title, "row ") ||
+		isHeight && slices.ContainsFunc(titles, isArea)
 }
 
 // ignoredColumns finds the columns whose titles the option Ignore has, and notes them in t. Numbers are lines.
@@ -143,7 +149,15 @@ func (r *columnReader) add(record table.Record) error {
 	case len(t.Columns) == limit.Columns:
 		return limit.ErrManyColumns
 	}
-	c := &table.Column{Name: strings.Clone(cells[r.key]), Number: record.Line, Slot: table.NoSlot}
+	name := cells[r.key]
+	if r.numeric[r.key] && !atTop && lexicon.IsTotalName(name) {
+		t.Note("left out %s %d (%s)", r.unit, record.Line, phrase.Quote(name))
+		return nil
+	}
+	if plain, sure := lexicon.Ungroup(name, r.notation.Mark); r.numeric[r.key] && (sure || r.notation.Grouped) {
+		name = plain
+	}
+	c := &table.Column{Name: strings.Clone(name), Number: record.Line, Slot: table.NoSlot}
 	t.Columns = append(t.Columns, c)
 	cells = seq.Pick(cells, r.samples)
 	words := r.parse(cells, c)
@@ -164,7 +178,7 @@ func (r *columnReader) add(record table.Record) error {
 	if !c.Numeric() {
 		return nil
 	}
-	if r.numeric[r.key] && !atTop && !isPoint && !isMetadata && !lexicon.IsTotalName(c.Name) {
+	if r.numeric[r.key] && !atTop && !isPoint && !isMetadata {
 		return usage.Errorf("%s %d, column %d: the position %v",
 			r.unit, record.Line, r.key+1, lexicon.WhyNotNumber(c.Name, r.notation.Mark))
 	}

@@ -20,22 +20,27 @@ const noColumn = -1
 // Curve is the columns of one spectrum.
 type Curve struct{ axis, value int }
 
-// titles gives the names above the columns, which are empty where there are none. Empty cells in the header
-// don't count if it has a name for each column without them, as Renishaw's has.
+// titles gives the names above the columns, which are empty where there are none.
 func (g *Grid) titles() []string {
-	if g.cachedTitles != nil {
-		return g.cachedTitles
-	}
-	g.cachedTitles = make([]string, g.width)
-	if at := g.wordyHeader(); at >= 0 {
-		g.cachedTitles = g.aligned(g.namesIn(at))
-	} else if g.start > 0 {
-		names := slices.DeleteFunc(slices.Clone(g.namesIn(g.start-1)), func(name string) bool { return name == "" })
-		if len(names) == g.width {
-			g.cachedTitles = names
-		}
+	if g.cachedTitles == nil {
+		g.cachedTitles = g.findTitles()
 	}
 	return g.cachedTitles
+}
+
+func (g *Grid) findTitles() []string {
+	titles := make([]string, g.width)
+	if g.start > 0 && !g.fits(g.namesIn(g.start-1)) { // Renishaw puts two tabs between its names
+		names := slices.DeleteFunc(slices.Clone(g.namesIn(g.start-1)), func(name string) bool { return name == "" })
+		if len(names) == g.filledWidth(nil, g.records[g.start:]) {
+			copy(titles, names)
+			return titles
+		}
+	}
+	if at := g.wordyHeader(); at >= 0 {
+		return g.aligned(g.namesIn(at))
+	}
+	return titles
 }
 
 // heading gives the grid's columns as those of a table, to find them and to name them in messages.

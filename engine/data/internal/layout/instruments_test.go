@@ -73,9 +73,18 @@ func TestColumnsOfInstruments(t *testing.T) {
 			points(renishaw, "0\t0\tX\tA") + points("", "0\t1\tX\tB") + points("", "1\t0\tX\tC") + points("", "1\t1\tX\tD"),
 			options{}, "4x30 axis=1000.5 id=0 0 [10 20 30 40]",
 		},
-		"cut map":     {points(renishaw, "0\t0\tX\tA") + "0\t1\t1000.5\t3\n", options{}, "!line 32|another axis"},
-		"unnamed map": {points("", "0,0,X,A") + points("", "0,1,X,B"), options{}, "!--axis-column 3"},
-		"peak table":  {peaks, options{Ignore: []string{"mass"}}, "2x3 id=p Peak area [10 20]"},
+		"thousands": {
+			strings.ReplaceAll(points("nm;p;q", "X;A;B"), "\n1", "\n1,"), options{}, "2x30 axis=1000.5 id=p [10 20]",
+		},
+		"thousands spaces": {
+			strings.ReplaceAll(points("nm;p;q", "X;A;B"), "\n1", "\n1\u00a0"), options{}, "2x30 axis=1000.5 id=p [10 20]",
+		},
+		"remarks":      {points("nm,p,q,note", "X,A,B,ok"), options{}, "2x30 axis=1000.5 id=p [10 20]"},
+		"axis last":    {points("p,nm", "A,X"), options{}, "!--axis-column 2"},
+		"summed peaks": {peaks + "Total,1,1,1,1,1,1,\n", options{}, "3x3 id=p Peak area [10 20 5]"},
+		"cut map":      {points(renishaw, "0\t0\tX\tA") + "0\t1\t1000.5\t3\n", options{}, "!line 32|another axis"},
+		"unnamed map":  {points("", "0,0,X,A") + points("", "0,1,X,B"), options{}, "!--axis-column 3"},
+		"peak table":   {peaks, options{Ignore: []string{"mass"}}, "2x3 id=p Peak area [10 20]"},
 	} {
 		t.Run(name, func(t *testing.T) { expectFirst(t, WriteFile(t, c.content), c.o, c.want) })
 	}
@@ -112,13 +121,22 @@ func TestHeadersOfSeveralRows(t *testing.T) {
 		"pixels above": {
 			across("pixel", pixel) + across("Wavenumber", wavenumber) + samples, options{}, "2x12 axis=1000 id=p [10 20]",
 		},
-		"Orange":       {orange, options{}, "2x2 label=a id=p [10 20]"},
-		"kept meta":    {orange, options{Keep: []string{"age"}}, "2x3 label=a id=p [10 20]"},
-		"short flags":  {"type,f1,f2\nd,c,c\nclass\na,10,1.5\nb,20,2.5\n", options{}, "2x2 label=a [10 20]"},
-		"prefixes":     {"C#f1\tC#f2\tmC#age\tmS#who\tcD#tissue\n" + body, options{}, "2x2 label=a id=p [10 20]"},
-		"pandas index": {"Unnamed: 0.1,Unnamed: 0,a,b\n2,1,10,1.5\n0,2,20,2.5\n1,0,30,1\n", options{}, "3x2 id=2 [10 20 30]"},
-		"unnamed last": {"id,class,a\np,1,2.5,7\nq,1,3,8\nr,2,1,5\ns,2,4,5\n", options{}, "!line 1 has 3 names"},
+		"Orange":        {orange, options{}, "2x2 label=a id=p [10 20]"},
+		"below a title": {"Our study\n\n" + orange, options{}, "2x2 label=a id=p [10 20]"},
+		"kept meta":     {orange, options{Keep: []string{"age"}}, "2x3 label=a id=p [10 20]"},
+		"short flags":   {"type,f1,f2\nd,c,c\nclass\na,10,1.5\nb,20,2.5\n", options{}, "2x2 label=a [10 20]"},
+		"prefixes":      {"C#f1\tC#f2\tmC#age\tmS#who\tcD#tissue\n" + body, options{}, "2x2 label=a id=p [10 20]"},
+		"pandas index":  {"Unnamed: 0.1,Unnamed: 0,a,b\n2,1,10,1.5\n0,2,20,2.5\n1,0,30,1\n", options{}, "3x2 id=2 [10 20 30]"},
+		"unnamed last":  {"id,class,a\np,1,2.5,7\nq,1,3,8\nr,2,1,5\ns,2,4,5\n", options{}, "!line 1 has 3 names"},
 	} {
 		t.Run(name, func(t *testing.T) { expectFirst(t, WriteFile(t, c.content), c.o, c.want) })
 	}
+}
+
+func FuzzLayouts(f *testing.F) {
+	Fuzz(f, "none", points("Pixel,nm,cm-1,Raw", "I,W,X,A"), points("nm;Dark;Absorbance\n[nm];[c];[%]", "X;A;B"),
+		points(",a,,b", "X,A,Z,B"), points("#X\t\t#Wave\t\t#Intensity", "0\tX\tA")+points("", "1\tX\tB"),
+		"a,b,t\nc,c,d\n,meta,class\n1,2.5,x\n2,3,y\n", "C#a,mS#b,cD#t\n1,p,x\n2,q,y\n",
+		"nm,400,402,404\ncm-1,3,2,1\np,1,5,2\nq,2,2,\"1,000.5\"\nr,1,2,3\nmax,2,5,3\n",
+		"row ID,row m/z,p Peak area,q Peak area\n1,5.5,1,2\n2,3.5,2,1\n")
 }

@@ -12,8 +12,28 @@ import (
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
-// Notation finds how the grid writes numbers. Semicolons between its cells speak for a decimal comma.
+// Notation finds how the grid writes numbers. Semicolons between its cells speak for a decimal comma. It takes
+// the thousands marks out of the grid, so that they don't hide an axis.
 func (g *Grid) Notation(semicolons bool, o option.Options) (lexicon.Notation, error) {
+	n, err := g.findNotation(semicolons, o)
+	if err != nil {
+		return n, err
+	}
+	for k, r := range g.records[g.start:] {
+		for j, cell := range seq.Head(r.Cells, g.width) {
+			if !g.numeric[j] || !n.Grouped && !hasSpacingMark(cell) {
+				continue
+			}
+			// The first row may be a header of positions, whose points are decimal ones whatever the rest has.
+			if plain, sure := lexicon.Ungroup(cell, n.Mark); sure || n.Grouped && (k > 0 || n.Mark == '.') {
+				r.Cells[j] = plain
+			}
+		}
+	}
+	return n, nil
+}
+
+func (g *Grid) findNotation(semicolons bool, o option.Options) (lexicon.Notation, error) {
 	n, err := g.marks(semicolons, o)
 	n.Infinities = o.Predicting()
 	return n, err
@@ -54,6 +74,16 @@ func (g *Grid) marks(semicolons bool, o option.Options) (lexicon.Notation, error
 		return lexicon.Notation{}, firstDoubt
 	}
 	return point.notation(), nil
+}
+
+// hasSpacingMark reports whether a number may have an apostrophe or a fixed space after its first thousands.
+func hasSpacingMark(cell string) bool {
+	for _, b := range []byte(cell[:min(len(cell), 5)]) {
+		if b == '\'' || b >= 0x80 {
+			return true
+		}
+	}
+	return false
 }
 
 func hasComma(r table.Record) bool {

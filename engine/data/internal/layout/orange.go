@@ -13,35 +13,50 @@ import (
 // declaration is what the header of one of Orange's files says about a column.
 type declaration struct{ isClass, isMeta, isIgnored bool }
 
-// takeDeclarations reads Orange's header, in either of its forms, and gives the records with a plain one instead.
+// takeDeclarations reads Orange's header, in either of its forms, and gives the records from a plain one on.
 func takeDeclarations(records []table.Record) ([]table.Record, []declaration) {
-	if len(records) < 2 {
-		return records, nil
+	const mostTitles = 6
+	for k := 0; k <= mostTitles && k+1 < len(records); k++ {
+		header, below := records[k], records[k+1:]
+		if names, declared := splitPrefixes(header.Cells); declared != nil {
+			return slices.Concat([]table.Record{{Cells: names, Line: header.Line}}, below), declared
+		}
+		if body, declared := takeTypesAndFlags(below, len(header.Cells)); declared != nil {
+			return slices.Concat([]table.Record{header}, body), declared
+		}
 	}
-	if names, declared := splitPrefixes(records[0].Cells); declared != nil {
-		return slices.Concat([]table.Record{{Cells: names, Line: records[0].Line}}, records[1:]), declared
+	return records, nil
+}
+
+// takeTypesAndFlags reads the two rows below the names. The flags may be an empty row, which is no record.
+func takeTypesAndFlags(records []table.Record, width int) (body []table.Record, declared []declaration) {
+	types := records[0]
+	if len(records) < 2 || len(types.Cells) != width || !areTypes(types.Cells) {
+		return nil, nil
 	}
-	// Below the names are a row of types and one of flags. If that is empty, it is no record.
-	types := records[1]
-	if len(records) < 3 || len(types.Cells) != len(records[0].Cells) || !areTypes(types.Cells) {
-		return records, nil
+	if declared := readFlags(table.Filled(records[1].Cells), width); declared != nil {
+		return records[2:], declared
 	}
-	declared := make([]declaration, len(types.Cells))
-	if records[2].Line > types.Line+1 && types.Cells[0] != "" {
-		return slices.Concat(records[:1], records[2:]), declared
+	if records[1].Line > types.Line+1 && types.Cells[0] != "" && width > 1 {
+		return records[1:], make([]declaration, width)
 	}
-	flags := table.Filled(records[2].Cells)
-	if len(flags) > len(declared) {
-		return records, nil
+	return nil, nil
+}
+
+// readFlags gives nil unless the cells are flags.
+func readFlags(cells []string, width int) []declaration {
+	if len(cells) > width {
+		return nil
 	}
-	for j, cell := range flags {
+	declared := make([]declaration, width)
+	for j, cell := range cells {
 		for flag := range strings.FieldsSeq(cell) {
 			if !declared[j].set(flag) {
-				return records, nil
+				return nil
 			}
 		}
 	}
-	return slices.Concat(records[:1], records[3:]), declared
+	return declared
 }
 
 // set notes a flag, and reports whether it is one.

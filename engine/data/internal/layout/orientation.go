@@ -36,7 +36,25 @@ func (g *Grid) SamplesInColumns(o option.Options) (bool, error) {
 	case g.textual[key]:
 		return g.namesFeatures(key, o), nil
 	}
-	return g.holdsAxis(key, o)
+	if isAxis, err := g.holdsAxis(key, o); isAxis || err != nil {
+		return isAxis, err
+	}
+	for j := key + 1; j < min(g.width, 20) && len(o.Keep) == 0 && o.Features == nil; j++ {
+		if g.isSurelyAxis(j, key) {
+			return false, usage.Errorf("column %d seems to be an axis, though it is not the first; "+
+				"settle it with {axis-column} %[1]d or {layout} rows", j+1)
+		}
+	}
+	return false, nil
+}
+
+// isSurelyAxis reports whether a column has both the name and the spacing of an axis.
+func (g *Grid) isSurelyAxis(j, key int) bool {
+	if !g.isNamedAxis(j, key) {
+		return false
+	}
+	positions := numbersDown(g.records[g.firstPoint(key):], j)
+	return len(positions) >= 20 && seq.IsRegular(positions)
 }
 
 // keyColumn is the column that would name the features if samples were in columns: the one that the
@@ -88,6 +106,9 @@ func (g *Grid) hasLabelColumn(key int, o option.Options) bool {
 		if g.fits(r.Cells) && seq.Count(g.aligned(r.Cells)[key+1:], o.NamesLabel) == 1 {
 			return true
 		}
+	}
+	if g.isSurelyAxis(key, key) { // words beside its points are remarks
+		return false
 	}
 	for j := key + 1; j < g.width; j++ {
 		if !g.textual[j] {

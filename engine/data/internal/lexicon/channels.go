@@ -45,7 +45,7 @@ func MarksPeakTable(name string) bool { return IsOneOf(name, "rowm/z", "mzmed") 
 
 // DescribesPeak knows the names of the columns of a table of peaks that are no samples.
 func DescribesPeak(name string) bool {
-	_, quantity, ofOneSample := strings.Cut(name, " Peak ") // as in MZmine's "a.mzML Peak RT"
+	_, quantity, ofOneSample := strings.Cut(strings.ToLower(name), " peak ") // as in MZmine's "a.mzML Peak RT"
 	return IsOneOf(withoutUnit(name), peakDescriptions...) ||
 		ofOneSample && IsOneOf(quantity, "m/z", "rt", "rtstart", "rtend", "durationtime", "charge", "fwhm")
 }

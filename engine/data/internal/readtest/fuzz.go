@@ -20,7 +20,7 @@ func Fuzz(f *testing.F, pattern string, seeds ...string) {
 		seeds = append(seeds, string(Must(os.ReadFile(path))))
 	}
 	for _, seed := range seeds {
-		for bits := range 20 {
+		for bits := range 24 {
 			f.Add([]byte(seed), uint8(bits))
 		}
 	}
@@ -33,7 +33,7 @@ func FuzzOptions(bits uint8) data.Options {
 		{}, {Label: "2"}, {Ignore: []string{"1"}, Keep: []string{"2-3"}}, {Count: 3},
 		{Features: []string{"a", "b"}, LabelName: "class"}, {Axis: []float64{400, 402, 404}},
 		{Layout: "columns"}, {Layout: "rows", Header: "no"}, {Header: "yes", Decimal: "comma"},
-		{Group: "1", ID: "2", LabelCase: "merge"},
+		{Group: "1", ID: "2", LabelCase: "merge"}, {AxisColumn: "2"}, {AxisColumn: "3", ValueColumn: "1"},
 	}
 	o := all[int(bits>>1)%len(all)]
 	o.Unlabelled = bits&1 == 1

@@ -8,6 +8,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/roles"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // Samples are those that a sheet is to label.
@@ -52,7 +53,11 @@ func (s *Sheet) Join(samples Samples, o option.Options) (*Joined, error) {
 	if samples.HaveGroups {
 		group = ""
 	}
-	r, err := roles.OfSampleSheet(s.table(m), o.Label, group)
+	t := s.table(m)
+	if empty := t.Where(isEmptyLabel); empty != nil && o.Label == "" {
+		return nil, usage.Errorf("its column %s is empty; fill it, or name another with {label}", t.Title(empty[0]))
+	}
+	r, err := roles.OfSampleSheet(t, o.Label, group)
 	if err != nil {
 		return nil, err
 	}
@@ -71,6 +76,10 @@ func (s *Sheet) Join(samples Samples, o option.Options) (*Joined, error) {
 		joined.How += ", " + r.Title(r.Label)
 	}
 	return joined, nil
+}
+
+func isEmptyLabel(c *table.Column) bool {
+	return lexicon.IsLabelName(c.Name) && seq.Distinct(c.Texts) == 0
 }
 
 // table gives the sheet as a table, in which the columns that can't be the label or the group are taken.

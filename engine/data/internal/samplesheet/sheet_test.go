@@ -37,6 +37,8 @@ func TestLabelsApart(t *testing.T) {
 		{named, "code,class,site\np,x,n,\nq,x,s,\nr,y,n,\ns,y,s,\n", "", "[x x y y]"},
 		{named, "class,site\np,x,n\nq,x,s\nr,y,n\ns,y,s\n", "", "[x x y y]"},
 		{named, "Plate,7\nid,site,class\np,n,x\nq,s,x\nr,n,y\ns,s,y\n", "", "[x x y y]"},
+		{named, "Run 7 of 12\nid,class\np,x\nq,x\nr,y\ns,y\n", "", "[x x y y]"},
+		{named, "id,class,site\np,,n\nq,,n\nr,,s\ns,,s\n", "", "!\"class\" is empty"},
 		{named, "a,x\nb,x\nc,y\nd,y\n", "", "!match none"},
 	} {
 		d, err := data.Read(c.data, data.Options{LabelsFile: WriteFile(t, c.sheet), Label: c.label})

@@ -3,6 +3,8 @@ package spectrum_test
 import (
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -98,4 +100,17 @@ func TestAGapInACurveIsNotBridged(t *testing.T) {
 		Expect(t, WriteFiles(t, "a/1.csv", curve(0), "b/1.csv", curve(2)), o, "2x100 axis=400 label=a id=a/1.csv")
 		Expect(t, WriteFiles(t, "a/1.csv", curve(0), "b/cut.csv", curve(20)), o, "!cut.csv|between 498 and 540")
 	}
+}
+
+func FuzzTwoSpectra(f *testing.F) {
+	f.Add(sparse(true, 101, 102, 104), sparse(false, 101, 103, 104, 107))
+	f.Add(peaks(12, 1, 1), peaks(12, 2, 1))
+	dir := WriteFiles(f, "1.csv", "", "2.csv", "")
+	f.Fuzz(func(t *testing.T, first, second string) {
+		Check(t, os.WriteFile(filepath.Join(dir, "1.csv"), []byte(first), 0o600))
+		Check(t, os.WriteFile(filepath.Join(dir, "2.csv"), []byte(second), 0o600))
+		if d, err := data.Read(dir, data.Options{Unlabelled: true}); err == nil {
+			Check(t, d.Check())
+		}
+	})
 }

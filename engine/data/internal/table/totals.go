@@ -39,7 +39,8 @@ func (s *tally) gives(statistic lexicon.Statistic, v float64) bool {
 	is := func(exact float64) bool { return math.Abs(v-exact) <= margin }
 	switch statistic {
 	case lexicon.Sum:
-		return is(s.mean * s.count)
+		// A total may be stale, or take in a header's numbers. It is still beyond every sample.
+		return is(s.mean*s.count) || s.least >= 0 && v > 2*s.greatest && 2*v > s.mean*s.count
 	case lexicon.Mean:
 		return is(s.mean)
 	case lexicon.Deviation:

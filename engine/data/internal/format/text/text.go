@@ -10,6 +10,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/layout"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/option"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/spectrum"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
 )
@@ -109,13 +110,28 @@ func readLabels(f *format.File, o option.Options) ([]table.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	if text.separator == spaces || text.separator == ',' && len(head[0].Cells) == 1 {
+	if s, ok := separatorOfHeader(view(text.pending), o); ok {
+		text.separator = s
+	} else if text.separator == spaces || text.separator == ',' && len(head[0].Cells) == 1 {
 		text.separator = '\t'
 		if spacesSeparateLabels(view(text.pending), o) {
 			text.separator = spaces
 		}
 	}
 	return format.LabelRows(text.eachRecord)
+}
+
+// separatorOfHeader gives the separator that sets a label's name apart in one of the first lines. A sample sheet
+// may have no numbers to go by but those of its title.
+func separatorOfHeader(head string, o option.Options) (separator, bool) {
+	for _, line := range seq.Head(firstLines(head), 10) {
+		for _, s := range []separator{'\t', ';', ',', '|'} {
+			if cells := s.split(line); len(cells) > 1 && slices.ContainsFunc(cells, o.NamesLabel) {
+				return s, true
+			}
+		}
+	}
+	return 0, false
 }
 
 // spacesSeparateLabels reports whether spaces stand between quotes or names, or in the only line.
