@@ -65,8 +65,8 @@ func NewFile(content io.Reader, name string) (*File, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), head) // it may end inside a character
-	f := &File{Reader: buffered, Name: name, Head: string(decoded), Budget: &limit.Budget{}}
+	decoded, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(head)) // it may end inside a character
+	f := &File{Reader: buffered, Name: name, Head: decoded, Budget: &limit.Budget{}}
 	if !f.StartsWith("PK\x03\x04") {
 		return f, nil
 	}

@@ -178,7 +178,7 @@ func (r *columnReader) add(record table.Record) error {
 	if !c.Numeric() {
 		return nil
 	}
-	if r.numeric[r.key] && !atTop && !isPoint && !isMetadata {
+	if r.numeric[r.key] && record.Line >= r.firstLine && !isPoint && !isMetadata {
 		return usage.Errorf("%s %d, column %d: the position %v",
 			r.unit, record.Line, r.key+1, lexicon.WhyNotNumber(c.Name, r.notation.Mark))
 	}

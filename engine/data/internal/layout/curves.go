@@ -151,11 +151,14 @@ func (g *Grid) axesAndValues() (axes, values []int) {
 		switch {
 		case !g.numeric[j] || j == key:
 		case j < key && (g.given.axis == noColumn || seq.IsCounter(numbersDown(rows, j))):
-		case j > key && isLone || !paired && !g.isNamedAxis(j, key) || paired && (j-key)%2 == 1:
+		case j > key && isLone || !paired && !g.isNamedAxis(j, key) || paired && len(values) < len(axes):
 			values = append(values, j)
-		case g.given.axis == noColumn:
+		default:
 			axes = append(axes, j)
 		}
+	}
+	if g.given.axis != noColumn {
+		return axes[:1], values
 	}
 	return axes, values
 }
@@ -167,7 +170,7 @@ func (g *Grid) isNamedAxis(j, key int) bool {
 	return slices.ContainsFunc(g.records[:first], isName) && seq.IsOrdered(numbersDown(g.records[first:], j))
 }
 
-// isPaired reports whether every other column from the key on is in order, over much the same range.
+// isPaired reports whether every other numeric column from the key on is in order, over much the same range.
 func (g *Grid) isPaired(key int, rows []table.Record) bool {
 	first := numbersDown(rows, key)
 	isLikeFirst := func(j int) bool {
@@ -178,16 +181,17 @@ func (g *Grid) isPaired(key int, rows []table.Record) bool {
 		low, high, firstLow, firstHigh := slices.Min(x), slices.Max(x), slices.Min(first), slices.Max(first)
 		return 2*(min(high, firstHigh)-max(low, firstLow)) >= min(high-low, firstHigh-firstLow)
 	}
-	end := g.width
-	for end > key && g.isEmptyColumn(end-1) {
-		end--
-	}
-	for j := key + 1; j < end; j++ {
-		if isAxis := (j-key)%2 == 0; isLikeFirst(j) != isAxis {
+	count := 1
+	for j := key + 1; j < g.width; j++ {
+		if !g.numeric[j] {
+			continue
+		}
+		if isAxis := count%2 == 0; isLikeFirst(j) != isAxis {
 			return false
 		}
+		count++
 	}
-	return end-key >= 4 && (end-key)%2 == 0
+	return count >= 4 && count%2 == 0
 }
 
 // eachHasValues reports whether a column of values follows each axis.

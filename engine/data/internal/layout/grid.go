@@ -6,6 +6,9 @@ package layout
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/option"
@@ -37,6 +40,7 @@ const mostPreamble = 200
 
 // NewGrid finds the table among the first records of a file, which calls them by a unit such as "line".
 func NewGrid(records []table.Record, unit string, o option.Options) (*Grid, error) {
+	narrowDigits(seq.Head(records, table.MinHead))
 	records, declared := takeDeclarations(records)
 	g := &Grid{records: records, unit: unit, width: usualWidth(records), declared: declared}
 	if g.width == 0 {
@@ -60,6 +64,20 @@ func NewGrid(records []table.Record, unit string, o option.Options) (*Grid, erro
 		}
 	}
 	return nil, table.ErrNoNumbers
+}
+
+// narrowDigits respells the numbers that were typed in full-width digits, lest a position pass for a title.
+func narrowDigits(records []table.Record) {
+	for _, r := range records {
+		for j, cell := range r.Cells {
+			if cell == "" || cell[0] < utf8.RuneSelf {
+				continue
+			}
+			if narrow := width.Narrow.String(cell); decimal.IsNumber(narrow) {
+				r.Cells[j] = narrow
+			}
+		}
+	}
 }
 
 // usualWidth gives the width of the records that hold most numbers, or 0 if there are none.

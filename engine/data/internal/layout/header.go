@@ -65,8 +65,8 @@ func (g *Grid) namesAxis(k int) bool {
 	})
 }
 
-// holdsSecondAxis reports whether record k has positions: by its name, or since they are the reciprocals of
-// those in the header, as wavenumbers are of wavelengths.
+// holdsSecondAxis reports whether record k has positions or their widths: by its name, or since they are the
+// reciprocals of those in the header, as wavenumbers are of wavelengths.
 func (g *Grid) holdsSecondAxis(k int, names []string) bool {
 	first, _ := g.numbersAcross(names)
 	second, _ := g.numbersAcross(g.records[k].Cells)
@@ -74,12 +74,15 @@ func (g *Grid) holdsSecondAxis(k int, names []string) bool {
 	for j := 1; j < len(first) && areReciprocal; j++ {
 		areReciprocal = math.Abs(first[j]*second[j]/(first[0]*second[0])-1) < 1e-3
 	}
-	return areReciprocal || g.namesAxis(k)
+	name := g.records[k].Cells[0]
+	describesAxis := len(first) >= 3 && lexicon.DescribesAxis(name) && !g.recurs(name, k)
+	return areReciprocal || describesAxis || g.namesAxis(k)
 }
 
 // preferPositions names the columns by the positions in record k, if their names only count them.
 func (g *Grid) preferPositions(names []string, k int) {
-	if numbers, _ := g.numbersAcross(names); seq.IsCounter(numbers) || len(numbers) == 0 {
+	numbers, _ := g.numbersAcross(names)
+	if g.namesAxis(k) && (seq.IsCounter(numbers) || len(numbers) == 0) {
 		_, columns := g.numbersAcross(g.records[k].Cells)
 		for _, j := range columns {
 			names[j] = g.records[k].Cells[j]
@@ -159,7 +162,7 @@ func (g *Grid) startsWithHeader(belowNames bool, o option.Options) (bool, error)
 	if belowNames {
 		return false, nil
 	}
-	if g.namesAxis(g.start) || len(below) > 0 && seq.IsOrdered(values) && g.namesAxis(g.start+1) {
+	if g.namesAxis(g.start) || len(below) > 0 && seq.IsOrdered(values) && g.holdsSecondAxis(g.start+1, cells) {
 		return true, nil
 	}
 	for j, cell := range cells {

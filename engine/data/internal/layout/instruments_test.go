@@ -2,6 +2,7 @@ package layout_test
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -51,9 +52,11 @@ func TestColumnsOfInstruments(t *testing.T) {
 		o       options
 		want    string
 	}{
-		"several axes":    {severalAxes, options{}, "!--axis-column Wavenumber --value-column Processed"},
-		"chosen":          {severalAxes, chosen, "1x30 axis=1000.5 id=file [10]"},
-		"by number":       {points("", "A,B,X"), options{AxisColumn: "3", ValueColumn: "2"}, "1x30 axis=1000.5 id=file [20]"},
+		"several axes": {severalAxes, options{}, "!--axis-column Wavenumber --value-column Processed"},
+		"chosen":       {severalAxes, chosen, "1x30 axis=1000.5 id=file [10]"},
+		"by number": {
+			points("", "A,B,X"), options{AxisColumn: "3", ValueColumn: "2"}, "1x30 axis=1000.5 id=file [20]",
+		},
 		"no such column":  {severalAxes, options{AxisColumn: "Shift"}, "!--axis-column Shift|no such column"},
 		"axis of a table": {points("nm,cm-1,p,q", "W,X,A,B"), options{AxisColumn: "nm"}, "2x30 axis=850 id=p [10 20]"},
 		"channels":        {channels, options{}, "1x30 axis=1000.5 id=file [40]"},
@@ -66,6 +69,15 @@ func TestColumnsOfInstruments(t *testing.T) {
 		"named pairs": {
 			points("p,,q,\nnm,Abs,nm,Abs", "Z,A,X,B"), options{Axis: []float64{1000.75}}, "2x1 axis=1000.75 id=p [10 20]",
 		},
+		"pairs apart": {points("p,,,q,", "Z,A,,X,B"), options{Axis: []float64{1000.75}}, "2x1 axis=1000.75 id=p [10 20]"},
+		"pixels":      {curves("Pixel,p,q", 40, 2, strconv.Itoa), options{}, "2x40 id=p [4 5]"},
+		"uncalibrated": {
+			points("Pixel;Wavenumber;Processed\n0;;7", "I;X;A"), chosen, "1x30 axis=1000.5 id=file [10]",
+		},
+		"pairs and remarks": {
+			points("p,,q,,note", "Z,A,X,B,ok"), options{Axis: []float64{1000.75}}, "2x1 axis=1000.75 id=p [10 20]",
+		},
+		"wide digits":  {points("nm,y\n９９８.５,3", "X,A"), options{}, "!line 2"},
 		"counter":      {points("bin_index binned_intensity", "I A"), options{}, "1x30 axis=0 id=file [10]"},
 		"stacked":      {points("[Data]", "X\tA") + points("[Data]", "X\tB"), options{}, "!line 33|several spectra"},
 		"run together": {points("", "X\tA") + points("", "X\tB"), options{}, "!several spectra"},
@@ -117,25 +129,34 @@ func TestHeadersOfSeveralRows(t *testing.T) {
 		"two axes": {
 			across("cm-1", falling) + across("nm", wavelength) + samples, options{}, "2x12 axis=1000 id=p [10 20]",
 		},
-		"reciprocals": {across("id", falling) + across("", wavelength) + samples, options{}, "2x12 axis=1000 id=p [10 20]"},
+		"reciprocals": {
+			across("id", falling) + across("", wavelength) + samples, options{}, "2x12 axis=1000 id=p [10 20]",
+		},
 		"pixels above": {
 			across("pixel", pixel) + across("Wavenumber", wavenumber) + samples, options{}, "2x12 axis=1000 id=p [10 20]",
+		},
+		"widths": {
+			across("nm", wavenumber) + across("FWHM", pixel) + samples, options{}, "2x12 axis=1000 id=p [10 20]",
 		},
 		"Orange":        {orange, options{}, "2x2 label=a id=p [10 20]"},
 		"below a title": {"Our study\n\n" + orange, options{}, "2x2 label=a id=p [10 20]"},
 		"kept meta":     {orange, options{Keep: []string{"age"}}, "2x3 label=a id=p [10 20]"},
 		"short flags":   {"type,f1,f2\nd,c,c\nclass\na,10,1.5\nb,20,2.5\n", options{}, "2x2 label=a [10 20]"},
 		"prefixes":      {"C#f1\tC#f2\tmC#age\tmS#who\tcD#tissue\n" + body, options{}, "2x2 label=a id=p [10 20]"},
-		"pandas index":  {"Unnamed: 0.1,Unnamed: 0,a,b\n2,1,10,1.5\n0,2,20,2.5\n1,0,30,1\n", options{}, "3x2 id=2 [10 20 30]"},
-		"unnamed last":  {"id,class,a\np,1,2.5,7\nq,1,3,8\nr,2,1,5\ns,2,4,5\n", options{}, "!line 1 has 3 names"},
+		"pandas index": {
+			"Unnamed: 0.1,Unnamed: 0,a,b\n2,1,10,1.5\n0,2,20,2.5\n1,0,30,1\n", options{}, "3x2 id=2 [10 20 30]",
+		},
+		"unnamed last": {"id,class,a\np,1,2.5,7\nq,1,3,8\nr,2,1,5\ns,2,4,5\n", options{}, "!line 1 has 3 names"},
 	} {
 		t.Run(name, func(t *testing.T) { expectFirst(t, WriteFile(t, c.content), c.o, c.want) })
 	}
 }
 
 func FuzzLayouts(f *testing.F) {
-	Fuzz(f, "none", points("Pixel,nm,cm-1,Raw", "I,W,X,A"), points("nm;Dark;Absorbance\n[nm];[c];[%]", "X;A;B"),
-		points(",a,,b", "X,A,Z,B"), points("#X\t\t#Wave\t\t#Intensity", "0\tX\tA")+points("", "1\tX\tB"),
+	Fuzz(f, "none", points("Pixel,nm,cm-1,Raw", "I,W,X,A"),
+		points("nm;Dark;Absorbance\n[nm];[c];[%]", "X;A;B"),
+		points(",a,,b", "X,A,Z,B"),
+		points("#X\t\t#Wave\t\t#Intensity", "0\tX\tA")+points("", "1\tX\tB"),
 		"a,b,t\nc,c,d\n,meta,class\n1,2.5,x\n2,3,y\n", "C#a,mS#b,cD#t\n1,p,x\n2,q,y\n",
 		"nm,400,402,404\ncm-1,3,2,1\np,1,5,2\nq,2,2,\"1,000.5\"\nr,1,2,3\nmax,2,5,3\n",
 		"row ID,row m/z,p Peak area,q Peak area\n1,5.5,1,2\n2,3.5,2,1\n")

@@ -57,6 +57,12 @@ func (g *Grid) isSurelyAxis(j, key int) bool {
 	return len(positions) >= 20 && seq.IsRegular(positions)
 }
 
+// hasRegularPairs reports whether the columns are pairs of an axis and its values, by their spacing too.
+func (g *Grid) hasRegularPairs(key int) bool {
+	rows := g.records[g.firstPoint(key):]
+	return len(rows) >= 20 && g.isPaired(key, rows) && seq.IsRegular(numbersDown(rows, key))
+}
+
 // keyColumn is the column that would name the features if samples were in columns: the one that the
 // options name, the first that is not empty, or an axis that follows row numbers.
 func (g *Grid) keyColumn() int {
@@ -107,7 +113,7 @@ func (g *Grid) hasLabelColumn(key int, o option.Options) bool {
 			return true
 		}
 	}
-	if g.isSurelyAxis(key, key) { // words beside its points are remarks
+	if g.isSurelyAxis(key, key) || g.hasRegularPairs(key) { // words beside its points are remarks
 		return false
 	}
 	for j := key + 1; j < g.width; j++ {
@@ -192,7 +198,7 @@ func (g *Grid) holdsAxis(key int, o option.Options) (bool, error) {
 	if steps := slices.Compact(slices.Clone(values)); !seq.IsOrdered(steps) || 10*len(steps) < 9*len(values) {
 		return false, nil
 	}
-	if slices.ContainsFunc(names, lexicon.IsAxisName) {
+	if slices.ContainsFunc(names, lexicon.IsAxisName) || g.hasTextColumn() && g.hasRegularPairs(key) {
 		return true, nil
 	}
 	names = names[max(len(names)-2, 0):] // an instrument's preamble may name the sample
@@ -217,7 +223,7 @@ func (g *Grid) holdsAxis(key int, o option.Options) (bool, error) {
 	likeIDs := seq.AllWhole(values) && (!regular || values[1]-values[0] == 1)
 	switch {
 	case seq.IsCounter(values):
-		return false, nil
+		return mostlySmooth && slices.ContainsFunc(names, lexicon.CountsPoints) && columns-1 != o.ModelWidth(), nil
 	case mostlySmooth && len(values) >= 20 && (regular || !rowsFitModel):
 		return true, nil
 	case likeIDs || rowsFitModel:

@@ -37,6 +37,9 @@ func (g *Grid) ReadSpectra(curves []Curve, each table.Records, n lexicon.Notatio
 				return err
 			}
 		}
+		if len(readers) == 1 { // the limit on its points bounds a single one
+			return nil
+		}
 		return budget.Take(2*len(readers), limit.NumberBytes)
 	})
 	for k := 0; k < len(readers) && err == nil; k++ {
@@ -106,7 +109,8 @@ func (c *curveReader) add(r table.Record) error {
 	}
 	x, ok := n.Value(position)
 	if !ok || math.IsNaN(x) && c.axis != noColumn {
-		if c.interruption == nil {
+		// The first pixels of a detector may lie outside its calibration, and have no position.
+		if c.interruption == nil && (position != "" || len(s.Y) > 0) {
 			c.interruption = usage.Errorf("%s %d: %v", c.unit, r.Line, lexicon.WhyNotNumber(position, n.Mark))
 		}
 		return nil

@@ -1,6 +1,9 @@
 package lexicon
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The names that instruments give to the columns of one spectrum: to the result, and to what it was made from.
 var (
@@ -41,11 +44,22 @@ func AreChannelNames(names []string) bool {
 func IsIngredientName(name string) bool { return IsOneOf(withoutUnit(name), ingredientNames...) }
 
 // MarksPeakTable knows the names by which MZmine and xcms show that each row is a peak.
-func MarksPeakTable(name string) bool { return IsOneOf(name, "rowm/z", "mzmed") }
+func MarksPeakTable(name string) bool { return IsOneOf(name, "rowm/z", "mzmed", "mzmin") }
 
 // DescribesPeak knows the names of the columns of a table of peaks that are no samples.
 func DescribesPeak(name string) bool {
 	_, quantity, ofOneSample := strings.Cut(strings.ToLower(name), " peak ") // as in MZmine's "a.mzML Peak RT"
 	return IsOneOf(withoutUnit(name), peakDescriptions...) ||
 		ofOneSample && IsOneOf(quantity, "m/z", "rt", "rtstart", "rtend", "durationtime", "charge", "fwhm")
+}
+
+// DescribesAxis knows the names of a row that says more about each position than IsAxisName does. The case
+// counts, since uM is a concentration.
+func DescribesAxis(name string) bool {
+	return slices.Contains([]string{"um", "µm", "μm", "eV"}, name) || IsOneOf(withoutUnit(name), "fwhm", "bandwidth")
+}
+
+// CountsPoints knows the names of a detector's own numbers for the points of a spectrum.
+func CountsPoints(name string) bool {
+	return IsOneOf(withoutUnit(name), "pixel", "pixels", "channel", "bin")
 }
