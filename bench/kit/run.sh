@@ -28,7 +28,7 @@ PATH=$PATH:/usr/local/cuda/bin
 wanted() { [[ $parts == *" $1 "* ]]; }
 
 # row NAME OUTCOME DETAIL adds a line to the table.
-row() { printf '%-44s %-8s %s\n' "$@" | tee -a "$logs/table.txt"; }
+row() { printf '%-80s %-8s %s\n' "$@" | tee -a "$logs/table.txt"; }
 
 # step NAME SHARE COMMAND... runs a command for at most that percentage of the time that is left. All that
 # it prints goes to the log at once, and its standard output stays in the file $output.
@@ -95,7 +95,7 @@ wait
 
 # Whole processes. The first on the GPU compiles, and the first with auto measures the card.
 if wanted defaults; then
-  for settings in "--splits 1000" "--splits 1000 --distance renyi"; do
+  for settings in "--splits 1000" "--splits 1000 --distance cauchy-schwarz --lr 1e-8 --epochs 1000"; do
     for device in cpu cuda cuda auto auto; do
       # shellcheck disable=SC2086 # the settings are a list of arguments
       step "study $settings, $device" 10 ./lvqgpu study example:spectra $settings --device $device
