@@ -167,7 +167,7 @@ func TestONNXPreprocessesAsEveryStepDoes(t *testing.T) {
 	gappy = data.FromMatrix(x, gappy.Labels)
 	var trials []trial
 	for _, steps := range []string{
-		"tic", "area", "snv", "msc", "sqrt", "log", "log:0", "clip", "impute", "crop:110:180",
+		"tic", "area", "snv", "msc", "sqrt", "log", "log:0", "asinh", "snv+asinh", "clip", "impute", "crop:110:180",
 		"bin:9", "bin:69", "bin:1", "savgol", "savgol:15:3:2", "savgol:69:4:1", "snip", "snip:3",
 		"crop:105+sqrt+snip+savgol+bin:30+clip+tic+zscore+whiten",
 	} {

@@ -92,6 +92,11 @@ func (r *rows) step(s prep.Stage) (onnx.Value, error) {
 	case "log":
 		r.requireNotNegative()
 		return x.Add(x.Number(s.Args[0])).Apply("Log"), nil
+	case prep.Asinh:
+		// Runtimes have the operator Asinh only in single precision.
+		size := x.Apply("Abs").Div(x.Doubles(s.Fitted))
+		return size.Mul(size).Add(x.Number(1)).Apply("Sqrt").Add(size).Apply("Log").Mul(
+			x.Above(x.Number(0)).Choose(x.Number(1), x.Number(-1))), nil
 	case prep.TIC:
 		sum := x.Sum(1)
 		r.require(sum.Above(x.Apply("Abs").Sum(1).Scale(prep.Negligible)))

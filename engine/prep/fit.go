@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
@@ -23,7 +25,7 @@ func (e *RowError) Unwrap() error { return e.Err }
 // and the rest, which must be fitted on each split's training rows.
 func Cut(steps []Step) (fixed, fitted []Step) {
 	for i, s := range steps {
-		if k := kindNamed(s.Name); k != nil && k.fitted {
+		if k := kindNamed(s.Name); k != nil && k.fit != nil {
 			return slices.Clip(steps[:i]), slices.Clip(steps[i:])
 		}
 	}
@@ -46,36 +48,77 @@ func Fit(steps []Step, in Columns, x dataset.Rows, trainingRows []int) (*Pipelin
 		if len(trainingRows) == 0 {
 			return nil, fmt.Errorf("%s: no training rows to fit on", s)
 		}
-		return columnMeans(before, x, trainingRows, s.Name)
+		return kindNamed(s.Name).fit(training{x, trainingRows, before, s.Name})
 	})
 }
 
-// columnMeans averages the output of p for the named step. Only impute takes missing values: they
-// are left out, and a column without any value gets 0.
-func columnMeans(p *Pipeline, x dataset.Rows, rows []int, name string) ([]float64, error) {
-	means, counts := make([]float64, p.out.Count), make([]int, p.out.Count)
-	row := make([]float64, p.in.Count)
-	out := row[:p.out.Count]
-	skipMissing := name == Impute
-	for _, i := range rows {
-		x.Row(row, i)
-		if err := p.Apply(out, row); err != nil {
-			return nil, &RowError{Row: i, Err: err}
+// training is the training rows as they reach a step.
+type training struct {
+	x      dataset.Rows
+	rows   []int
+	before *Pipeline
+	step   string
+}
+
+func (t training) columns() Columns { return t.before.out }
+
+// each calls do with each row, which it may change or refuse.
+func (t training) each(do func(row []float64) error) error {
+	raw := make([]float64, t.before.in.Count)
+	row := raw[:t.columns().Count]
+	for _, i := range t.rows {
+		t.x.Row(raw, i)
+		if err := t.before.Apply(row, raw); err != nil {
+			return &RowError{Row: i, Err: err}
 		}
-		for j, v := range out {
-			if skipMissing && math.IsNaN(v) {
-				out[j] = 0
-				continue
+		if err := do(row); err != nil {
+			return &RowError{Row: i, Err: fmt.Errorf("%s: %w", t.step, err)}
+		}
+	}
+	return nil
+}
+
+// eachComplete is each for a step that takes no missing value.
+func (t training) eachComplete(do func(row []float64)) error {
+	return t.each(func(row []float64) error {
+		if err := t.columns().requireFinite(row); err != nil {
+			return err
+		}
+		do(row)
+		return nil
+	})
+}
+
+// meanRow averages rows that must be complete.
+func meanRow(t training) ([]float64, error) {
+	means := make([]float64, t.columns().Count)
+	err := t.eachComplete(func(row []float64) { floats.Add(means, row) })
+	for j := range means {
+		means[j] /= float64(len(t.rows))
+	}
+	return means, err
+}
+
+// columnMeans leaves missing values out. A column without any value gets 0.
+func columnMeans(t training) ([]float64, error) {
+	means, lacking := make([]float64, t.columns().Count), make([]int, t.columns().Count)
+	err := t.each(func(row []float64) error {
+		if firstNotFinite(row) >= 0 {
+			for j, v := range row {
+				if math.IsNaN(v) {
+					row[j] = 0
+					lacking[j]++
+				}
 			}
-			means[j] += v
-			counts[j]++
+			if err := t.columns().requireFinite(row); err != nil {
+				return err
+			}
 		}
-		if err := p.out.requireFinite(out); err != nil {
-			return nil, &RowError{Row: i, Err: fmt.Errorf("%s: %w", name, err)}
-		}
+		floats.Add(means, row)
+		return nil
+	})
+	for j := range means {
+		means[j] /= float64(max(len(t.rows)-lacking[j], 1))
 	}
-	for j, n := range counts {
-		means[j] /= float64(max(n, 1))
-	}
-	return means, nil
+	return means, err
 }

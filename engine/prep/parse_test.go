@@ -76,7 +76,7 @@ func FuzzParseAndNew(f *testing.F) {
 		}
 		for i := range plan.Steps {
 			step := &plan.Steps[i]
-			if kindNamed(step.Name).fitted {
+			if kindNamed(step.Name).fit != nil {
 				step.Fitted = row
 			}
 			if i+1 == int(damage) {

@@ -135,7 +135,7 @@ func assemble(steps []Step, in Columns, fitted func(before *Pipeline, s Step) ([
 		if err != nil {
 			return nil, err
 		}
-		if k.fitted {
+		if k.fit != nil {
 			if step.Fitted, err = fitted(p, step); err != nil {
 				return nil, err
 			}
@@ -149,7 +149,7 @@ func assemble(steps []Step, in Columns, fitted func(before *Pipeline, s Step) ([
 
 func (p *Pipeline) add(k *kind, args, fitted []float64) error {
 	want := 0
-	if k.fitted {
+	if k.fit != nil {
 		want = p.out.Count
 	}
 	if len(fitted) != want {

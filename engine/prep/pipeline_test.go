@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -103,7 +104,7 @@ func TestStoredValues(t *testing.T) {
 
 var everyStep = []string{
 	"none", "tic", "crop:3:40", "bin:17", "sqrt", "log", "clip", "savgol:7:3:1",
-	"snip:5", "als", "snv", "msc", "area", "impute",
+	"snip:5", "als", "snv", "msc", "area", "impute", "asinh",
 	"impute+crop:2+sqrt+bin:30+msc+savgol+snip+tic",
 }
 
@@ -141,6 +142,10 @@ func TestStoredInPlaceAndConcurrentRunsAgree(t *testing.T) {
 }
 
 func TestApplyDoesNotAllocate(t *testing.T) {
+	if info, ok := debug.ReadBuildInfo(); ok &&
+		slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector empties pools at random")
+	}
 	x := randomRows(2, 50)
 	for _, spec := range everyStep {
 		p := fitAll(t, spec, nil, x)
@@ -300,7 +305,7 @@ func TestCut(t *testing.T) {
 
 func BenchmarkApply(b *testing.B) {
 	x := randomRows(2, 3696)
-	for _, spec := range []string{"tic", "bin:600", "savgol", "snip", "als", "snv", "msc"} {
+	for _, spec := range []string{"tic", "bin:600", "savgol", "savgol:15:2:1", "snip", "als", "snv", "msc", "asinh"} {
 		b.Run(spec, func(b *testing.B) {
 			p := fitAll(b, spec, nil, x)
 			dst := apply(b, p, x[0])

@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
 func checkSavgol(args []float64) error {
@@ -54,18 +56,27 @@ func buildSavgol(s *Stage) error {
 		}
 		return bands
 	}
-	s.work = n
-	s.kernel = func(dst, src, x []float64) error {
-		copy(x, src)
-		clear(dst)
-		inner := dst[half : n-half]
-		for i, tap := range taps {
-			floats.AddScaled(inner, tap, x[i:i+len(inner)])
+	// A window's result takes the place of its first value, which no later window needs.
+	chains := poolOfChains(n, n-2*half, func(row []float64) []instr {
+		loop := []instr{{Op: simd.Load, A: vector(row)}, {Op: simd.Mul, A: scalar(taps[0])}}
+		for i := 1; i < window; i++ {
+			loop = append(loop, instr{Op: simd.AddProduct, A: vector(row[i:]), B: scalar(taps[i])})
 		}
+		return append(loop, instr{Op: simd.Store, A: vector(row)})
+	})
+	s.kernel = func(dst, src, _ []float64) error {
+		c := chains.Get().(*chained)
+		defer chains.Put(c)
+		x := c.row[:n]
+		copy(x, src)
+		clear(dst[:half])
+		clear(dst[n-half:])
 		for k := range basis {
 			floats.AddScaled(dst[:half], floats.Dot(basis[k], x[:window]), derived[k][:half])
 			floats.AddScaled(dst[n-half:], floats.Dot(basis[k], x[n-window:]), derived[k][half+1:])
 		}
+		c.Run()
+		copy(dst[half:n-half], x)
 		return nil
 	}
 	if derivative == 0 {

@@ -21,6 +21,8 @@ const (
 	Crop = "crop"
 	// TIC divides a row by its sum.
 	TIC = "tic"
+	// Asinh is a logarithm that takes zeros and negative values.
+	Asinh = "asinh"
 )
 
 // Step is one step of preprocessing, as a model file stores it.
@@ -28,7 +30,7 @@ type Step struct {
 	Name string `json:"name"`
 	// Args may stop short; the rest take their defaults.
 	Args []float64 `json:"args,omitempty"`
-	// Fitted is what the step learned from training rows: the column means, for impute and msc.
+	// Fitted is what the step learned from training rows: the column means, or asinh's divisors.
 	Fitted []float64 `json:"fitted,omitempty"`
 }
 
@@ -60,8 +62,8 @@ type kind struct {
 	check func(args []float64) error
 	// build sets the stage's kernel, and its Out, Matrix and work where it needs to.
 	build func(s *Stage) error
-	// fitted steps need the column means of their training input.
-	fitted bool
+	// fit is set if the step learns from training rows. It gives a value for each column.
+	fit    func(t training) ([]float64, error)
 	costly bool
 	// takesMissing steps accept a missing value.
 	takesMissing bool
@@ -95,6 +97,7 @@ var kinds = []kind{
 	}},
 	{name: "sqrt", build: buildSqrt},
 	{name: "log", build: buildLog, costly: true, params: []param{{name: "offset", fallback: 1, max: largest}}},
+	{name: Asinh, build: buildAsinh, fit: fitAsinh, costly: true},
 	{name: "clip", build: buildClip},
 	{name: "savgol", build: buildSavgol, check: checkSavgol, costly: true, params: []param{
 		{name: "window", fallback: 11, min: 3, max: 2001, whole: true},
@@ -110,9 +113,9 @@ var kinds = []kind{
 		{name: "iterations", fallback: 10, min: 1, max: 1000, whole: true},
 	}},
 	{name: "snv", build: buildSNV},
-	{name: "msc", build: buildMSC, fitted: true},
+	{name: "msc", build: buildMSC, fit: meanRow},
 	{name: "area", build: buildArea},
-	{name: Impute, build: buildImpute, fitted: true, takesMissing: true, unguarded: true},
+	{name: Impute, build: buildImpute, fit: columnMeans, takesMissing: true, unguarded: true},
 }
 
 // kindNamed returns nil for an unknown name.

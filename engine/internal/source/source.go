@@ -196,13 +196,4 @@ func Every(n int) []int {
 }
 
 // Evenly picks at most n of the rows, spread over their order.
-func Evenly(rows []int, n int) []int {
-	if len(rows) <= n {
-		return rows
-	}
-	picked := make([]int, n)
-	for i := range picked {
-		picked[i] = rows[i*len(rows)/n]
-	}
-	return picked
-}
+func Evenly(rows []int, n int) []int { return dataset.Evenly(rows, n) }
