@@ -1,0 +1,82 @@
+package screen
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+)
+
+const (
+	fewestCurvePoints = 20
+	// probePairs is the number of places at which a row keeps the means of two neighbouring windows.
+	probePairs = 16
+)
+
+// smoothness gives the correlation of values, which are finite and not all equal, with their next neighbours.
+// It changes them.
+func smoothness(values []float64) float64 {
+	floats.AddConst(-floats.Sum(values)/float64(len(values)), values)
+	before, after := values[:len(values)-1], values[1:]
+	r := floats.Dot(before, after) / math.Sqrt(floats.Dot(before, before)) / math.Sqrt(floats.Dot(after, after))
+	if isMissing(r) {
+		return 0
+	}
+	return r
+}
+
+// probe keeps the means of pairs of neighbouring windows, all along a row. Windows average some of the noise out.
+func probe(pairs, values []float64) {
+	width := min(max(len(values)/(2*probePairs), 1), 4)
+	for k := range probePairs {
+		border := width + (2*k+1)*(len(values)-2*width+1)/(2*probePairs)
+		pairs[2*k] = floats.Sum(values[border-width:border]) / float64(width)
+		pairs[2*k+1] = floats.Sum(values[border:border+width]) / float64(width)
+	}
+}
+
+// Curves reports whether the rows are curves, such as spectra. A typical row must be smooth, and the rows must also
+// differ from each other smoothly, which they don't in a table whose columns are merely sorted by size.
+func (s *Summary) Curves(rows []int) bool {
+	const mostRows = 48
+	if s.probes == nil {
+		return false
+	}
+	rows = source.Evenly(rows, mostRows)
+	if !(s.typicalSmoothness(rows) > 0.6) {
+		return false
+	}
+	// What moves a whole row, as dilution does, makes distant columns of a table correlate as much as neighbours.
+	near := s.correlation(rows, 0)
+	return near > 0.9 || near > 0.3 && near > s.correlation(rows, probePairs/4)+0.15
+}
+
+func (s *Summary) typicalSmoothness(rows []int) float64 {
+	var all []float64
+	for _, row := range rows {
+		if !s.Flat(row) {
+			all = append(all, s.rows[row].smoothness)
+		}
+	}
+	return quantile(all, 0.5)
+}
+
+// correlation is the mean correlation over the rows of windows so many probes apart, which for 0 are neighbours.
+// It goes by the signs of the changes from one row to another, as Kendall's τ does, so a wild row can't decide it.
+func (s *Summary) correlation(rows []int, apart int) float64 {
+	agreement, count := 0.0, 0.0
+	for i, row := range rows {
+		for _, later := range [...]int{1, len(rows) / 3, len(rows) / 2} {
+			a, b := s.probes[row], s.probes[rows[(i+later)%len(rows)]]
+			for k := range probePairs - apart {
+				left, right := 2*k, 2*(k+apart)+1
+				if product := (a[left] - b[left]) * (a[right] - b[right]); math.Abs(product) > 0 {
+					agreement += math.Copysign(1, product)
+					count++
+				}
+			}
+		}
+	}
+	return math.Sin(math.Pi / 2 * agreement / max(count, 1))
+}
