@@ -72,6 +72,11 @@ func scaled(x onnx.Value, s space.Scaling) onnx.Value {
 	if s.Scale != nil {
 		x = x.Mul(x.Doubles(s.Scale))
 	}
+	if s.Limit != nil {
+		limit := x.Doubles(s.Limit)
+		bounded := x.Apply("Min", limit).Apply("Max", limit.Scale(-1))
+		x = x.Number(space.Absurd).Above(x.Apply("Abs")).Choose(bounded, x.Number(math.Inf(1)))
+	}
 	if !s.Whitens() {
 		return x
 	}

@@ -12,14 +12,26 @@ import (
 const (
 	none   = "none"
 	zscore = "zscore"
+	blind  = "blind"
 	whiten = "whiten"
+	within = "within"
 )
+
+// DefaultRidge is that of a whitening without an argument.
+const DefaultRidge = 0.3
+
+// scalings are the parts of a plan that the engine computes, each with its place in their order.
+var scalings = map[string]int{zscore: 1, blind: 2, whiten: 3, within: 3}
 
 // Plan is the preprocessing that a user asked for. The zero value does nothing.
 type Plan struct {
 	Steps []Step
 	// ZScore and Whiten follow the steps, in this order. The engine computes them.
 	ZScore, Whiten bool
+	// Within whitens by the covariance within the classes. Blind adds to the covariance the ways in which an
+	// instrument drifts, and Ridge times its mean eigenvalue is added too. A Ridge of 0 is DefaultRidge.
+	Within, Blind bool
+	Ridge         float64
 }
 
 // String gives the plan as Parse reads it.
@@ -31,13 +43,40 @@ func (p Plan) String() string {
 	if p.ZScore {
 		parts = append(parts, zscore)
 	}
+	if p.Blind {
+		parts = append(parts, blind)
+	}
 	if p.Whiten {
-		parts = append(parts, whiten)
+		parts = append(parts, p.whitening().String())
 	}
 	if len(parts) == 0 {
 		return none
 	}
 	return strings.Join(parts, "+")
+}
+
+func (p Plan) whitening() Step {
+	step := Step{Name: whiten}
+	if p.Within {
+		step.Name = within
+	}
+	if p.Ridge != 0 && p.Ridge != DefaultRidge {
+		step.Args = []float64{p.Ridge}
+	}
+	return step
+}
+
+// lastScaling gives the place, among the scalings, of the plan's last one, or 0 if it has none.
+func (p Plan) lastScaling() int {
+	switch {
+	case p.Whiten:
+		return scalings[whiten]
+	case p.Blind:
+		return scalings[blind]
+	case p.ZScore:
+		return scalings[zscore]
+	}
+	return 0
 }
 
 // SumsToOne reports whether the last of the Steps scales each row to a sum of 1.
@@ -58,6 +97,9 @@ func Parse(spec string) (Plan, error) {
 	}
 	if err := checkStepCount(len(plan.Steps)); err != nil {
 		return Plan{}, err
+	}
+	if plan.Blind && !plan.Whiten {
+		return Plan{}, errors.New("blind acts through a whitening, so whiten or within must follow it")
 	}
 	return plan, nil
 }
@@ -81,25 +123,43 @@ func (p *Plan) add(text string) error {
 	if err != nil {
 		return err
 	}
-	scales := step.Name == zscore || step.Name == whiten
+	place, scales := scalings[step.Name]
 	if !scales {
 		if _, _, err := step.resolve(); err != nil {
 			return err
 		}
 	}
-	switch {
-	case p.Whiten || p.ZScore && step.Name != whiten:
-		return fmt.Errorf("%s can't follow %s: zscore and whiten come last, once each and in that order", step.Name, p)
+	switch last := p.lastScaling(); {
+	case last > 0 && place <= last:
+		return fmt.Errorf("%s can't follow %s: zscore, blind, and whiten or within come last, once each and in that order",
+			step.Name, p)
 	case !scales:
 		p.Steps = append(p.Steps, step)
+	case place == scalings[whiten]:
+		return p.addWhitening(step)
 	case len(step.Args) > 0:
 		return fmt.Errorf("%s takes no arguments", step.Name)
 	case step.Name == zscore:
 		p.ZScore = true
 	default:
-		p.Whiten = true
+		p.Blind = true
 	}
 	return nil
+}
+
+func (p *Plan) addWhitening(step Step) error {
+	p.Whiten, p.Within = true, step.Name == within
+	switch len(step.Args) {
+	case 0:
+		return nil
+	case 1:
+		p.Ridge = step.Args[0]
+		if err := (param{name: "ridge", min: 1e-6, max: 1e6}).admit(p.Ridge); err != nil {
+			return fmt.Errorf("%s: %w", step, err)
+		}
+		return nil
+	}
+	return fmt.Errorf("%s: too many arguments; it is written %[1]s:RIDGE", step.Name)
 }
 
 func parseStep(text string) (Step, error) {
@@ -130,7 +190,7 @@ func unknownStep(name string) error {
 	for _, k := range kinds {
 		names = append(names, k.name)
 	}
-	names = append(names, zscore, whiten)
+	names = append(names, zscore, blind, whiten, within)
 	hint := ""
 	if meant := suggest(name, append([]string{none, "auto"}, names...)); meant != "" {
 		hint = fmt.Sprintf(" (did you mean %s?)", meant)

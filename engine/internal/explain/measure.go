@@ -24,15 +24,6 @@ func (t TrainingRows) MeasureDeviations(m *model.Model) error {
 	if m.Deviations != nil || !m.WeighsFeatures() {
 		return nil
 	}
-	if m.Scaling.Scale != nil {
-		m.Deviations = make([]float64, len(m.Scaling.Scale))
-		for j, scale := range m.Scaling.Scale {
-			if scale > 0 {
-				m.Deviations[j] = 1 / scale
-			}
-		}
-		return nil
-	}
 	mean, deviations, err := space.Moments(t.Threads, m.Geometry().Admit(t.Samples), t.Rows)
 	if err != nil {
 		return err

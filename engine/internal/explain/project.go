@@ -32,7 +32,7 @@ func Project(ctx context.Context, m *model.Model, samples source.Samples, dims i
 				return x, err
 			}
 		}
-		return embed(m, x), ctx.Err()
+		return embed(m, m.Scaling.Apply(x)), ctx.Err()
 	}
 	// A few hundred samples are enough to find the axes.
 	rows := source.Every(samples.Count)
@@ -43,7 +43,7 @@ func Project(ctx context.Context, m *model.Model, samples source.Samples, dims i
 	if dims <= 0 {
 		dims = some.Cols
 	}
-	centre, prototypes := meanRow(some), embed(m, dense.Clone(m.Prototypes()))
+	centre, prototypes := meanRow(some), embed(m, m.Scaling.ForPrototypes().Apply(dense.Clone(m.Prototypes())))
 	subtract(some, centre)
 	subtract(prototypes, centre)
 	axes := mapAxes(prototypes, some, dims)
@@ -64,10 +64,9 @@ func Project(ctx context.Context, m *model.Model, samples source.Samples, dims i
 	return p, nil
 }
 
-// embed maps admitted rows, which it may overwrite, to where the distance between near points is
+// embed maps scaled rows, which it may overwrite, to where the distance between near points is
 // Euclidean: positive ones to their square roots, and those whose length is ignored to a sphere.
 func embed(m *model.Model, x dense.Matrix) dense.Matrix {
-	x = m.Scaling.Apply(x)
 	positive := m.Distance.Domain != graph.Real
 	if positive {
 		for i := range x.Rows {

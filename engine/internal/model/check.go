@@ -102,7 +102,8 @@ func (m *Model) plan() prep.Plan {
 }
 
 func (m *Model) standardisationFits() bool {
-	return m.byColumn(m.Scaling.Scale, m.plan().ZScore) && m.byColumn(m.Scaling.Mean, m.Geometry().Centred)
+	return m.byColumn(m.Scaling.Scale, m.plan().ZScore) && m.byColumn(m.Scaling.Mean, m.Geometry().Centred) &&
+		m.byColumn(m.Scaling.Limit, m.Scaling.Limit != nil && m.plan().ZScore)
 }
 
 func (m *Model) whiteningFits() bool {

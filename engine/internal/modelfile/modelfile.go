@@ -80,6 +80,7 @@ func entries(m *model.Model) []entry {
 		matrix("whitening_map", &m.Scaling.Whitening.Map, whitened),
 		vector("mean", &m.Scaling.Mean),
 		vector("scale", &m.Scaling.Scale),
+		vector("limit", &m.Scaling.Limit),
 		declared("lambda", m, graph.Relevances, features),
 		declared("log_priors", m, graph.LogPriors, one),
 		declared("log_variances", m, graph.LogVariances, one),

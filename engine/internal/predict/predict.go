@@ -25,7 +25,7 @@ func Program(m *model.Model) (*program.Program, map[string][]float64) {
 	inputs := map[string][]float64{}
 	for name := range m.Arrays {
 		if name == graph.Prototypes {
-			inputs[name] = dense.Values(m.Scaling.Apply(dense.Clone(m.Prototypes())))
+			inputs[name] = dense.Values(m.Scaling.ForPrototypes().Apply(dense.Clone(m.Prototypes())))
 		} else {
 			inputs[name] = m.Values(name)
 		}

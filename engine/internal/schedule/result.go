@@ -55,7 +55,10 @@ func (s *Scheduler) newResult(r *plannedRun, prototypes dense.Matrix, threads pa
 		Input:     source.Raw(s.data).Columns, Steps: w.samples.Steps, Columns: w.samples.Columns,
 		Distance: t.Distance, PrototypeClasses: t.Classes, MatrixOf: t.MatrixOf,
 		Arrays:  r.arrays(prototypes, threads),
-		Scaling: space.Scaling{Mean: w.space.Mean, Scale: w.space.Scale},
+		Scaling: space.Scaling{Mean: w.space.Mean, Scale: w.space.Scale, Limit: w.space.Limit},
+	}
+	if m.WeighsFeatures() && w.space.ZScore {
+		m.Deviations = w.space.Deviations
 	}
 	if w.space.Whiten && !t.Metric.HasMatrix() {
 		m.Scaling.Whitening = w.space.Whitening()

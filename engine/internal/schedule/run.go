@@ -27,6 +27,8 @@ type plannedRun struct {
 	// counts and weights are by class: the training samples, and the weight of each.
 	counts  []int
 	weights []float64
+	// curves says that z-scores are to be taken of curves.
+	curves bool
 	// training is complete once the workspace is built. rank is then that of Ω, without padding.
 	training graph.Training
 	rank     int
@@ -73,6 +75,7 @@ func (s *Scheduler) plan(runs []Run) ([]*plannedRun, error) {
 		}
 		training := layouts.share(r.Config, r.Config.Training(p.plan, counts, s.options.Precision))
 		planned[i] = &plannedRun{Run: r, number: i, counts: counts, weights: weights, training: training}
+		planned[i].curves = p.plan.Blind || p.plan.ZScore && s.Summary.Curves(r.Train)
 		workspaces.add(planned[i], planned[i].newWorkspace(p, all, s.options.Precision))
 		if err := s.admit(planned[i]); err != nil {
 			return nil, err
@@ -126,7 +129,7 @@ func (r *plannedRun) fitToSpace() {
 	if !m.Metric.HasMatrix() {
 		return
 	}
-	r.rank = r.rankFor(s.MostRank(len(r.Train), s.Rank))
+	r.rank = r.rankFor(s.MostRank(len(r.Train)+s.Drifts, s.Rank))
 	m.Rank = r.rank
 	// Rows of zeros stay zeros, and let splits of nearly the same rank share a program.
 	if s.Reduced() && r.rank == s.Rank && !m.Penalty {

@@ -209,11 +209,16 @@ func TestWhiteningIsAsDefined(t *testing.T) {
 			covariance.Set(j, j, covariance.At(j, j)+ridge)
 		}
 		Must(0, metric.Inverse(&covariance))
-		unseen := Blobs(5, cols, 2, 9)
+		// This lies outside the rows' span, but within each feature's range.
+		sample := make([]float64, cols)
+		for k := range sample {
+			sample[k] = m.Mean[k] + math.Sin(float64(k*k))/m.Scale[k]
+		}
+		unseen := data.FromMatrix(mat.NewDense(1, cols, sample), nil)
 		var distances []float64
 		for j := range m.Prototypes.Rows {
 			delta := mat.NewVecDense(cols, nil)
-			for k, v := range MatrixOf(unseen).RawRowView(0) {
+			for k, v := range sample {
 				delta.SetVec(k, (v-m.Prototypes.Row(j)[k])*m.Scale[k])
 			}
 			distances = append(distances, mat.Inner(delta, &metric, delta))

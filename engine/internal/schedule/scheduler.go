@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/lvqgpu/lvqgpu/engine/internal/screen"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
@@ -42,6 +43,8 @@ type Scheduler struct {
 	NoPositive bool
 	// Missing says that some sample lacks a value.
 	Missing bool
+	// Summary tells wild rows and curves.
+	Summary *screen.Summary
 	// Elapsed adds up the wall time from the data to the trained parameters, over all calls.
 	Elapsed time.Duration
 
@@ -71,6 +74,10 @@ func New(d *dataset.Dataset, o Options) (*Scheduler, error) {
 	}
 	if err := s.inspectRows(); err != nil {
 		return nil, source.Located(d, err)
+	}
+	var err error
+	if s.Summary, err = screen.Summarise(context.Background(), source.Raw(d).Samples, o.Threads); err != nil {
+		return nil, err
 	}
 	s.Elapsed = time.Since(began)
 	return s, nil

@@ -1,10 +1,12 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"slices"
 
+	"github.com/lvqgpu/lvqgpu/engine/internal/drift"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
@@ -16,8 +18,8 @@ import (
 
 // preparation is a plan of preprocessing, with the steps that need no fitting done once for all runs.
 type preparation struct {
-	plan    prep.Plan
-	samples source.Prepared
+	plan         prep.Plan
+	raw, samples source.Prepared
 	// toFit is the other steps.
 	toFit []prep.Step
 }
@@ -45,7 +47,7 @@ func (s *Scheduler) preparation(text string) (*preparation, error) {
 		return nil, err
 	}
 	s.storedBytes += samples.StoredBytes
-	s.preparations[text] = &preparation{plan, samples, toFit}
+	s.preparations[text] = &preparation{plan, raw, samples, toFit}
 	return s.preparations[text], nil
 }
 
@@ -61,7 +63,9 @@ type workspace struct {
 	fitted int
 	// holdsAll says that the table has every sample in its place, and a split is a choice of weights.
 	holdsAll bool
-	runs     []*plannedRun
+	// classOf is set if the whitening is within the classes.
+	classOf []int
+	runs    []*plannedRun
 
 	// samples and space are set by build.
 	samples source.Prepared
@@ -71,6 +75,9 @@ type workspace struct {
 // newWorkspace gives the workspace that the run needs, given the list of all rows.
 func (r *plannedRun) newWorkspace(p *preparation, all []int, precision string) *workspace {
 	w := &workspace{preparation: p, recipe: r.recipe(p, precision), rows: r.Train, fitted: len(r.Train)}
+	if p.plan.Within {
+		w.classOf = r.ClassOf
+	}
 	// Test rows cost as much as training rows in a table of all samples, so they must not be too many.
 	switch {
 	case r.ignoresOtherRows(p, w.recipe) && 3*len(r.Train) >= len(all):
@@ -92,6 +99,8 @@ func (r *plannedRun) recipe(p *preparation, precision string) space.Recipe {
 		Geometry:  space.GeometryOf(t.Model, p.plan.ZScore),
 		ZScore:    p.plan.ZScore,
 		Whiten:    p.plan.Whiten,
+		Ridge:     cmp.Or(p.plan.Ridge, prep.DefaultRidge),
+		Curves:    r.curves,
 		Float64:   t.Float64,
 		Unrounded: precision == settings.Float64,
 	}
@@ -124,11 +133,15 @@ type workspaceKey struct {
 	preparation *preparation
 	recipe      space.Recipe
 	rows        string
+	labels      *int
 }
 
 // add puts a run in the set's workspace that equals the needed one, or else in that.
 func (set workspaceSet) add(r *plannedRun, needed *workspace) {
 	key := workspaceKey{preparation: needed.preparation, recipe: needed.recipe}
+	if needed.classOf != nil {
+		key.labels = &needed.classOf[0]
+	}
 	if !needed.holdsAll {
 		rows := binary.AppendUvarint(nil, uint64(needed.fitted))
 		for _, row := range needed.rows {
@@ -152,6 +165,13 @@ func (w *workspace) build(ctx context.Context, threads parallel.Threads) (err er
 	if err != nil {
 		return err
 	}
-	w.space, err = space.New(ctx, threads, w.samples.Samples, w.rows, w.fitted, w.recipe)
+	rows := space.Rows{Samples: w.samples.Samples, List: w.rows, Fitted: w.fitted, ClassOf: w.classOf}
+	if w.preparation.plan.Blind {
+		rows.Drifts, err = drift.Of(w.preparation.raw, w.samples.Steps, w.recipe.Geometry, w.rows[:w.fitted])
+		if err != nil {
+			return err
+		}
+	}
+	w.space, err = space.New(ctx, threads, rows, w.recipe)
 	return err
 }

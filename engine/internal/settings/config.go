@@ -5,7 +5,6 @@ package settings
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/graph"
@@ -106,11 +105,16 @@ func (c Config) withDefaults() Config {
 	// The identity on whitened data is a good classifier already, and an Ω that is free to leave it
 	// fits the noise wherever samples are not far more than features.
 	startsAsIdentity := c.Metric() == graph.GlobalMatrix && c.Rank == 0 && c.OmegaInit == Auto
-	if startsAsIdentity && c.Cost().Activated && strings.HasSuffix(c.Preprocess, "whiten") && c.LR == 0 {
+	if startsAsIdentity && c.Cost().Activated && c.whitens() && c.LR == 0 {
 		c.Anchor = cmp.Or(c.Anchor, defaultAnchor)
 	}
 	c.Anchor = cmp.Or(c.Anchor, Zero)
 	return c
+}
+
+func (c Config) whitens() bool {
+	plan, _ := prep.Parse(c.Preprocess) // possible refuses a wrong one
+	return plan.Whiten
 }
 
 // defaultPreprocess does all that keeps the distance's meaning: zscore moves the origin, and whiten

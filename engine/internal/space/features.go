@@ -3,7 +3,6 @@ package space
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -25,17 +24,17 @@ func (s *Space) fillFromFeatures(ctx context.Context, rows []int) error {
 		return err
 	}
 	if s.Whiten || s.FindSpan {
-		covariance, err := s.covariance(ctx, fitted, c.centre)
+		spread, err := s.scatter(ctx, fitted, c.centre)
 		if err != nil {
 			return err
 		}
 		if s.FindSpan {
-			s.findSpan(covariance, c.centre)
+			s.findSpan(spread, c.centre)
 		}
 		if s.Whiten {
-			c = s.fitWhitening(covariance, c)
+			c = s.fitWhitening(spread, c)
 		}
-		discard(covariance.Data)
+		discard(spread.covariance.Data)
 	}
 	s.Gain = c.gain()
 	return s.fillTable(ctx, rows)
@@ -54,16 +53,19 @@ func (s *Space) measureCloud(fitted []int) (cloud, error) {
 }
 
 // findSpan finds the rank of the fitted rows, and rows that span them if that is not full.
-func (s *Space) findSpan(covariance dense.Matrix, centre []float64) {
-	dense.Mirror(covariance)
-	moments := dense.Clone(covariance)
+func (s *Space) findSpan(of scatter, centre []float64) {
+	dense.Mirror(of.covariance)
+	moments := dense.Clone(of.covariance)
+	if of.drifts.Rows > 0 {
+		dense.Update(s.threads, moments, of.drifts, of.drifts, simd.AtB, simd.Plus)
+	}
 	for i, v := range centre {
 		floats.AddScaled(moments.Row(i), v, centre)
 	}
 	factor, _ := dense.PivotedCholesky(s.threads, moments, rankTolerance, s.Rank)
 	discard(moments.Data)
 	s.Rank = factor.Rows
-	if s.Rank < covariance.Rows {
+	if s.Rank < moments.Rows {
 		s.spanning = factor
 	} else {
 		discard(factor.Data)
@@ -105,25 +107,33 @@ func (s *Space) setRows(first int, rows dense.Matrix) {
 	}
 }
 
-// covariance gives the upper triangle of the standardised samples' covariance. Their centre is nil if it is 0.
-func (s *Space) covariance(ctx context.Context, rows []int, centre []float64) (dense.Matrix, error) {
+// scatter measures the standardised samples. Their centre is nil if it is 0.
+func (s *Space) scatter(ctx context.Context, rows []int, centre []float64) (scatter, error) {
 	const height, few = 256, 32
-	n := s.samples.Features
-	sum, buffer := dense.New(n, n), dense.New(min(height, len(rows)), n)
+	n, weights := s.samples.Features, s.classWeights()
+	sums := scatter{covariance: dense.New(n, n), between: dense.New(weights.Rows, n)}
+	if s.Drifts > 0 {
+		sums.drifts = dense.Clone(s.drifts)
+	}
+	buffer := dense.New(min(height, len(rows)), n)
 	readers := s.threads.Among(1 << 16 / (n * height))
-	for block := range slices.Chunk(rows, height) {
+	for first := 0; first < len(rows); first += height {
+		block := rows[first:min(first+height, len(rows))]
 		err := readers.Try((len(block)+few-1)/few, func(_, part int) error {
 			return s.read(buffer.Block(part*few, 0, few, n), block[part*few:min((part+1)*few, len(block))])
 		})
 		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return sum, err
+			return sums, err
 		}
 		z := buffer.Block(0, 0, len(block), n)
 		for i := range z.Rows {
 			Standardize(z.Row(i), centre, nil)
 		}
-		dense.UpdateUpper(s.threads, sum, z, z, simd.AtB, simd.Plus)
+		dense.UpdateUpper(s.threads, sums.covariance, z, z, simd.AtB, simd.Plus)
+		if weights.Rows > 0 {
+			dense.Update(s.threads, sums.between, weights.Block(0, first, weights.Rows, z.Rows), z, simd.AB, simd.Plus)
+		}
 	}
-	floats.Scale(1/float64(len(rows)), sum.Data)
-	return sum, nil
+	floats.Scale(1/float64(len(rows)), sums.covariance.Data)
+	return sums, nil
 }

@@ -1,6 +1,8 @@
 package space
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/lvqgpu/lvqgpu/internal/dense"
@@ -13,6 +15,8 @@ type Scaling struct {
 	// Mean and Scale give z = (x - Mean)∘Scale. Mean is nil unless the geometry is centred. Scale is nil
 	// without z-scores, and 0 for a constant feature.
 	Mean, Scale []float64
+	// Limit, if set, bounds the size of each of a sample's z-scores.
+	Limit []float64
 	// Whitening then acts on z, if its Map has rows.
 	Whitening Whitening
 }
@@ -21,11 +25,32 @@ type Scaling struct {
 func (s Scaling) Apply(x dense.Matrix) dense.Matrix {
 	for i := range x.Rows {
 		Standardize(x.Row(i), s.Mean, s.Scale)
+		bound(x.Row(i), s.Limit)
 	}
 	if !s.Whitens() {
 		return x
 	}
 	return s.Whitening.Apply(1, x)
+}
+
+// ForPrototypes gives the scaling without its Limit, which training does not hold prototypes to.
+func (s Scaling) ForPrototypes() Scaling {
+	s.Limit = nil
+	return s
+}
+
+// Absurd is the z-score from which a Limit no longer stands in for a value, and the sample gets no class.
+const Absurd = 1e100
+
+func bound(z, limits []float64) {
+	for j, limit := range limits {
+		switch size := math.Abs(z[j]); {
+		case size >= Absurd:
+			z[j] = math.Inf(1)
+		case size > limit:
+			z[j] = math.Copysign(limit, z[j])
+		}
+	}
 }
 
 // Whitens reports whether the Whitening is set.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/simd"
@@ -27,6 +28,10 @@ import (
 type Recipe struct {
 	Geometry
 	ZScore, Whiten bool
+	// Ridge times the covariance's mean eigenvalue is added to it, before it whitens.
+	Ridge float64
+	// Curves says that the features share a unit, as the points of a spectrum do.
+	Curves bool
 	// Reduce trains in the span of the fitted rows.
 	Reduce bool
 	// FindSpan asks for that span, and its rank, even where nothing else needs them.
@@ -39,6 +44,19 @@ type Recipe struct {
 	// float32 at once. The last digits, which depend on the data's unit, then can't reach the whitening,
 	// and a long training can't blow them up.
 	Unrounded bool
+}
+
+// Rows are the samples that a space is made of.
+type Rows struct {
+	Samples source.Samples
+	// List has the rows of the table. The space is fitted to the first Fitted of them.
+	List   []int
+	Fitted int
+	// ClassOf, if set, gives each sample's class, and the covariance is that within the classes.
+	ClassOf []int
+	// Drifts has a row for each way in which samples may be disturbed. A whitening takes each to be a further
+	// source of variance.
+	Drifts dense.Matrix
 }
 
 // InSpan reports whether a space of so many fitted rows and features is made from the rows' span.
@@ -58,8 +76,10 @@ type Space struct {
 	Fitted int
 	// Rank is the dimension of the fitted rows, or a bound on it if their span was not needed.
 	Rank int
-	// Mean and Scale standardise the features, as in a Scaling.
-	Mean, Scale []float64
+	// Drifts counts the dimensions, at most, that drifts add to those of the fitted rows.
+	Drifts int
+	// Mean, Scale and Limit standardise the features, as in a Scaling. Deviations are theirs over the fitted rows.
+	Mean, Scale, Limit, Deviations []float64
 	// Gain is the factor from the units that a user would expect to those of the table.
 	Gain float64
 	// Reference is set for spectra that are so alike that float32 must work with their differences.
@@ -67,6 +87,9 @@ type Space struct {
 
 	samples source.Samples
 	threads parallel.Threads
+	// classes has the class of each fitted row, or is nil. drifts are standardised once the Scale is fitted.
+	classes []int
+	drifts  dense.Matrix
 	// span is set if the rows are fewer than the features, and the recipe needed it.
 	span *span
 	// whiten is A, and rest is what stands for it outside the span. Without whitening A is nil.
@@ -79,15 +102,19 @@ type Space struct {
 // rowsAtATime is how many samples are read into float64 together.
 const rowsAtATime = 96
 
-// New fits a space to the first fitted of the given rows, and puts them all in its table.
-func New(
-	ctx context.Context, threads parallel.Threads, samples source.Samples, rows []int, fitted int, recipe Recipe,
-) (*Space, error) {
+// New fits a space to some rows, and puts those and any others in its table.
+func New(ctx context.Context, threads parallel.Threads, rows Rows, recipe Recipe) (*Space, error) {
+	features := rows.Samples.Features
 	s := &Space{
-		Recipe: recipe, Coordinates: samples.Features, Fitted: fitted, Rank: recipe.MostRank(fitted, samples.Features),
-		Gain: 1, samples: recipe.Admit(samples), threads: threads, rest: 1,
+		Recipe: recipe, Coordinates: features, Fitted: rows.Fitted, Drifts: rows.Drifts.Rows,
+		Rank: recipe.MostRank(rows.Fitted+rows.Drifts.Rows, features),
+		Gain: 1, samples: recipe.Admit(rows.Samples), threads: threads, rest: 1,
+		classes: dataset.Pick(rows.ClassOf, rows.List[:rows.Fitted]),
 	}
-	if err := s.fill(ctx, rows); err != nil {
+	if s.Drifts > 0 {
+		s.drifts = dense.Clone(rows.Drifts)
+	}
+	if err := s.fill(ctx, rows.List); err != nil {
 		return nil, err
 	}
 	s.tameOtherRows()

@@ -40,7 +40,8 @@ func random(rows, cols int, spread float64) dense.Matrix {
 
 func build(t *testing.T, x dense.Matrix, fitted int, recipe Recipe) *Space {
 	t.Helper()
-	s, err := New(t.Context(), 2, source.InMemory(x), source.Every(x.Rows), fitted, recipe)
+	recipe.Ridge = 0.3
+	s, err := New(t.Context(), 2, Rows{Samples: source.InMemory(x), List: source.Every(x.Rows), Fitted: fitted}, recipe)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -95,7 +96,7 @@ func byDefinition(x dense.Matrix, s *Space) (admitted, z, metric *mat.Dense) {
 		mean, deviation := stat.PopMeanStdDev(mat.Col(nil, j, admitted)[:s.Fitted], nil)
 		switch {
 		case s.ZScore:
-			return (v - mean) / deviation
+			return min(max((v-mean)/deviation, -s.Limit[j]), s.Limit[j])
 		case s.Centred:
 			return v - mean
 		}
@@ -282,7 +283,7 @@ func TestARowThatTheGeometryRefusesIsNamed(t *testing.T) {
 	} {
 		x := random(10, 3, 0.3)
 		copy(x.Row(6), c.row)
-		_, err := New(t.Context(), 1, source.InMemory(x), source.Every(10), 10, Recipe{Geometry: c.geometry})
+		_, err := New(t.Context(), 1, allOf(x, 10), Recipe{Geometry: c.geometry})
 		bad, refused := errors.AsType[*prep.RowError](err)
 		named := refused && bad.Row == 6 && strings.Contains(err.Error(), c.want)
 		if c.want == "" && err != nil || c.want != "" && !named {
@@ -295,7 +296,7 @@ func TestCancellingStopsTheFit(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	x := random(300, 5, 0.3)
-	_, err := New(ctx, 1, source.InMemory(x), source.Every(300), 300, Recipe{Geometry: euclidean, Whiten: true})
+	_, err := New(ctx, 1, allOf(x, 300), Recipe{Geometry: euclidean, Whiten: true})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
@@ -306,7 +307,8 @@ func TestALargeTableIsDroppedWithoutACollection(t *testing.T) {
 	x := random(40, 8200, 0.3)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	s, err := New(t.Context(), 1, source.InMemory(x), slices.Repeat(source.Every(40), 52), 40, Recipe{Geometry: simplex})
+	rows := Rows{Samples: source.InMemory(x), List: slices.Repeat(source.Every(40), 52), Fitted: 40}
+	s, err := New(t.Context(), 1, rows, Recipe{Geometry: simplex})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -327,4 +329,8 @@ func TestDiscardingSparesTheNeighbours(t *testing.T) {
 	if runtime.GOOS == "linux" && all[len(all)/2] != 0 {
 		t.Error("the pages were kept")
 	}
+}
+
+func allOf(x dense.Matrix, rows int) Rows {
+	return Rows{Samples: source.InMemory(x), List: source.Every(rows), Fitted: rows}
 }

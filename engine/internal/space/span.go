@@ -72,8 +72,10 @@ func (p *span) basis(s *Space) dense.Matrix {
 // fillFromSpan finds the fitted rows' coordinates in their span, from a pivoted Cholesky factor of
 // their Gram matrix.
 func (s *Space) fillFromSpan(ctx context.Context, rows []int) error {
-	z := borrow(len(rows), s.samples.Features)
-	defer spare.Put(&z)
+	// The drifts stand before the rows, and span with the fitted ones.
+	withDrifts := borrow(s.Drifts+len(rows), s.samples.Features)
+	defer spare.Put(&withDrifts)
+	z := withDrifts.Block(s.Drifts, 0, len(rows), withDrifts.Cols)
 	if err := s.read(z, rows); err != nil {
 		return err
 	}
@@ -84,25 +86,35 @@ func (s *Space) fillFromSpan(ctx context.Context, rows []int) error {
 	for i := range z.Rows {
 		s.standardize(z.Row(i))
 	}
-	fitted := z.Block(0, 0, s.Fitted, z.Cols)
-	gram := dense.Gram(s.threads, fitted)
+	var spanning []int
+	for i := range s.Drifts {
+		copy(withDrifts.Row(i), s.drifts.Row(i))
+		spanning = append(spanning, s.samples.Count+i)
+	}
+	spanning = append(spanning, rows[:s.Fitted]...)
+	gram := dense.Gram(s.threads, withDrifts.Block(0, 0, len(spanning), z.Cols))
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	factor, pivots := dense.PivotedCholesky(s.threads, gram, rankTolerance, min(s.Rank, c.mostRank))
 	s.Rank = len(pivots)
-	s.span = newSpan(s.threads, factor, pivots, rows)
-	coordinates := s.coordinatesInSpan(z, factor, pivots)
+	s.span = newSpan(s.threads, factor, pivots, spanning)
+	all := s.coordinatesInSpan(withDrifts, factor, pivots)
+	coordinates := all.Block(s.Drifts, 0, len(rows), s.Rank)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	if s.Whiten {
+		fitted := dense.Transpose(coordinates.Block(0, 0, s.Fitted, s.Rank))
 		if !s.Centred {
-			c.centre = centreColumns(factor)
+			c.centre = centreColumns(fitted)
 		}
-		covariance := dense.Gram(s.threads, factor)
-		floats.Scale(1/float64(s.Fitted), covariance.Data)
-		c = s.fitWhitening(covariance, c)
+		spread := scatter{covariance: dense.Gram(s.threads, fitted), drifts: all.Block(0, 0, s.Drifts, s.Rank)}
+		floats.Scale(1/float64(s.Fitted), spread.covariance.Data)
+		if weights := s.classWeights(); weights.Rows > 0 {
+			spread.between = dense.Product(s.threads, weights, fitted, simd.ABt)
+		}
+		c = s.fitWhitening(spread, c)
 		s.whiten.Multiply(s.threads, coordinates)
 	}
 	s.Gain = c.gain()
@@ -135,22 +147,22 @@ func newSpan(threads parallel.Threads, factor dense.Matrix, pivots, rows []int) 
 	return p
 }
 
-// coordinatesInSpan is z·Bᵀ. Those of the fitted rows are the factor's columns.
+// coordinatesInSpan is z·Bᵀ. Those of the first rows, which span, are the factor's columns.
 func (s *Space) coordinatesInSpan(z, factor dense.Matrix, pivots []int) dense.Matrix {
-	coordinates := dense.New(z.Rows, s.Rank)
-	simd.Transpose(coordinates.Block(0, 0, s.Fitted, s.Rank), factor)
-	others := z.Rows - s.Fitted
+	coordinates, spanning := dense.New(z.Rows, s.Rank), factor.Cols
+	simd.Transpose(coordinates.Block(0, 0, spanning, s.Rank), factor)
+	others := z.Rows - spanning
 	if others == 0 {
 		return coordinates
 	}
-	withFitted := dense.Product(s.threads, z.Block(s.Fitted, 0, others, z.Cols), z.Block(0, 0, s.Fitted, z.Cols), simd.ABt)
+	withFitted := dense.Product(s.threads, z.Block(spanning, 0, others, z.Cols), z.Block(0, 0, spanning, z.Cols), simd.ABt)
 	withPivots := dense.New(others, s.Rank)
 	for i := range others {
 		for j, pivot := range pivots {
 			withPivots.Row(i)[j] = withFitted.Row(i)[pivot]
 		}
 	}
-	dense.Update(s.threads, coordinates.Block(s.Fitted, 0, others, s.Rank), withPivots, s.span.inverse, simd.AB, simd.Set)
+	dense.Update(s.threads, coordinates.Block(spanning, 0, others, s.Rank), withPivots, s.span.inverse, simd.AB, simd.Set)
 	return coordinates
 }
 
