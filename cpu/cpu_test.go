@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -84,6 +86,45 @@ func TestARunInABatchEqualsTheRunAlone(t *testing.T) {
 					t.Errorf("%s, run %d: off by %g", training.Name, number, check.Difference(alone, together[number]))
 				}
 			}
+		}
+	})
+}
+
+// wide has runs that train alone, and whose matrices have padded rows.
+func wide(name string, float64s bool) check.Training {
+	size := check.Size{Samples: 50, Features: 37, Classes: 3, PerClass: 1, Rank: 37}
+	return check.NewTraining(name, size, float64s, graph.Training{Optimizer: graph.LBFGS})
+}
+
+func TestPaddingReachesNoSum(t *testing.T) {
+	want := map[string]program.Result{}
+	eachLevel(t, func(t *testing.T) {
+		for _, p := range check.Problems(check.Usual, true, 1) {
+			if !p.Model.Metric.HasMatrix() {
+				continue
+			}
+			training := wide(p.Name, true)
+			training.Runs, training.Epochs = []int{0, 0, 0}, 4
+			job, results := training.Job()
+			load := job.Load
+			job.Load = func(run int) (map[string][]float64, error) {
+				inputs, err := load(run)
+				if run == 1 {
+					inputs[graph.Omega] = slices.Repeat([]float64{math.NaN()}, len(inputs[graph.Omega]))
+				}
+				return inputs, err
+			}
+			if err := (cpu.Backend{Threads: 1}).Run(t.Context(), job); err != nil {
+				t.Fatal(err)
+			}
+			if !reflect.DeepEqual(results[2], results[0]) {
+				t.Errorf("%s: after a run of NaN, off by %g", p.Name, check.Difference(results[2], results[0]))
+			}
+			// Instruction sets pad differently.
+			if other, ok := want[p.Name]; ok && !(check.Difference(results[0], other) <= 1e-6) {
+				t.Errorf("%s: off by %g", p.Name, check.Difference(results[0], other))
+			}
+			want[p.Name] = results[0]
 		}
 	})
 }

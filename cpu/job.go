@@ -41,6 +41,9 @@ func newJob[T simd.Float](given *program.Job) (j *job[T], err error) {
 		sweep = slices.Concat(p.Start.Sweep, p.Measure.Sweep)
 	}
 	j.plan = newPlan(p, sweep, simd.SizeOf[T](), mostSamples)
+	if j.trainsAlone() {
+		j.flat = flatLoops(p)
+	}
 	j.setup = newPlan(p, p.Setup.Sweep, simd.SizeOf[T](), mostSamples)
 	j.shared = make([]view[T], len(p.Buffers))
 	return j, loadShared(j.plan, j.shared, given.Shared)

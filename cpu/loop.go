@@ -13,15 +13,17 @@ import (
 type loop[T simd.Float] struct {
 	*frame[T]
 	domain op.Shape
-	code   []instruction
+	// flat takes the domain as one long row.
+	flat bool
+	code []instruction
 	// reductions are the statements whose destinations need a first value.
 	reductions []*program.Statement
 	infinities []T
 	chain      *simd.Chain[T]
 }
 
-func newLoop[T simd.Float](m *program.Map, f *frame[T]) *loop[T] {
-	l := &loop[T]{frame: f, domain: m.Domain, code: compile(m)}
+func newLoop[T simd.Float](m *program.Map, f *frame[T], flat bool) *loop[T] {
+	l := &loop[T]{frame: f, domain: m.Domain, flat: flat, code: compile(m)}
 	for _, s := range m.Statements {
 		if s.Reduction != program.Store {
 			l.reductions = append(l.reductions, s)
@@ -45,6 +47,10 @@ func (l *loop[T]) extent() simd.Extent {
 	size := l.domain.With(l.samples)
 	if l.domain.Cols == 1 {
 		return simd.Extent{Outer: 1, Inner: size.Rows, Lanes: l.runs}
+	}
+	if l.flat {
+		stride := program.Stride(size.Cols, simd.Lanes[T]())
+		return simd.Extent{Outer: 1, Inner: 1, Lanes: (size.Rows-1)*stride + size.Cols}
 	}
 	outer, inner := l.axes(size.Rows, l.runs)
 	return simd.Extent{Outer: outer, Inner: inner, Lanes: size.Cols}

@@ -96,15 +96,18 @@ func (m *machine[T]) bindAll(instrs []program.Instr) (steps []step) {
 }
 
 func (m *machine[T]) bindOne(instr program.Instr, f *frame[T]) step {
+	var s step
 	switch in := instr.(type) {
 	case *program.Map:
-		return newLoop(in, f)
+		return newLoop(in, f, m.flat[in])
 	case *program.Product:
-		return &product[T]{in, f}
+		s = &product[T]{in, f}
 	case *program.RowMap:
-		return newRowMap(in, f)
+		s = newRowMap(in, f)
 	case *program.Gram:
-		return newGram(in, f)
+		s = newGram(in, f)
+	case *program.Gather:
+		s = &gather[T]{in, m}
 	}
-	return &gather[T]{instr.(*program.Gather), m}
+	return m.keepingPadding(s, instr, f)
 }

@@ -17,6 +17,8 @@ type plan struct {
 	chunk int
 	// leastInPart is the fewest samples that are worth a thread, and mostParts limits their memory.
 	leastInPart, mostParts int
+	// flat marks the loops that take a matrix as one long row.
+	flat map[*program.Map]bool
 }
 
 const (
@@ -63,22 +65,33 @@ func (p *plan) chunksOf(samples, part int) (size, first, end int) {
 	return ceilDiv(size, alignment) * alignment, first, end
 }
 
-// tileSize gives the number of runs that a core takes through their epochs together: as many as stay
-// in its cache, and enough for a product with shared samples to repay reading them.
-func (p *plan) tileSize() int {
-	bytes, rows := 1, 0
-	for _, b := range program.Touched(p.Step.Instructions()) {
-		if b.Storage == program.PerRun || b.Storage == program.Scratch {
-			bytes += p.elementSize * b.Shape.With(min(p.chunk, p.mostSamples)).Size()
-		}
-	}
+// sharedRows gives the most rows that a run has in a step's product with shared samples.
+func (p *plan) sharedRows() (rows int) {
 	for _, instr := range p.Step.Sweep {
 		if product, ok := instr.(*program.Product); ok && product.B.Storage == program.PerSet {
 			rows = max(rows, product.Dst.Shape.Rows)
 		}
 	}
+	return rows
+}
+
+// trainsAlone reports whether a run is large enough to gain nothing from a tile, whatever its set.
+func (p *plan) trainsAlone() bool { return p.sharedRows() >= 32 }
+
+// tileSize gives the number of runs that a core takes through their epochs together: as many as stay
+// in its cache, and enough for a product with shared samples to repay reading them.
+func (p *plan) tileSize() int {
+	if p.trainsAlone() {
+		return 1
+	}
+	bytes := 1
+	for _, b := range program.Touched(p.Step.Instructions()) {
+		if b.Storage == program.PerRun || b.Storage == program.Scratch {
+			bytes += p.elementSize * b.Shape.With(min(p.chunk, p.mostSamples)).Size()
+		}
+	}
 	runs := min(max(cacheBytes/2/bytes, 1), 32)
-	if rows > 0 {
+	if rows := p.sharedRows(); rows > 0 {
 		runs = max(runs, ceilDiv(48, rows))
 	}
 	if p.Done != nil {

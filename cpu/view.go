@@ -65,13 +65,12 @@ func (v *view[T]) stacked(size op.Shape, runs int) simd.Matrix[T] {
 	return simd.Matrix[T]{Data: v.data, Rows: size.Rows * runs, Cols: size.Cols, Stride: v.run}
 }
 
-// write sets one run's matrix to the values, or to 0 if there are none.
+// write sets one run's matrix to the values, or to 0 if there are none, and its padding to 0.
 func (v *view[T]) write(size op.Shape, run int, values []float64) {
 	m := v.matrix(size, run)
 	for i := range m.Rows {
-		if values == nil {
-			clear(m.Row(i))
-		} else {
+		clear(m.Data[i*m.Stride:][:max(m.Cols, v.run)])
+		if values != nil {
 			simd.Convert(m.Row(i), values[i*m.Cols:(i+1)*m.Cols])
 		}
 	}

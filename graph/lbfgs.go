@@ -1,24 +1,12 @@
 package graph
 
-import (
-	"slices"
-	"strconv"
-
-	"github.com/lvqgpu/lvqgpu/graph/op"
-)
-
-// secant is a step s, the change y of the gradient along it, and 1/(s·y). All are 0 in an empty one.
-type secant struct {
-	s, y point
-	rho  op.Expr
-}
+import "github.com/lvqgpu/lvqgpu/graph/op"
 
 // lbfgs is limited-memory BFGS (Liu and Nocedal 1989) without branches, so that runs keep in step.
 // In place of a line search, each step tries one position. If that is no better, the next try is
 // shorter, and has learnt from the curvature that this one met.
 func (t *trainer) lbfgs() point {
 	const memory, firstStep, longestStep = 6, 0.1, 1
-	zero, one := t.g.Number(0), t.g.Number(1)
 	start, constrained := t.freeStart()
 	trial := t.startAt(":trial", start)
 	cost := t.cost(constrained(trial))
@@ -30,25 +18,15 @@ func (t *trainer) lbfgs() point {
 	sy, yy := s.dot(y), y.dot(y)
 	convex := s.dot(s).Mul(yy).Sqrt().Scale(1e-4).Shift(t.roundoff() * t.roundoff()).Less(sy)
 
-	history := []secant{{s.orZero(convex), y.orZero(convex), convex.Select(one.Div(sy), zero)}}
-	for age := 1; age < memory; age++ {
-		suffix, newer := strconv.Itoa(age), history[age-1]
-		older := secant{t.inputs(":s" + suffix), t.inputs(":y" + suffix), t.scalar("rho" + suffix)}
-		t.moveTo(older.s, newer.s)
-		t.moveTo(older.y, newer.y)
-		t.next(older.rho, newer.rho)
-		history = append(history, older)
-	}
-
 	// Where the cost bends the wrong way and still falls, the steps grow.
 	scale := t.scalar("scale")
 	initial := t.g.Number(firstStep).Div(yy.Sqrt().AtLeast(t.roundoff()))
 	scale = t.next(scale, convex.Select(sy.Div(yy), scale.Select(scale.Mul(accepted.Shift(1)), initial)))
 	gradient := t.moveTo(bestGradient, choose(accepted, trialGradient, bestGradient))
-	direction := twoLoop(gradient, history, scale)
+	direction := t.remember(s, y, gradient, convex, accepted, memory).times(gradient, scale)
 
 	length := t.scalar("length")
-	length = t.next(length, accepted.Select(one, length.Scale(0.5)))
+	length = t.next(length, accepted.Select(t.g.Number(1), length.Scale(0.5)))
 	step := length.Div(direction.dot(direction).Sqrt().Scale(1.0 / longestStep).AtLeast(1))
 	t.moveTo(trial, choose(accepted, trial, best).plus(step.Scale(-1), direction))
 	if t.Cost.Activated && t.Activation == Identity {
@@ -66,18 +44,4 @@ func (t *trainer) keepUnlessWorse(start, at point, accepted, errors op.Expr) poi
 	most = t.next(most, most.Select(most, errors.Shift(slack)))
 	t.moveTo(kept, choose(accepted.Mul(errors.AtMost(most)), at, kept))
 	return kept
-}
-
-// twoLoop multiplies the gradient by the inverse Hessian that the history, newest first, implies.
-func twoLoop(gradient point, history []secant, scale op.Expr) point {
-	q, alphas := gradient, make([]op.Expr, len(history))
-	for i, h := range history {
-		alphas[i] = h.rho.Mul(h.s.dot(q))
-		q = q.plus(alphas[i].Scale(-1), h.y)
-	}
-	q = q.times(scale)
-	for i, h := range slices.Backward(history) {
-		q = q.plus(alphas[i].Sub(h.rho.Mul(h.y.dot(q))), h.s)
-	}
-	return q
 }
