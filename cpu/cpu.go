@@ -26,8 +26,9 @@ type tile func(ctx context.Context, w *worker) error
 // worker is a thread's memory, which serves one tile after another.
 type worker struct {
 	team *parallel.Team
-	// trainer is the last tile's *trainer, in either precision. The next tile reuses it if it can.
-	trainer any
+	// trainers holds a *trainer for each size of tile that the last job has had, in either precision.
+	job      *program.Job
+	trainers map[int]any
 }
 
 // Run implements program.Backend. A panic, in a callback too, is returned as an error.
@@ -68,7 +69,7 @@ func cutIntoTiles[T simd.Float](given *program.Job, runsPerThread int) ([]tile, 
 	for _, group := range tileGroups(given) {
 		for runs := range slices.Chunk(group, ceilDiv(len(group), ceilDiv(len(group), size))) {
 			tiles = append(tiles, func(ctx context.Context, w *worker) error {
-				return j.trainerOn(w, len(runs)).train(ctx, runs)
+				return j.train(ctx, w, runs)
 			})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/cpu"
 	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/graph/op"
 	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/check"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
@@ -88,6 +90,71 @@ func TestARunInABatchEqualsTheRunAlone(t *testing.T) {
 			}
 		}
 	})
+}
+
+// countdown is a program whose runs step for as long as they are told, and are wrong if they go on.
+func countdown() (p *program.Program) {
+	op.Build(2, func(g *op.Graph) {
+		left, done, total := g.Input("left", 1, 1), g.Input("done", 1, 1), g.Input("total", 2, 3)
+		p = program.Lower(program.Spec{
+			Steps: []program.Assignment{
+				{State: left, Value: left.Shift(-1)},
+				{State: done, Value: left.AtMost(g.Number(1))},
+				{State: total, Value: total.Add(left)},
+			},
+			Done: done, Traces: []op.Expr{left.Scale(2)}, Outputs: []op.Expr{total},
+		})
+	})
+	return p
+}
+
+func TestARunThatIsDoneTakesNoFurtherStep(t *testing.T) {
+	const epochs = 12
+	p, set := countdown(), &program.Set{Samples: 1}
+	for seed := range uint64(30) {
+		rng, told := rand.New(rand.NewPCG(seed, 1)), 0
+		job := &program.Job{Program: p, Epochs: epochs, Checkpoints: []int{0, 1, 5, epochs}}
+		var lengths []float64
+		for range 1 + rng.IntN(9) {
+			job.Runs, lengths = append(job.Runs, program.Run{Set: set}), append(lengths, float64(1+rng.IntN(epochs+3)))
+		}
+		got := make([]program.Result, len(lengths))
+		job.Load = func(run int) (map[string][]float64, error) { return map[string][]float64{"left": {lengths[run]}}, nil }
+		job.Finish = func(run int, r program.Result) error {
+			got[run] = r
+			return nil
+		}
+		job.Progress = func(epochs int) { told += epochs }
+		if err := (cpu.Backend{Threads: 1}).Run(t.Context(), job); err != nil || told != epochs*len(lengths) {
+			t.Fatalf("seed %d: told of %d epochs, %v", seed, told, err)
+		}
+		for run, n := range lengths {
+			left := max(n-epochs, 0)
+			want := program.Result{Outputs: [][]float64{slices.Repeat([]float64{(n*(n+1) - left*(left+1)) / 2}, 6)}}
+			for _, checkpoint := range job.Checkpoints {
+				want.Traces = append(want.Traces, []float64{2 * max(n-float64(checkpoint), 0)})
+			}
+			if !reflect.DeepEqual(got[run], want) {
+				t.Errorf("seed %d, run %d of %v: got %v, want %v", seed, run, lengths, got[run], want)
+			}
+		}
+	}
+}
+
+func TestRunsThatEndAtDifferentTimesEqualTheRunsAlone(t *testing.T) {
+	for _, training := range check.Trainings(check.Usual, false, 0)[:8] {
+		if training.Program().Done == nil {
+			continue
+		}
+		training.Epochs, training.Runs = 200, []int{0, 1, 2, 5}
+		together := run(t, training, cpu.Backend{Threads: 1})
+		for i, number := range training.Runs {
+			training.Runs = []int{number}
+			if alone := run(t, training, cpu.Backend{})[0]; !reflect.DeepEqual(alone, together[i]) {
+				t.Errorf("%s, run %d: off by %g", training.Name, number, check.Difference(alone, together[i]))
+			}
+		}
+	}
 }
 
 // wide has runs that train alone, and whose matrices have padded rows.

@@ -49,6 +49,12 @@ func newJob[T simd.Float](given *program.Job) (j *job[T], err error) {
 	return j, loadShared(j.plan, j.shared, given.Shared)
 }
 
+func (j *job[T]) progress(epochs int) {
+	if j.Progress != nil && epochs > 0 {
+		j.Progress(epochs)
+	}
+}
+
 // loadShared loads the Shared inputs, and computes the other Shared buffers. It allocates the views that are empty.
 func loadShared[T simd.Float](p *plan, views []view[T], inputs map[string][]float64) error {
 	for _, b := range p.Buffers {

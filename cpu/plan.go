@@ -95,7 +95,7 @@ func (p *plan) tileSize() int {
 		runs = max(runs, ceilDiv(48, rows))
 	}
 	if p.Done != nil {
-		runs = min(runs, 4) // a tile lasts as long as its slowest run
+		runs = min(runs, 4) // a tile shrinks as its runs end, and each size has its own memory
 	}
 	return runs
 }

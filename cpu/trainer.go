@@ -20,7 +20,10 @@ type trainer[T simd.Float] struct {
 
 // trainerOn gives a worker's trainer for a tile of so many runs.
 func (j *job[T]) trainerOn(w *worker, runs int) *trainer[T] {
-	if t, ok := w.trainer.(*trainer[T]); ok && t.job == j && t.tile.runs == runs {
+	if w.job != j.Job {
+		w.job, w.trainers = j.Job, map[int]any{}
+	}
+	if t, ok := w.trainers[runs].(*trainer[T]); ok {
 		return t
 	}
 	t := &trainer[T]{job: j, tile: newMachine(j.plan, j.shared, runs, w.team)}
@@ -39,12 +42,12 @@ func (j *job[T]) trainerOn(w *worker, runs int) *trainer[T] {
 	t.step = t.tile.bind(j.Step)
 	t.step.learntOnly = true
 	t.measure = t.sweeper.bind(j.Measure)
-	w.trainer = t
+	w.trainers[runs] = t
 	return t
 }
 
-func (t *trainer[T]) train(ctx context.Context, runs []int) error {
-	j := t.job
+// begin loads a tile's runs, and takes them through Start.
+func (t *trainer[T]) begin(ctx context.Context, runs []int) error {
 	t.tile.stop, t.sweeper.stop, t.setup.stop = ctx.Done(), ctx.Done(), ctx.Done()
 	for slot, run := range runs {
 		if err := ctx.Err(); err != nil {
@@ -54,54 +57,19 @@ func (t *trainer[T]) train(ctx context.Context, runs []int) error {
 			return err
 		}
 	}
-	first := j.Runs[runs[0]]
-	t.tile.place(t.tile.batches[0].set, first.Set)
+	t.tile.place(t.tile.batches[0].set, t.job.Runs[runs[0]].Set)
 	t.sweep(t.start, runs)
-
-	results := make([]program.Result, len(runs))
-	// Looking up, to report and to see whether to stop, takes as long as a small step.
-	const between = 2e7 // operations
-	steps := j.Steps(first)
-	perEpoch := program.Flops(j.Step.Instructions(), first.Set.Samples) * float64(steps*len(runs))
-	stretch := 1 + int(between/(1+perEpoch)) // epochs
-	epoch, measured := 0, false
-	for _, checkpoint := range j.Checkpoints {
-		for epoch < checkpoint {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			end := min(epoch+stretch, checkpoint)
-			for e := epoch; e < end && !t.finished(); e++ {
-				t.epoch(runs, e, steps)
-				measured = false
-			}
-			if j.Progress != nil {
-				j.Progress((end - epoch) * len(runs))
-			}
-			epoch = end
-		}
-		if !measured {
-			t.sweep(t.measure, runs)
-			measured = true
-		}
-		for slot := range results {
-			results[slot].Traces = append(results[slot].Traces, slices.Concat(t.read(j.Traces, slot)...))
-		}
-	}
-	if err := ctx.Err(); err != nil { // a sweep may have been cut short
-		return err
-	}
-	for slot, run := range runs {
-		s := j.sets[j.Runs[run].Set]
-		if left := s.users.Add(-1); left == 0 {
-			s.views = nil
-		}
-		results[slot].Outputs = t.read(j.Outputs, slot)
-		if err := j.Finish(run, results[slot]); err != nil {
-			return err
-		}
-	}
 	return nil
+}
+
+// takeOver goes on with the runs that are in some slots of a larger tile.
+func (t *trainer[T]) takeOver(from *trainer[T], slots, runs []int) {
+	t.tile.stop, t.sweeper.stop = from.tile.stop, from.tile.stop
+	for slot, run := range runs {
+		t.tile.batches[slot] = from.tile.batches[slots[slot]]
+		t.tile.copyRun(slot, from.tile, slots[slot], t.job.Runs[run].Set.Samples)
+	}
+	t.tile.place(t.tile.batches[0].set, t.job.Runs[runs[0]].Set)
 }
 
 func (t *trainer[T]) load(slot, run int) error {
@@ -154,9 +122,13 @@ func (t *trainer[T]) epoch(runs []int, epoch, steps int) {
 	}
 }
 
-// finished reports whether further steps would change none of the tile's runs.
-func (t *trainer[T]) finished() bool {
-	return t.job.Done != nil && !slices.Contains(t.tile.views[t.job.Done.ID].data[:t.tile.runs], 0)
+// done gives a value for each slot, which is not 0 once further steps would not change its run. It is empty
+// for a program that can't tell.
+func (t *trainer[T]) done() []T {
+	if t.job.Done == nil {
+		return nil
+	}
+	return t.tile.views[t.job.Done.ID].data[:t.tile.runs]
 }
 
 // sweep runs Start or Measure.
