@@ -181,7 +181,7 @@ func writeStarts(ctx context.Context, folder string, w Workload, d *data.Dataset
 		return err
 	}
 	prototypes, omega := make([][]float64, len(runs)), make([][]float64, len(runs))
-	_, err = fit(ctx, d, engine.Options{Device: "cpu"}, runs, func(i int, f *engine.Fitted) error {
+	_, err = fit(ctx, d, engine.Options{Device: "cpu", KeepMetric: true}, runs, func(i int, f *engine.Fitted) error {
 		m, err := f.Model()
 		if err == nil {
 			prototypes[i], omega[i] = engine.Dense(m.Prototypes).RawMatrix().Data, engine.Dense(m.Omega).RawMatrix().Data

@@ -135,7 +135,7 @@ func (s Shape) aroundTraining(
 	if err != nil {
 		return err
 	}
-	p, n, m, r := float64(s.Samples), float64(s.Features), float64(s.Classes), float64(model.Rank())
+	p, n, m, r := float64(s.Samples), float64(s.Features), float64(s.Classes), float64(model.TrainedRank())
 	timed := func(task string, least work, do func()) {
 		each(Row{s.String(), task, fastest(3, do), limits.floor(least)})
 	}

@@ -15,14 +15,15 @@ import (
 
 // StandardOmega gives Ω as it acts on features of deviation 1, scaled so that Λ = ΩᵀΩ has trace 1.
 // Local matrices are stacked, which makes Λ their mean. It has no rows if the model has no matrix.
+// Of a Cut model it is only the part that decides the classes.
 func (m *Model) StandardOmega() Matrix { return plain(read(m, explain.StandardOmega)) }
 
 // Relevances gives the diagonal of Λ per standardised feature, summing to 1; inside a divergence,
 // its weights λ. It is nil for a model that learns no metric.
 func (m *Model) Relevances() []float64 { return read(m, explain.Relevances) }
 
-// Eigenvalues gives those of the Λ of Relevances, the largest first, as many as Ω has rank. It is nil
-// for a model without a matrix.
+// Eigenvalues gives those of the Λ of Relevances, the largest first, as many as Ω had rank in
+// training. It is nil for a model without a matrix.
 func (m *Model) Eigenvalues() []float64 { return read(m, explain.Eigenvalues) }
 
 // TopFeatures gives the n columns with the most Importance, or for a model without it the most
@@ -45,6 +46,9 @@ type Projection struct {
 // and the rest the principal ones of what that leaves of the samples. Local matrices count by their
 // mean, a divergence by the square roots of the spectra, and an angle by its chord. A sample that can't be
 // processed has NaN on each axis.
+//
+// A Cut model has no more axes than its prototypes span. Further ones are the principal axes of what those
+// leave of the standardised samples. The model ignores them, and their share is 0.
 func (m *Model) Project(ctx context.Context, d *data.Dataset, dims int) (_ *Projection, err error) {
 	defer parallel.Recover(&err)
 	if p, err := m.project(ctx, d, dims); !source.IsAboutRow(err) {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/lvqgpu/lvqgpu/engine/internal/explain"
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/internal/modelfile"
 	"github.com/lvqgpu/lvqgpu/internal/output"
@@ -23,7 +24,20 @@ func (m *Model) Write(w io.Writer) error {
 	if w == nil {
 		return errors.New("the writer is nil")
 	}
+	if behind, err = explain.ToPassOn(behind); err != nil {
+		return err
+	}
 	return modelfile.Write(w, behind)
+}
+
+// KeepingMetric gives a model that is saved and exported with all that m has of its metric. Without it, one
+// from a file of format 1 is first Cut as a new one would be, or refused if it holds its rows and can't be.
+func (m *Model) KeepingMetric() *Model {
+	return read(m, func(m *model.Model) *Model {
+		kept := *m
+		kept.KeepMetric = m.Cut == nil
+		return newModel(&kept)
+	})
 }
 
 // Load reads a model from a file.

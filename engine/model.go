@@ -45,6 +45,10 @@ type Model struct {
 	// prototype's. It has no rows if the model has no matrix.
 	Omega    Matrix
 	MatrixOf []int
+	// Cut says that the model keeps only that part of its Ω, or its whitening, which lies along the prototypes'
+	// differences, since the whole would hold the training rows. Relevances, Eigenvalues and Importance are still
+	// those of the whole.
+	Cut bool
 	// Lambda is GRLVQ's weight for each column.
 	Lambda []float64
 	// Variance is RSLVQ's σ².
@@ -62,18 +66,22 @@ type Model struct {
 type handle = model.Handle
 
 func newModel(m *model.Model) *Model {
-	return &Model{
+	face := &Model{
 		Config: Config(m.Config), Seed: m.Seed, Cost: m.Cost,
 		Classes: m.Classes, Counts: m.Counts, Positive: m.Positive, NoPositive: m.NoPositive,
 		LabelName: m.LabelName, Input: m.Input, Columns: m.Columns, Steps: m.Steps,
 		Distance: m.Distance.Name, Normalised: m.Geometry().Normalised,
 		Prototypes: plain(m.Prototypes()), PrototypeClasses: m.PrototypeClasses,
 		Mean: m.Scaling.Mean, Scale: m.Scaling.Scale,
-		Omega: plain(m.Omega()), MatrixOf: m.MatrixOf,
+		MatrixOf: m.MatrixOf, Cut: m.Cut != nil,
 		Lambda: m.Values(graph.Relevances), Variance: m.Number(graph.Variance),
 		Deviations: m.Deviations, Importance: m.Importance,
 		handle: model.NewHandle(m), predictor: predict.Lazily(m),
 	}
+	if m.HasMatrix() {
+		face.Omega = plain(m.Omega())
+	}
+	return face
 }
 
 // read gives what a function reads of the model, or the zero value for a nil or empty one.
@@ -84,8 +92,21 @@ func read[T any](m *Model, reading func(*model.Model) T) (value T) {
 	return value
 }
 
-// Rank gives the rows of each matrix, or 0 if the model has none.
-func (m *Model) Rank() int { return read(m, (*model.Model).Structure).Rank }
+// Rank gives the rows of each matrix in Omega, or 0 if the model has none.
+func (m *Model) Rank() int {
+	if !read(m, (*model.Model).HasMatrix) {
+		return 0
+	}
+	return read(m, (*model.Model).Structure).Rank
+}
+
+// TrainedRank is the Rank that the model had before it was Cut.
+func (m *Model) TrainedRank() int {
+	if cut := read(m, func(m *model.Model) *model.Cut { return m.Cut }); cut != nil {
+		return cut.Rank
+	}
+	return m.Rank()
+}
 
 // PositiveName gives the positive class, or "" if there is none.
 func (m *Model) PositiveName() string {
@@ -99,7 +120,7 @@ func (m *Model) PositiveName() string {
 func (m *Model) Describe() string {
 	text := fmt.Sprintf("%s, %s", m.Config.Model, m.Distance)
 	if m.Rank() > 0 {
-		text += fmt.Sprint(", rank ", m.Rank())
+		text += fmt.Sprint(", rank ", m.TrainedRank())
 	}
 	return fmt.Sprintf("%s: %d prototypes for %d classes, %d features, preprocessed by %s",
 		text, len(m.PrototypeClasses), len(m.Classes), m.Columns.Count, m.Config.Preprocess)

@@ -28,6 +28,9 @@ type Options struct {
 	Memory int64
 	// Positive names the positive class. By default it is the rarer of two, and else there is none.
 	Positive string
+	// KeepMetric keeps all of a model's Ω or whitening, from which the training rows can be worked out if
+	// they are few. By default such a model keeps only the part that decides its classes: see Model.Cut.
+	KeepMetric bool
 	// Notice, if set, is told things that a user would want to know, a line at a time.
 	Notice func(string)
 	// Spell, if set, says how notices write a setting's name, such as batch-size. By default they write its field.

@@ -44,7 +44,7 @@ type Trainer struct {
 	Rows []int
 
 	scheduler *schedule.Scheduler
-	seed      uint64
+	options   Options
 }
 
 // Run is one model to train.
@@ -87,7 +87,7 @@ func NewTrainer(d *data.Dataset, o Options) (*Trainer, error) {
 func (o Options) forScheduler() schedule.Options {
 	return schedule.Options{
 		Precision: o.Precision, Threads: o.threads(), Memory: o.Memory, Positive: o.Positive,
-		Progress: o.Progress, Open: o.open,
+		KeepMetric: o.KeepMetric, Progress: o.Progress, Open: o.open,
 	}
 }
 
@@ -97,7 +97,7 @@ func newTrainer(s *schedule.Scheduler, usable schedule.Usable, o Options) *Train
 	}
 	t := &Trainer{
 		Classes: s.Classes, ClassOf: s.ClassOf, Positive: s.Positive, NoPositive: s.NoPositive,
-		Seconds: s.Elapsed.Seconds(), Data: usable.Data, Rows: usable.Rows, scheduler: s, seed: o.Seed,
+		Seconds: s.Elapsed.Seconds(), Data: usable.Data, Rows: usable.Rows, scheduler: s, options: o,
 	}
 	t.noticeDecisiveColumns(o)
 	return t
@@ -137,10 +137,17 @@ func (t *Trainer) Fit(ctx context.Context, runs []Run, each func(run int, f *Fit
 	return err
 }
 
-// FitAll trains one model on all samples, ready to be saved. A failed run is an error.
+// FitAll trains one model on all samples, ready to be saved. A failed run is an error. There is a
+// notice if the model gives training rows away.
 func (t *Trainer) FitAll(ctx context.Context, c Config) (model *Model, err error) {
-	err = t.Fit(ctx, []Run{{Config: c, Seed: t.seed}}, func(_ int, f *Fitted) (err error) {
-		model, err = f.Model()
+	err = t.Fit(ctx, []Run{{Config: c, Seed: t.options.Seed}}, func(_ int, f *Fitted) (err error) {
+		if model, err = f.Model(); err != nil {
+			return err
+		}
+		disclosure, found, err := f.result.Disclosure(t.ClassOf)
+		if found {
+			t.options.notice("%v: share the model only as you would share the data", disclosure)
+		}
 		return err
 	})
 	return model, err

@@ -85,6 +85,12 @@ func (m Model) Matrices() int {
 	return 0
 }
 
+// SharesRemainder reports whether what a sample has outside the prototypes' span counts alike for all of
+// them, and so can't decide between them.
+func (m Model) SharesRemainder() bool {
+	return m.Distance.Domain == Real && m.Metric != LocalMatrices && !m.LearnVariances
+}
+
 // builder is a model in a graph.
 type builder struct {
 	Model

@@ -34,7 +34,7 @@ file holds the classifier with its preprocessing.`,
 	source := f.String("data", "", "`file` of samples to project")
 	f.IntVar(&o.Dims, "dims", export.DefaultDims, "the most axes of the projection")
 	choices(c, "what", export.Parts()...)
-	reading := dataFlags(c)
+	reading, keepMetric := dataFlags(c), keepMetricFlag(c)
 	forceFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		format, err := exportFormat(f, *path, *source)
@@ -47,6 +47,12 @@ file holds the classifier with its preprocessing.`,
 		model, err := engine.Load(args[0])
 		if err != nil {
 			return err
+		}
+		if *keepMetric {
+			if model.Cut {
+				return usage.Mistakef("--keep-metric: %s was saved without its whole metric; give the flag to train", args[0])
+			}
+			model = model.KeepingMetric()
 		}
 		inputs := []string{args[0]}
 		if *source != "" {
@@ -98,7 +104,7 @@ func exportFormat(f *pflag.FlagSet, path, source string) (format string, err err
 	}
 	f.Visit(func(flag *pflag.Flag) {
 		switch {
-		case flag.Name == "output" || flag.Name == "force":
+		case flag.Name == "output" || flag.Name == "force" || flag.Name == "keep-metric":
 		case format == ".onnx":
 			err = usage.Mistakef("--%s has no effect on an ONNX file, which holds the whole classifier", flag.Name)
 		case flag.Name != "what" && source == "":

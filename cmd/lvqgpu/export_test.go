@@ -20,6 +20,11 @@ func TestExportCommand(t *testing.T) {
 	}{
 		{"train data.csv -o m.lvq --device cpu", done, ""},
 		{"train data.csv -o als.lvq --device cpu --preprocess als:1", done, ""},
+		{"train data.csv -o whole.lvq --device cpu --keep-metric", done, ""},
+		{"inspect whole.lvq --json", done, `"cut":false`},
+		{"inspect m.lvq", done, "cut down"},
+		{"export whole.lvq -o whole.onnx --keep-metric", done, ""},
+		{"export m.lvq --what omega --keep-metric", wrongUsage, "give the flag to train"},
 		{"export m.lvq", done, "class,a,b,c\nx,"},
 		{"export m.lvq --what relevances", done, "feature,relevance,importance\na,"},
 		{"export m.lvq --data data.csv --dims 1", done, "kind,id,class,axis_1\nsample,1,x,"},

@@ -103,6 +103,7 @@ func computeFlags(c *cobra.Command) func() (engine.Options, error) {
 		o.Spell = asFlag
 		o.Progress = progressBar(c.ErrOrStderr())
 		o.Positive, _ = f.GetString("positive")
+		o.KeepMetric, _ = f.GetBool("keep-metric")
 		return o, o.Check()
 	}
 }
@@ -110,6 +111,11 @@ func computeFlags(c *cobra.Command) func() (engine.Options, error) {
 // positiveFlag adds the flag for the positive class, which computeFlags reads.
 func positiveFlag(c *cobra.Command) {
 	c.Flags().String("positive", "", "the positive `class` (default: the rarer of two, else none)")
+}
+
+// keepMetricFlag adds the flag that computeFlags reads for Options.KeepMetric.
+func keepMetricFlag(c *cobra.Command) *bool {
+	return c.Flags().Bool("keep-metric", false, "save all of Ω or the whitening, which can hold the training rows")
 }
 
 // decisionFlags adds the flags that say how scores become classes.

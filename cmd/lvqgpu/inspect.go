@@ -86,6 +86,7 @@ func modelFacts(m *engine.Model) any {
 		Positive     string         `json:"positive"`
 		Cost         metrics.Float  `json:"cost"`
 		Rank         int            `json:"rank,omitempty"`
+		Cut          bool           `json:"cut"`
 		Sigma2       float64        `json:"sigma2,omitempty"`
 		Prototypes   []prototype    `json:"prototypes"`
 		Relevances   []float64      `json:"relevances,omitempty"`
@@ -94,7 +95,7 @@ func modelFacts(m *engine.Model) any {
 	}{
 		Params: m.Config.Params(), Features: m.Columns.Count, FeatureNames: m.Columns.Names, Axis: m.Columns.Axis,
 		Classes: map[string]int{}, Positive: m.PositiveName(),
-		Cost: metrics.Float(m.Cost), Rank: m.Rank(), Sigma2: m.Variance,
+		Cost: metrics.Float(m.Cost), Rank: m.TrainedRank(), Cut: m.Cut, Sigma2: m.Variance,
 		Relevances: m.Relevances(), Importance: m.Importance, Eigenvalues: m.Eigenvalues(),
 	}
 	for class, name := range m.Classes {
@@ -115,6 +116,9 @@ func printModel(c *cobra.Command, m *engine.Model) {
 	}
 	summary := [][]string{
 		{"settings", m.Config.String()}, {"classes", strings.Join(classes, ", ")}, {"cost", figure("%.4g", m.Cost)},
+	}
+	if m.Cut {
+		summary = append(summary, []string{"metric", "cut down to what decides the classes"})
 	}
 	if all := m.Eigenvalues(); all != nil {
 		for _, v := range all[:min(len(all), mostEigenvalues)] {

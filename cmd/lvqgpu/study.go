@@ -36,6 +36,7 @@ cross-validation, and more get 5-fold. With -o, the same command resumes a study
 	memory := c.Flags().String("memory", "",
 		"most host memory for runs, as a `size` such as 4G (default: 3/4 of the machine's)")
 	positiveFlag(c)
+	keepMetricFlag(c)
 	forceFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		spec, err := specify()

@@ -21,6 +21,7 @@ func trainCommand() *cobra.Command {
 	path := c.Flags().StringP("output", "o", "", "`file` to save the model in")
 	grid, compute, reading, asJSON := settingFlags(c), computeFlags(c), dataFlags(c), jsonFlag(c)
 	positiveFlag(c)
+	keepMetricFlag(c)
 	forceFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) (err error) {
 		config, err := oneConfig(grid())

@@ -16,6 +16,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/internal/explain"
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
@@ -102,10 +103,18 @@ func (o Options) part(ctx context.Context, m *engine.Model, name string) (part, 
 		return part{}, fmt.Errorf("%w %s: %s learns no matrix", errLacking, name, m.Config.Model)
 	case name == Eigenvalues:
 		return eigenvalues(m), nil
-	case name == Omega:
-		return matrices(m, "omega", m.StandardOmega()), nil
 	}
-	return matrices(m, "omega_raw", rawOmega(m)), nil
+	behind, err := model.Behind(m)
+	if err != nil {
+		return part{}, err
+	}
+	if behind, err = explain.ToPassOn(behind); err != nil {
+		return part{}, err
+	}
+	if name == Omega {
+		return matrices(m, "omega", explain.StandardOmega(behind)), nil
+	}
+	return matrices(m, "omega_raw", rawOmega(behind)), nil
 }
 
 // CSV writes one part as a table with a header. Its numbers read back exactly.

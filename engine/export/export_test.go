@@ -87,8 +87,8 @@ func TestRawOmegaAndPrototypesGiveTheScores(t *testing.T) {
 		for j := range distances {
 			var difference, mapped mat.VecDense
 			difference.SubVec(enginetest.MatrixOf(d).RowView(0), w.RowView(j))
-			first := 3 * j % omega.RawMatrix().Rows
-			mapped.MulVec(omega.Slice(first, first+3, 0, 40), &difference)
+			first := m.Rank() * j % omega.RawMatrix().Rows
+			mapped.MulVec(omega.Slice(first, first+m.Rank(), 0, 40), &difference)
 			distances[j] = mat.Dot(&mapped, &mapped)
 		}
 		got := min(distances[1], distances[2]) - distances[0]

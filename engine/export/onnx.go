@@ -8,6 +8,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/export/internal/onnx"
+	"github.com/lvqgpu/lvqgpu/engine/internal/explain"
 	"github.com/lvqgpu/lvqgpu/engine/internal/predict"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/graph"
@@ -23,6 +24,9 @@ import (
 func ONNX(w io.Writer, m *engine.Model) error {
 	behind, err := trained(w, m)
 	if err != nil {
+		return err
+	}
+	if behind, err = explain.ToPassOn(behind); err != nil {
 		return err
 	}
 	g := &onnx.Graph{}

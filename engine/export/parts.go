@@ -5,9 +5,12 @@ import (
 	"strconv"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/internal/model"
+	"github.com/lvqgpu/lvqgpu/internal/dense"
 )
 
 // part is something to export, both as arrays and as a table whose rows are text followed by numbers.
@@ -91,21 +94,20 @@ func eigenvalues(m *engine.Model) part {
 }
 
 // rawOmega gives Ω as it acts on the prototypes' units.
-func rawOmega(m *engine.Model) engine.Matrix {
-	if m.Scale == nil {
-		return m.Omega
-	}
-	omega := m.Omega
-	omega.Data = slices.Clone(omega.Data)
-	for i := range omega.Rows {
-		floats.Mul(omega.Row(i), m.Scale)
+func rawOmega(m *model.Model) dense.Matrix {
+	omega := dense.Clone(m.Omega())
+	if m.Scaling.Scale != nil {
+		for i := range omega.Rows {
+			floats.Mul(omega.Row(i), m.Scaling.Scale)
+		}
 	}
 	return omega
 }
 
 // matrices gives Ω, or the stack of local ones. In a table a local one's rows name its number and class.
-func matrices(m *engine.Model, name string, omega engine.Matrix) part {
-	p := part{arrays: []array{{name, engine.Dense(omega)}}, header: featureNames(m), rows: omega.Rows}
+func matrices(m *engine.Model, name string, omega dense.Matrix) part {
+	values := mat.NewDense(omega.Rows, omega.Cols, dense.Values(omega))
+	p := part{arrays: []array{{name, values}}, header: featureNames(m), rows: omega.Rows}
 	if m.MatrixOf != nil {
 		p.header = append([]string{"matrix", "class"}, p.header...)
 	}

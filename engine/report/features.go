@@ -6,15 +6,14 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/lvqgpu/lvqgpu/engine/internal/explain"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
 )
 
 const (
-	// mostBars is how many features a figure can name.
-	mostBars = 40
+	mostBars = explain.MostNamed
 	// mostCells is how many bins of features a heat map has, where it has few rows.
 	mostCells = 500
 	// spectralAxis is the title of an axis whose unit a model does not hold.
@@ -36,7 +35,7 @@ func newFeatures(columns prep.Columns, weights []float64) features {
 	f := features{Columns: columns, positions: columns.Axis}
 	switch {
 	case f.positions != nil:
-	case f.Count > mostBars && numbered(f.Names):
+	case explain.AlongLine(columns):
 		f.positions = figure.Steps(1, f.Count)
 	case f.Count > mostBars:
 		f.shown = falling(weights)[:mostBars]
@@ -46,20 +45,6 @@ func newFeatures(columns prep.Columns, weights []float64) features {
 		}
 	}
 	return f
-}
-
-// numbered says whether names are no more than one word and a number, as V1, V2 and V3 are.
-func numbered(names []string) bool {
-	stem := func(name string) string { return strings.TrimRight(name, "0123456789.") }
-	last := math.Inf(-1)
-	for _, name := range names {
-		number, err := strconv.ParseFloat(strings.TrimPrefix(name[len(stem(name)):], "."), 64)
-		if err != nil || stem(name) != stem(names[0]) || number <= last {
-			return false
-		}
-		last = number
-	}
-	return true
 }
 
 // falling gives the places of values from the greatest on, and NaN last.

@@ -65,7 +65,9 @@ func (v *modelView) mapCaption(p *engine.Projection) string {
 		}
 		caption += ", on the axes along which the prototypes lie farthest apart, with each axis's share of the variance; " +
 			"the axes differ in scale. Large symbols are prototypes, and may hide samples."
-		if len(v.PrototypeClasses) == 2 {
+		if p.Shares[1] == 0 {
+			caption += " The model looks along one axis. The second is that along which the samples otherwise vary most."
+		} else if len(v.PrototypeClasses) == 2 {
 			caption += " Two prototypes give one axis, and the second is that of the most remaining variance."
 		}
 	}
@@ -73,7 +75,7 @@ func (v *modelView) mapCaption(p *engine.Projection) string {
 		caption += fmt.Sprintf(" About %d of the %d samples are drawn, evenly from each class.", mostPoints, p.Samples.Rows)
 	}
 	caption += " Samples that the model was trained on look better parted than new ones will."
-	if p.Discriminative && v.Columns.Count > v.trainingSamples() {
+	if p.Discriminative && v.Columns.Count > v.behind.TrainingRows() {
 		caption += " With more features than samples, as here, they may all fall on their prototypes."
 	}
 	return caption
@@ -148,7 +150,9 @@ func (v *modelView) nameClasses(f *figure.Figure, prototypes []figure.Series) {
 
 func axisTitle(p *engine.Projection, axis int) string {
 	share := percent(p.Shares[axis])
-	if p.Shares[axis] < 0.001 {
+	if p.Shares[axis] == 0 {
+		share = "not used by the model"
+	} else if p.Shares[axis] < 0.001 {
 		share = "< 0.1%"
 	}
 	return fmt.Sprintf("Axis %d (%s)", axis+1, share)

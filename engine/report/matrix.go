@@ -3,9 +3,11 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/lvqgpu/lvqgpu/engine/internal/explain"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
 )
 
@@ -42,74 +44,40 @@ func (v *modelView) eigenvalueFigure() figure.Figure {
 	return f
 }
 
-// bin is the columns from one up to, and without, another.
-type bin struct{ from, to int }
-
-func (b bin) size() int { return b.to - b.from }
-
 // offDiagonal draws Λ between columns, or between bins of them.
 func (v *modelView) offDiagonal() figure.Figure {
-	const mostBins = 100
+	pairs, features := explain.Pairs(v.behind), v.features
+	count := len(pairs.Bins)
+	var firsts []int
+	cells := make([]figure.Numbers, count)
+	for g, bin := range pairs.Bins {
+		firsts = append(firsts, bin[0])
+		cells[g] = slices.Clone(pairs.Means.Row(g))
+		if bin[1]-bin[0] == 1 {
+			cells[g][g] = math.NaN()
+		}
+	}
+	features.shown = firsts
 	f := figure.Figure{
 		Name: "off-diagonal", Title: "Off-diagonal of Λ", Width: figure.Narrow, Height: 190,
 		Caption: "How pairs of standardised features act together: " +
-			"red ones add up, and blue ones count by their difference." + v.features.selection(),
-		X: v.features.axis(), Y: v.features.axis(),
+			"red ones add up, and blue ones count by their difference." + features.selection(),
+		X: features.axis(), Y: features.axis(),
 	}
-	var bins []bin
-	var edges figure.Numbers
-	if v.features.alongLine() {
-		bounds := figure.Bins(v.Columns.Count, mostBins)
-		for b, end := range bounds[1:] {
-			bins = append(bins, bin{bounds[b], end})
+	edges := figure.Steps(-0.5, count+1)
+	switch {
+	case features.alongLine():
+		edges = features.edges(append(firsts, v.Columns.Count))
+		if v.Columns.Count > count {
+			f.Caption += fmt.Sprintf(" A cell is the mean over two of %d bins of features.", count)
 		}
-		edges = v.features.edges(bounds)
-		if v.Columns.Count > mostBins {
-			f.Caption += fmt.Sprintf(" A cell is the mean over two of %d bins of features.", mostBins)
-		}
-	} else {
-		for _, j := range v.features.shown {
-			bins = append(bins, bin{j, j + 1})
-		}
-		edges = figure.Steps(-0.5, len(bins)+1)
-		switch {
-		case len(bins) > 20:
-			f.Width, f.Height = figure.Wide, 450
-		case len(bins) > 12:
-			f.Height = 235
-		default:
-			f.Height = 220
-		}
+	case count > 20:
+		f.Width, f.Height = figure.Wide, 450
+	case count > 12:
+		f.Height = 235
+	default:
+		f.Height = 220
 	}
-	f.Grid = figure.NewGrid(edges, edges, v.blockMeans(bins), true, "Entry of Λ")
+	f.Grid = figure.NewGrid(edges, edges, cells, true, "Entry of Λ")
 	return f
-}
-
-// blockMeans gives the mean of Λ between each two bins, without its diagonal. Λ is never formed: a
-// block's sum is the product of Ω's sums over the two bins.
-func (v *modelView) blockMeans(bins []bin) []figure.Numbers {
-	omega := v.StandardOmega()
-	sums, diagonal := make([][]float64, len(bins)), make([]float64, len(bins))
-	for g, b := range bins {
-		for i := range omega.Rows {
-			part := omega.Row(i)[b.from:b.to]
-			sums[g] = append(sums[g], floats.Sum(part))
-			diagonal[g] += floats.Dot(part, part)
-		}
-	}
-	means := make([]figure.Numbers, len(bins))
-	for g, b := range bins {
-		for h, other := range bins {
-			sum, pairs := floats.Dot(sums[g], sums[h]), b.size()*other.size()
-			if g == h {
-				sum -= diagonal[g]
-				pairs -= b.size()
-			}
-			if pairs == 0 {
-				sum = math.NaN()
-			}
-			means[g] = append(means[g], sum/float64(pairs))
-		}
-	}
-	return means
 }

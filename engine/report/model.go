@@ -13,12 +13,14 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
 )
 
 // modelView holds what several figures of a model share.
 type modelView struct {
 	*engine.Model
+	behind   *model.Model
 	features features
 	// names and differences have an entry for each prototype: what it is called, and how far it lies
 	// from the mean of the classes.
@@ -36,7 +38,7 @@ func OfModel(ctx context.Context, m *engine.Model, d *data.Dataset) (*Report, er
 	r := &Report{
 		Title: strings.ToUpper(m.Config.Model) + " model", Summary: m.Describe() + ".",
 		Facts: []Fact{
-			{"Training samples", strconv.Itoa(v.trainingSamples())},
+			{"Training samples", strconv.Itoa(v.behind.TrainingRows())},
 			{"Features", strconv.Itoa(m.Columns.Count)},
 			{"Classes", strconv.Itoa(len(m.Classes))},
 		},
@@ -64,10 +66,11 @@ func (v *modelView) sections(ctx context.Context, d *data.Dataset) ([]Section, e
 }
 
 func newModelView(m *engine.Model) (*modelView, error) {
-	if m == nil || len(m.PrototypeClasses) == 0 {
+	behind, err := model.Behind(m)
+	if err != nil {
 		return nil, errors.New("there is no model to report on: train or load one")
 	}
-	v := &modelView{Model: m, relevances: m.Relevances()}
+	v := &modelView{Model: m, behind: behind, relevances: m.Relevances()}
 	inClass, seen := make([]int, len(m.Classes)), make([]int, len(m.Classes))
 	for _, class := range m.PrototypeClasses {
 		inClass[class]++
@@ -105,13 +108,6 @@ func (v *modelView) squaredDifferences() []float64 {
 		}
 	}
 	return squares
-}
-
-func (v *modelView) trainingSamples() (samples int) {
-	for _, count := range v.Counts {
-		samples += count
-	}
-	return samples
 }
 
 // weights ranks the features, and is nil for a model that weighs them all alike.

@@ -111,10 +111,15 @@ func TestFiguresHoldTheModelsNumbers(t *testing.T) {
 
 func TestOffDiagonalIsTheMeanOfItsBlock(t *testing.T) {
 	for _, features := range []int{30, 250} {
-		m, r := trained(t, data.Spectra(20, features, 2, 1), engine.Config{})
-		omega, lambda := engine.Dense(m.StandardOmega()), &mat.Dense{}
+		d := data.Spectra(20, features, 2, 1)
+		_, r := trained(t, d, engine.Config{})
+		whole := must(engine.Fit(t.Context(), d, engine.Config{Epochs: 3}, engine.Options{Device: "cpu", KeepMetric: true}))
+		omega, lambda := engine.Dense(whole.StandardOmega()), &mat.Dense{}
 		lambda.Mul(omega.T(), omega)
 		cells := named(t, r, "off-diagonal").Grid.Rows
+		if len(cells) != 10 {
+			t.Errorf("20 rows have %d bins, which could span them", len(cells))
+		}
 		bins := figure.Bins(features, len(cells))
 		for g, row := range cells {
 			for h, got := range row {

@@ -24,6 +24,7 @@ func (m *manifest) traits() []trait {
 		{usage.Textf("{select-by}"), m.SelectBy},
 		{usage.Textf("the number of inner folds"), fmt.Sprint(m.InnerFolds)},
 		{usage.Textf("{permutations}"), fmt.Sprint(m.Permutations)},
+		{usage.Textf("{keep-metric}"), fmt.Sprint(m.KeepMetric)},
 		{usage.Textf("lvqgpu's version"), m.Version},
 		{usage.Textf("the learners"), cmp.Or(strings.Join(m.Learners, ","), "none")},
 	}
@@ -68,6 +69,9 @@ func (m *manifest) id() string {
 	_ = json.NewEncoder(hash).Encode(m.Settings)
 	for _, name := range m.Learners {
 		_, _ = fmt.Fprintln(hash, name)
+	}
+	if m.KeepMetric {
+		_, _ = fmt.Fprintln(hash, "keep-metric")
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
 }

@@ -34,6 +34,8 @@ type manifest struct {
 	Command       string `json:"command"`
 	// SplitsPerUnit is how many splits share a file of the journal.
 	SplitsPerUnit int `json:"splits_per_unit"`
+	// KeepMetric is that of the options. It decides what the model's file holds.
+	KeepMetric bool `json:"keep_metric,omitempty"`
 	Design
 }
 

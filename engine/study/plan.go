@@ -73,6 +73,7 @@ func newPlan(whole *data.Dataset, t *engine.Trainer, spec Spec, o engine.Options
 		Splits:   describeSplits(p.splitter.description, p.truth.splits, t.ClassOf),
 		SelectBy: cmp.Or(spec.SelectBy, criteria[0]), Permutations: spec.Permutations,
 	}}
+	p.KeepMetric = o.KeepMetric
 	if spec.nested() {
 		p.InnerFolds = cmp.Or(spec.InnerFolds, DefaultInnerFolds)
 	}

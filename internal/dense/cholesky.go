@@ -118,7 +118,10 @@ func InvertUpper(threads parallel.Threads, u Matrix) {
 
 // Orthonormal gives an orthonormal basis of at most limit rows, from the rows of m in their order.
 // It passes over a row that adds nothing to those before it.
-func Orthonormal(m Matrix, limit int) Matrix {
+func Orthonormal(m Matrix, limit int) Matrix { return OrthonormalBeyond(m, limit, 1e-5) }
+
+// OrthonormalBeyond is Orthonormal, where a row adds nothing unless more than a share of its length is new.
+func OrthonormalBeyond(m Matrix, limit int, share float64) Matrix {
 	basis := New(min(limit, m.Rows), m.Cols)
 	overlaps := New(1, basis.Rows)
 	k := 0
@@ -131,7 +134,7 @@ func Orthonormal(m Matrix, limit int) Matrix {
 			simd.Product(overlap, next, known, simd.ABt, simd.Set)
 			simd.Product(next, overlap, known, simd.AB, simd.Minus)
 		}
-		if norm := floats.Norm(row, 2); norm > 1e-5*floats.Norm(m.Row(i), 2) {
+		if norm := floats.Norm(row, 2); norm > share*floats.Norm(m.Row(i), 2) {
 			floats.Scale(1/norm, row)
 			k++
 		}

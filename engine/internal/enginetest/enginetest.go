@@ -16,10 +16,11 @@ import (
 	"github.com/lvqgpu/lvqgpu/internal/check"
 )
 
-// OnCPU and Exactly train on the CPU, the latter in float64.
+// OnCPU and Exactly train on the CPU, the latter in float64. Whole is Exactly, and keeps the whole metric.
 var (
 	OnCPU   = engine.Options{Device: "cpu"}
 	Exactly = engine.Options{Device: "cpu", Precision: "float64"}
+	Whole   = engine.Options{Device: "cpu", Precision: "float64", KeepMetric: true}
 )
 
 // EveryModel is the grid of all models and distances. It follows the engine's own lists.

@@ -46,7 +46,7 @@ func TestWhatUsersReadIsAsDefined(t *testing.T) {
 		for _, c := range Configs(
 			"model=gmlvq,lgmlvq,grlvq distance=euclidean,angle preprocess=none,zscore,zscore+whiten epochs=5",
 		) {
-			m, z := Must(engine.Fit(t.Context(), d, c, Exactly)), MatrixOf(d)
+			m, z := Must(engine.Fit(t.Context(), d, c, Whole)), MatrixOf(d)
 			rows, n := z.Dims()
 			if m.Normalised {
 				for i := range rows {

@@ -85,7 +85,7 @@ func (t TrainingRows) covarianceUnderMetric(m *model.Model) (covariance dense.Ma
 		if err != nil {
 			return covariance, err
 		}
-		mapped := underMetric(t.Threads, m, z)
+		mapped := m.UnderMetric(t.Threads, z)
 		if byGram {
 			factor, _ := dense.PivotedCholesky(t.Threads, dense.Gram(t.Threads, mapped), 1e-12, z.Rows)
 			mapped = dense.Transpose(factor)

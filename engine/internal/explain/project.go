@@ -23,7 +23,31 @@ type Projection struct {
 }
 
 // Project maps samples in the model's Columns to at most dims axes, and to all if dims is 0 or less.
+// Where a Cut model has too few, the rest are those of the standardised samples, and have a share of 0.
 func Project(ctx context.Context, m *model.Model, samples source.Samples, dims int) (*Projection, error) {
+	p, err := project(ctx, m, samples, dims)
+	if err != nil || m.Cut == nil || len(p.Shares) >= dims {
+		return p, err
+	}
+	unweighted := *m
+	unweighted.Arrays = map[string]dense.Matrix{graph.Prototypes: m.Prototypes()}
+	wider, err := project(ctx, &unweighted, samples, dims)
+	if err != nil || len(wider.Shares) <= len(p.Shares) {
+		return p, err
+	}
+	overwrite := func(wide, narrow dense.Matrix) {
+		for i := range narrow.Rows {
+			copy(wide.Row(i), narrow.Row(i))
+		}
+	}
+	overwrite(wider.Samples, p.Samples)
+	overwrite(wider.Prototypes, p.Prototypes)
+	clear(wider.Shares)
+	copy(wider.Shares, p.Shares)
+	return wider, nil
+}
+
+func project(ctx context.Context, m *model.Model, samples source.Samples, dims int) (*Projection, error) {
 	samples = m.Geometry().Admit(samples)
 	embedded := func(rows []int) (dense.Matrix, error) {
 		x := dense.New(len(rows), samples.Features)
@@ -75,9 +99,7 @@ func embed(m *model.Model, x dense.Matrix) dense.Matrix {
 			}
 		}
 	}
-	if m.LearnsMetric() {
-		x = underMetric(0, m, x)
-	}
+	x = m.UnderMetric(0, x)
 	if !positive && m.Distance.Invariant.Has(graph.Scale) {
 		for i := range x.Rows {
 			if length := floats.Norm(x.Row(i), 2); length > 0 {

@@ -13,8 +13,6 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
-	"github.com/lvqgpu/lvqgpu/internal/parallel"
-	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
 // spread is a column's standard deviation in the units that the metric acts on.
@@ -34,6 +32,9 @@ func toShares(values []float64) {
 
 // StandardOmega gives Ω as it acts on features of deviation 1, scaled so that Λ = ΩᵀΩ has trace 1.
 func StandardOmega(m *model.Model) dense.Matrix {
+	if !m.HasMatrix() {
+		return dense.Matrix{}
+	}
 	given := m.Omega()
 	omega := dense.New(given.Rows, given.Cols)
 	for i := range omega.Rows {
@@ -47,8 +48,11 @@ func StandardOmega(m *model.Model) dense.Matrix {
 	return omega
 }
 
-// Relevances gives the diagonal of that Λ, or a divergence's weights. It is nil without a metric.
+// Relevances gives the diagonal of the trained Λ, or a divergence's weights. It is nil without a metric.
 func Relevances(m *model.Model) []float64 {
+	if m.Cut != nil {
+		return slices.Clone(m.Cut.Relevances)
+	}
 	lambda, omega := m.Values(graph.Relevances), m.Omega()
 	if !m.WeighsFeatures() {
 		return slices.Clone(lambda)
@@ -69,7 +73,10 @@ func Relevances(m *model.Model) []float64 {
 
 // Eigenvalues gives those of that Λ, the largest first. It is nil without a matrix.
 func Eigenvalues(m *model.Model) []float64 {
-	if m.Omega().Rows == 0 {
+	if m.Cut != nil {
+		return slices.Clone(m.Cut.Eigenvalues)
+	}
+	if !m.HasMatrix() {
 		return nil
 	}
 	omega := StandardOmega(m)
@@ -92,18 +99,4 @@ func TopFeatures(m *model.Model, n int) []int {
 	order := source.Every(len(weights))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
 	return order[:min(max(n, 0), len(order))]
-}
-
-// underMetric gives Ωz for each row of z. Relevances stand for Ω = diag(√λ).
-func underMetric(threads parallel.Threads, m *model.Model, z dense.Matrix) dense.Matrix {
-	if omega := m.Omega(); omega.Rows > 0 {
-		return dense.Product(threads, z, omega, simd.ABt)
-	}
-	mapped, relevances := dense.New(z.Rows, z.Cols), m.Values(graph.Relevances)
-	for i := range z.Rows {
-		for j, lambda := range relevances {
-			mapped.Row(i)[j] = z.Row(i)[j] * math.Sqrt(lambda)
-		}
-	}
-	return mapped
 }

@@ -23,6 +23,7 @@ func (m *Model) Check() error {
 		{"input", m.inputFits},
 		{"classes", m.classesFit},
 		{"local matrices", m.localMatricesFit},
+		{"cut", m.cutFits},
 		{"omega", m.rankFits},
 		{"standardisation", m.standardisationFits},
 		{"whitening", m.whiteningFits},
@@ -108,7 +109,7 @@ func (m *Model) standardisationFits() bool {
 
 func (m *Model) whiteningFits() bool {
 	w := m.Scaling.Whitening
-	if !m.plan().Whiten || m.Config.Metric().HasMatrix() {
+	if !m.plan().Whiten || m.Structure().Metric.HasMatrix() {
 		return w.Map.Rows == 0 && w.Basis.Rows == 0
 	}
 	if w.Basis.Rows == 0 {

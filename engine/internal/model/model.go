@@ -40,6 +40,13 @@ type Model struct {
 
 	// Deviations and Importance are by column, in a model that WeighsFeatures.
 	Deviations, Importance []float64
+
+	// Cut is set if Ω is only the Subspace of the trained Ω, or of a whitening.
+	Cut *Cut
+	// KeepMetric says that the user wants the metric whole, although it may hold the training rows.
+	KeepMetric bool
+	// Unscreened marks a model from a file that was written before models were cut down.
+	Unscreened bool
 }
 
 // Structure gives the model as package graph knows it.
@@ -48,6 +55,9 @@ func (m *Model) Structure() graph.Model {
 		Cost: m.Config.Cost(), Metric: m.Config.Metric(), Distance: m.Distance, Order: m.Config.Order(),
 		Features: m.Columns.Count, Classes: m.PrototypeClasses, MatrixOf: m.MatrixOf,
 		LearnVariances: m.Config.LearnsVariances(), Float64: true,
+	}
+	if m.Cut != nil && s.Metric == graph.Plain {
+		s.Metric = graph.GlobalMatrix
 	}
 	if s.Metric.HasMatrix() {
 		s.Rank = m.Omega().Rows / s.Matrices()
@@ -63,7 +73,7 @@ func (m *Model) Geometry() space.Geometry {
 // Prototypes has a row for each entry of PrototypeClasses.
 func (m *Model) Prototypes() dense.Matrix { return m.Arrays[graph.Prototypes] }
 
-// Omega has no rows if the model has no matrix. Local matrices are stacked.
+// Omega has no rows unless the model HasMatrix or is Cut. Local matrices are stacked.
 func (m *Model) Omega() dense.Matrix { return m.Arrays[graph.Omega] }
 
 // Values gives an array row by row, or nil if the model has none of that name.
@@ -76,6 +86,9 @@ func (m *Model) Number(name string) float64 {
 	}
 	return 0
 }
+
+// HasMatrix reports whether the model has learnt one Ω or more.
+func (m *Model) HasMatrix() bool { return m.Config.Metric().HasMatrix() }
 
 // LearnsMetric reports whether the model has relevances or a matrix.
 func (m *Model) LearnsMetric() bool { return m.Config.Metric() != graph.Plain }

@@ -14,7 +14,7 @@ import (
 
 const (
 	format      = "lvqgpu model"
-	version     = 1
+	version     = 2
 	headerEntry = "model.json"
 	arraySuffix = ".f64"
 )
@@ -39,6 +39,13 @@ type header struct {
 	Rest             float64         `json:"whitening_rest,omitempty"`
 	Variance         float64         `json:"variance,omitempty"`
 	Dimension        float64         `json:"dimension,omitempty"`
+	KeepMetric       bool            `json:"keep_metric,omitempty"`
+	Cut              *cut            `json:"cut,omitempty"`
+}
+
+type cut struct {
+	Rank int            `json:"rank,omitempty"`
+	Bins []dataset.Span `json:"bins,omitempty"`
 }
 
 type columns struct {
@@ -73,7 +80,7 @@ func entries(m *model.Model) []entry {
 		}
 		return m.Columns.Count
 	}
-	return []entry{
+	list := []entry{
 		declared("prototypes", m, graph.Prototypes, features),
 		declared("omega", m, graph.Omega, features),
 		matrix("whitening_basis", &m.Scaling.Whitening.Basis, features),
@@ -87,6 +94,14 @@ func entries(m *model.Model) []entry {
 		vector("deviations", &m.Deviations),
 		vector("importance", &m.Importance),
 	}
+	if c := m.Cut; c != nil && c.Pairs.Bins != nil {
+		list = append(list,
+			vector("relevances", &c.Relevances),
+			vector("eigenvalues", &c.Eigenvalues),
+			matrix("pairs", &c.Pairs.Means, func() int { return max(len(c.Pairs.Bins), 1) }),
+		)
+	}
+	return list
 }
 
 // stepEntries lists what a model's steps have fitted. They follow the other entries.

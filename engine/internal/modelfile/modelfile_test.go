@@ -26,7 +26,8 @@ import (
 
 const fixtures = "../../../testdata/models/"
 
-var addFixtures = flag.String("add-fixtures", "", "folder to write a new format version's fixtures to")
+// go test ./engine/internal/modelfile -run EveryFormat -add-fixtures v2
+var addFixtures = flag.String("add-fixtures", "", "folder of testdata/models to write today's format's fixtures to")
 
 // fixtureData is what the fixtures were trained on. It must not change.
 func fixtureData() *data.Dataset { return Blobs(12, 14, 3, 7) }
@@ -40,15 +41,19 @@ func TestEveryFormatVersionStillOpens(t *testing.T) {
 		"grlvq-renyi": "model=grlvq distance=renyi alpha=0.5 preprocess=bin:7+msc+clip+tic",
 		"lvq1":        "model=lvq1 preprocess=none",
 		"gmlvq-angle": "distance=angle rank=3",
+		"glvq-whole":  "model=glvq",
 	} {
 		if *addFixtures != "" {
-			m := Must(engine.Fit(t.Context(), d, Configs(flags + " epochs=4")[0], Exactly))
-			Must(0, m.Save(filepath.Join(*addFixtures, name+".lvq")))
-			Must(0, os.WriteFile(filepath.Join(*addFixtures, name+".json"), Must(json.Marshal(readings(t, m, d))), 0o644))
+			o, stem := Exactly, filepath.Join(fixtures, *addFixtures, name)
+			o.KeepMetric = strings.HasSuffix(name, "-whole")
+			m := Must(engine.Fit(t.Context(), d, Configs(flags + " epochs=4")[0], o))
+			Must(0, os.MkdirAll(filepath.Dir(stem), 0o755))
+			Must(0, m.Save(stem+".lvq"))
+			Must(0, os.WriteFile(stem+".json", Must(json.Marshal(readings(t, m, d))), 0o644))
 		}
 	}
 	files := Must(filepath.Glob(fixtures + "v*/*.lvq"))
-	if len(files) < 6 {
+	if len(files) < 13 {
 		t.Fatalf("found the fixtures %v", files)
 	}
 	for _, file := range files {
@@ -110,6 +115,19 @@ func TestArraysMustBeThoseThatTheModelDeclares(t *testing.T) {
 	} {
 		_, err := engine.Decode(reworded(Must(os.ReadFile(fixtures+"v1/"+c.fixture+".lvq")), c.from, c.to))
 		WantError(t, err, "damaged", c.want)
+	}
+}
+
+func TestACutMustFitItsModel(t *testing.T) {
+	for _, c := range [][3]string{
+		{"gmlvq", `"cut":{"rank":3`, `"cut":{"rank":4`},
+		{"gmlvq", `"bins":[[`, `"bins":[[-`},
+		{"glvq", `"cut":{}`, `"cut":{"rank":1}`},
+		{"lvq1", `"counts"`, `"cut":{},"counts"`},
+		{"lmrslvq", `"counts"`, `"cut":{},"counts"`},
+	} {
+		_, err := engine.Decode(reworded(Must(os.ReadFile(fixtures+"v2/"+c[0]+".lvq")), c[1], c[2]))
+		WantError(t, err, "damaged", "its cut")
 	}
 }
 

@@ -134,7 +134,10 @@ func (h header) model() *model.Model {
 		Order: h.Input.Order, Gaps: h.Input.Gaps,
 		NoPositive: h.NoPositive,
 		Distance:   graph.DistanceNamed(h.Distance), PrototypeClasses: h.PrototypeClasses, MatrixOf: h.MatrixOf,
-		Arrays: map[string]dense.Matrix{},
+		Arrays: map[string]dense.Matrix{}, KeepMetric: h.KeepMetric, Unscreened: h.Version == 1,
+	}
+	if h.Cut != nil {
+		m.Cut = &model.Cut{Rank: h.Cut.Rank, Pairs: model.Pairs{Bins: h.Cut.Bins}}
 	}
 	m.Scaling.Whitening.Rest = h.Rest
 	if h.Cost != nil {

@@ -38,6 +38,10 @@ func headerOf(m *model.Model) header {
 		NoPositive: m.NoPositive,
 		Distance:   m.Distance.Name, PrototypeClasses: m.PrototypeClasses, MatrixOf: m.MatrixOf,
 		Rest: m.Scaling.Whitening.Rest, Variance: m.Number(graph.Variance), Dimension: m.Number(graph.Dimension),
+		KeepMetric: m.KeepMetric,
+	}
+	if m.Cut != nil {
+		h.Cut = &cut{m.Cut.Rank, m.Cut.Pairs.Bins}
 	}
 	if !math.IsNaN(m.Cost) {
 		h.Cost = &m.Cost

@@ -51,14 +51,17 @@ func blockSize(m graph.Model) int {
 	return unit * min(max(cached/(unit*perSample), 1), 4)
 }
 
+// New compiles a model.
+func New(m *model.Model) (*Predictor, error) {
+	lowered, inputs := Program(m)
+	atATime := blockSize(m.Structure())
+	evaluator, err := cpu.NewEvaluator(lowered, inputs, atATime)
+	return &Predictor{evaluator, m.Geometry(), m.Scaling, len(m.Classes), m.Config.Cost().Mixture, atATime}, err
+}
+
 // Lazily gives a function that compiles the model when it is first called.
 func Lazily(m *model.Model) func() (*Predictor, error) {
-	return sync.OnceValues(func() (*Predictor, error) {
-		lowered, inputs := Program(m)
-		atATime := blockSize(m.Structure())
-		evaluator, err := cpu.NewEvaluator(lowered, inputs, atATime)
-		return &Predictor{evaluator, m.Geometry(), m.Scaling, len(m.Classes), m.Config.Cost().Mixture, atATime}, err
-	})
+	return sync.OnceValues(func() (*Predictor, error) { return New(m) })
 }
 
 // Release lets a later Predictor have p's memory. It is optional, and must be the last use of p.

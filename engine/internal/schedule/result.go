@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/explain"
@@ -18,6 +19,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // Result is what a run ends with. engine.Fitted documents it.
@@ -26,9 +28,10 @@ type Result struct {
 	Curve   []CurvePoint
 	Rank    int
 
-	// model is nil after a Failure. Until it is complete, it lacks what only users and new samples need.
-	model     *model.Model
-	complete  bool
+	// model is nil after a Failure. It has its whole metric, and lacks what only users and new samples need.
+	model *model.Model
+	// complete is what Model gives, once it has been called.
+	complete  *model.Model
 	predictor func() (*predict.Predictor, error)
 	// used is the predictor, once it has been.
 	used     atomic.Pointer[predict.Predictor]
@@ -51,8 +54,8 @@ func (s *Scheduler) newResult(r *plannedRun, prototypes dense.Matrix, threads pa
 	m := &model.Model{
 		Config: r.Config, Seed: r.Seed, Cost: last.Cost,
 		Classes: s.Classes, Counts: r.counts, Positive: s.Positive, NoPositive: s.NoPositive,
-		LabelName: s.data.LabelName,
-		Input:     source.Raw(s.data).Columns, Steps: w.samples.Steps, Columns: w.samples.Columns,
+		LabelName: s.data.LabelName, KeepMetric: s.options.KeepMetric,
+		Input: source.Raw(s.data).Columns, Steps: w.samples.Steps, Columns: w.samples.Columns,
 		Distance: t.Distance, PrototypeClasses: t.Classes, MatrixOf: t.MatrixOf,
 		Arrays:  r.arrays(prototypes, threads),
 		Scaling: space.Scaling{Mean: w.space.Mean, Scale: w.space.Scale, Limit: w.space.Limit},
@@ -67,7 +70,12 @@ func (s *Scheduler) newResult(r *plannedRun, prototypes dense.Matrix, threads pa
 		m.Config.Beta = cmp.Or(m.Config.Beta, r.softness())
 	}
 	result.model = m
-	result.predictor = predict.Lazily(m)
+	result.predictor = sync.OnceValues(func() (*predict.Predictor, error) {
+		if m.NeedsCut() {
+			return predict.New(m.CutDown(model.Cut{}))
+		}
+		return predict.New(m)
+	})
 	return result
 }
 
@@ -138,14 +146,14 @@ func (r *Result) Relevances() ([]float64, error) {
 }
 
 // Model completes the model with what users read, and with the means that stand in for values that
-// new samples lack. Its arrays have no gaps between their rows.
+// new samples lack. Its arrays have no gaps between their rows, and its metric is cut down where it must be.
 func (r *Result) Model() (*model.Model, error) {
 	if r.Failure != nil {
 		return nil, r.Failure
 	}
 	m := r.model
-	if r.complete {
-		return m, nil
+	if r.complete != nil {
+		return r.complete, nil
 	}
 	if err := r.training.MeasureImportance(m); err != nil {
 		return nil, err
@@ -163,8 +171,17 @@ func (r *Result) Model() (*model.Model, error) {
 	for name, array := range m.Arrays {
 		m.Arrays[name] = closeGaps(array)
 	}
-	r.complete = true
-	return m, nil
+	r.complete = explain.CutDown(m)
+	return r.complete, nil
+}
+
+// Disclosure says how the Model still gives training rows away, if it does.
+func (r *Result) Disclosure(classOf []int) (_ usage.Text, found bool, _ error) {
+	m, err := r.Model()
+	if err != nil {
+		return usage.Text{}, false, err
+	}
+	return r.training.Disclosure(m, classOf, r.data.Groups)
 }
 
 // closeGaps moves a matrix's rows together, within its own memory.

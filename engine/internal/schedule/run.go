@@ -27,6 +27,8 @@ type plannedRun struct {
 	// counts and weights are by class: the training samples, and the weight of each.
 	counts  []int
 	weights []float64
+	// features counts the columns after the steps.
+	features int
 	// curves says that z-scores are to be taken of curves.
 	curves bool
 	// training is complete once the workspace is built. rank is then that of Ω, without padding.
@@ -74,7 +76,9 @@ func (s *Scheduler) plan(runs []Run) ([]*plannedRun, error) {
 			return nil, err
 		}
 		training := layouts.share(r.Config, r.Config.Training(p.plan, counts, s.options.Precision))
-		planned[i] = &plannedRun{Run: r, number: i, counts: counts, weights: weights, training: training}
+		planned[i] = &plannedRun{
+			Run: r, number: i, counts: counts, weights: weights, features: p.samples.Features, training: training,
+		}
 		planned[i].curves = p.plan.Blind || p.plan.ZScore && s.Summary.Curves(r.Train)
 		workspaces.add(planned[i], planned[i].newWorkspace(p, all, s.options.Precision))
 		if err := s.admit(planned[i]); err != nil {
@@ -117,7 +121,7 @@ func (s *Scheduler) checkRows(r Run) error {
 
 // rankFor gives the rows of Ω, if the training rows have the given rank.
 func (r *plannedRun) rankFor(dataRank int) int {
-	size := settings.DataSize{Samples: len(r.Train), Rank: dataRank, Classes: len(r.counts)}
+	size := settings.DataSize{Samples: len(r.Train), Features: r.features, Rank: dataRank, Classes: len(r.counts)}
 	return r.Config.RankFor(r.training.Model, size)
 }
 

@@ -197,7 +197,7 @@ func TestExplicitRatesAreInTheDataUnits(t *testing.T) {
 
 func TestWhiteningIsAsDefined(t *testing.T) {
 	for name, d := range Shapes {
-		m := Must(engine.Fit(t.Context(), d, engine.Config{Model: "glvq", Epochs: engine.Zero}, Exactly))
+		m := Must(engine.Fit(t.Context(), d, engine.Config{Model: "glvq", Epochs: engine.Zero}, Whole))
 		z := MatrixOf(d)
 		rows, cols := z.Dims()
 		z.Apply(func(_, j int, v float64) float64 { return (v - m.Mean[j]) * m.Scale[j] }, z)

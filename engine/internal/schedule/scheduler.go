@@ -24,11 +24,12 @@ import (
 
 // Options is what a Scheduler needs of engine.Options, which documents the fields.
 type Options struct {
-	Precision string
-	Threads   parallel.Threads
-	Memory    int64
-	Positive  string
-	Progress  func(done, total int64)
+	Precision  string
+	Threads    parallel.Threads
+	Memory     int64
+	Positive   string
+	KeepMetric bool
+	Progress   func(done, total int64)
 	// Open chooses the device, once the size of the work is known.
 	Open func(context.Context, device.Work) (*device.Device, error)
 }

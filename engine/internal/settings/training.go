@@ -78,13 +78,17 @@ func (c Config) layOutPrototypes(counts []int) (classes, matrixOf []int) {
 }
 
 // DataSize is the size of a run's training samples.
-type DataSize struct{ Samples, Rank, Classes int }
+type DataSize struct{ Samples, Features, Rank, Classes int }
 
 // RankFor gives the rows of each of a model's matrices. By default that is the data's rank while a step
 // stays cheap, and else few enough for time and memory to be linear in samples and features.
 func (c Config) RankFor(m graph.Model, data DataSize) int {
 	if c.Rank > 0 {
 		return min(c.Rank, data.Rank)
+	}
+	if !m.SharesRemainder() && data.Samples <= data.Features {
+		// Such matrices are saved whole, and more rows would give the samples away.
+		data.Rank = min(data.Rank, max(data.Samples/3/max(m.Matrices(), 1), m.Distance.LeastRank()))
 	}
 	if matrices := m.Matrices(); matrices > 1 {
 		return min(data.Rank, max(512/matrices, 4), 32)

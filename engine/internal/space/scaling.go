@@ -85,6 +85,12 @@ func (w Whitening) Apply(threads parallel.Threads, z dense.Matrix) dense.Matrix 
 	return splitMap{whiten, w.Rest}.apply(threads, w.Basis, z)
 }
 
+// ApplyTransposed maps each row of z by the whitening's transpose.
+func (w Whitening) ApplyTransposed(threads parallel.Threads, z dense.Matrix) dense.Matrix {
+	w.Map = dense.Transpose(w.Map)
+	return w.Apply(threads, z)
+}
+
 // splitMap is a linear map that acts on the coordinates in a span, and as a factor on what lies outside.
 type splitMap struct {
 	inside  func(dense.Matrix) dense.Matrix
