@@ -8,6 +8,8 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
 	"github.com/lvqgpu/lvqgpu/engine/internal/screen"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
@@ -34,6 +36,16 @@ func NewTrainerFor(ctx context.Context, d *data.Dataset, configs []Config, o Opt
 			phrase.Count(left, "sample"), usage.Spell(o.Spell, usable.Refusals[0]))
 	}
 	return newTrainer(s, usable, o), nil
+}
+
+// noticeFilling says what becomes of missing values.
+func noticeFilling(d *data.Dataset, o Options) {
+	raw := source.Raw(d)
+	how := "filled with the training rows' means"
+	if screen.Filling(raw.Samples, source.Every(raw.Count))[0].Name == prep.Interpolate {
+		how = "interpolated along each spectrum, unless {preprocess} starts with impute"
+	}
+	o.notice("missing values are %s", how)
 }
 
 // noticeDecisiveColumns names the features that may be the label in disguise.

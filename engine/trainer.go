@@ -93,7 +93,7 @@ func (o Options) forScheduler() schedule.Options {
 
 func newTrainer(s *schedule.Scheduler, usable schedule.Usable, o Options) *Trainer {
 	if s.Missing {
-		o.notice("missing values are filled with the training rows' means")
+		noticeFilling(usable.Data, o)
 	}
 	t := &Trainer{
 		Classes: s.Classes, ClassOf: s.ClassOf, Positive: s.Positive, NoPositive: s.NoPositive,

@@ -221,6 +221,8 @@ func apply(operator string, in []tensor, attributes map[string]int) tensor {
 		return gemm(x, in[1], attributes)
 	case "Gather":
 		return gather(x, in[1], attributes["axis"])
+	case "GatherElements": // along the rows
+		return fill(in[1].shape, func(i []int) float64 { return *x.at(i[0], int(*in[1].at(i...))) })
 	case "Concat":
 		return concat(in, attributes["axis"])
 	case "ReduceSum":

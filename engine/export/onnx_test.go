@@ -167,7 +167,8 @@ func TestONNXPreprocessesAsEveryStepDoes(t *testing.T) {
 	gappy = data.FromMatrix(x, gappy.Labels)
 	var trials []trial
 	for _, steps := range []string{
-		"tic", "area", "snv", "msc", "sqrt", "log", "log:0", "asinh", "snv+asinh", "clip", "impute", "crop:110:180",
+		"tic", "area", "snv", "msc", "sqrt", "log", "log:0", "asinh", "snv+asinh", "clip", "impute",
+		"interpolate", "crop:110:180",
 		"bin:9", "bin:69", "bin:1", "savgol", "savgol:15:3:2", "savgol:69:4:1", "snip", "snip:3",
 		"crop:105+sqrt+snip+savgol+bin:30+clip+tic+zscore+whiten",
 	} {
@@ -176,6 +177,29 @@ func TestONNXPreprocessesAsEveryStepDoes(t *testing.T) {
 	}
 	for _, c := range []engine.Config{{}, {Preprocess: "area+zscore"}, {Distance: "cauchy-schwarz"}} {
 		trials = append(trials, newTrial(fit(t, gappy, c), gappy))
+	}
+	agree(t, trials)
+}
+
+func TestONNXInterpolatesAnyPatternOfGaps(t *testing.T) {
+	const samples, features = 24, 37
+	rng, d := rand.New(rand.NewPCG(1, 2)), spectra(samples, features)
+	unmeasured, gappy := enginetest.MatrixOf(d), enginetest.MatrixOf(d)
+	for i := range samples {
+		copy(unmeasured.RawRowView(i)[9:], slices.Repeat([]float64{math.NaN()}, 5))
+		for j := range features {
+			if rng.IntN(samples+2) <= i {
+				gappy.Set(i, j, math.NaN())
+			} else if i%2 == 0 {
+				gappy.Set(i, j, gappy.At(i, j)-0.1)
+			}
+		}
+	}
+	var trials []trial
+	// Without an axis no gap is refused.
+	for _, x := range []*mat.Dense{enginetest.MatrixOf(d), unmeasured} {
+		m := fit(t, data.FromMatrix(x, d.Labels), engine.Config{Model: "glvq", Preprocess: "interpolate"})
+		trials = append(trials, trial{m, gappy, samples - 4, 0})
 	}
 	agree(t, trials)
 }

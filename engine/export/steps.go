@@ -85,6 +85,8 @@ func (r *rows) step(s prep.Stage) (onnx.Value, error) {
 	switch s.Name {
 	case prep.Impute:
 		return present(x).Choose(x, x.Doubles(s.Fitted)), nil
+	case prep.Interpolate:
+		return interpolated(x, s.Fitted), nil
 	case "clip":
 		return x.Apply("Max", x.Number(0)), nil
 	case "sqrt":

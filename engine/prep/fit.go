@@ -99,10 +99,15 @@ func meanRow(t training) ([]float64, error) {
 	return means, err
 }
 
-// columnMeans leaves missing values out. A column without any value gets 0.
-func columnMeans(t training) ([]float64, error) {
-	means, lacking := make([]float64, t.columns().Count), make([]int, t.columns().Count)
-	err := t.each(func(row []float64) error {
+func fitImpute(t training) ([]float64, error) {
+	means, _, err := meansOfPresent(t)
+	return means, err
+}
+
+// meansOfPresent leaves each column's missing values out, and counts them. A column without any value gets 0.
+func meansOfPresent(t training) (means []float64, lacking []int, err error) {
+	means, lacking = make([]float64, t.columns().Count), make([]int, t.columns().Count)
+	err = t.each(func(row []float64) error {
 		if firstNotFinite(row) >= 0 {
 			for j, v := range row {
 				if math.IsNaN(v) {
@@ -120,5 +125,5 @@ func columnMeans(t training) ([]float64, error) {
 	for j := range means {
 		means[j] /= float64(max(len(t.rows)-lacking[j], 1))
 	}
-	return means, err
+	return means, lacking, err
 }

@@ -104,7 +104,7 @@ func TestStoredValues(t *testing.T) {
 
 var everyStep = []string{
 	"none", "tic", "crop:3:40", "bin:17", "sqrt", "log", "clip", "savgol:7:3:1",
-	"snip:5", "als", "snv", "msc", "area", "impute", "asinh",
+	"snip:5", "als", "snv", "msc", "area", "impute", "interpolate", "asinh",
 	"impute+crop:2+sqrt+bin:30+msc+savgol+snip+tic",
 }
 
@@ -231,6 +231,7 @@ func TestRowsThatCannotBeProcessed(t *testing.T) {
 		{"tic", []float64{1, math.NaN(), 1}, "the feature at 20 is missing"},
 		{"snip", []float64{1, math.Inf(1), 1}, "the feature at 20 is infinite"},
 		{"impute", []float64{1, math.Inf(1), 1}, "infinite"},
+		{"interpolate", []float64{math.NaN(), math.Inf(1), 1}, "the feature at 20 is infinite"},
 		{"sqrt", []float64{1, 1, -2}, "sqrt: the feature at 30 is negative (-2)"},
 		{"log", []float64{-0.5, 1, 1}, "negative"},
 		{"log:0", []float64{0, 1, 1}, "no logarithm"},

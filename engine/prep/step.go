@@ -17,6 +17,8 @@ import (
 const (
 	// Impute replaces a missing value by the training rows' mean of its column.
 	Impute = "impute"
+	// Interpolate fills a missing point of a curve in from its neighbours.
+	Interpolate = "interpolate"
 	// Crop keeps a range of the columns.
 	Crop = "crop"
 	// TIC divides a row by its sum.
@@ -42,6 +44,9 @@ func (s Step) String() string {
 	}
 	return strings.Join(parts, ":")
 }
+
+// Fills reports whether the step fills in missing values. Its Fitted are then the columns' means.
+func (s Step) Fills() bool { return s.Name == Impute || s.Name == Interpolate }
 
 // Costly reports whether the step takes far longer than reading its row.
 func (s Step) Costly() bool {
@@ -115,7 +120,8 @@ var kinds = []kind{
 	{name: "snv", build: buildSNV},
 	{name: "msc", build: buildMSC, fit: meanRow},
 	{name: "area", build: buildArea},
-	{name: Impute, build: buildImpute, fit: columnMeans, takesMissing: true, unguarded: true},
+	{name: Impute, build: buildImpute, fit: fitImpute, takesMissing: true, unguarded: true},
+	{name: Interpolate, build: buildInterpolate, fit: fitInterpolate, takesMissing: true, unguarded: true},
 }
 
 // kindNamed returns nil for an unknown name.

@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
 	"github.com/lvqgpu/lvqgpu/graph"
 )
@@ -59,7 +58,7 @@ func (v *modelView) prototypeFigures() []figure.Figure {
 func (v *modelView) units() string {
 	var steps []string
 	for _, step := range v.Steps {
-		if step.Name != prep.Impute {
+		if !step.Fills() {
 			steps = append(steps, step.String())
 		}
 	}

@@ -1,15 +1,18 @@
 package screen
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/engine/prep"
 )
 
 const (
 	fewestCurvePoints = 20
+	rowsToTellCurves  = 48
 	// probePairs is the number of places at which a row keeps the means of two neighbouring windows.
 	probePairs = 16
 )
@@ -39,17 +42,29 @@ func probe(pairs, values []float64) {
 // Curves reports whether the rows are curves, such as spectra. A typical row must be smooth, and the rows must also
 // differ from each other smoothly, which they don't in a table whose columns are merely sorted by size.
 func (s *Summary) Curves(rows []int) bool {
-	const mostRows = 48
 	if s.probes == nil {
 		return false
 	}
-	rows = source.Evenly(rows, mostRows)
+	rows = source.Evenly(rows, rowsToTellCurves)
 	if !(s.typicalSmoothness(rows) > 0.6) {
 		return false
 	}
 	// What moves a whole row, as dilution does, makes distant columns of a table correlate as much as neighbours.
 	near := s.correlation(rows, 0)
 	return near > 0.9 || near > 0.3 && near > s.correlation(rows, probePairs/4)+0.15
+}
+
+// Filling gives the step that suits the missing values of some training rows. It reads only a few of them.
+func Filling(samples source.Samples, rows []int) []prep.Step {
+	rows = source.Evenly(rows, rowsToTellCurves)
+	some := source.Samples{Count: len(rows), Features: samples.Features, Read: func(dst []float64, k int) error {
+		return samples.Read(dst, rows[k])
+	}}
+	// Whoever fits the step meets a row that can't be read too, and reports it.
+	if s, err := Summarise(context.Background(), some, 1); err == nil && s.Curves(source.Every(len(rows))) {
+		return []prep.Step{{Name: prep.Interpolate}}
+	}
+	return []prep.Step{{Name: prep.Impute}}
 }
 
 func (s *Summary) typicalSmoothness(rows []int) float64 {
