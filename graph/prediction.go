@@ -15,7 +15,23 @@ type Prediction struct {
 	ClassCount int
 	// Positive is the class that the Bias favours.
 	Positive int
+	// Calibrated adds the Offsets to the classes' distances, and gives probabilities by the Temperature and Doubt.
+	Calibrated bool
 }
+
+// Arrays lists all that the prediction reads of a trained model.
+func (p Prediction) Arrays() []Array {
+	if !p.Calibrated {
+		return p.Model.Arrays()
+	}
+	return append(p.Model.Arrays(),
+		Array{Name: Offsets, Shape: op.Shape{Rows: p.ClassCount, Cols: 1}},
+		Array{Name: Temperature, Shape: op.Scalar, Positive: true},
+		Array{Name: Doubt, Shape: op.Scalar, Positive: true})
+}
+
+// HasProbabilities reports whether there is a TableProbabilities.
+func (p Prediction) HasProbabilities() bool { return p.Calibrated || p.Cost.Mixture }
 
 // The positions of a prediction's tables.
 const (
@@ -26,7 +42,7 @@ const (
 	TableMargin
 	// TableScores is C × P: the distance of the nearest other class, less the class's own.
 	TableScores
-	// TableProbabilities is C × P. Only a Mixture has it.
+	// TableProbabilities is C × P.
 	TableProbabilities
 )
 
@@ -67,6 +83,11 @@ func (p Prediction) tables(g *op.Graph) []op.Expr {
 	at := b.inputs("")
 	d, _ := b.distances(at)
 	e := p.Cost.evidence(b, at, d)
+	if p.Calibrated {
+		e.byClass = e.byClass.Add(g.Input(Offsets, p.ClassCount, 1).TakeRows(present).Div(e.unit))
+		behind := e.byClass.Sub(e.byClass.ColumnMin()).Mul(e.unit.Div(b.scalar(Temperature)))
+		e.probabilities = probabilities(behind, b.scalar(Doubt))
+	}
 
 	isPositive := make([]int, len(present))
 	if row, ok := slices.BinarySearch(present, p.Positive); ok {
@@ -94,7 +115,7 @@ func (p Prediction) tables(g *op.Graph) []op.Expr {
 		return b.column(isPresent).Select(rows.AddRows(present, p.ClassCount), g.Number(absent))
 	}
 	tables := []op.Expr{TableClass: class, TableMargin: margin, TableScores: forAllClasses(scores, math.Inf(-1))}
-	if e.probabilities.Valid() {
+	if p.HasProbabilities() {
 		tables = append(tables, forAllClasses(e.probabilities, 0))
 	}
 	return tables

@@ -40,7 +40,7 @@ func misfit(part string) error { return fmt.Errorf("the entry for its %s does no
 
 // checkArrays compares the arrays with those that the structure declares.
 func (m *Model) checkArrays() error {
-	declared := m.Structure().Arrays()
+	declared := m.Prediction().Arrays()
 	for _, want := range declared {
 		got := m.Arrays[want.Name]
 		if got.Rows != want.Shape.Rows || got.Cols != want.Shape.Cols {

@@ -34,7 +34,7 @@ type Model struct {
 	Distance                   *graph.Distance
 	PrototypeClasses, MatrixOf []int
 
-	// Arrays holds by name what the Structure declares. A model with Ω has any whitening in that.
+	// Arrays holds by name what the Prediction declares. A model with Ω has any whitening in that.
 	Arrays  map[string]dense.Matrix
 	Scaling space.Scaling
 
@@ -63,6 +63,12 @@ func (m *Model) Structure() graph.Model {
 		s.Rank = m.Omega().Rows / s.Matrices()
 	}
 	return s
+}
+
+// Prediction gives the graph that the model predicts by.
+func (m *Model) Prediction() graph.Prediction {
+	_, calibrated := m.Arrays[graph.Temperature]
+	return graph.Prediction{Model: m.Structure(), ClassCount: len(m.Classes), Positive: m.Positive, Calibrated: calibrated}
 }
 
 // Geometry gives what the model's samples must be.

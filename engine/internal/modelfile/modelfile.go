@@ -91,6 +91,9 @@ func entries(m *model.Model) []entry {
 		declared("lambda", m, graph.Relevances, features),
 		declared("log_priors", m, graph.LogPriors, one),
 		declared("log_variances", m, graph.LogVariances, one),
+		declared("offsets", m, graph.Offsets, one),
+		declared("temperature", m, graph.Temperature, one),
+		declared("doubt", m, graph.Doubt, one),
 		vector("deviations", &m.Deviations),
 		vector("importance", &m.Importance),
 	}

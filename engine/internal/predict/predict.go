@@ -30,7 +30,7 @@ func Program(m *model.Model) (*program.Program, map[string][]float64) {
 			inputs[name] = m.Values(name)
 		}
 	}
-	return graph.Prediction{Model: m.Structure(), ClassCount: len(m.Classes), Positive: m.Positive}.Program(), inputs
+	return m.Prediction().Program(), inputs
 }
 
 // Predictor is a compiled model. It is safe for concurrent use.
@@ -56,7 +56,7 @@ func New(m *model.Model) (*Predictor, error) {
 	lowered, inputs := Program(m)
 	atATime := blockSize(m.Structure())
 	evaluator, err := cpu.NewEvaluator(lowered, inputs, atATime)
-	return &Predictor{evaluator, m.Geometry(), m.Scaling, len(m.Classes), m.Config.Cost().Mixture, atATime}, err
+	return &Predictor{evaluator, m.Geometry(), m.Scaling, len(m.Classes), m.Prediction().HasProbabilities(), atATime}, err
 }
 
 // Lazily gives a function that compiles the model when it is first called.

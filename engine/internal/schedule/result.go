@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,7 +13,6 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/explain"
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/internal/predict"
-	"github.com/lvqgpu/lvqgpu/engine/internal/screen"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
@@ -71,13 +71,24 @@ func (s *Scheduler) newResult(r *plannedRun, prototypes dense.Matrix, threads pa
 		m.Config.Beta = cmp.Or(m.Config.Beta, r.softness())
 	}
 	result.model = m
-	result.predictor = sync.OnceValues(func() (*predict.Predictor, error) {
-		if m.NeedsCut() {
-			return predict.New(m.CutDown(model.Cut{}))
-		}
-		return predict.New(m)
-	})
+	result.predictor = sync.OnceValues(result.compile)
 	return result
+}
+
+func (r *Result) compile() (*predict.Predictor, error) {
+	if r.model.NeedsCut() {
+		return predict.New(r.model.CutDown(model.Cut{}))
+	}
+	return predict.New(r.model)
+}
+
+// Calibrate adds the arrays of a calibrated graph.Prediction to the model, for distances in the unit that Predict
+// has given scores in. It must come before Model.
+func (r *Result) Calibrate(arrays map[string]dense.Matrix) {
+	r.release()
+	r.used.Store(nil)
+	maps.Copy(r.model.Arrays, arrays)
+	r.predictor = sync.OnceValues(r.compile)
 }
 
 // softness is the value that training gave the cost's Softness.
@@ -160,15 +171,14 @@ func (r *Result) Model() (*model.Model, error) {
 		return nil, err
 	}
 	m.Order = dataset.AxisOrder(r.data)
-	if fills(m.Steps) {
+	if imputes(m.Steps) {
 		m.NoteGaps(r.data.X, r.training.Rows)
 	} else {
-		steps := screen.Filling(source.Raw(r.data).Samples, r.training.Rows)
-		filling, err := prep.Fit(steps, m.Input, r.data.X, r.training.Rows)
+		imputing, err := prep.Fit([]prep.Step{{Name: prep.Impute}}, m.Input, r.data.X, r.training.Rows)
 		if err != nil {
 			return nil, err
 		}
-		m.Steps = slices.Concat(filling.Steps(), m.Steps)
+		m.Steps = slices.Concat(imputing.Steps(), m.Steps)
 	}
 	for name, array := range m.Arrays {
 		m.Arrays[name] = closeGaps(array)

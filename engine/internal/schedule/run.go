@@ -79,13 +79,18 @@ func (s *Scheduler) plan(runs []Run) ([]*plannedRun, error) {
 		planned[i] = &plannedRun{
 			Run: r, number: i, counts: counts, weights: weights, features: p.samples.Features, training: training,
 		}
-		planned[i].curves = p.plan.Blind || p.plan.ZScore && s.Summary.Curves(r.Train)
+		planned[i].curves = s.curves(p, r)
 		workspaces.add(planned[i], planned[i].newWorkspace(p, all, s.options.Precision))
 		if err := s.admit(planned[i]); err != nil {
 			return nil, err
 		}
 	}
 	return planned, nil
+}
+
+// curves reports whether a run takes z-scores of curves.
+func (s *Scheduler) curves(p *preparation, r Run) bool {
+	return p.plan.Blind || p.plan.ZScore && s.Summary.Curves(r.Train)
 }
 
 // layouts holds the last training of each Config.

@@ -78,6 +78,8 @@ type Space struct {
 	Rank int
 	// Drifts counts the dimensions, at most, that drifts add to those of the fitted rows.
 	Drifts int
+	// DriftRows has those drifts in the table's coordinates, if the space is not whitened.
+	DriftRows dense.Matrix
 	// Mean, Scale and Limit standardise the features, as in a Scaling. Deviations are theirs over the fitted rows.
 	Mean, Scale, Limit, Deviations []float64
 	// Gain is the factor from the units that a user would expect to those of the table.
@@ -116,6 +118,13 @@ func New(ctx context.Context, threads parallel.Threads, rows Rows, recipe Recipe
 	}
 	if err := s.fill(ctx, rows.List); err != nil {
 		return nil, err
+	}
+	if s.Drifts > 0 && !s.Whiten {
+		if !s.Reduced() {
+			s.DriftRows = s.drifts
+		}
+		s.DriftRows = dense.Clone(s.DriftRows)
+		floats.Scale(s.Gain, s.DriftRows.Data)
 	}
 	s.tameOtherRows()
 	return s, nil

@@ -104,7 +104,9 @@ func (s *Space) fillFromSpan(ctx context.Context, rows []int) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if s.Whiten {
+	if !s.Whiten {
+		s.DriftRows = all.Block(0, 0, s.Drifts, s.Rank)
+	} else {
 		fitted := dense.Transpose(coordinates.Block(0, 0, s.Fitted, s.Rank))
 		if !s.Centred {
 			c.centre = centreColumns(fitted)

@@ -1,0 +1,43 @@
+package schedule
+
+import (
+	"context"
+
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/engine/internal/space"
+	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
+)
+
+// Coordinates makes the space of each run's training rows up to, but without, its whitening: in float64, and in
+// no more coordinates than the rows and their drifts span. It calls each from several goroutines.
+func (s *Scheduler) Coordinates(
+	ctx context.Context, runs []Run, each func(run int, in *space.Space, threads parallel.Threads) error,
+) error {
+	workspaces := make([]*workspace, len(runs))
+	for i, r := range runs {
+		p, err := s.preparation(r.Config.Preprocess)
+		if err != nil {
+			return source.Located(s.data, err)
+		}
+		workspaces[i] = &workspace{preparation: p, rows: r.Train, fitted: len(r.Train), recipe: space.Recipe{
+			Geometry: space.GeometryOf(graph.Model{Distance: graph.Euclidean}, p.plan.ZScore),
+			ZScore:   p.plan.ZScore, Curves: s.curves(p, r), Reduce: true, FindSpan: true, Float64: true,
+		}}
+	}
+	threads := s.options.Threads.Among(len(runs))
+	return source.Located(s.data, s.options.Threads.Try(len(runs), func(_, i int) error {
+		w := workspaces[i]
+		workspaces[i] = nil
+		if err := w.build(ctx, threads); err != nil {
+			return err
+		}
+		return each(i, w.space, threads)
+	}))
+}
+
+// Run runs other programs than trainings on the device, which an earlier call must have chosen.
+func (s *Scheduler) Run(ctx context.Context, jobs ...*program.Job) error {
+	return s.device.Run(ctx, jobs...)
+}
