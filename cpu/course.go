@@ -104,7 +104,7 @@ func (c *course[T]) finish(slot int) error {
 	for len(c.traces[slot]) < len(j.Checkpoints) {
 		c.record(slot)
 	}
-	j.progress(j.Epochs - c.epochs)
+	defer j.progress(j.Epochs - c.epochs) // after Finish, so that skipped epochs are not taken for those of other runs
 	s := j.sets[j.Runs[run].Set]
 	if left := s.users.Add(-1); left == 0 {
 		s.views = nil

@@ -41,7 +41,8 @@ type Config struct {
 	Optimizer string `json:"optimizer,omitempty"`
 	// LR is the learning rate. No optimiser needs one.
 	LR float64 `json:"lr,omitempty"`
-	// Epochs is the most passes over the data. Zero gives the start.
+	// Epochs is the most passes over the data. Zero gives the start. By default a run takes more while its cost
+	// falls fast, and its Model's Config says how many it had.
 	Epochs int `json:"epochs,omitempty"`
 	// BatchSize is the number of samples in a step, if that is not all.
 	BatchSize int `json:"batch-size,omitempty"`

@@ -20,6 +20,9 @@ type Model struct {
 	Config Config
 	Seed   uint64
 	Cost   float64
+	// History and Stopped are its run's Curve and Stopped. They are not saved.
+	History []CurvePoint
+	Stopped string
 	// Classes are the class names, Counts their training samples, and Positive the positive one.
 	Classes  []string
 	Counts   []int

@@ -45,6 +45,7 @@ type Trainer struct {
 
 	scheduler *schedule.Scheduler
 	options   Options
+	endings   endings
 }
 
 // Run is one model to train.
@@ -103,8 +104,10 @@ func newTrainer(s *schedule.Scheduler, usable schedule.Usable, o Options) *Train
 	return t
 }
 
-// Close lets go of what the Trainer has cached. A GPU stays open for the next one, until the process ends.
+// Close gives a notice if any runs were Unfinished, and lets go of what the Trainer has cached. A GPU stays open
+// for the next one, until the process ends.
 func (t *Trainer) Close() error {
+	t.endings.tell(t.options)
 	t.scheduler.Close()
 	return nil
 }
@@ -131,7 +134,8 @@ func (t *Trainer) Fit(ctx context.Context, runs []Run, each func(run int, f *Fit
 		for i, point := range r.Curve {
 			curve[i] = CurvePoint(point)
 		}
-		return each(run, &Fitted{r.Failure, curve, r.Rank, r})
+		t.endings.add(r.Stopped)
+		return each(run, &Fitted{Failure: r.Failure, Curve: curve, Stopped: r.Stopped, Rank: r.Rank, result: r})
 	})
 	t.Seconds = t.scheduler.Elapsed.Seconds()
 	return err
@@ -140,7 +144,7 @@ func (t *Trainer) Fit(ctx context.Context, runs []Run, each func(run int, f *Fit
 // FitAll trains one model on all samples, ready to be saved. A failed run is an error. There is a
 // notice if the model gives training rows away.
 func (t *Trainer) FitAll(ctx context.Context, c Config) (model *Model, err error) {
-	err = t.Fit(ctx, []Run{{Config: c, Seed: t.options.Seed}}, func(_ int, f *Fitted) (err error) {
+	err = t.Fit(ctx, []Run{{Config: c, Curve: true, Seed: t.options.Seed}}, func(_ int, f *Fitted) (err error) {
 		if model, err = f.Model(); err != nil {
 			return err
 		}
@@ -166,17 +170,12 @@ type Fitted struct {
 	Failure error
 	// Curve starts at epoch 0, and ends at the last.
 	Curve []CurvePoint
+	// Stopped is Converged, AtLimit or Unfinished.
+	Stopped string
 	// Rank is the rows of each of the model's matrices.
 	Rank int
 
 	result *schedule.Result
-}
-
-// CurvePoint is how a run stood after some epochs. Errors are shares of the samples, and the training
-// error is weighted as the classes are. Cost is NaN for LVQ1, and TestError without Run.Curve.
-type CurvePoint struct {
-	Epoch                       int
-	Cost, TrainError, TestError float64
 }
 
 // Predict applies the model to some rows of the training dataset, as Model.Predict would.
@@ -197,5 +196,7 @@ func (f *Fitted) Model() (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newModel(m), nil
+	model := newModel(m)
+	model.History, model.Stopped = f.Curve, f.Stopped
+	return model, nil
 }

@@ -1,8 +1,6 @@
 package graph
 
 import (
-	"math"
-
 	"github.com/lvqgpu/lvqgpu/graph/op"
 	"github.com/lvqgpu/lvqgpu/graph/program"
 )
@@ -43,6 +41,8 @@ const (
 	TraceCost = iota
 	TraceTrainError
 	TraceTestError
+	// TraceDone is 1 once the run has ended by itself.
+	TraceDone
 )
 
 // LooksAhead reports whether a step tries the position that the step before proposed, so that
@@ -58,7 +58,7 @@ func (t Training) Program() *program.Program {
 		tr.adaptToData()
 		result := optimizers[t.Optimizer](tr)
 		mistakes := tr.mistakes(result)
-		tr.spec.Traces = []op.Expr{tr.cost(result), tr.mean(mistakes, Weights), tr.mean(mistakes, HeldOut)}
+		tr.spec.Traces = []op.Expr{tr.cost(result), tr.mean(mistakes, Weights), tr.mean(mistakes, HeldOut), tr.done()}
 		tr.spec.Outputs = append(result, tr.scalar(t.Cost.Softness))
 		return tr.spec
 	})
@@ -133,20 +133,4 @@ func (t *trainer) freeStart() (start point, constrained func(point) point) {
 	return start, func(free point) point {
 		return t.each(func(i int, p Parameter) op.Expr { return p.fromFree(free[i].Mul(sizes[i])) })
 	}
-}
-
-// keepBest remembers the position with the least cost so far, and ends the run once patience steps
-// in a row have gained nothing to speak of. It gives the states, and whether this step is the best.
-func (t *trainer) keepBest(start, at point, cost op.Expr, patience float64) (best point, improves op.Expr) {
-	const negligible = 1e-5
-	best = t.startAt(":best", start)
-	least := t.start(t.scalar("least"), t.g.Number(math.Inf(1)))
-	idle, done := t.scalar("idle"), t.scalar("done")
-	improves = cost.Less(least).Mul(done.Not())
-	t.moveTo(best, choose(improves, at, best))
-	t.next(least, improves.Select(cost, least))
-	idle = t.next(idle, cost.Shift(negligible).Less(least).Select(t.g.Number(0), idle.Shift(1)))
-	t.next(done, done.Max(t.g.Number(patience).AtMost(idle)))
-	t.spec.Done = done
-	return best, improves
 }

@@ -108,6 +108,12 @@ func (t *trainer) allEpochs() error {
 		if err := t.checkpoint(); err != nil {
 			return err
 		}
+		// Most runs end at a checkpoint, long before the limit, and a window could last far beyond it.
+		if t.Program.Done != nil && !t.allDone && epochs > 0 && epochs < t.Epochs {
+			if err := cmp.Or(t.catchUp(), t.pollDone()); err != nil {
+				return err
+			}
+		}
 	}
 	t.taken = t.Epochs * t.perEpoch
 	return t.catchUp()

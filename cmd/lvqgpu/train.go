@@ -61,6 +61,7 @@ func trainCommand() *cobra.Command {
 			return printJSON(c, map[string]any{
 				"device": trainer.Device(), "train_seconds": trainer.Seconds,
 				"cost": metrics.Float(model.Cost), "params": model.Config.Params(),
+				"history": history(model), "stopped": model.Stopped,
 			})
 		}
 		say(c, "%s", model.Describe())
@@ -68,6 +69,13 @@ func trainCommand() *cobra.Command {
 		return nil
 	}
 	return c
+}
+
+func history(m *engine.Model) (points []map[string]any) {
+	for _, p := range m.History {
+		points = append(points, map[string]any{"epoch": p.Epoch, "cost": metrics.Float(p.Cost)})
+	}
+	return points
 }
 
 // oneConfig refuses a grid of several cells.

@@ -1,6 +1,8 @@
 package study
 
 import (
+	"slices"
+
 	"math"
 
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
@@ -69,22 +71,23 @@ func (t *tally) roc(cell int) (averages []ClassROC) {
 	return averages
 }
 
+// learningCurve lasts as long as the longest run. A shorter one stays as it ended.
 func (t *tally) learningCurve(cell int) (curve []CurvePoint) {
-	var points [][journal.CurveWidth][]float64 // by point, figure and run
-	for _, r := range t.trained(cell) {
-		for i, v := range r.Curve {
-			point, figure := i/journal.CurveWidth, i%journal.CurveWidth
-			if point == len(points) {
-				points = append(points, [journal.CurveWidth][]float64{})
+	for at := 0; ; at += journal.CurveWidth {
+		var figures [journal.CurveWidth][]float64 // by figure and run
+		ended := true
+		for _, r := range t.trained(cell) {
+			ended = ended && at >= len(r.Curve)
+			for i := range min(journal.CurveWidth, len(r.Curve)) {
+				figures[i] = append(figures[i], r.Curve[min(at, len(r.Curve)-journal.CurveWidth)+i])
 			}
-			points[point][figure] = append(points[point][figure], v)
 		}
-	}
-	for _, p := range points {
+		if ended {
+			return curve
+		}
 		curve = append(curve, CurvePoint{
-			Epoch: int(p[0][0]), Cost: metrics.SpreadOf(p[1]),
-			TrainError: metrics.SpreadOf(p[2]), TestError: metrics.SpreadOf(p[3]),
+			Epoch: int(slices.Max(figures[0])), Cost: metrics.SpreadOf(figures[1]),
+			TrainError: metrics.SpreadOf(figures[2]), TestError: metrics.SpreadOf(figures[3]),
 		})
 	}
-	return curve
 }

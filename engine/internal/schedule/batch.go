@@ -35,7 +35,7 @@ func (b batch) train(ctx context.Context) error {
 		return err
 	}
 	if b.onCPU() {
-		return b.device.Run(ctx, b.jobs()...)
+		return b.device.Run(ctx, b.jobs(b.progress)...)
 	}
 	return b.trainWithoutTestRows(ctx)
 }
@@ -51,11 +51,8 @@ func (b batch) trainWithoutTestRows(ctx context.Context) error {
 			r.withoutTestRows = true
 		}
 	}
-	forCurves := twins.jobs()
-	for _, job := range forCurves {
-		job.Progress = nil
-	}
-	if err := b.device.Run(ctx, slices.Concat(b.jobs(), forCurves)...); err != nil {
+	forCurves := twins.jobs(func(int) {})
+	if err := b.device.Run(ctx, slices.Concat(b.jobs(b.progress), forCurves)...); err != nil {
 		return err
 	}
 	for r, twin := range twinOf {
@@ -69,21 +66,22 @@ func (b batch) trainWithoutTestRows(ctx context.Context) error {
 // jobKey is what the runs of one job have in common.
 type jobKey struct {
 	program *program.Program
-	steps   int
-	curve   bool
+	// epochs is as in a Config. The optimiser, and so the meaning of 0, comes with the program.
+	epochs int
+	curve  bool
 	// reference is set where the program reads the workspace's Reference, of which a job has one.
 	reference *workspace
 }
 
 // jobs puts the runs that have one program and one schedule into one job.
-func (b batch) jobs() []*program.Job {
+func (b batch) jobs(progress func(epochs int)) []*program.Job {
 	const large = 32 << 20 // values
 	var keys []jobKey
 	runsOf := map[jobKey][]*plannedRun{}
 	for _, r := range b.runs {
 		r.fitToSpace()
 		r.training.Recompute = b.onCPU() && len(r.Train)*r.training.Features > large
-		key := jobKey{program: r.training.Program(), steps: r.steps(), curve: r.Curve}
+		key := jobKey{program: r.training.Program(), epochs: r.Config.Epochs, curve: r.Curve}
 		if r.training.NearReference {
 			key.reference = r.workspace
 		}
@@ -95,15 +93,15 @@ func (b batch) jobs() []*program.Job {
 	jobs, sets := make([]*program.Job, len(keys)), sets{}
 	for i, key := range keys {
 		jobs[i] = newJob(key.program, runsOf[key], sets, b.options.Threads.Among(len(b.runs)))
-		jobs[i].Progress = b.progress
+		reportProgress(jobs[i], runsOf[key][0].steps(), progress)
 	}
 	return jobs
 }
 
 func newJob(p *program.Program, runs []*plannedRun, sets sets, threads parallel.Threads) *program.Job {
-	first := runs[0]
+	first, checkpoints := runs[0], runs[0].checkpoints()
 	job := &program.Job{
-		Program: p, Float64: first.training.Float64, Epochs: first.steps(), Checkpoints: first.checkpoints(),
+		Program: p, Float64: first.training.Float64, Epochs: slices.Max(checkpoints), Checkpoints: checkpoints,
 		Shared: map[string][]float64{graph.Reference: first.workspace.space.Reference},
 		Load:   func(run int) (map[string][]float64, error) { return runs[run].inputs(threads), nil },
 		Finish: func(run int, result program.Result) error {

@@ -19,12 +19,24 @@ type CurvePoint struct {
 	Cost, TrainError, TestError float64
 }
 
-func (r *plannedRun) curve() (curve []CurvePoint) {
-	lookAhead := r.steps() - r.epochs()
-	for i, step := range r.checkpoints() {
+// Why a run stopped. Package engine documents them.
+const (
+	Converged  = "converged"
+	AtLimit    = "limit"
+	Unfinished = "unfinished"
+)
+
+// curve ends at the run's last epoch, or at the first review that finds it done. It also says why the run stopped.
+func (r *plannedRun) curve() (curve []CurvePoint, stopped string) {
+	done := false
+	for i, epoch := range r.measuredEpochs() {
+		if done && epoch > r.usualEpochs() {
+			break
+		}
 		trace := r.trained.Traces[i]
+		done = trace[graph.TraceDone] != 0
 		p := CurvePoint{
-			Epoch:      max(step-lookAhead, 0),
+			Epoch:      epoch,
 			Cost:       trace[graph.TraceCost],
 			TrainError: trace[graph.TraceTrainError],
 			TestError:  trace[graph.TraceTestError],
@@ -37,7 +49,28 @@ func (r *plannedRun) curve() (curve []CurvePoint) {
 		}
 		curve = append(curve, p)
 	}
-	return curve
+	switch {
+	case done:
+		stopped = Converged
+	case r.fallingFast(curve):
+		stopped = Unfinished
+	default:
+		stopped = AtLimit
+	}
+	if !r.Curve && len(curve) > 2 {
+		curve = slices.Delete(curve, 1, len(curve)-1)
+	}
+	return curve, stopped
+}
+
+func (r *plannedRun) fallingFast(curve []CurvePoint) bool {
+	last := curve[len(curve)-1]
+	for _, p := range slices.Backward(curve[:len(curve)-1]) {
+		if p.Epoch <= (last.Epoch+1)/2 {
+			return r.training.FallingFast(p.Cost, last.Cost)
+		}
+	}
+	return false
 }
 
 // failure says why a run has failed, or gives nil.

@@ -54,6 +54,7 @@ func (r *plannedRun) inputs(threads parallel.Threads) map[string][]float64 {
 	}.Parameters()
 	in[graph.Weights] = weights
 	in[graph.HeldOut] = r.heldOut()
+	in[graph.FirstReview] = []float64{float64(r.firstReview())}
 	in[graph.Beta] = []float64{c.Beta}
 	in[graph.Eta] = []float64{c.LogDet}
 	in[graph.Rho] = []float64{c.Anchor}

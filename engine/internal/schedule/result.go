@@ -27,6 +27,7 @@ import (
 type Result struct {
 	Failure error
 	Curve   []CurvePoint
+	Stopped string
 	Rank    int
 
 	// model is nil after a Failure. It has its whole metric, and lacks what only users and new samples need.
@@ -42,10 +43,11 @@ type Result struct {
 
 // newResult takes the run's prototypes, which are mapped back already.
 func (s *Scheduler) newResult(r *plannedRun, prototypes dense.Matrix, threads parallel.Threads) *Result {
-	w, curve := r.workspace, r.curve()
+	w := r.workspace
+	curve, stopped := r.curve()
 	last := curve[len(curve)-1]
 	result := &Result{
-		Failure: r.failure(curve[0], last), Curve: curve, Rank: r.rank,
+		Failure: r.failure(curve[0], last), Curve: curve, Stopped: stopped, Rank: r.rank,
 		data: s.data, training: explain.TrainingRows{Samples: w.samples.Samples, Rows: r.Train, Threads: threads},
 	}
 	if result.Failure != nil {
@@ -70,6 +72,7 @@ func (s *Scheduler) newResult(r *plannedRun, prototypes dense.Matrix, threads pa
 	if t.Cost.Activated && t.Activation != graph.Identity {
 		m.Config.Beta = cmp.Or(m.Config.Beta, r.softness())
 	}
+	m.Config.Epochs = cmp.Or(m.Config.Epochs, last.Epoch)
 	result.model = m
 	result.predictor = sync.OnceValues(result.compile)
 	return result

@@ -145,27 +145,3 @@ func (r *plannedRun) fitToSpace() {
 		m.Rank = m.Features
 	}
 }
-
-// epochs gives the moves that were asked for.
-func (r *plannedRun) epochs() int { return max(r.Config.Epochs, 0) }
-
-// steps gives the epochs that the program must take for those moves.
-func (r *plannedRun) steps() int {
-	if r.epochs() > 0 && r.training.LooksAhead() {
-		return r.epochs() + 1
-	}
-	return r.epochs()
-}
-
-// checkpoints lie closer early on, where curves are steep.
-func (r *plannedRun) checkpoints() []int {
-	epochs, points := r.epochs(), 1
-	if r.Curve {
-		points = 10
-	}
-	list, lookAhead := []int{0}, r.steps()-epochs
-	for i := 1; i <= points; i++ {
-		list = append(list, (epochs*i*i+points*points-1)/(points*points)+lookAhead)
-	}
-	return slices.Compact(list)
-}

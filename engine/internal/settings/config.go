@@ -54,7 +54,15 @@ const (
 	defaultAnchor     = 0.1
 )
 
-var defaultEpochs = map[graph.Optimizer]int{graph.LBFGS: 50, graph.Waypoint: 100, graph.Adam: 200, graph.SGD: 100}
+var usualEpochs = map[graph.Optimizer]int{graph.LBFGS: 50, graph.Waypoint: 100, graph.Adam: 200, graph.SGD: 100}
+
+// FirstReview gives the value of graph.FirstReview for a resolved Config: 0, unless it leaves the epochs to the run.
+func (c Config) FirstReview() int {
+	if c.Epochs != 0 {
+		return 0
+	}
+	return usualEpochs[c.optimizer()]
+}
 
 // Resolve checks the settings and fills in their defaults. It refuses one that would have no effect.
 func (c Config) Resolve() (Config, error) {
@@ -98,7 +106,9 @@ func (c Config) withDefaults() Config {
 	for _, s := range table {
 		s.fill(&c)
 	}
-	c.Epochs = cmp.Or(c.Epochs, defaultEpochs[c.optimizer()])
+	if c.optimizer() == graph.SGD || c.BatchSize != 0 { // these don't watch their cost, and so can't review it
+		c.Epochs = cmp.Or(c.Epochs, usualEpochs[c.optimizer()])
+	}
 	if c.Preprocess == Auto {
 		c.Preprocess = defaultPreprocess(c.NamedDistance(), c.Metric())
 	}

@@ -24,7 +24,9 @@ type Setting struct {
 	most float64
 	// takesZero says that 0 is a value. If it is not also the default, storesZero is set: it is stored as Zero.
 	takesZero, storesZero bool
-	scope                 scope
+	// takesAuto says that a number which is not set goes by the name of Auto.
+	takesAuto bool
+	scope     scope
 }
 
 func (s Setting) value(c *Config) reflect.Value { return reflect.ValueOf(s.field(c)).Elem() }
@@ -59,6 +61,8 @@ func (s Setting) Get(c Config) any {
 	switch {
 	case !s.appliesTo(c) || !s.isSet(c) && !s.takesZero:
 		return nil
+	case s.takesAuto && !s.isSet(c):
+		return Auto
 	case s.holdsZero(c):
 		s.clear(&c)
 	}
@@ -68,6 +72,10 @@ func (s Setting) Get(c Config) any {
 // Set reads the setting from text.
 func (s Setting) Set(c *Config, text string) (err error) {
 	text = strings.TrimSpace(text)
+	if s.takesAuto && text == Auto {
+		s.clear(c)
+		return nil
+	}
 	kind := "a value"
 	switch field := s.field(c).(type) {
 	case *string:

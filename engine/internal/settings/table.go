@@ -133,8 +133,8 @@ var table = []Setting{
 	},
 	{
 		Name: "epochs", field: func(c *Config) any { return &c.Epochs },
-		Help: "most passes over the data; 0 gives the start (default: by optimizer)",
-		most: 1e9, takesZero: true, storesZero: true,
+		Help: "most passes over the data; 0 gives the start (default auto: more while the cost falls fast)",
+		most: 1e9, takesZero: true, storesZero: true, takesAuto: true,
 	},
 	{
 		Name: "batch-size", field: func(c *Config) any { return &c.BatchSize },
