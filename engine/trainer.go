@@ -115,6 +115,9 @@ func (t *Trainer) Close() error {
 // Device names the back end that the first call chose: cpu or cuda. It is empty before that.
 func (t *Trainer) Device() string { return t.scheduler.Device() }
 
+// ProgramSeconds adds up the wall time in which programs ran on that device, over all calls.
+func (t *Trainer) ProgramSeconds() float64 { return t.scheduler.InPrograms().Seconds() }
+
 // Expect announces runs that several calls of Fit will share, so that the device is chosen, and the
 // progress told, for all of them. It must come before those calls.
 func (t *Trainer) Expect(ctx context.Context, runs []Run) error {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/lvqgpu/lvqgpu/graph/program"
 )
@@ -16,6 +17,8 @@ type Backend struct {
 	gpus []*gpu
 	// failed is set once a call of the driver has.
 	failed atomic.Bool
+	// compiling is in nanoseconds.
+	compiling atomic.Int64
 
 	mutex  sync.Mutex
 	builds map[buildKey]*build
@@ -87,6 +90,9 @@ func Open(ordinals []int) (*Backend, error) {
 
 // Name implements program.Backend.
 func (*Backend) Name() string { return "cuda" }
+
+// Compiling adds up the time that calls of Run have waited for the compiler.
+func (b *Backend) Compiling() time.Duration { return time.Duration(b.compiling.Load()) }
 
 // Devices lists the GPUs in use.
 func (b *Backend) Devices() []Device {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"time"
 
 	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
@@ -67,6 +68,7 @@ func (b *build) compile(key buildKey, g *gpu, cores int, cold bool) {
 
 // buildAll compiles the tasks for every GPU, on all cores.
 func (b *Backend) buildAll(ctx context.Context, tasks []task) error {
+	defer func(began time.Time) { b.compiling.Add(int64(time.Since(began))) }(time.Now())
 	cores := max(runtime.GOMAXPROCS(0)*len(b.gpus)/max(len(tasks), 1), 1)
 	return inParallel(ctx, len(tasks)*len(b.gpus), func(i int) error {
 		_, err := b.build(ctx, tasks[i/len(b.gpus)], b.gpus[i%len(b.gpus)], cores)

@@ -33,6 +33,9 @@ func TestTheJSONThatScriptsRelyOn(t *testing.T) {
 		t.Error(got)
 	}
 	got = jsonOf(t, "train example:wbc -o m.lvq")
+	if busy := got["program_seconds"].(float64); busy <= 0 || busy > got["train_seconds"].(float64) {
+		t.Errorf("the time in programs is no part of the training's: %v", got)
+	}
 	if got["device"] != "cpu" || got["train_seconds"].(float64) <= 0 || got["cost"].(float64) > 0.1 {
 		t.Error(got)
 	}

@@ -59,7 +59,7 @@ func trainCommand() *cobra.Command {
 		}
 		if *asJSON {
 			return printJSON(c, map[string]any{
-				"device": trainer.Device(), "train_seconds": trainer.Seconds,
+				"device": trainer.Device(), "train_seconds": trainer.Seconds, "program_seconds": trainer.ProgramSeconds(),
 				"cost": metrics.Float(model.Cost), "params": model.Config.Params(),
 				"history": history(model), "stopped": model.Stopped,
 			})

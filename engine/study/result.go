@@ -44,6 +44,8 @@ type Invocation struct {
 	Device string `json:"device"`
 	// TrainSeconds is that of this process; after a merge, that of all shards together.
 	TrainSeconds float64 `json:"train_seconds"`
+	// ProgramSeconds is the wall time of this process in which programs ran on the device.
+	ProgramSeconds float64 `json:"program_seconds"`
 	// TrainedRuns counts the models trained now, and ResumedRuns those found in the folder. Both
 	// include inner folds, permutations and the refit.
 	TrainedRuns int `json:"trained_runs"`

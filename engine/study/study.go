@@ -42,6 +42,7 @@ func Run(ctx context.Context, d *data.Dataset, spec Spec, o engine.Options) (r *
 	}
 	r = t.result(w.details)
 	r.Invocation = Invocation{Command: r.Command, Device: r.Device, TrainSeconds: w.seconds(), TrainedRuns: w.trained}
+	r.ProgramSeconds = w.trainer.ProgramSeconds()
 	return r, nil
 }
 
@@ -61,7 +62,7 @@ func (w *worker) workInFolder(ctx context.Context, spec Spec, inputs []string) (
 		return nil, err
 	}
 	invocation := Invocation{
-		Command: f.Command, Device: cmp.Or(w.trainer.Device(), found.device()),
+		Command: f.Command, Device: cmp.Or(w.trainer.Device(), found.device()), ProgramSeconds: w.trainer.ProgramSeconds(),
 		TrainSeconds: w.seconds(), TrainedRuns: w.trained, ResumedRuns: found.runs,
 	}
 	if spec.Shard.isSet() {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/lvqgpu/lvqgpu/cpu"
 	"github.com/lvqgpu/lvqgpu/graph/program"
@@ -57,6 +58,8 @@ func (r Request) automatic() bool { return r.Name == "" || r.Name == "auto" }
 type Device struct {
 	request Request
 	backend program.Backend
+	// Busy adds up the wall time in which programs ran. It leaves out compiling, and the jobs' callbacks.
+	Busy time.Duration
 }
 
 // Open chooses the device for some work.
@@ -71,7 +74,7 @@ func Open(ctx context.Context, r Request, w Work) (*Device, error) {
 		switch {
 		case err == nil:
 			r.Notice("device: cuda (%s)%s", names(gpus.Devices()), why)
-			return &Device{r, gpus}, nil
+			return &Device{request: r, backend: gpus}, nil
 		case !r.automatic():
 			return nil, usage.Errorf("{device} %s: %w", r.Name, err)
 		}
@@ -81,7 +84,7 @@ func Open(ctx context.Context, r Request, w Work) (*Device, error) {
 		return nil, err
 	}
 	r.Notice("device: cpu (%s, %d threads)%s", simd.Level(), r.Threads.Count(), why)
-	return &Device{r, cpu.Backend{Threads: r.Threads}}, nil
+	return &Device{request: r, backend: cpu.Backend{Threads: r.Threads}}, nil
 }
 
 func names(gpus []kernels.Device) string {
@@ -121,11 +124,11 @@ func (d *Device) Name() string { return d.backend.Name() }
 // Run implements program.Backend. A device that was chosen automatically turns to the CPU when a run
 // does not fit the GPU. It then runs all the jobs again, so a run may be finished twice.
 func (d *Device) Run(ctx context.Context, jobs ...*program.Job) error {
-	err := d.backend.Run(ctx, jobs...)
+	err := d.timed(ctx, jobs)
 	if _, tooLarge := errors.AsType[*kernels.MemoryError](err); tooLarge && d.request.automatic() {
 		d.request.Notice("device: cpu from here on: %v", err)
 		d.backend = cpu.Backend{Threads: d.request.Threads}
-		return d.backend.Run(ctx, jobs...)
+		return d.timed(ctx, jobs)
 	}
 	return err
 }

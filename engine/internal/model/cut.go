@@ -46,10 +46,13 @@ func (m *Model) metricRows() int { return m.Omega().Rows + m.Scaling.Whitening.M
 
 // NeedsCut reports whether the model has a metric that must, and can, give way to its Subspace. An Ω of very
 // few rows is as harmless as that, and stays.
-func (m *Model) NeedsCut() bool {
+func (m *Model) NeedsCut() bool { return m.WouldNeedCut(m.Scaling.Whitens()) }
+
+// WouldNeedCut is NeedsCut for a model that has yet to be given its Scaling.
+func (m *Model) WouldNeedCut(whitens bool) bool {
 	harmless := m.TrainingRows() / 10
 	return m.Guarded() && m.Cut == nil && m.Structure().SharesRemainder() &&
-		(m.Scaling.Whitens() || m.Omega().Rows > harmless)
+		(whitens || m.Omega().Rows > harmless)
 }
 
 // CutDown gives a copy that has the Subspace as its Ω, and no whitening. It shares all else with m.

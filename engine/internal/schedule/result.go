@@ -1,14 +1,13 @@
 package schedule
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
+	"time"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/explain"
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
@@ -16,7 +15,6 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
-	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
@@ -30,19 +28,25 @@ type Result struct {
 	Stopped string
 	Rank    int
 
-	// model is nil after a Failure. It has its whole metric, and lacks what only users and new samples need.
-	model *model.Model
-	// complete is what Model gives, once it has been called.
-	complete  *model.Model
-	predictor func() (*predict.Predictor, error)
-	// used is the predictor, once it has been.
-	used     atomic.Pointer[predict.Predictor]
+	// trained is in the coordinates of the space. Neither is set after a Failure.
+	trained  model.Model
+	space    *space.Space
 	data     *dataset.Dataset
 	training explain.TrainingRows
+	// onFeatures maps the model back when it is first called, which takes the time mapping.
+	onFeatures func() *model.Model
+	mapping    time.Duration
+	// complete is what Model gives, once it has been called.
+	complete *model.Model
+
+	// mu guards the predictors, which are made at their first use.
+	mu                    sync.Mutex
+	calibration           map[string]dense.Matrix
+	ofLocated, ofFeatures *predict.Predictor
+	released              bool
 }
 
-// newResult takes the run's prototypes, which are mapped back already.
-func (s *Scheduler) newResult(r *plannedRun, prototypes dense.Matrix, threads parallel.Threads) *Result {
+func (s *Scheduler) newResult(r *plannedRun, threads parallel.Threads) *Result {
 	w := r.workspace
 	curve, stopped := r.curve()
 	last := curve[len(curve)-1]
@@ -50,88 +54,34 @@ func (s *Scheduler) newResult(r *plannedRun, prototypes dense.Matrix, threads pa
 		Failure: r.failure(curve[0], last), Curve: curve, Stopped: stopped, Rank: r.rank,
 		data: s.data, training: explain.TrainingRows{Samples: w.samples.Samples, Rows: r.Train, Threads: threads},
 	}
-	if result.Failure != nil {
-		return result
+	if result.Failure == nil {
+		result.trained, result.space = s.trainedModel(r, last), w.space
+		result.onFeatures = sync.OnceValue(result.mapBack)
 	}
-	t := r.training
-	m := &model.Model{
-		Config: r.Config, Seed: r.Seed, Cost: last.Cost,
-		Classes: s.Classes, Counts: r.counts, Positive: s.Positive, NoPositive: s.NoPositive,
-		LabelName: s.data.LabelName, KeepMetric: s.options.KeepMetric,
-		Input: source.Raw(s.data).Columns, Steps: w.samples.Steps, Columns: w.samples.Columns,
-		Distance: t.Distance, PrototypeClasses: t.Classes, MatrixOf: t.MatrixOf,
-		Arrays:  r.arrays(prototypes, threads),
-		Scaling: space.Scaling{Mean: w.space.Mean, Scale: w.space.Scale, Limit: w.space.Limit},
-	}
-	if m.WeighsFeatures() && w.space.ZScore {
-		m.Deviations = w.space.Deviations
-	}
-	if w.space.Whiten && !t.Metric.HasMatrix() {
-		m.Scaling.Whitening = w.space.Whitening()
-	}
-	if t.Cost.Activated && t.Activation != graph.Identity {
-		m.Config.Beta = cmp.Or(m.Config.Beta, r.softness())
-	}
-	m.Config.Epochs = cmp.Or(m.Config.Epochs, last.Epoch)
-	result.model = m
-	result.predictor = sync.OnceValues(result.compile)
 	return result
-}
-
-func (r *Result) compile() (*predict.Predictor, error) {
-	if r.model.NeedsCut() {
-		return predict.New(r.model.CutDown(model.Cut{}))
-	}
-	return predict.New(r.model)
 }
 
 // Calibrate adds the arrays of a calibrated graph.Prediction to the model, for distances in the unit that Predict
 // has given scores in. It must come before Model.
 func (r *Result) Calibrate(arrays map[string]dense.Matrix) {
 	r.release()
-	r.used.Store(nil)
-	maps.Copy(r.model.Arrays, arrays)
-	r.predictor = sync.OnceValues(r.compile)
+	r.released = false
+	r.calibration = arrays
 }
 
-// softness is the value that training gave the cost's Softness.
-func (r *plannedRun) softness() float64 { return r.trained.Outputs[len(r.trained.Outputs)-1][0] }
-
-// arrays gives all that the model's structure declares, in the features' units.
-func (r *plannedRun) arrays(prototypes dense.Matrix, threads parallel.Threads) map[string]dense.Matrix {
-	arrays := map[string]dense.Matrix{}
-	for i, p := range r.training.Parameters() {
-		switch p.Name {
-		case graph.Prototypes:
-			arrays[p.Name] = prototypes
-		case graph.Omega:
-			arrays[p.Name] = r.omega(r.trained.Outputs[i], threads)
-		default:
-			arrays[p.Name] = dense.Of(r.trained.Outputs[i], p.Shape.Cols)
-		}
-	}
-	if r.training.Cost.Mixture {
-		arrays[graph.Variance] = dense.Of([]float64{r.softness() / r.distanceGain()}, 1)
-		arrays[graph.Dimension] = dense.Of([]float64{r.dimension()}, 1)
-		arrays[graph.LogPriors] = dense.Of(r.logPriors(), 1)
-	}
-	return arrays
-}
-
-// Predict applies the model to some rows of the training dataset.
+// Predict applies the model to some rows of the training dataset. For a run's own Train and Test rows that seldom
+// needs it mapped back.
 func (r *Result) Predict(ctx context.Context, rows []int) (*predict.Result, error) {
 	if r.Failure != nil {
 		return nil, r.Failure
 	}
-	samples := r.training.Samples
-	if !within(rows, samples.Count) {
-		return nil, fmt.Errorf("expected rows from 0 to %d", samples.Count-1)
+	if count := r.training.Samples.Count; !within(rows, count) {
+		return nil, fmt.Errorf("expected rows from 0 to %d", count-1)
 	}
-	predictor, err := r.predictor()
+	predictor, samples, err := r.predictorFor(rows)
 	if err != nil {
 		return nil, err
 	}
-	r.used.Store(predictor)
 	p, err := predictor.Predict(ctx, r.training.Threads, samples, rows, 0)
 	if err != nil {
 		return nil, err
@@ -139,14 +89,45 @@ func (r *Result) Predict(ctx context.Context, rows []int) (*predict.Result, erro
 	return p, source.Located(r.data, p.Check())
 }
 
-// release passes the predictor's memory on to a later run.
+// predictorFor gives a predictor, and the samples as that takes them.
+func (r *Result) predictorFor(rows []int) (_ *predict.Predictor, _ source.Samples, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.released {
+		return nil, source.Samples{},
+			errors.New("a run's result predicts only during the call that it is given to: keep its Model")
+	}
+	if samples, ok := r.space.Located(rows); ok {
+		if r.ofLocated == nil {
+			r.ofLocated, err = predict.New(r.calibrated(r.located()))
+		}
+		return r.ofLocated, samples, err
+	}
+	if r.ofFeatures == nil {
+		m := r.calibrated(r.onFeatures())
+		if m.NeedsCut() {
+			m = m.CutDown(model.Cut{})
+		}
+		r.ofFeatures, err = predict.New(m)
+	}
+	return r.ofFeatures, r.training.Samples, err
+}
+
+func (r *Result) calibrated(m *model.Model) *model.Model {
+	maps.Copy(m.Arrays, r.calibration)
+	return m
+}
+
+// release passes the predictors' memory on to a later run.
 func (r *Result) release() {
-	r.predictor = func() (*predict.Predictor, error) {
-		return nil, errors.New("a run's result predicts only during the call that it is given to: keep its Model")
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, predictor := range []*predict.Predictor{r.ofLocated, r.ofFeatures} {
+		if predictor != nil {
+			predictor.Release()
+		}
 	}
-	if predictor := r.used.Load(); predictor != nil {
-		predictor.Release()
-	}
+	r.ofLocated, r.ofFeatures, r.released = nil, nil, true
 }
 
 // Relevances gives the model's, at less cost than Model.
@@ -154,10 +135,11 @@ func (r *Result) Relevances() ([]float64, error) {
 	if r.Failure != nil {
 		return nil, r.Failure
 	}
-	if err := r.training.MeasureDeviations(r.model); err != nil {
+	m := r.onFeatures()
+	if err := r.training.MeasureDeviations(m); err != nil {
 		return nil, err
 	}
-	return explain.Relevances(r.model), nil
+	return explain.Relevances(m), nil
 }
 
 // Model completes the model with what users read, and with the means that stand in for values that
@@ -166,7 +148,7 @@ func (r *Result) Model() (*model.Model, error) {
 	if r.Failure != nil {
 		return nil, r.Failure
 	}
-	m := r.model
+	m := r.calibrated(r.onFeatures())
 	if r.complete != nil {
 		return r.complete, nil
 	}

@@ -155,6 +155,14 @@ func (s *Scheduler) Device() string {
 	return s.device.Name()
 }
 
+// InPrograms adds up the wall time in which programs ran on the device, over all calls.
+func (s *Scheduler) InPrograms() time.Duration {
+	if s.device == nil {
+		return 0
+	}
+	return s.device.Busy
+}
+
 func (s *Scheduler) onCPU() bool { return s.Device() == "cpu" }
 
 // Expect announces runs that several calls of Train will share.

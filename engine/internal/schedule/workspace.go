@@ -61,6 +61,8 @@ type workspace struct {
 	// others are test rows for a learning curve, which start at program.AfterLearnt.
 	rows   []int
 	fitted int
+	// scored are test rows that the table lacks, and that are to be predicted in its coordinates.
+	scored []int
 	// holdsAll says that the table has every sample in its place, and a split is a choice of weights.
 	holdsAll bool
 	// classOf is set if the whitening is within the classes.
@@ -87,8 +89,19 @@ func (r *plannedRun) newWorkspace(p *preparation, all []int, precision string) *
 	case r.Curve && len(r.Test) > 0:
 		padding := slices.Repeat(r.Train[:1], program.AfterLearnt(len(r.Train))-len(r.Train))
 		w.rows = slices.Concat(r.Train, padding, r.Test)
+	case r.scoresInSpan(w.recipe):
+		w.scored = r.Test
 	}
 	return w
+}
+
+// scoresInSpan reports whether it costs less to take the test rows to the span than the model back from it.
+func (r *plannedRun) scoresInSpan(recipe space.Recipe) bool {
+	const reading = 128 // the training rows again costs as much as a product with so many rows
+	if !recipe.Reduce || !recipe.InSpan(len(r.Train), r.features) {
+		return false
+	}
+	return !r.training.Metric.HasMatrix() || len(r.Test) <= reading+r.training.Matrices()*r.rankFor(len(r.Train))
 }
 
 func (w *workspace) hasTestRows() bool { return w.fitted < len(w.rows) }
@@ -144,7 +157,8 @@ func (set workspaceSet) add(r *plannedRun, needed *workspace) {
 	}
 	if !needed.holdsAll {
 		rows := binary.AppendUvarint(nil, uint64(needed.fitted))
-		for _, row := range needed.rows {
+		rows = binary.AppendUvarint(rows, uint64(len(needed.rows)))
+		for _, row := range slices.Concat(needed.rows, needed.scored) {
 			rows = binary.AppendUvarint(rows, uint64(row))
 		}
 		key.rows = string(rows)
@@ -165,7 +179,7 @@ func (w *workspace) build(ctx context.Context, threads parallel.Threads) (err er
 	if err != nil {
 		return err
 	}
-	rows := space.Rows{Samples: w.samples.Samples, List: w.rows, Fitted: w.fitted, ClassOf: w.classOf}
+	rows := space.Rows{Samples: w.samples.Samples, List: w.rows, Fitted: w.fitted, Scored: w.scored, ClassOf: w.classOf}
 	if w.preparation.plan.Blind {
 		rows.Drifts, err = drift.Of(w.preparation.raw, w.samples.Steps, w.recipe.Geometry, w.rows[:w.fitted])
 		if err != nil {

@@ -52,6 +52,8 @@ type Rows struct {
 	// List has the rows of the table. The space is fitted to the first Fitted of them.
 	List   []int
 	Fitted int
+	// Scored lists further rows, which a reduced space will have Located.
+	Scored []int
 	// ClassOf, if set, gives each sample's class, and the covariance is that within the classes.
 	ClassOf []int
 	// Drifts has a row for each way in which samples may be disturbed. A whitening takes each to be a further
@@ -94,6 +96,11 @@ type Space struct {
 	drifts  dense.Matrix
 	// span is set if the rows are fewer than the features, and the recipe needed it.
 	span *span
+	// placeOf gives the place of each row that is Located. Those after the fitted ones have a row of others, and
+	// the length of what lies outside the span.
+	placeOf map[int]int
+	others  dense.Matrix
+	outside []float64
 	// whiten is A, and rest is what stands for it outside the span. Without whitening A is nil.
 	whiten dense.Upper
 	rest   float64
@@ -116,7 +123,7 @@ func New(ctx context.Context, threads parallel.Threads, rows Rows, recipe Recipe
 	if s.Drifts > 0 {
 		s.drifts = dense.Clone(rows.Drifts)
 	}
-	if err := s.fill(ctx, rows.List); err != nil {
+	if err := s.fill(ctx, rows.List, rows.Scored); err != nil {
 		return nil, err
 	}
 	if s.Drifts > 0 && !s.Whiten {
@@ -130,7 +137,7 @@ func New(ctx context.Context, threads parallel.Threads, rows Rows, recipe Recipe
 	return s, nil
 }
 
-func (s *Space) fill(ctx context.Context, rows []int) error {
+func (s *Space) fill(ctx context.Context, rows, scored []int) error {
 	if s.Positive {
 		return s.fillWithSpectra(ctx, rows)
 	}
@@ -138,7 +145,7 @@ func (s *Space) fill(ctx context.Context, rows []int) error {
 		s.samples = s.samples.Then(round)
 	}
 	if s.InSpan(s.Fitted, s.samples.Features) {
-		return s.fillFromSpan(ctx, rows)
+		return s.fillFromSpan(ctx, rows, scored)
 	}
 	return s.fillFromFeatures(ctx, rows)
 }

@@ -2,6 +2,8 @@ package space
 
 import (
 	"context"
+	"math"
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -71,13 +73,19 @@ func (p *span) basis(s *Space) dense.Matrix {
 
 // fillFromSpan finds the fitted rows' coordinates in their span, from a pivoted Cholesky factor of
 // their Gram matrix.
-func (s *Space) fillFromSpan(ctx context.Context, rows []int) error {
+func (s *Space) fillFromSpan(ctx context.Context, listed, scored []int) error {
+	rows := slices.Concat(listed, scored)
 	// The drifts stand before the rows, and span with the fitted ones.
 	withDrifts := borrow(s.Drifts+len(rows), s.samples.Features)
 	defer spare.Put(&withDrifts)
 	z := withDrifts.Block(s.Drifts, 0, len(rows), withDrifts.Cols)
-	if err := s.read(z, rows); err != nil {
+	if err := s.read(z, listed); err != nil {
 		return err
+	}
+	for i := len(listed); i < len(rows); i++ {
+		if s.samples.Read(z.Row(i), rows[i]) != nil {
+			z.Row(i)[0] = math.NaN()
+		}
 	}
 	c, err := s.fitMoments(source.InMemory(z), source.Every(s.Fitted))
 	if err != nil {
@@ -104,6 +112,10 @@ func (s *Space) fillFromSpan(ctx context.Context, rows []int) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	for i := s.Fitted; i < len(rows); i++ {
+		beyond := floats.Dot(z.Row(i), z.Row(i)) - floats.Dot(coordinates.Row(i), coordinates.Row(i))
+		s.outside = append(s.outside, math.Sqrt(max(beyond, 0)))
+	}
 	if !s.Whiten {
 		s.DriftRows = all.Block(0, 0, s.Drifts, s.Rank)
 	} else {
@@ -127,11 +139,15 @@ func (s *Space) fillFromSpan(ctx context.Context, rows []int) error {
 		// Splits differ a little in rank, and padding lets them share a program.
 		values, width = coordinates, (s.Rank+7)/8*8
 		s.Coordinates = s.Rank
+		if others := len(rows) - s.Fitted; others > 0 {
+			s.others = dense.Clone(coordinates.Block(s.Fitted, 0, others, s.Rank))
+		}
+		s.notePlaces(rows)
 	case s.Whiten:
 		values = s.whitenedFeatures(z, coordinates)
 	}
-	s.Table = program.NewTable(len(rows), width, s.Float64)
-	s.setRows(0, values)
+	s.Table = program.NewTable(len(listed), width, s.Float64)
+	s.setRows(0, values.Block(0, 0, len(listed), values.Cols))
 	s.Release()
 	return nil
 }
