@@ -108,8 +108,8 @@ func (u unread) model() (*model.Model, error) {
 	if err := u.fill(stepEntries(m)); err != nil {
 		return nil, err
 	}
-	// Every model starts by imputing, whose means bound the number of columns by the file's size.
-	if len(m.Steps) == 0 || m.Steps[0].Name != prep.Impute || len(m.Steps[0].Fitted) != m.Input.Count {
+	// Every model starts by filling in, with means that bound the number of columns by the file's size.
+	if len(m.Steps) == 0 || !m.Steps[0].Fills() || len(m.Steps[0].Fitted) != m.Input.Count {
 		return nil, errors.New("it lacks the features' means")
 	}
 	pipeline, err := prep.New(m.Steps, m.Input)

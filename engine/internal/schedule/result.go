@@ -12,6 +12,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/explain"
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/internal/predict"
+	"github.com/lvqgpu/lvqgpu/engine/internal/screen"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
@@ -156,14 +157,15 @@ func (r *Result) Model() (*model.Model, error) {
 		return nil, err
 	}
 	m.Order = dataset.AxisOrder(r.data)
-	if imputes(m.Steps) {
+	if fills(m.Steps) {
 		m.NoteGaps(r.data.X, r.training.Rows)
 	} else {
-		imputing, err := prep.Fit([]prep.Step{{Name: prep.Impute}}, m.Input, r.data.X, r.training.Rows)
+		steps := screen.Filling(source.Raw(r.data).Samples, r.training.Rows)
+		filling, err := prep.Fit(steps, m.Input, r.data.X, r.training.Rows)
 		if err != nil {
 			return nil, err
 		}
-		m.Steps = slices.Concat(imputing.Steps(), m.Steps)
+		m.Steps = slices.Concat(filling.Steps(), m.Steps)
 	}
 	for name, array := range m.Arrays {
 		m.Arrays[name] = closeGaps(array)

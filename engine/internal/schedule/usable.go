@@ -82,7 +82,7 @@ func (s *Scheduler) tryRows(ctx context.Context, ways []way) error {
 			return err
 		}
 		sieve := screen.NewSieve(p.samples.Count, s.options.Threads)
-		if err := sieve.Process(ctx, p.samples, p.toFit, w.geometry); err != nil {
+		if err := sieve.Process(ctx, p.samples, p.stepsFor(sieve.Kept), w.geometry); err != nil {
 			return err
 		}
 		if sieve.Refusals != nil {
@@ -102,7 +102,7 @@ func sift(ctx context.Context, d *dataset.Dataset, ways []way, o Options) (Usabl
 	}))
 	for _, w := range ways {
 		plan, _ := prep.Parse(w.preprocess) // as waysOf has
-		steps := slices.Concat([]prep.Step{{Name: prep.Impute}}, plan.Steps)
+		steps := slices.Concat(screen.Filling(raw.Samples, sieve.Kept), plan.Steps)
 		err = cmp.Or(err, sieve.Process(ctx, raw, steps, w.geometry))
 	}
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/drift"
+	"github.com/lvqgpu/lvqgpu/engine/internal/screen"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
@@ -22,6 +23,16 @@ type preparation struct {
 	raw, samples source.Prepared
 	// toFit is the other steps.
 	toFit []prep.Step
+	// lacks says that the samples lack values, which the plan doesn't fill in.
+	lacks bool
+}
+
+// stepsFor gives the steps to fit to some training rows.
+func (p *preparation) stepsFor(rows []int) []prep.Step {
+	if !p.lacks {
+		return p.toFit
+	}
+	return slices.Concat(screen.Filling(p.samples.Samples, rows), p.toFit)
 }
 
 func (s *Scheduler) preparation(text string) (*preparation, error) {
@@ -32,11 +43,11 @@ func (s *Scheduler) preparation(text string) (*preparation, error) {
 	if err != nil {
 		return nil, err
 	}
-	steps := plan.Steps
-	if s.Missing && !imputes(steps) {
-		steps = slices.Concat([]prep.Step{{Name: prep.Impute}}, steps)
+	fixed, toFit := prep.Cut(plan.Steps)
+	lacks := s.Missing && !fills(plan.Steps)
+	if lacks {
+		fixed, toFit = nil, plan.Steps
 	}
-	fixed, toFit := prep.Cut(steps)
 	raw := source.Raw(s.data)
 	pipeline, err := prep.New(fixed, raw.Columns)
 	if err != nil {
@@ -47,11 +58,11 @@ func (s *Scheduler) preparation(text string) (*preparation, error) {
 		return nil, err
 	}
 	s.storedBytes += samples.StoredBytes
-	s.preparations[text] = &preparation{plan, raw, samples, toFit}
+	s.preparations[text] = &preparation{plan, raw, samples, toFit, lacks}
 	return s.preparations[text], nil
 }
 
-func imputes(steps []prep.Step) bool { return len(steps) > 0 && steps[0].Name == prep.Impute }
+func fills(steps []prep.Step) bool { return len(steps) > 0 && steps[0].Fills() }
 
 // workspace is some rows in training coordinates, with the runs that train on them.
 type workspace struct {
@@ -130,7 +141,7 @@ func (r *plannedRun) recipe(p *preparation, precision string) space.Recipe {
 // ignoresOtherRows reports whether the result would be the same in a space of more than the training
 // rows. Nothing may be fitted to them but an origin and a gain, and those only cancel out of plain descent.
 func (r *plannedRun) ignoresOtherRows(p *preparation, recipe space.Recipe) bool {
-	if len(p.toFit) > 0 || recipe.ZScore || recipe.Whiten || recipe.FindSpan {
+	if len(p.toFit) > 0 || p.lacks || recipe.ZScore || recipe.Whiten || recipe.FindSpan {
 		return false
 	}
 	if recipe.Positive {
@@ -175,7 +186,7 @@ func (w *workspace) build(ctx context.Context, threads parallel.Threads) (err er
 	if w.space != nil {
 		return nil
 	}
-	w.samples, err = w.preparation.samples.Fit(w.preparation.toFit, w.rows[:w.fitted])
+	w.samples, err = w.preparation.samples.Fit(w.preparation.stepsFor(w.rows[:w.fitted]), w.rows[:w.fitted])
 	if err != nil {
 		return err
 	}
