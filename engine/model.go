@@ -111,6 +111,9 @@ func (m *Model) TrainedRank() int {
 	return m.Rank()
 }
 
+// HoldsRows reports whether the model has enough combinations of its training rows to give much of them away.
+func (m *Model) HoldsRows() bool { return read(m, (*model.Model).SpansRows) }
+
 // PositiveName gives the positive class, or "" if there is none.
 func (m *Model) PositiveName() string {
 	if m.NoPositive {

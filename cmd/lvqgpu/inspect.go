@@ -87,6 +87,7 @@ func modelFacts(m *engine.Model) any {
 		Cost         metrics.Float  `json:"cost"`
 		Rank         int            `json:"rank,omitempty"`
 		Cut          bool           `json:"cut"`
+		HoldsRows    bool           `json:"holds_rows"`
 		Sigma2       float64        `json:"sigma2,omitempty"`
 		Prototypes   []prototype    `json:"prototypes"`
 		Relevances   []float64      `json:"relevances,omitempty"`
@@ -95,7 +96,7 @@ func modelFacts(m *engine.Model) any {
 	}{
 		Params: m.Config.Params(), Features: m.Columns.Count, FeatureNames: m.Columns.Names, Axis: m.Columns.Axis,
 		Classes: map[string]int{}, Positive: m.PositiveName(),
-		Cost: metrics.Float(m.Cost), Rank: m.TrainedRank(), Cut: m.Cut, Sigma2: m.Variance,
+		Cost: metrics.Float(m.Cost), Rank: m.TrainedRank(), Cut: m.Cut, HoldsRows: m.HoldsRows(), Sigma2: m.Variance,
 		Relevances: m.Relevances(), Importance: m.Importance, Eigenvalues: m.Eigenvalues(),
 	}
 	for class, name := range m.Classes {
@@ -119,6 +120,9 @@ func printModel(c *cobra.Command, m *engine.Model) {
 	}
 	if m.Cut {
 		summary = append(summary, []string{"metric", "cut down to what decides the classes"})
+	}
+	if m.HoldsRows() {
+		summary = append(summary, []string{"training rows", "much of them is in this file: share it as you would the data"})
 	}
 	if all := m.Eigenvalues(); all != nil {
 		for _, v := range all[:min(len(all), mostEigenvalues)] {

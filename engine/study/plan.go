@@ -19,6 +19,7 @@ const (
 	// journalRelevances is over all units, whose number it limits.
 	journalRelevances = 16_000_000
 	mostSplitUnits    = 128
+	rowsPerUnit       = 8
 )
 
 // plan is a Spec worked out for a dataset.
@@ -166,6 +167,10 @@ func (p *plan) planRelevances(d *data.Dataset) (err error) {
 		}
 	}
 	units := min(mostSplitUnits, 1+journalRelevances/(1+ofCells+widest))
+	if p.Data.Samples <= 2*widest && !p.KeepMetric {
+		// The relevances of two units differ by the rows that their splits leave out, and many would give those away.
+		units = min(units, max(p.Data.Samples/rowsPerUnit, 2))
+	}
 	p.SplitsPerUnit = (p.Splits.Count + units - 1) / units
 	return nil
 }

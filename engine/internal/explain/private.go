@@ -25,7 +25,7 @@ func ToPassOn(m *model.Model) (*model.Model, error) {
 		return m, nil
 	}
 	if m.Guarded() && m.SpansRows() && !m.Structure().SharesRemainder() && (m.HasMatrix() || m.Scaling.Whitens()) {
-		return nil, usage.Errorf("the training rows can be worked out from this older model's metric, and its " +
+		return nil, usage.Errorf("this older model's metric holds much of its training rows, and its " +
 			"classes depend on all of that: train it again, or pass the rows on with {keep-metric}")
 	}
 	return CutDown(m), nil

@@ -23,6 +23,9 @@ func TestNinetySpectraStayOutOfTheirModel(t *testing.T) {
 	d := Blobs(rows, features, 3, 1)
 	for _, c := range Configs("model=gmlvq,glvq epochs=5") {
 		cut, whole := Encoded(Must(engine.Fit(t.Context(), d, c, OnCPU))), Encoded(Must(engine.Fit(t.Context(), d, c, Whole)))
+		if Must(engine.Decode(cut)).HoldsRows() || !Must(engine.Decode(whole)).HoldsRows() {
+			t.Errorf("%s: the wrong model says that it holds the rows", c.Model)
+		}
 		if left := LeastResidual(d, ArraysIn(cut)...); left < 0.8 || len(cut) > 8*rows*features/6 {
 			t.Errorf("%s: %d bytes leave only %.2f of a row", c.Model, len(cut), left)
 		}

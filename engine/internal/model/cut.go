@@ -68,10 +68,10 @@ func (m *Model) CutDown(readings Cut) *Model {
 // Combinations counts the combinations of training rows that the model holds.
 func (m *Model) Combinations() int { return len(m.PrototypeClasses) + m.metricRows() }
 
-// SpansRows reports whether those are enough to give most of each training row away.
+// SpansRows reports whether those are enough to give much of each training row away.
 func (m *Model) SpansRows() bool {
 	rows := m.TrainingRows()
-	return rows <= m.Columns.Count && 4*m.Combinations() > 3*rows
+	return rows <= m.Columns.Count && 2*m.Combinations() > rows
 }
 
 func (m *Model) cutFits() bool {
