@@ -16,6 +16,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/internal/enginetest"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
 	"github.com/lvqgpu/lvqgpu/engine/study"
@@ -135,6 +136,21 @@ func TestOffDiagonalIsTheMeanOfItsBlock(t *testing.T) {
 					t.Fatalf("%d features, cell %d, %d: got %v, want %v", features, g, h, got, want)
 				}
 			}
+		}
+	}
+}
+
+func TestFiguresDoNotSpanTheRows(t *testing.T) {
+	d := enginetest.Blobs(40, 400, 2, 1)
+	for _, c := range enginetest.Configs(enginetest.EveryModel + " epochs=3") {
+		var drawn [][]float64
+		for _, f := range must(OfModel(t.Context(), must(engine.Fit(t.Context(), d, c, onCPU)), nil)).Figures() {
+			for _, s := range f.Series {
+				drawn = append(drawn, s.Y)
+			}
+		}
+		if left := enginetest.LeastResidual(d, drawn...); left < 0.6 {
+			t.Errorf("%v: only %.2f of a row is left", c, left)
 		}
 	}
 }
