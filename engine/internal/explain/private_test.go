@@ -119,7 +119,7 @@ func TestWhatStillGivesRowsAwayIsNamed(t *testing.T) {
 		{Blobs(24, 200, 2, 1), "model=rslvq variances=learnt", "the whole whitening"},
 		{Blobs(24, 200, 2, 1), "model=lgmlvq rank=12", "Rank is high"},
 		{Blobs(24, 200, 12, 1), "model=gmlvq", "few rows for each prototype"},
-		{Blobs(24, 200, 2, 1), "model=glvq prototypes=4 init=kmeans epochs=0", "can nearly be worked out"},
+		{Blobs(32, 200, 2, 1), "model=glvq prototypes=4 init=kmeans epochs=0", "can nearly be worked out"},
 		{replicates, "model=gmlvq", `class "0" has one specimen`},
 		{lone, "model=gmlvq,glvq", `class "rare"`},
 	} {
