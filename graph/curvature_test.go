@@ -36,7 +36,8 @@ func TestTheCompactFormIsTheTwoLoopRecursion(t *testing.T) {
 	// Each step takes the next row of a script.
 	var p *program.Program
 	op.Build(2, func(g *op.Graph) {
-		tr := &trainer{builder: builder{g: g, parameters: []Parameter{{Array: Array{Shape: op.Shape{Rows: 1, Cols: features}}}}}}
+		parameters := []Parameter{{Array: Array{Shape: op.Shape{Rows: 1, Cols: features}}}}
+		tr := &trainer{builder: builder{g: g, parameters: parameters}}
 		clock := tr.scalar("clock")
 		tr.next(clock, clock.Shift(1))
 		now := func(name string, cols int) op.Expr {

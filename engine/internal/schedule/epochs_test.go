@@ -15,6 +15,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	. "github.com/lvqgpu/lvqgpu/engine/internal/enginetest"
 	"github.com/lvqgpu/lvqgpu/engine/study"
+	"github.com/lvqgpu/lvqgpu/kernels/standin"
 )
 
 // faint has its classes in its smallest features, which training finds only slowly unless they are scaled.
@@ -117,6 +118,29 @@ func TestProgressCountsTheUsualEpochs(t *testing.T) {
 		FitRuns(t, faint(1), o, slices.Repeat([]engine.Run{{Config: engine.Config{Model: "gmlvq"}}}, runs)...)
 		if len(told) < runs || !slices.IsSorted(told) || told[len(told)-1] != 51*int64(runs) {
 			t.Errorf("%d runs told of %v", runs, told)
+		}
+	}
+}
+
+func TestOnAGPUEachRunEndsAtItsOwnReview(t *testing.T) {
+	standin.Use(t)
+	o, slow := engine.Options{Device: "cuda"}, engine.Config{Model: "gmlvq", Preprocess: "none"}
+	easy := make([]int, 90) // by the largest feature
+	d := faint(1)
+	for i := range easy {
+		if MatrixOf(d).At(i, 0) > 0 {
+			easy[i] = 1 + i%2
+		}
+	}
+	runs := []engine.Run{{Config: slow}, {Config: slow, ClassOf: easy}}
+	models := FitRuns(t, d, o, runs...)
+	if a, b := models[0].Config.Epochs, models[1].Config.Epochs; a <= b {
+		t.Errorf("the slow run took %d epochs, and the easy one %d", a, b)
+	}
+	for i, m := range models {
+		runs[i].Config = m.Config
+		if !bytes.Equal(Encoded(m), Encoded(FitRuns(t, d, o, runs[i])[0])) {
+			t.Errorf("%v gives another model", m.Config)
 		}
 	}
 }
