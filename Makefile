@@ -33,7 +33,7 @@ lint:
 	mypy bench/rival.py
 
 generate:
-	go generate ./internal/simd
+	go generate ./internal/simd ./internal/precision
 
 # Needs PYTHON with NumPy, JAX and PyTorch, or micromamba to make one.
 bench: build $(filter $(RIVAL_ENV)/%,$(PYTHON))

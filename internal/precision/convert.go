@@ -4,14 +4,18 @@ package precision
 
 import "unsafe"
 
-// lanes is the number of values that an instruction converts, or 0 for plain Go.
+//go:generate go run ../simd/gen -isa avx2 -conversions -out avx2_amd64.s
+//go:generate go run ../simd/gen -isa avx512 -conversions -out avx512_amd64.s
+//go:generate go run ../simd/gen -isa neon -conversions -out neon_arm64.s
+
+// lanes is the number of values that are converted at a time, or 0 for plain Go.
 var lanes = mostLanes()
 
-// LimitVectors keeps Convert to vectors of so many bytes. Nothing may be running.
+// LimitVectors keeps Convert to vectors of so many bytes, or to plain Go with 0. Nothing may be running.
 func LimitVectors(bytes int) {
-	lanes = min(mostLanes(), bytes/8)
-	if lanes < 4 {
-		lanes = 0
+	lanes = 0
+	if bytes > 0 {
+		lanes = min(mostLanes(), max(bytes/8, 4))
 	}
 }
 

@@ -53,7 +53,7 @@ const (
 )
 
 // StripLength is the most lanes that a Chain works on at a time.
-const StripLength = maxStripBytes / 4
+const StripLength = abi.MaxStripBytes / 4
 
 // Operand is a matrix whose row (i, j) starts at Data[i·Outer + j·Inner].
 type Operand[T Float] struct {
@@ -141,10 +141,10 @@ func (c *Chain[T]) Resize(e Extent) {
 			_ = o.Data[(e.Outer-1)*o.Outer+(e.Inner-1)*o.Inner+span[o.Walk]-1]
 		}
 	}
-	full := (vectors - 1) / abi.StripVectors * abi.StripVectors
+	full := (vectors - 1) / current.StripVectors * current.StripVectors
 	c.extent = e
 	c.header.Outer, c.header.Inner = e.Outer, e.Inner
-	c.header.FullBytes, c.header.LastVectors = full*current.width, vectors-full
+	c.header.FullBytes, c.header.LastVectors = full*current.Width, vectors-full
 	c.header.Mask = mask((e.Lanes - full*lanes) * SizeOf[T]())
 }
 

@@ -15,37 +15,47 @@ type Float interface{ float32 | float64 }
 
 // level is an instruction set.
 type level struct {
-	name             string
-	width, registers int
+	abi.Set
 	// routines has a table for float32 and one for float64. Pure Go has neither.
 	routines [2]*[abi.TableSize]uintptr
 }
 
+// plainGo pads its rows as if it had short vectors.
+var plainGo = level{Set: abi.Set{Name: "go", Width: 16, StripVectors: 1}}
+
 // levels lists what this machine has, the fastest last.
-var levels = append([]level{{name: "go", width: 16}}, vectorLevels()...)
+var levels = append([]level{plainGo}, vectorLevels()...)
 
 var current = func() level {
 	l, ok := named(os.Getenv("LVQGPU_SIMD"))
 	if !ok {
 		l = levels[len(levels)-1]
 	}
-	precision.LimitVectors(l.width)
+	l.limitConversions()
 	return l
 }()
 
+func (l level) limitConversions() {
+	if l == plainGo {
+		precision.LimitVectors(0)
+		return
+	}
+	precision.LimitVectors(l.Width)
+}
+
 func named(name string) (level, bool) {
-	i := slices.IndexFunc(levels, func(l level) bool { return l.name == name })
+	i := slices.IndexFunc(levels, func(l level) bool { return l.Name == name })
 	return levels[max(i, 0)], i >= 0
 }
 
-// Level names the instruction set in use: avx512, avx2 or go. It is the fastest that the machine has,
-// unless the environment variable LVQGPU_SIMD names another one of those.
-func Level() string { return current.name }
+// Level names the instruction set in use: avx512, avx2, neon or go. It is the fastest that the machine
+// has, unless the environment variable LVQGPU_SIMD names another one of those.
+func Level() string { return current.Name }
 
 // Levels names the instruction sets that this machine has.
 func Levels() (names []string) {
 	for _, l := range levels {
-		names = append(names, l.name)
+		names = append(names, l.Name)
 	}
 	return names
 }
@@ -57,7 +67,7 @@ func Use(name string) error {
 		return fmt.Errorf("instruction set %q: this machine has %v", name, Levels())
 	}
 	current = l
-	precision.LimitVectors(l.width)
+	l.limitConversions()
 	return nil
 }
 
@@ -65,7 +75,7 @@ func Use(name string) error {
 func SizeOf[T Float]() int { return int(unsafe.Sizeof(T(0))) }
 
 // Lanes gives the number of elements in a vector.
-func Lanes[T Float]() int { return current.width / SizeOf[T]() }
+func Lanes[T Float]() int { return current.Width / SizeOf[T]() }
 
 func routines[T Float]() *[abi.TableSize]uintptr { return current.routines[SizeOf[T]()/8] }
 
@@ -82,15 +92,13 @@ var (
 	escaped   unsafe.Pointer //nolint:unused // storing to it is what puts the memory on the heap
 )
 
-const maxStripBytes = abi.StripVectors * 64
-
 // masks is all ones in its first half, and zeros in its second.
-var masks = func() (m [2 * maxStripBytes]byte) {
-	for i := range maxStripBytes {
+var masks = func() (m [2 * abi.MaxStripBytes]byte) {
+	for i := range abi.MaxStripBytes {
 		m[i] = 0xff
 	}
 	return m
 }()
 
 // mask addresses that many bytes of ones, followed by zeros.
-func mask(bytes int) uintptr { return address(&masks[maxStripBytes-bytes]) }
+func mask(bytes int) uintptr { return address(&masks[abi.MaxStripBytes-bytes]) }

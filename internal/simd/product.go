@@ -107,7 +107,7 @@ func outers[T Float](c, a, b Matrix[T], form Form, mode Mode, depth int) {
 	if c.Rows%height != 0 && c.Rows%4 == 0 {
 		height = 4
 	}
-	widest := abi.OuterVectors(current.registers, height)
+	widest := current.OuterVectors(height)
 	t := abi.Tile{ARow: a.Stride * size, ACol: size, BRow: b.Stride * size, CRow: c.Stride * size, Sign: sign[T](mode)}
 	if form == AtB {
 		t.ARow, t.ACol = t.ACol, t.ARow
@@ -157,7 +157,7 @@ func outers[T Float](c, a, b Matrix[T], form Form, mode Mode, depth int) {
 // dots keeps a few rows of b in the first cache while a block of a, in the second, passes by.
 func dots[T Float](c, a, b Matrix[T], mode Mode) {
 	size, lanes, table := SizeOf[T](), Lanes[T](), routines[T]()
-	height := abi.DotRows(current.registers)
+	height := current.DotRows()
 	t := abi.Tile{ARow: a.Stride * size, BRow: b.Stride * size, CRow: c.Stride * size, Sign: sign[T](mode)}
 	t.AStep, t.CStep = height*t.ARow, height*t.CRow
 	const partBytes = 3072 // of a row: those of a tile then fill two thirds of the first cache
@@ -167,7 +167,7 @@ func dots[T Float](c, a, b Matrix[T], mode Mode) {
 		rows := min(block, c.Rows-top)
 		for k := 0; k < a.Cols; k += part {
 			depth := min(part, a.Cols-k)
-			t.K = depth / lanes * current.width
+			t.K = depth / lanes * current.Width
 			t.Accumulate = k + int(mode) // 0 only for the first part of a Set
 			t.Mask = 0
 			if depth%lanes > 0 {

@@ -12,8 +12,8 @@ import (
 func eachLevel(t *testing.T, single, double func(*testing.T)) {
 	defer func(l level) { current = l }(current)
 	for _, current = range levels {
-		t.Run(current.name+"/float32", single)
-		t.Run(current.name+"/float64", double)
+		t.Run(current.Name+"/float32", single)
+		t.Run(current.Name+"/float64", double)
 	}
 }
 

@@ -3,35 +3,31 @@ package main
 import (
 	"unsafe"
 
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-
 	"github.com/lvqgpu/lvqgpu/internal/simd/internal/abi"
 )
 
-// The registers of a running chain. The accumulator is in vector registers 0 to 11.
-var (
-	header      = reg.RDI
-	instr       = reg.RSI
-	column      = reg.RCX // bytes into the row
-	variant     = reg.RBX // 0 in a full strip, 8 in the last
-	lastVectors = reg.RDX
-	outerIndex  = reg.R10
-	innerLeft   = reg.R11
-	running     = reg.R12
-	pointers    = [2]reg.Register{reg.RAX, reg.R8}
-	sides       = [2]string{"A", "B"}
-	instrSize   = imm(int(unsafe.Sizeof(abi.Instr{})))
+// The registers of a running chain. The accumulator is in the lowest vector registers.
+const (
+	header register = iota
+	instr
+	pointerA
+	variant // 0 in a full strip, 8 in the last
+	column  // bytes into the row
+	lastVectors
+	pointerB
+	validLanes
+	outerIndex
+	innerLeft
+	running
+
+	scratch = pointerA // between instructions
 )
 
-// Vector registers beside the accumulator. No instruction with operands needs the last two temporaries.
-const (
-	temp0 = abi.StripVectors + iota
-	temp1
-	temp2
-	temp3
-	scalarA = temp2
+const instrSize = immediate(unsafe.Sizeof(abi.Instr{}))
+
+var (
+	pointers = [2]register{pointerA, pointerB}
+	sides    = [2]string{"A", "B"}
 )
 
 var opNames = [abi.Ops]string{
@@ -40,10 +36,15 @@ var opNames = [abi.Ops]string{
 	"choose", "keepIf", "keepUnless", "dot",
 }
 
+func ofChain(name string) memory { return field[abi.Chain](header, name) }
+
+func ofInstr(path ...string) memory { return field[abi.Instr](instr, path...) }
+
 func (t *target) chain() {
 	t.routine(abi.Run, "run")
-	build.MOVQ(field[abi.Chain](header, "LastVectors"), lastVectors)
-	build.XORQ(outerIndex, outerIndex)
+	t.reachConstants()
+	t.integer(move, lastVectors, ofChain("LastVectors"))
+	t.integer(move, outerIndex, immediate(0))
 	t.beginOuter()
 	t.beginRow()
 
@@ -63,64 +64,64 @@ func (t *target) chain() {
 }
 
 // eachOperand moves the rows of all instructions' operands.
-func (t *target) eachOperand(name string, move func(of func(string) operand.Mem)) {
-	build.MOVQ(field[abi.Chain](header, "Code"), instr)
-	build.Label(name)
+func (t *target) eachOperand(name string, moveRow func(side string)) {
+	t.integer(move, instr, ofChain("Code"))
+	t.label(name)
 	for _, side := range sides {
-		move(func(f string) operand.Mem { return field[abi.Instr](instr, side, f) })
+		moveRow(side)
 	}
-	build.ADDQ(instrSize, instr)
-	build.CMPQ(instr, field[abi.Chain](header, "CodeEnd"))
-	build.JB(label(name))
+	t.integer(increase, instr, instrSize)
+	t.integer(compare, instr, ofChain("CodeEnd"))
+	t.jump(ifBelow, name)
 }
 
 func (t *target) beginOuter() {
-	build.MOVQ(field[abi.Chain](header, "Inner"), innerLeft)
-	t.eachOperand("seek", func(of func(string) operand.Mem) {
-		build.MOVQ(of("Outer"), reg.RAX)
-		build.IMULQ(outerIndex, reg.RAX)
-		build.ADDQ(of("Base"), reg.RAX)
-		build.MOVQ(reg.RAX, of("Row"))
+	t.integer(move, innerLeft, ofChain("Inner"))
+	t.eachOperand("seek", func(side string) {
+		t.integer(move, scratch, ofInstr(side, "Outer"))
+		t.integer(multiply, scratch, outerIndex)
+		t.integer(increase, scratch, ofInstr(side, "Base"))
+		t.integer(move, ofInstr(side, "Row"), scratch)
 	})
 }
 
 func (t *target) beginRow() {
-	build.XORQ(column, column)
+	t.integer(move, column, immediate(0))
 	t.beginStrip()
 }
 
 func (t *target) beginStrip() {
-	build.XORQ(variant, variant)
-	build.CMPQ(column, field[abi.Chain](header, "FullBytes"))
-	build.SETEQ(reg.BL)
-	build.SHLQ(imm(3), variant)
-	build.MOVQ(field[abi.Chain](header, "Code"), instr)
-	build.MOVQ(operand.Mem{Base: instr, Index: variant, Scale: 1}, reg.RAX)
-	t.emit("JMP", reg.RAX)
+	t.eightIfEqual(variant, column, ofChain("FullBytes"))
+	t.integer(move, instr, ofChain("Code"))
+	t.dispatch(indexed(instr, variant))
+}
+
+func (t *target) dispatch(handler memory) {
+	t.integer(move, scratch, handler)
+	t.jumpTo(scratch)
 }
 
 func (t *target) end(last bool) {
 	if !last {
-		build.ADDQ(operand.U32(abi.StripVectors*t.width), column)
+		t.integer(increase, column, immediate(t.StripVectors*t.Width))
 		t.beginStrip()
 		return
 	}
-	build.DECQ(innerLeft)
-	build.JZ(label("outer"))
-	t.eachOperand("advance", func(of func(string) operand.Mem) {
-		build.MOVQ(of("Inner"), reg.RAX)
-		build.ADDQ(reg.RAX, of("Row"))
+	t.integer(decrease, innerLeft, immediate(1))
+	t.jump(ifZero, "outer")
+	t.eachOperand("advance", func(side string) {
+		t.integer(move, scratch, ofInstr(side, "Inner"))
+		t.integer(increase, ofInstr(side, "Row"), scratch)
 	})
 	t.beginRow()
-	build.Label("outer")
-	build.INCQ(outerIndex)
-	build.CMPQ(outerIndex, field[abi.Chain](header, "Outer"))
-	build.JEQ(label("finished"))
+	t.label("outer")
+	t.integer(increase, outerIndex, immediate(1))
+	t.integer(compare, outerIndex, ofChain("Outer"))
+	t.jump(ifEqual, "finished")
 	t.beginOuter()
 	t.beginRow()
-	build.Label("finished")
-	build.VZEROUPPER()
-	build.RET()
+	t.label("finished")
+	t.ret()
 }
 
 // handler applies one instruction to the strip, and jumps to the next one's handler.
@@ -129,104 +130,101 @@ func (t *target) handler(o abi.Op, scalar [2]bool, last bool) {
 		t.end(last)
 		return
 	}
+	scalars := [2]vector{t.temp(2), t.temp(3)} // no instruction with operands needs these
 	for i := range o.Operands() {
-		row := field[abi.Instr](instr, sides[i], "Row")
+		row := ofInstr(sides[i], "Row")
 		switch {
 		case sums(o) && i == 0:
-			build.MOVQ(row, pointers[i])
-			build.MOVQ(field[abi.Instr](instr, "Running"), running)
+			t.integer(move, pointers[i], row)
+			t.integer(move, running, ofInstr("Running"))
 		case scalar[i]:
-			build.MOVQ(row, pointers[i])
-			t.emit("VBROADCASTS@", at(pointers[i], 0), t.vector(scalarA+i))
+			t.integer(move, pointers[i], row)
+			t.broadcast(scalars[i], at(pointers[i], 0))
 		default:
-			build.MOVQ(field[abi.Instr](instr, sides[i], "LaneMask"), pointers[i])
-			build.ANDQ(column, pointers[i])
-			build.ADDQ(row, pointers[i])
+			t.integer(move, pointers[i], ofInstr(sides[i], "LaneMask"))
+			t.integer(keepBits, pointers[i], column)
+			t.integer(increase, pointers[i], row)
 		}
 	}
-	build.ADDQ(instrSize, instr)
-	if sums(o) {
-		t.sum(o == abi.Dot, last)
-	} else {
-		t.eachVector(last, func(v int) {
-			operands := [2]operand.Op{at(pointers[0], v*t.width), at(pointers[1], v*t.width)}
+	t.integer(increase, instr, instrSize)
+	switch {
+	case sums(o) && last:
+		t.finishSum(o == abi.Dot)
+	case sums(o):
+		t.continueSum(o == abi.Dot)
+	default:
+		t.eachVector(last, func(v vector) {
+			operands := [2]value{t.beside(v, pointerA), t.beside(v, pointerB)}
 			for i := range operands {
 				if scalar[i] {
-					operands[i] = t.vector(scalarA + i)
+					operands[i] = scalars[i]
 				}
 			}
-			t.apply(o, t.vector(v), operands[0], operands[1])
+			t.apply(o, v, operands[0], operands[1])
 		})
 	}
-	next := at(instr, 0)
 	if last {
-		next = field[abi.Instr](instr, "Last")
+		t.dispatch(ofInstr("Last"))
+	} else {
+		t.dispatch(ofInstr("Full"))
 	}
-	build.MOVQ(next, reg.RAX)
-	t.emit("JMP", reg.RAX)
 }
 
-func (t *target) eachVector(last bool, do func(v int)) {
-	for v := range abi.StripVectors {
+// beside addresses the part of a strip in memory that goes with a vector of the accumulator.
+func (t *target) beside(v vector, strip register) memory { return at(strip, int(v)*t.Width) }
+
+func (t *target) eachVector(last bool, do func(v vector)) {
+	for v := range vector(t.StripVectors) {
 		if last && v > 0 {
-			build.CMPQ(lastVectors, imm(v))
-			build.JEQ(label("done"))
+			t.integer(compare, lastVectors, immediate(v))
+			t.jump(ifEqual, "done")
 		}
 		do(v)
 	}
 	if last {
-		build.Label("done")
+		t.label("done")
 	}
 }
 
 func sums(o abi.Op) bool { return o == abi.Sum || o == abi.Dot }
 
-// sum adds the strip, or its product with B, to the running vector. The last strip moves that
-// vector's total to the scalar A.
-func (t *target) sum(times, last bool) {
-	total, factor := t.vector(temp0), func(v int) operand.Mem { return at(pointers[1], v*t.width) }
-	if !last {
-		const chains = 3
-		for v := range abi.StripVectors {
-			switch partial := t.vector(temp0 + v%chains); {
-			case times && v < chains:
-				t.emit("VMULP@", factor(v), t.vector(v), partial)
-			case times:
-				t.emit("VFMADD231P@", factor(v), t.vector(v), partial)
-			case v < chains:
-				t.emit("VADDP@", t.vector(v+chains), t.vector(v), partial)
-			case v >= 2*chains:
-				t.emit("VADDP@", t.vector(v), partial, partial)
-			}
+// continueSum adds a full strip, or its product with B, to the running vector.
+func (t *target) continueSum(times bool) {
+	total, partials := t.temp(0), vector(min(t.StripVectors/4, 4))
+	t.eachVector(false, func(v vector) {
+		switch partial := total + v%partials; {
+		case times && v < partials:
+			t.lanewise(mul, partial, v, t.beside(v, pointerB))
+		case times:
+			t.lanewise(addProduct, partial, v, t.beside(v, pointerB))
+		case v < partials:
+			t.lanewise(add, partial, v, v+partials)
+		case v >= 2*partials:
+			t.lanewise(add, partial, partial, v)
 		}
-		t.emit("VADDP@", t.vector(temp1), total, total)
-		t.emit("VADDP@", t.vector(temp2), total, total)
-		t.emit("VADDP@", at(running, 0), total, total)
-		t.emit("VMOVUP@", total, at(running, 0))
-		return
-	}
-	part := t.vector(temp1)
-	t.emit("VMOVUP@", at(running, 0), total)
-	t.zero(part)
-	t.emit("VMOVUP@", part, at(running, 0))
-	build.MOVQ(field[abi.Chain](header, "Mask"), reg.R9)
-	t.eachVector(true, func(v int) {
-		value := t.vector(v)
-		if times {
-			t.emit("VMULP@", factor(v), value, part)
-			value = part
-		}
-		t.emit("VANDP@", at(reg.R9, v*t.width), value, part)
-		t.emit("VADDP@", part, total, total)
 	})
-	low, high := narrow(temp2, 16), narrow(temp3, 16)
-	folded := t.fold(temp0, temp1)
-	t.emit("VEXTRACTF128", imm(1), folded, high)
-	t.emit("VADDP@", narrow(int(folded.ID().Index()), 16), high, low)
-	for shift := 8; shift >= t.size; shift /= 2 {
-		t.emit("VPSRLDQ", imm(shift), low, high)
-		t.emit("VADDP@", high, low, low)
+	for partial := total + 1; partial < total+partials; partial++ {
+		t.lanewise(add, total, total, partial)
 	}
-	t.emit("VADDS@", at(pointers[0], 0), low, low)
-	t.emit("VMOVS@", low, at(pointers[0], 0))
+	t.lanewise(add, total, total, at(running, 0))
+	t.copy(at(running, 0), total)
+}
+
+// finishSum does so for the last strip, and moves the running vector's total to the scalar A.
+func (t *target) finishSum(times bool) {
+	total, part := t.temp(0), t.temp(1)
+	t.copy(total, at(running, 0))
+	t.zero(part)
+	t.copy(at(running, 0), part)
+	t.integer(move, validLanes, ofChain("Mask"))
+	t.eachVector(true, func(v vector) {
+		term := v
+		if times {
+			t.lanewise(mul, part, v, t.beside(v, pointerB))
+			term = part
+		}
+		t.lanewise(and, part, term, t.beside(v, validLanes))
+		t.lanewise(add, total, total, part)
+	})
+	t.addLanes(at(pointerA, 0))
 }

@@ -52,8 +52,25 @@ func (o Op) Operands() int {
 	return 2
 }
 
-// StripVectors is the number of vector registers that make up a chain's accumulator.
-const StripVectors = 12
+// Set is an instruction set, and how it spends its vector registers.
+type Set struct {
+	Name  string
+	Width int // bytes of a vector
+	// StripVectors make up a chain's accumulator.
+	StripVectors int
+	// A tile of a product has at most so many Sums, and is at most Widest vectors wide.
+	Sums, Widest int
+}
+
+// The instruction sets. NEON's vectors are short, so it takes more of them at a time.
+var (
+	AVX2   = Set{Name: "avx2", Width: 32, StripVectors: 12, Sums: 12, Widest: 4}
+	AVX512 = Set{Name: "avx512", Width: 64, StripVectors: 12, Sums: 24, Widest: 4}
+	NEON   = Set{Name: "neon", Width: 16, StripVectors: 24, Sums: 24, Widest: MaxVectors}
+)
+
+// MaxStripBytes is the size of the largest accumulator.
+const MaxStripBytes = 12 * 64
 
 // Operand walks over a matrix.
 type Operand struct {
@@ -128,7 +145,7 @@ func Outer(rows, vectors int) int { return outers + (rows-1)*(MaxVectors+1) + ve
 func Dots(rows, cols int) int { return dots + (rows-1)*MaxDots + cols - 1 }
 
 // OuterVectors gives the widest tile of that many rows that fits the registers.
-func OuterVectors(registers, rows int) int { return min((registers-4)/rows, MaxVectors) }
+func (s Set) OuterVectors(rows int) int { return min(s.Sums/rows, s.Widest) }
 
 // DotRows gives the highest tile of inner products that fits the registers.
-func DotRows(registers int) int { return min((registers-4)/MaxDots, MaxRows) }
+func (s Set) DotRows() int { return min(s.Sums/MaxDots, MaxRows) }
