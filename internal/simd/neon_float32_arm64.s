@@ -15109,6 +15109,404 @@ written:
 	BLO tile
 	RET
 
+TEXT ·outer1x5<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $0, R11
+
+tile:
+	MOVD 0(R0), R2
+	MOVD 24(R0), R7
+	MOVD $0, R6
+	MOVD 16(R0), R1
+	MOVD 56(R0), R4
+	WORD $0x6f00e41c // movi v28.2d, #0
+	WORD $0x6f00e41b // movi v27.2d, #0
+	WORD $0x6f00e41a // movi v26.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R9
+	MOVD 32(R0), R5
+	PCALIGN $32
+
+k:
+	WORD $0xf9804c60 // prfm pldl1keep, [x3, #152]
+	WORD $0xf9802c60 // prfm pldl1keep, [x3, #88]
+	WORD $0xbc666840 // ldr s0, [x2, x6]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4f80103c // fmla v28.4s, v1.4s, v0.s[0]
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4f80103b // fmla v27.4s, v1.4s, v0.s[0]
+	WORD $0x3dc00861 // ldr q1, [x3, #32]
+	WORD $0x4f80103a // fmla v26.4s, v1.4s, v0.s[0]
+	WORD $0x3dc00c61 // ldr q1, [x3, #48]
+	WORD $0x4f801039 // fmla v25.4s, v1.4s, v0.s[0]
+	WORD $0x3dc01061 // ldr q1, [x3, #64]
+	WORD $0x4f801038 // fmla v24.4s, v1.4s, v0.s[0]
+	ADD R5, R6
+	ADD R9, R3
+	SUBS $1, R4
+	BNE k
+	MOVD 96(R0), R5
+	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
+	MOVD 104(R0), R12
+	CMP $0, R12
+	BNE accumulate
+	WORD $0x3d80003c // str q28, [x1, #0]
+	WORD $0x3d80043b // str q27, [x1, #16]
+	WORD $0x3d80083a // str q26, [x1, #32]
+	WORD $0x3d800c39 // str q25, [x1, #48]
+	WORD $0x3d801038 // str q24, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	JMP written
+
+accumulate:
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cf21 // fmla v1.4s, v25.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cf01 // fmla v1.4s, v24.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+
+written:
+	MOVD 72(R0), R5
+	MOVD 0(R0), R12
+	ADD R5, R12
+	MOVD R12, 0(R0)
+	MOVD 80(R0), R5
+	MOVD 8(R0), R12
+	ADD R5, R12
+	MOVD R12, 8(R0)
+	MOVD 88(R0), R5
+	MOVD 16(R0), R12
+	ADD R5, R12
+	MOVD R12, 16(R0)
+	ADD $1, R11
+	MOVD 64(R0), R13
+	CMP R13, R11
+	BLO tile
+	RET
+
+TEXT ·outer1x6<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $0, R11
+
+tile:
+	MOVD 0(R0), R2
+	MOVD 24(R0), R7
+	MOVD $0, R6
+	MOVD 16(R0), R1
+	MOVD 56(R0), R4
+	WORD $0x6f00e41c // movi v28.2d, #0
+	WORD $0x6f00e41b // movi v27.2d, #0
+	WORD $0x6f00e41a // movi v26.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R9
+	MOVD 32(R0), R5
+	PCALIGN $32
+
+k:
+	WORD $0xf9805c60 // prfm pldl1keep, [x3, #184]
+	WORD $0xf9803c60 // prfm pldl1keep, [x3, #120]
+	WORD $0xbc666840 // ldr s0, [x2, x6]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4f80103c // fmla v28.4s, v1.4s, v0.s[0]
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4f80103b // fmla v27.4s, v1.4s, v0.s[0]
+	WORD $0x3dc00861 // ldr q1, [x3, #32]
+	WORD $0x4f80103a // fmla v26.4s, v1.4s, v0.s[0]
+	WORD $0x3dc00c61 // ldr q1, [x3, #48]
+	WORD $0x4f801039 // fmla v25.4s, v1.4s, v0.s[0]
+	WORD $0x3dc01061 // ldr q1, [x3, #64]
+	WORD $0x4f801038 // fmla v24.4s, v1.4s, v0.s[0]
+	WORD $0x3dc01461 // ldr q1, [x3, #80]
+	WORD $0x4f801037 // fmla v23.4s, v1.4s, v0.s[0]
+	ADD R5, R6
+	ADD R9, R3
+	SUBS $1, R4
+	BNE k
+	MOVD 96(R0), R5
+	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
+	MOVD 104(R0), R12
+	CMP $0, R12
+	BNE accumulate
+	WORD $0x3d80003c // str q28, [x1, #0]
+	WORD $0x3d80043b // str q27, [x1, #16]
+	WORD $0x3d80083a // str q26, [x1, #32]
+	WORD $0x3d800c39 // str q25, [x1, #48]
+	WORD $0x3d801038 // str q24, [x1, #64]
+	WORD $0x3d801437 // str q23, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	JMP written
+
+accumulate:
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cf21 // fmla v1.4s, v25.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cf01 // fmla v1.4s, v24.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cee1 // fmla v1.4s, v23.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+
+written:
+	MOVD 72(R0), R5
+	MOVD 0(R0), R12
+	ADD R5, R12
+	MOVD R12, 0(R0)
+	MOVD 80(R0), R5
+	MOVD 8(R0), R12
+	ADD R5, R12
+	MOVD R12, 8(R0)
+	MOVD 88(R0), R5
+	MOVD 16(R0), R12
+	ADD R5, R12
+	MOVD R12, 16(R0)
+	ADD $1, R11
+	MOVD 64(R0), R13
+	CMP R13, R11
+	BLO tile
+	RET
+
+TEXT ·outer1x7<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $0, R11
+
+tile:
+	MOVD 0(R0), R2
+	MOVD 24(R0), R7
+	MOVD $0, R6
+	MOVD 16(R0), R1
+	MOVD 56(R0), R4
+	WORD $0x6f00e41c // movi v28.2d, #0
+	WORD $0x6f00e41b // movi v27.2d, #0
+	WORD $0x6f00e41a // movi v26.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R9
+	MOVD 32(R0), R5
+	PCALIGN $32
+
+k:
+	WORD $0xf9806c60 // prfm pldl1keep, [x3, #216]
+	WORD $0xf9804c60 // prfm pldl1keep, [x3, #152]
+	WORD $0xbc666840 // ldr s0, [x2, x6]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4f80103c // fmla v28.4s, v1.4s, v0.s[0]
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4f80103b // fmla v27.4s, v1.4s, v0.s[0]
+	WORD $0x3dc00861 // ldr q1, [x3, #32]
+	WORD $0x4f80103a // fmla v26.4s, v1.4s, v0.s[0]
+	WORD $0x3dc00c61 // ldr q1, [x3, #48]
+	WORD $0x4f801039 // fmla v25.4s, v1.4s, v0.s[0]
+	WORD $0x3dc01061 // ldr q1, [x3, #64]
+	WORD $0x4f801038 // fmla v24.4s, v1.4s, v0.s[0]
+	WORD $0x3dc01461 // ldr q1, [x3, #80]
+	WORD $0x4f801037 // fmla v23.4s, v1.4s, v0.s[0]
+	WORD $0x3dc01861 // ldr q1, [x3, #96]
+	WORD $0x4f801036 // fmla v22.4s, v1.4s, v0.s[0]
+	ADD R5, R6
+	ADD R9, R3
+	SUBS $1, R4
+	BNE k
+	MOVD 96(R0), R5
+	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
+	MOVD 104(R0), R12
+	CMP $0, R12
+	BNE accumulate
+	WORD $0x3d80003c // str q28, [x1, #0]
+	WORD $0x3d80043b // str q27, [x1, #16]
+	WORD $0x3d80083a // str q26, [x1, #32]
+	WORD $0x3d800c39 // str q25, [x1, #48]
+	WORD $0x3d801038 // str q24, [x1, #64]
+	WORD $0x3d801437 // str q23, [x1, #80]
+	WORD $0x3d801836 // str q22, [x1, #96]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	JMP written
+
+accumulate:
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cf21 // fmla v1.4s, v25.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cf01 // fmla v1.4s, v24.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cee1 // fmla v1.4s, v23.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e20cec1 // fmla v1.4s, v22.4s, v0.4s
+	WORD $0x3d801821 // str q1, [x1, #96]
+	MOVD 48(R0), R13
+	ADD R13, R1
+
+written:
+	MOVD 72(R0), R5
+	MOVD 0(R0), R12
+	ADD R5, R12
+	MOVD R12, 0(R0)
+	MOVD 80(R0), R5
+	MOVD 8(R0), R12
+	ADD R5, R12
+	MOVD R12, 8(R0)
+	MOVD 88(R0), R5
+	MOVD 16(R0), R12
+	ADD R5, R12
+	MOVD R12, 16(R0)
+	ADD $1, R11
+	MOVD 64(R0), R13
+	CMP R13, R11
+	BLO tile
+	RET
+
+TEXT ·outer1x8<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $0, R11
+
+tile:
+	MOVD 0(R0), R2
+	MOVD 24(R0), R7
+	MOVD $0, R6
+	MOVD 16(R0), R1
+	MOVD 56(R0), R4
+	WORD $0x6f00e41c // movi v28.2d, #0
+	WORD $0x6f00e41b // movi v27.2d, #0
+	WORD $0x6f00e41a // movi v26.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R9
+	MOVD 32(R0), R5
+	PCALIGN $32
+
+k:
+	WORD $0xf9807c60 // prfm pldl1keep, [x3, #248]
+	WORD $0xf9805c60 // prfm pldl1keep, [x3, #184]
+	WORD $0xbc666840 // ldr s0, [x2, x6]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4f80103c // fmla v28.4s, v1.4s, v0.s[0]
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4f80103b // fmla v27.4s, v1.4s, v0.s[0]
+	WORD $0x3dc00861 // ldr q1, [x3, #32]
+	WORD $0x4f80103a // fmla v26.4s, v1.4s, v0.s[0]
+	WORD $0x3dc00c61 // ldr q1, [x3, #48]
+	WORD $0x4f801039 // fmla v25.4s, v1.4s, v0.s[0]
+	WORD $0x3dc01061 // ldr q1, [x3, #64]
+	WORD $0x4f801038 // fmla v24.4s, v1.4s, v0.s[0]
+	WORD $0x3dc01461 // ldr q1, [x3, #80]
+	WORD $0x4f801037 // fmla v23.4s, v1.4s, v0.s[0]
+	WORD $0x3dc01861 // ldr q1, [x3, #96]
+	WORD $0x4f801036 // fmla v22.4s, v1.4s, v0.s[0]
+	WORD $0x3dc01c61 // ldr q1, [x3, #112]
+	WORD $0x4f801035 // fmla v21.4s, v1.4s, v0.s[0]
+	ADD R5, R6
+	ADD R9, R3
+	SUBS $1, R4
+	BNE k
+	MOVD 96(R0), R5
+	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
+	MOVD 104(R0), R12
+	CMP $0, R12
+	BNE accumulate
+	WORD $0x3d80003c // str q28, [x1, #0]
+	WORD $0x3d80043b // str q27, [x1, #16]
+	WORD $0x3d80083a // str q26, [x1, #32]
+	WORD $0x3d800c39 // str q25, [x1, #48]
+	WORD $0x3d801038 // str q24, [x1, #64]
+	WORD $0x3d801437 // str q23, [x1, #80]
+	WORD $0x3d801836 // str q22, [x1, #96]
+	WORD $0x3d801c35 // str q21, [x1, #112]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	JMP written
+
+accumulate:
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cf21 // fmla v1.4s, v25.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cf01 // fmla v1.4s, v24.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cee1 // fmla v1.4s, v23.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e20cec1 // fmla v1.4s, v22.4s, v0.4s
+	WORD $0x3d801821 // str q1, [x1, #96]
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e20cea1 // fmla v1.4s, v21.4s, v0.4s
+	WORD $0x3d801c21 // str q1, [x1, #112]
+	MOVD 48(R0), R13
+	ADD R13, R1
+
+written:
+	MOVD 72(R0), R5
+	MOVD 0(R0), R12
+	ADD R5, R12
+	MOVD R12, 0(R0)
+	MOVD 80(R0), R5
+	MOVD 8(R0), R12
+	ADD R5, R12
+	MOVD R12, 8(R0)
+	MOVD 88(R0), R5
+	MOVD 16(R0), R12
+	ADD R5, R12
+	MOVD R12, 16(R0)
+	ADD $1, R11
+	MOVD 64(R0), R13
+	CMP R13, R11
+	BLO tile
+	RET
+
 TEXT ·dots1x1<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD $0, R11
 
@@ -16091,6 +16489,584 @@ accumulate:
 	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e20cea1 // fmla v1.4s, v21.4s, v0.4s
 	WORD $0x3d800c21 // str q1, [x1, #48]
+	MOVD 48(R0), R13
+	ADD R13, R1
+
+written:
+	MOVD 72(R0), R5
+	MOVD 0(R0), R12
+	ADD R5, R12
+	MOVD R12, 0(R0)
+	MOVD 80(R0), R5
+	MOVD 8(R0), R12
+	ADD R5, R12
+	MOVD R12, 8(R0)
+	MOVD 88(R0), R5
+	MOVD 16(R0), R12
+	ADD R5, R12
+	MOVD R12, 16(R0)
+	ADD $1, R11
+	MOVD 64(R0), R13
+	CMP R13, R11
+	BLO tile
+	RET
+
+TEXT ·outer2x5<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $0, R11
+
+tile:
+	MOVD 0(R0), R2
+	MOVD 24(R0), R7
+	MOVD $0, R6
+	ADD R7, R2, R19
+	MOVD 16(R0), R1
+	MOVD 56(R0), R4
+	WORD $0x6f00e41c // movi v28.2d, #0
+	WORD $0x6f00e41b // movi v27.2d, #0
+	WORD $0x6f00e41a // movi v26.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e413 // movi v19.2d, #0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R9
+	MOVD 32(R0), R5
+	PCALIGN $32
+
+k:
+	WORD $0xf9804c60 // prfm pldl1keep, [x3, #152]
+	WORD $0xf9802c60 // prfm pldl1keep, [x3, #88]
+	WORD $0xbc666840 // ldr s0, [x2, x6]
+	WORD $0xbc666a61 // ldr s1, [x19, x6]
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x4f80105c // fmla v28.4s, v2.4s, v0.s[0]
+	WORD $0x4f811057 // fmla v23.4s, v2.4s, v1.s[0]
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f80105b // fmla v27.4s, v2.4s, v0.s[0]
+	WORD $0x4f811056 // fmla v22.4s, v2.4s, v1.s[0]
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4f80105a // fmla v26.4s, v2.4s, v0.s[0]
+	WORD $0x4f811055 // fmla v21.4s, v2.4s, v1.s[0]
+	WORD $0x3dc00c62 // ldr q2, [x3, #48]
+	WORD $0x4f801059 // fmla v25.4s, v2.4s, v0.s[0]
+	WORD $0x4f811054 // fmla v20.4s, v2.4s, v1.s[0]
+	WORD $0x3dc01062 // ldr q2, [x3, #64]
+	WORD $0x4f801058 // fmla v24.4s, v2.4s, v0.s[0]
+	WORD $0x4f811053 // fmla v19.4s, v2.4s, v1.s[0]
+	ADD R5, R6
+	ADD R9, R3
+	SUBS $1, R4
+	BNE k
+	MOVD 96(R0), R5
+	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
+	MOVD 104(R0), R12
+	CMP $0, R12
+	BNE accumulate
+	WORD $0x3d80003c // str q28, [x1, #0]
+	WORD $0x3d80043b // str q27, [x1, #16]
+	WORD $0x3d80083a // str q26, [x1, #32]
+	WORD $0x3d800c39 // str q25, [x1, #48]
+	WORD $0x3d801038 // str q24, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d800037 // str q23, [x1, #0]
+	WORD $0x3d800436 // str q22, [x1, #16]
+	WORD $0x3d800835 // str q21, [x1, #32]
+	WORD $0x3d800c34 // str q20, [x1, #48]
+	WORD $0x3d801033 // str q19, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	JMP written
+
+accumulate:
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cf21 // fmla v1.4s, v25.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cf01 // fmla v1.4s, v24.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cee1 // fmla v1.4s, v23.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cec1 // fmla v1.4s, v22.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cea1 // fmla v1.4s, v21.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20ce81 // fmla v1.4s, v20.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20ce61 // fmla v1.4s, v19.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+
+written:
+	MOVD 72(R0), R5
+	MOVD 0(R0), R12
+	ADD R5, R12
+	MOVD R12, 0(R0)
+	MOVD 80(R0), R5
+	MOVD 8(R0), R12
+	ADD R5, R12
+	MOVD R12, 8(R0)
+	MOVD 88(R0), R5
+	MOVD 16(R0), R12
+	ADD R5, R12
+	MOVD R12, 16(R0)
+	ADD $1, R11
+	MOVD 64(R0), R13
+	CMP R13, R11
+	BLO tile
+	RET
+
+TEXT ·outer2x6<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $0, R11
+
+tile:
+	MOVD 0(R0), R2
+	MOVD 24(R0), R7
+	MOVD $0, R6
+	ADD R7, R2, R19
+	MOVD 16(R0), R1
+	MOVD 56(R0), R4
+	WORD $0x6f00e41c // movi v28.2d, #0
+	WORD $0x6f00e41b // movi v27.2d, #0
+	WORD $0x6f00e41a // movi v26.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R9
+	MOVD 32(R0), R5
+	PCALIGN $32
+
+k:
+	WORD $0xf9805c60 // prfm pldl1keep, [x3, #184]
+	WORD $0xf9803c60 // prfm pldl1keep, [x3, #120]
+	WORD $0xbc666840 // ldr s0, [x2, x6]
+	WORD $0xbc666a61 // ldr s1, [x19, x6]
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x4f80105c // fmla v28.4s, v2.4s, v0.s[0]
+	WORD $0x4f811056 // fmla v22.4s, v2.4s, v1.s[0]
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f80105b // fmla v27.4s, v2.4s, v0.s[0]
+	WORD $0x4f811055 // fmla v21.4s, v2.4s, v1.s[0]
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4f80105a // fmla v26.4s, v2.4s, v0.s[0]
+	WORD $0x4f811054 // fmla v20.4s, v2.4s, v1.s[0]
+	WORD $0x3dc00c62 // ldr q2, [x3, #48]
+	WORD $0x4f801059 // fmla v25.4s, v2.4s, v0.s[0]
+	WORD $0x4f811053 // fmla v19.4s, v2.4s, v1.s[0]
+	WORD $0x3dc01062 // ldr q2, [x3, #64]
+	WORD $0x4f801058 // fmla v24.4s, v2.4s, v0.s[0]
+	WORD $0x4f811052 // fmla v18.4s, v2.4s, v1.s[0]
+	WORD $0x3dc01462 // ldr q2, [x3, #80]
+	WORD $0x4f801057 // fmla v23.4s, v2.4s, v0.s[0]
+	WORD $0x4f811051 // fmla v17.4s, v2.4s, v1.s[0]
+	ADD R5, R6
+	ADD R9, R3
+	SUBS $1, R4
+	BNE k
+	MOVD 96(R0), R5
+	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
+	MOVD 104(R0), R12
+	CMP $0, R12
+	BNE accumulate
+	WORD $0x3d80003c // str q28, [x1, #0]
+	WORD $0x3d80043b // str q27, [x1, #16]
+	WORD $0x3d80083a // str q26, [x1, #32]
+	WORD $0x3d800c39 // str q25, [x1, #48]
+	WORD $0x3d801038 // str q24, [x1, #64]
+	WORD $0x3d801437 // str q23, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d800036 // str q22, [x1, #0]
+	WORD $0x3d800435 // str q21, [x1, #16]
+	WORD $0x3d800834 // str q20, [x1, #32]
+	WORD $0x3d800c33 // str q19, [x1, #48]
+	WORD $0x3d801032 // str q18, [x1, #64]
+	WORD $0x3d801431 // str q17, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	JMP written
+
+accumulate:
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cf21 // fmla v1.4s, v25.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cf01 // fmla v1.4s, v24.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cee1 // fmla v1.4s, v23.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cec1 // fmla v1.4s, v22.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cea1 // fmla v1.4s, v21.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20ce81 // fmla v1.4s, v20.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20ce61 // fmla v1.4s, v19.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20ce41 // fmla v1.4s, v18.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20ce21 // fmla v1.4s, v17.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+
+written:
+	MOVD 72(R0), R5
+	MOVD 0(R0), R12
+	ADD R5, R12
+	MOVD R12, 0(R0)
+	MOVD 80(R0), R5
+	MOVD 8(R0), R12
+	ADD R5, R12
+	MOVD R12, 8(R0)
+	MOVD 88(R0), R5
+	MOVD 16(R0), R12
+	ADD R5, R12
+	MOVD R12, 16(R0)
+	ADD $1, R11
+	MOVD 64(R0), R13
+	CMP R13, R11
+	BLO tile
+	RET
+
+TEXT ·outer2x7<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $0, R11
+
+tile:
+	MOVD 0(R0), R2
+	MOVD 24(R0), R7
+	MOVD $0, R6
+	ADD R7, R2, R19
+	MOVD 16(R0), R1
+	MOVD 56(R0), R4
+	WORD $0x6f00e41c // movi v28.2d, #0
+	WORD $0x6f00e41b // movi v27.2d, #0
+	WORD $0x6f00e41a // movi v26.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R9
+	MOVD 32(R0), R5
+	PCALIGN $32
+
+k:
+	WORD $0xf9806c60 // prfm pldl1keep, [x3, #216]
+	WORD $0xf9804c60 // prfm pldl1keep, [x3, #152]
+	WORD $0xbc666840 // ldr s0, [x2, x6]
+	WORD $0xbc666a61 // ldr s1, [x19, x6]
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x4f80105c // fmla v28.4s, v2.4s, v0.s[0]
+	WORD $0x4f811055 // fmla v21.4s, v2.4s, v1.s[0]
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f80105b // fmla v27.4s, v2.4s, v0.s[0]
+	WORD $0x4f811054 // fmla v20.4s, v2.4s, v1.s[0]
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4f80105a // fmla v26.4s, v2.4s, v0.s[0]
+	WORD $0x4f811053 // fmla v19.4s, v2.4s, v1.s[0]
+	WORD $0x3dc00c62 // ldr q2, [x3, #48]
+	WORD $0x4f801059 // fmla v25.4s, v2.4s, v0.s[0]
+	WORD $0x4f811052 // fmla v18.4s, v2.4s, v1.s[0]
+	WORD $0x3dc01062 // ldr q2, [x3, #64]
+	WORD $0x4f801058 // fmla v24.4s, v2.4s, v0.s[0]
+	WORD $0x4f811051 // fmla v17.4s, v2.4s, v1.s[0]
+	WORD $0x3dc01462 // ldr q2, [x3, #80]
+	WORD $0x4f801057 // fmla v23.4s, v2.4s, v0.s[0]
+	WORD $0x4f811050 // fmla v16.4s, v2.4s, v1.s[0]
+	WORD $0x3dc01862 // ldr q2, [x3, #96]
+	WORD $0x4f801056 // fmla v22.4s, v2.4s, v0.s[0]
+	WORD $0x4f81104f // fmla v15.4s, v2.4s, v1.s[0]
+	ADD R5, R6
+	ADD R9, R3
+	SUBS $1, R4
+	BNE k
+	MOVD 96(R0), R5
+	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
+	MOVD 104(R0), R12
+	CMP $0, R12
+	BNE accumulate
+	WORD $0x3d80003c // str q28, [x1, #0]
+	WORD $0x3d80043b // str q27, [x1, #16]
+	WORD $0x3d80083a // str q26, [x1, #32]
+	WORD $0x3d800c39 // str q25, [x1, #48]
+	WORD $0x3d801038 // str q24, [x1, #64]
+	WORD $0x3d801437 // str q23, [x1, #80]
+	WORD $0x3d801836 // str q22, [x1, #96]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d800035 // str q21, [x1, #0]
+	WORD $0x3d800434 // str q20, [x1, #16]
+	WORD $0x3d800833 // str q19, [x1, #32]
+	WORD $0x3d800c32 // str q18, [x1, #48]
+	WORD $0x3d801031 // str q17, [x1, #64]
+	WORD $0x3d801430 // str q16, [x1, #80]
+	WORD $0x3d80182f // str q15, [x1, #96]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	JMP written
+
+accumulate:
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cf21 // fmla v1.4s, v25.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cf01 // fmla v1.4s, v24.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cee1 // fmla v1.4s, v23.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e20cec1 // fmla v1.4s, v22.4s, v0.4s
+	WORD $0x3d801821 // str q1, [x1, #96]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cea1 // fmla v1.4s, v21.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20ce81 // fmla v1.4s, v20.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20ce61 // fmla v1.4s, v19.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20ce41 // fmla v1.4s, v18.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20ce21 // fmla v1.4s, v17.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20ce01 // fmla v1.4s, v16.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e20cde1 // fmla v1.4s, v15.4s, v0.4s
+	WORD $0x3d801821 // str q1, [x1, #96]
+	MOVD 48(R0), R13
+	ADD R13, R1
+
+written:
+	MOVD 72(R0), R5
+	MOVD 0(R0), R12
+	ADD R5, R12
+	MOVD R12, 0(R0)
+	MOVD 80(R0), R5
+	MOVD 8(R0), R12
+	ADD R5, R12
+	MOVD R12, 8(R0)
+	MOVD 88(R0), R5
+	MOVD 16(R0), R12
+	ADD R5, R12
+	MOVD R12, 16(R0)
+	ADD $1, R11
+	MOVD 64(R0), R13
+	CMP R13, R11
+	BLO tile
+	RET
+
+TEXT ·outer2x8<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $0, R11
+
+tile:
+	MOVD 0(R0), R2
+	MOVD 24(R0), R7
+	MOVD $0, R6
+	ADD R7, R2, R19
+	MOVD 16(R0), R1
+	MOVD 56(R0), R4
+	WORD $0x6f00e41c // movi v28.2d, #0
+	WORD $0x6f00e41b // movi v27.2d, #0
+	WORD $0x6f00e41a // movi v26.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40d // movi v13.2d, #0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R9
+	MOVD 32(R0), R5
+	PCALIGN $32
+
+k:
+	WORD $0xf9807c60 // prfm pldl1keep, [x3, #248]
+	WORD $0xf9805c60 // prfm pldl1keep, [x3, #184]
+	WORD $0xbc666840 // ldr s0, [x2, x6]
+	WORD $0xbc666a61 // ldr s1, [x19, x6]
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x4f80105c // fmla v28.4s, v2.4s, v0.s[0]
+	WORD $0x4f811054 // fmla v20.4s, v2.4s, v1.s[0]
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f80105b // fmla v27.4s, v2.4s, v0.s[0]
+	WORD $0x4f811053 // fmla v19.4s, v2.4s, v1.s[0]
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4f80105a // fmla v26.4s, v2.4s, v0.s[0]
+	WORD $0x4f811052 // fmla v18.4s, v2.4s, v1.s[0]
+	WORD $0x3dc00c62 // ldr q2, [x3, #48]
+	WORD $0x4f801059 // fmla v25.4s, v2.4s, v0.s[0]
+	WORD $0x4f811051 // fmla v17.4s, v2.4s, v1.s[0]
+	WORD $0x3dc01062 // ldr q2, [x3, #64]
+	WORD $0x4f801058 // fmla v24.4s, v2.4s, v0.s[0]
+	WORD $0x4f811050 // fmla v16.4s, v2.4s, v1.s[0]
+	WORD $0x3dc01462 // ldr q2, [x3, #80]
+	WORD $0x4f801057 // fmla v23.4s, v2.4s, v0.s[0]
+	WORD $0x4f81104f // fmla v15.4s, v2.4s, v1.s[0]
+	WORD $0x3dc01862 // ldr q2, [x3, #96]
+	WORD $0x4f801056 // fmla v22.4s, v2.4s, v0.s[0]
+	WORD $0x4f81104e // fmla v14.4s, v2.4s, v1.s[0]
+	WORD $0x3dc01c62 // ldr q2, [x3, #112]
+	WORD $0x4f801055 // fmla v21.4s, v2.4s, v0.s[0]
+	WORD $0x4f81104d // fmla v13.4s, v2.4s, v1.s[0]
+	ADD R5, R6
+	ADD R9, R3
+	SUBS $1, R4
+	BNE k
+	MOVD 96(R0), R5
+	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
+	MOVD 104(R0), R12
+	CMP $0, R12
+	BNE accumulate
+	WORD $0x3d80003c // str q28, [x1, #0]
+	WORD $0x3d80043b // str q27, [x1, #16]
+	WORD $0x3d80083a // str q26, [x1, #32]
+	WORD $0x3d800c39 // str q25, [x1, #48]
+	WORD $0x3d801038 // str q24, [x1, #64]
+	WORD $0x3d801437 // str q23, [x1, #80]
+	WORD $0x3d801836 // str q22, [x1, #96]
+	WORD $0x3d801c35 // str q21, [x1, #112]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d800034 // str q20, [x1, #0]
+	WORD $0x3d800433 // str q19, [x1, #16]
+	WORD $0x3d800832 // str q18, [x1, #32]
+	WORD $0x3d800c31 // str q17, [x1, #48]
+	WORD $0x3d801030 // str q16, [x1, #64]
+	WORD $0x3d80142f // str q15, [x1, #80]
+	WORD $0x3d80182e // str q14, [x1, #96]
+	WORD $0x3d801c2d // str q13, [x1, #112]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	JMP written
+
+accumulate:
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cf21 // fmla v1.4s, v25.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cf01 // fmla v1.4s, v24.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cee1 // fmla v1.4s, v23.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e20cec1 // fmla v1.4s, v22.4s, v0.4s
+	WORD $0x3d801821 // str q1, [x1, #96]
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e20cea1 // fmla v1.4s, v21.4s, v0.4s
+	WORD $0x3d801c21 // str q1, [x1, #112]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20ce81 // fmla v1.4s, v20.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20ce61 // fmla v1.4s, v19.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20ce41 // fmla v1.4s, v18.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20ce21 // fmla v1.4s, v17.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20ce01 // fmla v1.4s, v16.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cde1 // fmla v1.4s, v15.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e20cdc1 // fmla v1.4s, v14.4s, v0.4s
+	WORD $0x3d801821 // str q1, [x1, #96]
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e20cda1 // fmla v1.4s, v13.4s, v0.4s
+	WORD $0x3d801c21 // str q1, [x1, #112]
 	MOVD 48(R0), R13
 	ADD R13, R1
 
@@ -17455,6 +18431,764 @@ accumulate:
 	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e20ce21 // fmla v1.4s, v17.4s, v0.4s
 	WORD $0x3d800c21 // str q1, [x1, #48]
+	MOVD 48(R0), R13
+	ADD R13, R1
+
+written:
+	MOVD 72(R0), R5
+	MOVD 0(R0), R12
+	ADD R5, R12
+	MOVD R12, 0(R0)
+	MOVD 80(R0), R5
+	MOVD 8(R0), R12
+	ADD R5, R12
+	MOVD R12, 8(R0)
+	MOVD 88(R0), R5
+	MOVD 16(R0), R12
+	ADD R5, R12
+	MOVD R12, 16(R0)
+	ADD $1, R11
+	MOVD 64(R0), R13
+	CMP R13, R11
+	BLO tile
+	RET
+
+TEXT ·outer3x5<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $0, R11
+
+tile:
+	MOVD 0(R0), R2
+	MOVD 24(R0), R7
+	MOVD $0, R6
+	ADD R7, R2, R19
+	ADD R7, R19, R20
+	MOVD 16(R0), R1
+	MOVD 56(R0), R4
+	WORD $0x6f00e41c // movi v28.2d, #0
+	WORD $0x6f00e41b // movi v27.2d, #0
+	WORD $0x6f00e41a // movi v26.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R9
+	MOVD 32(R0), R5
+	PCALIGN $32
+
+k:
+	WORD $0xf9804c60 // prfm pldl1keep, [x3, #152]
+	WORD $0xf9802c60 // prfm pldl1keep, [x3, #88]
+	WORD $0xbc666840 // ldr s0, [x2, x6]
+	WORD $0xbc666a61 // ldr s1, [x19, x6]
+	WORD $0xbc666a82 // ldr s2, [x20, x6]
+	WORD $0x3dc00063 // ldr q3, [x3, #0]
+	WORD $0x4f80107c // fmla v28.4s, v3.4s, v0.s[0]
+	WORD $0x4f811077 // fmla v23.4s, v3.4s, v1.s[0]
+	WORD $0x4f821072 // fmla v18.4s, v3.4s, v2.s[0]
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4f80107b // fmla v27.4s, v3.4s, v0.s[0]
+	WORD $0x4f811076 // fmla v22.4s, v3.4s, v1.s[0]
+	WORD $0x4f821071 // fmla v17.4s, v3.4s, v2.s[0]
+	WORD $0x3dc00863 // ldr q3, [x3, #32]
+	WORD $0x4f80107a // fmla v26.4s, v3.4s, v0.s[0]
+	WORD $0x4f811075 // fmla v21.4s, v3.4s, v1.s[0]
+	WORD $0x4f821070 // fmla v16.4s, v3.4s, v2.s[0]
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4f801079 // fmla v25.4s, v3.4s, v0.s[0]
+	WORD $0x4f811074 // fmla v20.4s, v3.4s, v1.s[0]
+	WORD $0x4f82106f // fmla v15.4s, v3.4s, v2.s[0]
+	WORD $0x3dc01063 // ldr q3, [x3, #64]
+	WORD $0x4f801078 // fmla v24.4s, v3.4s, v0.s[0]
+	WORD $0x4f811073 // fmla v19.4s, v3.4s, v1.s[0]
+	WORD $0x4f82106e // fmla v14.4s, v3.4s, v2.s[0]
+	ADD R5, R6
+	ADD R9, R3
+	SUBS $1, R4
+	BNE k
+	MOVD 96(R0), R5
+	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
+	MOVD 104(R0), R12
+	CMP $0, R12
+	BNE accumulate
+	WORD $0x3d80003c // str q28, [x1, #0]
+	WORD $0x3d80043b // str q27, [x1, #16]
+	WORD $0x3d80083a // str q26, [x1, #32]
+	WORD $0x3d800c39 // str q25, [x1, #48]
+	WORD $0x3d801038 // str q24, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d800037 // str q23, [x1, #0]
+	WORD $0x3d800436 // str q22, [x1, #16]
+	WORD $0x3d800835 // str q21, [x1, #32]
+	WORD $0x3d800c34 // str q20, [x1, #48]
+	WORD $0x3d801033 // str q19, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d800032 // str q18, [x1, #0]
+	WORD $0x3d800431 // str q17, [x1, #16]
+	WORD $0x3d800830 // str q16, [x1, #32]
+	WORD $0x3d800c2f // str q15, [x1, #48]
+	WORD $0x3d80102e // str q14, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	JMP written
+
+accumulate:
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cf21 // fmla v1.4s, v25.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cf01 // fmla v1.4s, v24.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cee1 // fmla v1.4s, v23.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cec1 // fmla v1.4s, v22.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cea1 // fmla v1.4s, v21.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20ce81 // fmla v1.4s, v20.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20ce61 // fmla v1.4s, v19.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20ce41 // fmla v1.4s, v18.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20ce21 // fmla v1.4s, v17.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20ce01 // fmla v1.4s, v16.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cde1 // fmla v1.4s, v15.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cdc1 // fmla v1.4s, v14.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+
+written:
+	MOVD 72(R0), R5
+	MOVD 0(R0), R12
+	ADD R5, R12
+	MOVD R12, 0(R0)
+	MOVD 80(R0), R5
+	MOVD 8(R0), R12
+	ADD R5, R12
+	MOVD R12, 8(R0)
+	MOVD 88(R0), R5
+	MOVD 16(R0), R12
+	ADD R5, R12
+	MOVD R12, 16(R0)
+	ADD $1, R11
+	MOVD 64(R0), R13
+	CMP R13, R11
+	BLO tile
+	RET
+
+TEXT ·outer3x6<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $0, R11
+
+tile:
+	MOVD 0(R0), R2
+	MOVD 24(R0), R7
+	MOVD $0, R6
+	ADD R7, R2, R19
+	ADD R7, R19, R20
+	MOVD 16(R0), R1
+	MOVD 56(R0), R4
+	WORD $0x6f00e41c // movi v28.2d, #0
+	WORD $0x6f00e41b // movi v27.2d, #0
+	WORD $0x6f00e41a // movi v26.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40c // movi v12.2d, #0
+	WORD $0x6f00e40b // movi v11.2d, #0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R9
+	MOVD 32(R0), R5
+	PCALIGN $32
+
+k:
+	WORD $0xf9805c60 // prfm pldl1keep, [x3, #184]
+	WORD $0xf9803c60 // prfm pldl1keep, [x3, #120]
+	WORD $0xbc666840 // ldr s0, [x2, x6]
+	WORD $0xbc666a61 // ldr s1, [x19, x6]
+	WORD $0xbc666a82 // ldr s2, [x20, x6]
+	WORD $0x3dc00063 // ldr q3, [x3, #0]
+	WORD $0x4f80107c // fmla v28.4s, v3.4s, v0.s[0]
+	WORD $0x4f811076 // fmla v22.4s, v3.4s, v1.s[0]
+	WORD $0x4f821070 // fmla v16.4s, v3.4s, v2.s[0]
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4f80107b // fmla v27.4s, v3.4s, v0.s[0]
+	WORD $0x4f811075 // fmla v21.4s, v3.4s, v1.s[0]
+	WORD $0x4f82106f // fmla v15.4s, v3.4s, v2.s[0]
+	WORD $0x3dc00863 // ldr q3, [x3, #32]
+	WORD $0x4f80107a // fmla v26.4s, v3.4s, v0.s[0]
+	WORD $0x4f811074 // fmla v20.4s, v3.4s, v1.s[0]
+	WORD $0x4f82106e // fmla v14.4s, v3.4s, v2.s[0]
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4f801079 // fmla v25.4s, v3.4s, v0.s[0]
+	WORD $0x4f811073 // fmla v19.4s, v3.4s, v1.s[0]
+	WORD $0x4f82106d // fmla v13.4s, v3.4s, v2.s[0]
+	WORD $0x3dc01063 // ldr q3, [x3, #64]
+	WORD $0x4f801078 // fmla v24.4s, v3.4s, v0.s[0]
+	WORD $0x4f811072 // fmla v18.4s, v3.4s, v1.s[0]
+	WORD $0x4f82106c // fmla v12.4s, v3.4s, v2.s[0]
+	WORD $0x3dc01463 // ldr q3, [x3, #80]
+	WORD $0x4f801077 // fmla v23.4s, v3.4s, v0.s[0]
+	WORD $0x4f811071 // fmla v17.4s, v3.4s, v1.s[0]
+	WORD $0x4f82106b // fmla v11.4s, v3.4s, v2.s[0]
+	ADD R5, R6
+	ADD R9, R3
+	SUBS $1, R4
+	BNE k
+	MOVD 96(R0), R5
+	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
+	MOVD 104(R0), R12
+	CMP $0, R12
+	BNE accumulate
+	WORD $0x3d80003c // str q28, [x1, #0]
+	WORD $0x3d80043b // str q27, [x1, #16]
+	WORD $0x3d80083a // str q26, [x1, #32]
+	WORD $0x3d800c39 // str q25, [x1, #48]
+	WORD $0x3d801038 // str q24, [x1, #64]
+	WORD $0x3d801437 // str q23, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d800036 // str q22, [x1, #0]
+	WORD $0x3d800435 // str q21, [x1, #16]
+	WORD $0x3d800834 // str q20, [x1, #32]
+	WORD $0x3d800c33 // str q19, [x1, #48]
+	WORD $0x3d801032 // str q18, [x1, #64]
+	WORD $0x3d801431 // str q17, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d800030 // str q16, [x1, #0]
+	WORD $0x3d80042f // str q15, [x1, #16]
+	WORD $0x3d80082e // str q14, [x1, #32]
+	WORD $0x3d800c2d // str q13, [x1, #48]
+	WORD $0x3d80102c // str q12, [x1, #64]
+	WORD $0x3d80142b // str q11, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	JMP written
+
+accumulate:
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cf21 // fmla v1.4s, v25.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cf01 // fmla v1.4s, v24.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cee1 // fmla v1.4s, v23.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cec1 // fmla v1.4s, v22.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cea1 // fmla v1.4s, v21.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20ce81 // fmla v1.4s, v20.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20ce61 // fmla v1.4s, v19.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20ce41 // fmla v1.4s, v18.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20ce21 // fmla v1.4s, v17.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20ce01 // fmla v1.4s, v16.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cde1 // fmla v1.4s, v15.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cdc1 // fmla v1.4s, v14.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cda1 // fmla v1.4s, v13.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cd81 // fmla v1.4s, v12.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cd61 // fmla v1.4s, v11.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+
+written:
+	MOVD 72(R0), R5
+	MOVD 0(R0), R12
+	ADD R5, R12
+	MOVD R12, 0(R0)
+	MOVD 80(R0), R5
+	MOVD 8(R0), R12
+	ADD R5, R12
+	MOVD R12, 8(R0)
+	MOVD 88(R0), R5
+	MOVD 16(R0), R12
+	ADD R5, R12
+	MOVD R12, 16(R0)
+	ADD $1, R11
+	MOVD 64(R0), R13
+	CMP R13, R11
+	BLO tile
+	RET
+
+TEXT ·outer3x7<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $0, R11
+
+tile:
+	MOVD 0(R0), R2
+	MOVD 24(R0), R7
+	MOVD $0, R6
+	ADD R7, R2, R19
+	ADD R7, R19, R20
+	MOVD 16(R0), R1
+	MOVD 56(R0), R4
+	WORD $0x6f00e41c // movi v28.2d, #0
+	WORD $0x6f00e41b // movi v27.2d, #0
+	WORD $0x6f00e41a // movi v26.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40c // movi v12.2d, #0
+	WORD $0x6f00e40b // movi v11.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e408 // movi v8.2d, #0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R9
+	MOVD 32(R0), R5
+	PCALIGN $32
+
+k:
+	WORD $0xf9806c60 // prfm pldl1keep, [x3, #216]
+	WORD $0xf9804c60 // prfm pldl1keep, [x3, #152]
+	WORD $0xbc666840 // ldr s0, [x2, x6]
+	WORD $0xbc666a61 // ldr s1, [x19, x6]
+	WORD $0xbc666a82 // ldr s2, [x20, x6]
+	WORD $0x3dc00063 // ldr q3, [x3, #0]
+	WORD $0x4f80107c // fmla v28.4s, v3.4s, v0.s[0]
+	WORD $0x4f811075 // fmla v21.4s, v3.4s, v1.s[0]
+	WORD $0x4f82106e // fmla v14.4s, v3.4s, v2.s[0]
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4f80107b // fmla v27.4s, v3.4s, v0.s[0]
+	WORD $0x4f811074 // fmla v20.4s, v3.4s, v1.s[0]
+	WORD $0x4f82106d // fmla v13.4s, v3.4s, v2.s[0]
+	WORD $0x3dc00863 // ldr q3, [x3, #32]
+	WORD $0x4f80107a // fmla v26.4s, v3.4s, v0.s[0]
+	WORD $0x4f811073 // fmla v19.4s, v3.4s, v1.s[0]
+	WORD $0x4f82106c // fmla v12.4s, v3.4s, v2.s[0]
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4f801079 // fmla v25.4s, v3.4s, v0.s[0]
+	WORD $0x4f811072 // fmla v18.4s, v3.4s, v1.s[0]
+	WORD $0x4f82106b // fmla v11.4s, v3.4s, v2.s[0]
+	WORD $0x3dc01063 // ldr q3, [x3, #64]
+	WORD $0x4f801078 // fmla v24.4s, v3.4s, v0.s[0]
+	WORD $0x4f811071 // fmla v17.4s, v3.4s, v1.s[0]
+	WORD $0x4f82106a // fmla v10.4s, v3.4s, v2.s[0]
+	WORD $0x3dc01463 // ldr q3, [x3, #80]
+	WORD $0x4f801077 // fmla v23.4s, v3.4s, v0.s[0]
+	WORD $0x4f811070 // fmla v16.4s, v3.4s, v1.s[0]
+	WORD $0x4f821069 // fmla v9.4s, v3.4s, v2.s[0]
+	WORD $0x3dc01863 // ldr q3, [x3, #96]
+	WORD $0x4f801076 // fmla v22.4s, v3.4s, v0.s[0]
+	WORD $0x4f81106f // fmla v15.4s, v3.4s, v1.s[0]
+	WORD $0x4f821068 // fmla v8.4s, v3.4s, v2.s[0]
+	ADD R5, R6
+	ADD R9, R3
+	SUBS $1, R4
+	BNE k
+	MOVD 96(R0), R5
+	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
+	MOVD 104(R0), R12
+	CMP $0, R12
+	BNE accumulate
+	WORD $0x3d80003c // str q28, [x1, #0]
+	WORD $0x3d80043b // str q27, [x1, #16]
+	WORD $0x3d80083a // str q26, [x1, #32]
+	WORD $0x3d800c39 // str q25, [x1, #48]
+	WORD $0x3d801038 // str q24, [x1, #64]
+	WORD $0x3d801437 // str q23, [x1, #80]
+	WORD $0x3d801836 // str q22, [x1, #96]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d800035 // str q21, [x1, #0]
+	WORD $0x3d800434 // str q20, [x1, #16]
+	WORD $0x3d800833 // str q19, [x1, #32]
+	WORD $0x3d800c32 // str q18, [x1, #48]
+	WORD $0x3d801031 // str q17, [x1, #64]
+	WORD $0x3d801430 // str q16, [x1, #80]
+	WORD $0x3d80182f // str q15, [x1, #96]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d80002e // str q14, [x1, #0]
+	WORD $0x3d80042d // str q13, [x1, #16]
+	WORD $0x3d80082c // str q12, [x1, #32]
+	WORD $0x3d800c2b // str q11, [x1, #48]
+	WORD $0x3d80102a // str q10, [x1, #64]
+	WORD $0x3d801429 // str q9, [x1, #80]
+	WORD $0x3d801828 // str q8, [x1, #96]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	JMP written
+
+accumulate:
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cf21 // fmla v1.4s, v25.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cf01 // fmla v1.4s, v24.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cee1 // fmla v1.4s, v23.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e20cec1 // fmla v1.4s, v22.4s, v0.4s
+	WORD $0x3d801821 // str q1, [x1, #96]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cea1 // fmla v1.4s, v21.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20ce81 // fmla v1.4s, v20.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20ce61 // fmla v1.4s, v19.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20ce41 // fmla v1.4s, v18.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20ce21 // fmla v1.4s, v17.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20ce01 // fmla v1.4s, v16.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e20cde1 // fmla v1.4s, v15.4s, v0.4s
+	WORD $0x3d801821 // str q1, [x1, #96]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cdc1 // fmla v1.4s, v14.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cda1 // fmla v1.4s, v13.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cd81 // fmla v1.4s, v12.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cd61 // fmla v1.4s, v11.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cd41 // fmla v1.4s, v10.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cd21 // fmla v1.4s, v9.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e20cd01 // fmla v1.4s, v8.4s, v0.4s
+	WORD $0x3d801821 // str q1, [x1, #96]
+	MOVD 48(R0), R13
+	ADD R13, R1
+
+written:
+	MOVD 72(R0), R5
+	MOVD 0(R0), R12
+	ADD R5, R12
+	MOVD R12, 0(R0)
+	MOVD 80(R0), R5
+	MOVD 8(R0), R12
+	ADD R5, R12
+	MOVD R12, 8(R0)
+	MOVD 88(R0), R5
+	MOVD 16(R0), R12
+	ADD R5, R12
+	MOVD R12, 16(R0)
+	ADD $1, R11
+	MOVD 64(R0), R13
+	CMP R13, R11
+	BLO tile
+	RET
+
+TEXT ·outer3x8<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $0, R11
+
+tile:
+	MOVD 0(R0), R2
+	MOVD 24(R0), R7
+	MOVD $0, R6
+	ADD R7, R2, R19
+	ADD R7, R19, R20
+	MOVD 16(R0), R1
+	MOVD 56(R0), R4
+	WORD $0x6f00e41c // movi v28.2d, #0
+	WORD $0x6f00e41b // movi v27.2d, #0
+	WORD $0x6f00e41a // movi v26.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40c // movi v12.2d, #0
+	WORD $0x6f00e40b // movi v11.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x6f00e407 // movi v7.2d, #0
+	WORD $0x6f00e406 // movi v6.2d, #0
+	WORD $0x6f00e405 // movi v5.2d, #0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R9
+	MOVD 32(R0), R5
+	PCALIGN $32
+
+k:
+	WORD $0xf9807c60 // prfm pldl1keep, [x3, #248]
+	WORD $0xf9805c60 // prfm pldl1keep, [x3, #184]
+	WORD $0xbc666840 // ldr s0, [x2, x6]
+	WORD $0xbc666a61 // ldr s1, [x19, x6]
+	WORD $0xbc666a82 // ldr s2, [x20, x6]
+	WORD $0x3dc00063 // ldr q3, [x3, #0]
+	WORD $0x4f80107c // fmla v28.4s, v3.4s, v0.s[0]
+	WORD $0x4f811074 // fmla v20.4s, v3.4s, v1.s[0]
+	WORD $0x4f82106c // fmla v12.4s, v3.4s, v2.s[0]
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4f80107b // fmla v27.4s, v3.4s, v0.s[0]
+	WORD $0x4f811073 // fmla v19.4s, v3.4s, v1.s[0]
+	WORD $0x4f82106b // fmla v11.4s, v3.4s, v2.s[0]
+	WORD $0x3dc00863 // ldr q3, [x3, #32]
+	WORD $0x4f80107a // fmla v26.4s, v3.4s, v0.s[0]
+	WORD $0x4f811072 // fmla v18.4s, v3.4s, v1.s[0]
+	WORD $0x4f82106a // fmla v10.4s, v3.4s, v2.s[0]
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4f801079 // fmla v25.4s, v3.4s, v0.s[0]
+	WORD $0x4f811071 // fmla v17.4s, v3.4s, v1.s[0]
+	WORD $0x4f821069 // fmla v9.4s, v3.4s, v2.s[0]
+	WORD $0x3dc01063 // ldr q3, [x3, #64]
+	WORD $0x4f801078 // fmla v24.4s, v3.4s, v0.s[0]
+	WORD $0x4f811070 // fmla v16.4s, v3.4s, v1.s[0]
+	WORD $0x4f821068 // fmla v8.4s, v3.4s, v2.s[0]
+	WORD $0x3dc01463 // ldr q3, [x3, #80]
+	WORD $0x4f801077 // fmla v23.4s, v3.4s, v0.s[0]
+	WORD $0x4f81106f // fmla v15.4s, v3.4s, v1.s[0]
+	WORD $0x4f821067 // fmla v7.4s, v3.4s, v2.s[0]
+	WORD $0x3dc01863 // ldr q3, [x3, #96]
+	WORD $0x4f801076 // fmla v22.4s, v3.4s, v0.s[0]
+	WORD $0x4f81106e // fmla v14.4s, v3.4s, v1.s[0]
+	WORD $0x4f821066 // fmla v6.4s, v3.4s, v2.s[0]
+	WORD $0x3dc01c63 // ldr q3, [x3, #112]
+	WORD $0x4f801075 // fmla v21.4s, v3.4s, v0.s[0]
+	WORD $0x4f81106d // fmla v13.4s, v3.4s, v1.s[0]
+	WORD $0x4f821065 // fmla v5.4s, v3.4s, v2.s[0]
+	ADD R5, R6
+	ADD R9, R3
+	SUBS $1, R4
+	BNE k
+	MOVD 96(R0), R5
+	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
+	MOVD 104(R0), R12
+	CMP $0, R12
+	BNE accumulate
+	WORD $0x3d80003c // str q28, [x1, #0]
+	WORD $0x3d80043b // str q27, [x1, #16]
+	WORD $0x3d80083a // str q26, [x1, #32]
+	WORD $0x3d800c39 // str q25, [x1, #48]
+	WORD $0x3d801038 // str q24, [x1, #64]
+	WORD $0x3d801437 // str q23, [x1, #80]
+	WORD $0x3d801836 // str q22, [x1, #96]
+	WORD $0x3d801c35 // str q21, [x1, #112]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d800034 // str q20, [x1, #0]
+	WORD $0x3d800433 // str q19, [x1, #16]
+	WORD $0x3d800832 // str q18, [x1, #32]
+	WORD $0x3d800c31 // str q17, [x1, #48]
+	WORD $0x3d801030 // str q16, [x1, #64]
+	WORD $0x3d80142f // str q15, [x1, #80]
+	WORD $0x3d80182e // str q14, [x1, #96]
+	WORD $0x3d801c2d // str q13, [x1, #112]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d80002c // str q12, [x1, #0]
+	WORD $0x3d80042b // str q11, [x1, #16]
+	WORD $0x3d80082a // str q10, [x1, #32]
+	WORD $0x3d800c29 // str q9, [x1, #48]
+	WORD $0x3d801028 // str q8, [x1, #64]
+	WORD $0x3d801427 // str q7, [x1, #80]
+	WORD $0x3d801826 // str q6, [x1, #96]
+	WORD $0x3d801c25 // str q5, [x1, #112]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	JMP written
+
+accumulate:
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cf21 // fmla v1.4s, v25.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cf01 // fmla v1.4s, v24.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cee1 // fmla v1.4s, v23.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e20cec1 // fmla v1.4s, v22.4s, v0.4s
+	WORD $0x3d801821 // str q1, [x1, #96]
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e20cea1 // fmla v1.4s, v21.4s, v0.4s
+	WORD $0x3d801c21 // str q1, [x1, #112]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20ce81 // fmla v1.4s, v20.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20ce61 // fmla v1.4s, v19.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20ce41 // fmla v1.4s, v18.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20ce21 // fmla v1.4s, v17.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20ce01 // fmla v1.4s, v16.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cde1 // fmla v1.4s, v15.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e20cdc1 // fmla v1.4s, v14.4s, v0.4s
+	WORD $0x3d801821 // str q1, [x1, #96]
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e20cda1 // fmla v1.4s, v13.4s, v0.4s
+	WORD $0x3d801c21 // str q1, [x1, #112]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cd81 // fmla v1.4s, v12.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cd61 // fmla v1.4s, v11.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cd41 // fmla v1.4s, v10.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cd21 // fmla v1.4s, v9.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cd01 // fmla v1.4s, v8.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cce1 // fmla v1.4s, v7.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
+	WORD $0x4e20ccc1 // fmla v1.4s, v6.4s, v0.4s
+	WORD $0x3d801821 // str q1, [x1, #96]
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
+	WORD $0x4e20cca1 // fmla v1.4s, v5.4s, v0.4s
+	WORD $0x3d801c21 // str q1, [x1, #112]
 	MOVD 48(R0), R13
 	ADD R13, R1
 
@@ -19179,6 +20913,425 @@ accumulate:
 	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e20cda1 // fmla v1.4s, v13.4s, v0.4s
 	WORD $0x3d800c21 // str q1, [x1, #48]
+	MOVD 48(R0), R13
+	ADD R13, R1
+
+written:
+	MOVD 72(R0), R5
+	MOVD 0(R0), R12
+	ADD R5, R12
+	MOVD R12, 0(R0)
+	MOVD 80(R0), R5
+	MOVD 8(R0), R12
+	ADD R5, R12
+	MOVD R12, 8(R0)
+	MOVD 88(R0), R5
+	MOVD 16(R0), R12
+	ADD R5, R12
+	MOVD R12, 16(R0)
+	ADD $1, R11
+	MOVD 64(R0), R13
+	CMP R13, R11
+	BLO tile
+	RET
+
+TEXT ·outer4x5<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $0, R11
+
+tile:
+	MOVD 0(R0), R2
+	MOVD 24(R0), R7
+	MOVD $0, R6
+	ADD R7, R2, R19
+	ADD R7, R19, R20
+	ADD R7, R20, R21
+	MOVD 16(R0), R1
+	MOVD 56(R0), R4
+	WORD $0x6f00e41c // movi v28.2d, #0
+	WORD $0x6f00e41b // movi v27.2d, #0
+	WORD $0x6f00e41a // movi v26.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40c // movi v12.2d, #0
+	WORD $0x6f00e40b // movi v11.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	WORD $0x6f00e409 // movi v9.2d, #0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R9
+	MOVD 32(R0), R5
+	PCALIGN $32
+
+k:
+	WORD $0xf9804c60 // prfm pldl1keep, [x3, #152]
+	WORD $0xf9802c60 // prfm pldl1keep, [x3, #88]
+	WORD $0xbc666840 // ldr s0, [x2, x6]
+	WORD $0xbc666a61 // ldr s1, [x19, x6]
+	WORD $0xbc666a82 // ldr s2, [x20, x6]
+	WORD $0xbc666aa3 // ldr s3, [x21, x6]
+	WORD $0x3dc00064 // ldr q4, [x3, #0]
+	WORD $0x4f80109c // fmla v28.4s, v4.4s, v0.s[0]
+	WORD $0x4f811097 // fmla v23.4s, v4.4s, v1.s[0]
+	WORD $0x4f821092 // fmla v18.4s, v4.4s, v2.s[0]
+	WORD $0x4f83108d // fmla v13.4s, v4.4s, v3.s[0]
+	WORD $0x3dc00464 // ldr q4, [x3, #16]
+	WORD $0x4f80109b // fmla v27.4s, v4.4s, v0.s[0]
+	WORD $0x4f811096 // fmla v22.4s, v4.4s, v1.s[0]
+	WORD $0x4f821091 // fmla v17.4s, v4.4s, v2.s[0]
+	WORD $0x4f83108c // fmla v12.4s, v4.4s, v3.s[0]
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f80109a // fmla v26.4s, v4.4s, v0.s[0]
+	WORD $0x4f811095 // fmla v21.4s, v4.4s, v1.s[0]
+	WORD $0x4f821090 // fmla v16.4s, v4.4s, v2.s[0]
+	WORD $0x4f83108b // fmla v11.4s, v4.4s, v3.s[0]
+	WORD $0x3dc00c64 // ldr q4, [x3, #48]
+	WORD $0x4f801099 // fmla v25.4s, v4.4s, v0.s[0]
+	WORD $0x4f811094 // fmla v20.4s, v4.4s, v1.s[0]
+	WORD $0x4f82108f // fmla v15.4s, v4.4s, v2.s[0]
+	WORD $0x4f83108a // fmla v10.4s, v4.4s, v3.s[0]
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x4f801098 // fmla v24.4s, v4.4s, v0.s[0]
+	WORD $0x4f811093 // fmla v19.4s, v4.4s, v1.s[0]
+	WORD $0x4f82108e // fmla v14.4s, v4.4s, v2.s[0]
+	WORD $0x4f831089 // fmla v9.4s, v4.4s, v3.s[0]
+	ADD R5, R6
+	ADD R9, R3
+	SUBS $1, R4
+	BNE k
+	MOVD 96(R0), R5
+	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
+	MOVD 104(R0), R12
+	CMP $0, R12
+	BNE accumulate
+	WORD $0x3d80003c // str q28, [x1, #0]
+	WORD $0x3d80043b // str q27, [x1, #16]
+	WORD $0x3d80083a // str q26, [x1, #32]
+	WORD $0x3d800c39 // str q25, [x1, #48]
+	WORD $0x3d801038 // str q24, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d800037 // str q23, [x1, #0]
+	WORD $0x3d800436 // str q22, [x1, #16]
+	WORD $0x3d800835 // str q21, [x1, #32]
+	WORD $0x3d800c34 // str q20, [x1, #48]
+	WORD $0x3d801033 // str q19, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d800032 // str q18, [x1, #0]
+	WORD $0x3d800431 // str q17, [x1, #16]
+	WORD $0x3d800830 // str q16, [x1, #32]
+	WORD $0x3d800c2f // str q15, [x1, #48]
+	WORD $0x3d80102e // str q14, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d80002d // str q13, [x1, #0]
+	WORD $0x3d80042c // str q12, [x1, #16]
+	WORD $0x3d80082b // str q11, [x1, #32]
+	WORD $0x3d800c2a // str q10, [x1, #48]
+	WORD $0x3d801029 // str q9, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	JMP written
+
+accumulate:
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cf21 // fmla v1.4s, v25.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cf01 // fmla v1.4s, v24.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cee1 // fmla v1.4s, v23.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cec1 // fmla v1.4s, v22.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cea1 // fmla v1.4s, v21.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20ce81 // fmla v1.4s, v20.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20ce61 // fmla v1.4s, v19.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20ce41 // fmla v1.4s, v18.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20ce21 // fmla v1.4s, v17.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20ce01 // fmla v1.4s, v16.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cde1 // fmla v1.4s, v15.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cdc1 // fmla v1.4s, v14.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cda1 // fmla v1.4s, v13.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cd81 // fmla v1.4s, v12.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cd61 // fmla v1.4s, v11.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cd41 // fmla v1.4s, v10.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cd21 // fmla v1.4s, v9.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	MOVD 48(R0), R13
+	ADD R13, R1
+
+written:
+	MOVD 72(R0), R5
+	MOVD 0(R0), R12
+	ADD R5, R12
+	MOVD R12, 0(R0)
+	MOVD 80(R0), R5
+	MOVD 8(R0), R12
+	ADD R5, R12
+	MOVD R12, 8(R0)
+	MOVD 88(R0), R5
+	MOVD 16(R0), R12
+	ADD R5, R12
+	MOVD R12, 16(R0)
+	ADD $1, R11
+	MOVD 64(R0), R13
+	CMP R13, R11
+	BLO tile
+	RET
+
+TEXT ·outer4x6<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $0, R11
+
+tile:
+	MOVD 0(R0), R2
+	MOVD 24(R0), R7
+	MOVD $0, R6
+	ADD R7, R2, R19
+	ADD R7, R19, R20
+	ADD R7, R20, R21
+	MOVD 16(R0), R1
+	MOVD 56(R0), R4
+	WORD $0x6f00e41c // movi v28.2d, #0
+	WORD $0x6f00e41b // movi v27.2d, #0
+	WORD $0x6f00e41a // movi v26.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40c // movi v12.2d, #0
+	WORD $0x6f00e40b // movi v11.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x6f00e407 // movi v7.2d, #0
+	WORD $0x6f00e406 // movi v6.2d, #0
+	WORD $0x6f00e405 // movi v5.2d, #0
+	MOVD 8(R0), R3
+	MOVD 40(R0), R9
+	MOVD 32(R0), R5
+	PCALIGN $32
+
+k:
+	WORD $0xf9805c60 // prfm pldl1keep, [x3, #184]
+	WORD $0xf9803c60 // prfm pldl1keep, [x3, #120]
+	WORD $0xbc666840 // ldr s0, [x2, x6]
+	WORD $0xbc666a61 // ldr s1, [x19, x6]
+	WORD $0xbc666a82 // ldr s2, [x20, x6]
+	WORD $0xbc666aa3 // ldr s3, [x21, x6]
+	WORD $0x3dc00064 // ldr q4, [x3, #0]
+	WORD $0x4f80109c // fmla v28.4s, v4.4s, v0.s[0]
+	WORD $0x4f811096 // fmla v22.4s, v4.4s, v1.s[0]
+	WORD $0x4f821090 // fmla v16.4s, v4.4s, v2.s[0]
+	WORD $0x4f83108a // fmla v10.4s, v4.4s, v3.s[0]
+	WORD $0x3dc00464 // ldr q4, [x3, #16]
+	WORD $0x4f80109b // fmla v27.4s, v4.4s, v0.s[0]
+	WORD $0x4f811095 // fmla v21.4s, v4.4s, v1.s[0]
+	WORD $0x4f82108f // fmla v15.4s, v4.4s, v2.s[0]
+	WORD $0x4f831089 // fmla v9.4s, v4.4s, v3.s[0]
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f80109a // fmla v26.4s, v4.4s, v0.s[0]
+	WORD $0x4f811094 // fmla v20.4s, v4.4s, v1.s[0]
+	WORD $0x4f82108e // fmla v14.4s, v4.4s, v2.s[0]
+	WORD $0x4f831088 // fmla v8.4s, v4.4s, v3.s[0]
+	WORD $0x3dc00c64 // ldr q4, [x3, #48]
+	WORD $0x4f801099 // fmla v25.4s, v4.4s, v0.s[0]
+	WORD $0x4f811093 // fmla v19.4s, v4.4s, v1.s[0]
+	WORD $0x4f82108d // fmla v13.4s, v4.4s, v2.s[0]
+	WORD $0x4f831087 // fmla v7.4s, v4.4s, v3.s[0]
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x4f801098 // fmla v24.4s, v4.4s, v0.s[0]
+	WORD $0x4f811092 // fmla v18.4s, v4.4s, v1.s[0]
+	WORD $0x4f82108c // fmla v12.4s, v4.4s, v2.s[0]
+	WORD $0x4f831086 // fmla v6.4s, v4.4s, v3.s[0]
+	WORD $0x3dc01464 // ldr q4, [x3, #80]
+	WORD $0x4f801097 // fmla v23.4s, v4.4s, v0.s[0]
+	WORD $0x4f811091 // fmla v17.4s, v4.4s, v1.s[0]
+	WORD $0x4f82108b // fmla v11.4s, v4.4s, v2.s[0]
+	WORD $0x4f831085 // fmla v5.4s, v4.4s, v3.s[0]
+	ADD R5, R6
+	ADD R9, R3
+	SUBS $1, R4
+	BNE k
+	MOVD 96(R0), R5
+	WORD $0x4d40c8a0 // ld1r {v0.4s}, [x5]
+	MOVD 104(R0), R12
+	CMP $0, R12
+	BNE accumulate
+	WORD $0x3d80003c // str q28, [x1, #0]
+	WORD $0x3d80043b // str q27, [x1, #16]
+	WORD $0x3d80083a // str q26, [x1, #32]
+	WORD $0x3d800c39 // str q25, [x1, #48]
+	WORD $0x3d801038 // str q24, [x1, #64]
+	WORD $0x3d801437 // str q23, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d800036 // str q22, [x1, #0]
+	WORD $0x3d800435 // str q21, [x1, #16]
+	WORD $0x3d800834 // str q20, [x1, #32]
+	WORD $0x3d800c33 // str q19, [x1, #48]
+	WORD $0x3d801032 // str q18, [x1, #64]
+	WORD $0x3d801431 // str q17, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d800030 // str q16, [x1, #0]
+	WORD $0x3d80042f // str q15, [x1, #16]
+	WORD $0x3d80082e // str q14, [x1, #32]
+	WORD $0x3d800c2d // str q13, [x1, #48]
+	WORD $0x3d80102c // str q12, [x1, #64]
+	WORD $0x3d80142b // str q11, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3d80002a // str q10, [x1, #0]
+	WORD $0x3d800429 // str q9, [x1, #16]
+	WORD $0x3d800828 // str q8, [x1, #32]
+	WORD $0x3d800c27 // str q7, [x1, #48]
+	WORD $0x3d801026 // str q6, [x1, #64]
+	WORD $0x3d801425 // str q5, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	JMP written
+
+accumulate:
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cf21 // fmla v1.4s, v25.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cf01 // fmla v1.4s, v24.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cee1 // fmla v1.4s, v23.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cec1 // fmla v1.4s, v22.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cea1 // fmla v1.4s, v21.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20ce81 // fmla v1.4s, v20.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20ce61 // fmla v1.4s, v19.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20ce41 // fmla v1.4s, v18.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20ce21 // fmla v1.4s, v17.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20ce01 // fmla v1.4s, v16.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cde1 // fmla v1.4s, v15.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cdc1 // fmla v1.4s, v14.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cda1 // fmla v1.4s, v13.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20cd81 // fmla v1.4s, v12.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cd61 // fmla v1.4s, v11.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
+	MOVD 48(R0), R13
+	ADD R13, R1
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x4e20cd41 // fmla v1.4s, v10.4s, v0.4s
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x4e20cd21 // fmla v1.4s, v9.4s, v0.4s
+	WORD $0x3d800421 // str q1, [x1, #16]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
+	WORD $0x4e20cd01 // fmla v1.4s, v8.4s, v0.4s
+	WORD $0x3d800821 // str q1, [x1, #32]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
+	WORD $0x4e20cce1 // fmla v1.4s, v7.4s, v0.4s
+	WORD $0x3d800c21 // str q1, [x1, #48]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
+	WORD $0x4e20ccc1 // fmla v1.4s, v6.4s, v0.4s
+	WORD $0x3d801021 // str q1, [x1, #64]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
+	WORD $0x4e20cca1 // fmla v1.4s, v5.4s, v0.4s
+	WORD $0x3d801421 // str q1, [x1, #80]
 	MOVD 48(R0), R13
 	ADD R13, R1
 
@@ -25607,56 +27760,70 @@ DATA routines<>+1808(SB)/8, $·outer1x1<>(SB)
 DATA routines<>+1816(SB)/8, $·outer1x2<>(SB)
 DATA routines<>+1824(SB)/8, $·outer1x3<>(SB)
 DATA routines<>+1832(SB)/8, $·outer1x4<>(SB)
-DATA routines<>+1840(SB)/8, $·outer2x0<>(SB)
-DATA routines<>+1848(SB)/8, $·outer2x1<>(SB)
-DATA routines<>+1856(SB)/8, $·outer2x2<>(SB)
-DATA routines<>+1864(SB)/8, $·outer2x3<>(SB)
-DATA routines<>+1872(SB)/8, $·outer2x4<>(SB)
-DATA routines<>+1880(SB)/8, $·outer3x0<>(SB)
-DATA routines<>+1888(SB)/8, $·outer3x1<>(SB)
-DATA routines<>+1896(SB)/8, $·outer3x2<>(SB)
-DATA routines<>+1904(SB)/8, $·outer3x3<>(SB)
-DATA routines<>+1912(SB)/8, $·outer3x4<>(SB)
-DATA routines<>+1920(SB)/8, $·outer4x0<>(SB)
-DATA routines<>+1928(SB)/8, $·outer4x1<>(SB)
-DATA routines<>+1936(SB)/8, $·outer4x2<>(SB)
-DATA routines<>+1944(SB)/8, $·outer4x3<>(SB)
-DATA routines<>+1952(SB)/8, $·outer4x4<>(SB)
-DATA routines<>+1960(SB)/8, $·outer5x0<>(SB)
-DATA routines<>+1968(SB)/8, $·outer5x1<>(SB)
-DATA routines<>+1976(SB)/8, $·outer5x2<>(SB)
-DATA routines<>+1984(SB)/8, $·outer5x3<>(SB)
-DATA routines<>+1992(SB)/8, $·outer5x4<>(SB)
-DATA routines<>+2000(SB)/8, $·outer6x0<>(SB)
-DATA routines<>+2008(SB)/8, $·outer6x1<>(SB)
-DATA routines<>+2016(SB)/8, $·outer6x2<>(SB)
-DATA routines<>+2024(SB)/8, $·outer6x3<>(SB)
-DATA routines<>+2032(SB)/8, $·outer6x4<>(SB)
-DATA routines<>+2040(SB)/8, $·dots1x1<>(SB)
-DATA routines<>+2048(SB)/8, $·dots1x2<>(SB)
-DATA routines<>+2056(SB)/8, $·dots1x3<>(SB)
-DATA routines<>+2064(SB)/8, $·dots1x4<>(SB)
-DATA routines<>+2072(SB)/8, $·dots2x1<>(SB)
-DATA routines<>+2080(SB)/8, $·dots2x2<>(SB)
-DATA routines<>+2088(SB)/8, $·dots2x3<>(SB)
-DATA routines<>+2096(SB)/8, $·dots2x4<>(SB)
-DATA routines<>+2104(SB)/8, $·dots3x1<>(SB)
-DATA routines<>+2112(SB)/8, $·dots3x2<>(SB)
-DATA routines<>+2120(SB)/8, $·dots3x3<>(SB)
-DATA routines<>+2128(SB)/8, $·dots3x4<>(SB)
-DATA routines<>+2136(SB)/8, $·dots4x1<>(SB)
-DATA routines<>+2144(SB)/8, $·dots4x2<>(SB)
-DATA routines<>+2152(SB)/8, $·dots4x3<>(SB)
-DATA routines<>+2160(SB)/8, $·dots4x4<>(SB)
-DATA routines<>+2168(SB)/8, $·dots5x1<>(SB)
-DATA routines<>+2176(SB)/8, $·dots5x2<>(SB)
-DATA routines<>+2184(SB)/8, $·dots5x3<>(SB)
-DATA routines<>+2192(SB)/8, $·dots5x4<>(SB)
-DATA routines<>+2200(SB)/8, $·dots6x1<>(SB)
-DATA routines<>+2208(SB)/8, $·dots6x2<>(SB)
-DATA routines<>+2216(SB)/8, $·dots6x3<>(SB)
-DATA routines<>+2224(SB)/8, $·dots6x4<>(SB)
-GLOBL routines<>(SB), RODATA|NOPTR, $2232
+DATA routines<>+1840(SB)/8, $·outer1x5<>(SB)
+DATA routines<>+1848(SB)/8, $·outer1x6<>(SB)
+DATA routines<>+1856(SB)/8, $·outer1x7<>(SB)
+DATA routines<>+1864(SB)/8, $·outer1x8<>(SB)
+DATA routines<>+1872(SB)/8, $·outer2x0<>(SB)
+DATA routines<>+1880(SB)/8, $·outer2x1<>(SB)
+DATA routines<>+1888(SB)/8, $·outer2x2<>(SB)
+DATA routines<>+1896(SB)/8, $·outer2x3<>(SB)
+DATA routines<>+1904(SB)/8, $·outer2x4<>(SB)
+DATA routines<>+1912(SB)/8, $·outer2x5<>(SB)
+DATA routines<>+1920(SB)/8, $·outer2x6<>(SB)
+DATA routines<>+1928(SB)/8, $·outer2x7<>(SB)
+DATA routines<>+1936(SB)/8, $·outer2x8<>(SB)
+DATA routines<>+1944(SB)/8, $·outer3x0<>(SB)
+DATA routines<>+1952(SB)/8, $·outer3x1<>(SB)
+DATA routines<>+1960(SB)/8, $·outer3x2<>(SB)
+DATA routines<>+1968(SB)/8, $·outer3x3<>(SB)
+DATA routines<>+1976(SB)/8, $·outer3x4<>(SB)
+DATA routines<>+1984(SB)/8, $·outer3x5<>(SB)
+DATA routines<>+1992(SB)/8, $·outer3x6<>(SB)
+DATA routines<>+2000(SB)/8, $·outer3x7<>(SB)
+DATA routines<>+2008(SB)/8, $·outer3x8<>(SB)
+DATA routines<>+2016(SB)/8, $·outer4x0<>(SB)
+DATA routines<>+2024(SB)/8, $·outer4x1<>(SB)
+DATA routines<>+2032(SB)/8, $·outer4x2<>(SB)
+DATA routines<>+2040(SB)/8, $·outer4x3<>(SB)
+DATA routines<>+2048(SB)/8, $·outer4x4<>(SB)
+DATA routines<>+2056(SB)/8, $·outer4x5<>(SB)
+DATA routines<>+2064(SB)/8, $·outer4x6<>(SB)
+DATA routines<>+2088(SB)/8, $·outer5x0<>(SB)
+DATA routines<>+2096(SB)/8, $·outer5x1<>(SB)
+DATA routines<>+2104(SB)/8, $·outer5x2<>(SB)
+DATA routines<>+2112(SB)/8, $·outer5x3<>(SB)
+DATA routines<>+2120(SB)/8, $·outer5x4<>(SB)
+DATA routines<>+2160(SB)/8, $·outer6x0<>(SB)
+DATA routines<>+2168(SB)/8, $·outer6x1<>(SB)
+DATA routines<>+2176(SB)/8, $·outer6x2<>(SB)
+DATA routines<>+2184(SB)/8, $·outer6x3<>(SB)
+DATA routines<>+2192(SB)/8, $·outer6x4<>(SB)
+DATA routines<>+2232(SB)/8, $·dots1x1<>(SB)
+DATA routines<>+2240(SB)/8, $·dots1x2<>(SB)
+DATA routines<>+2248(SB)/8, $·dots1x3<>(SB)
+DATA routines<>+2256(SB)/8, $·dots1x4<>(SB)
+DATA routines<>+2264(SB)/8, $·dots2x1<>(SB)
+DATA routines<>+2272(SB)/8, $·dots2x2<>(SB)
+DATA routines<>+2280(SB)/8, $·dots2x3<>(SB)
+DATA routines<>+2288(SB)/8, $·dots2x4<>(SB)
+DATA routines<>+2296(SB)/8, $·dots3x1<>(SB)
+DATA routines<>+2304(SB)/8, $·dots3x2<>(SB)
+DATA routines<>+2312(SB)/8, $·dots3x3<>(SB)
+DATA routines<>+2320(SB)/8, $·dots3x4<>(SB)
+DATA routines<>+2328(SB)/8, $·dots4x1<>(SB)
+DATA routines<>+2336(SB)/8, $·dots4x2<>(SB)
+DATA routines<>+2344(SB)/8, $·dots4x3<>(SB)
+DATA routines<>+2352(SB)/8, $·dots4x4<>(SB)
+DATA routines<>+2360(SB)/8, $·dots5x1<>(SB)
+DATA routines<>+2368(SB)/8, $·dots5x2<>(SB)
+DATA routines<>+2376(SB)/8, $·dots5x3<>(SB)
+DATA routines<>+2384(SB)/8, $·dots5x4<>(SB)
+DATA routines<>+2392(SB)/8, $·dots6x1<>(SB)
+DATA routines<>+2400(SB)/8, $·dots6x2<>(SB)
+DATA routines<>+2408(SB)/8, $·dots6x3<>(SB)
+DATA routines<>+2416(SB)/8, $·dots6x4<>(SB)
+GLOBL routines<>(SB), RODATA|NOPTR, $2424
 
 TEXT ·neonFloat32(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD $routines<>(SB), R0

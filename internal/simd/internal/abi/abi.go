@@ -113,7 +113,7 @@ type Tile struct {
 // Limits of a tile.
 const (
 	MaxRows    = 6
-	MaxVectors = 4
+	MaxVectors = 8
 	MaxDots    = 4
 )
 
