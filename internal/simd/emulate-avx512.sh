@@ -5,7 +5,7 @@
 # Usage: internal/simd/emulate-avx512.sh [PATTERN [PACKAGE...]]
 #   PATTERN  as for go test -run. Subtests named avx512 must be among those that it selects.
 #            The default leaves out GradientsAtOddSizes/avx512, whose oracles are slow to emulate.
-#   PACKAGE  by default ./internal/simd and ./cpu
+#   PACKAGE  by default ./internal/simd, ./internal/precision and ./cpu
 #   KERNEL   (environment) a Linux image for amd64, by default the newest /boot/vmlinuz-*
 #   LIMIT    (environment) the seconds after which the run counts as failed, by default 3600
 #
@@ -15,9 +15,9 @@
 #   apt-get download linux-image-VERSION-cloud-amd64 && dpkg-deb -x linux-image-*.deb kernel
 set -euo pipefail
 
-pattern=${1:-'(Product|Chain|Functions|Convert|ARunInABatch)/avx512|InstructionSetsAgree/avx'}
+pattern=${1:-'(Product|Chain|Functions|ARunInABatch)/avx512|InstructionSetsAgree/avx|ConvertGives'}
 packages=("${@:2}")
-[[ ${#packages[@]} -gt 0 ]] || packages=(./internal/simd ./cpu)
+[[ ${#packages[@]} -gt 0 ]] || packages=(./internal/simd ./internal/precision ./cpu)
 
 fail() {
 	echo "emulate-avx512: $*" >&2

@@ -10,10 +10,13 @@ import (
 )
 
 func eachLevel(t *testing.T, single, double func(*testing.T)) {
-	defer func(l level) { current = l }(current)
-	for _, current = range levels {
-		t.Run(current.Name+"/float32", single)
-		t.Run(current.Name+"/float64", double)
+	defer func(name string) { _ = Use(name) }(Level())
+	for _, name := range Levels() {
+		if err := Use(name); err != nil {
+			t.Fatal(err)
+		}
+		t.Run(name+"/float32", single)
+		t.Run(name+"/float64", double)
 	}
 }
 
@@ -38,7 +41,7 @@ func testProduct[T Float](t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	sizes := [][3]int{{200, 9, 130}, {50, 5, 1100}, {7, 130, 520}}
 	for rows := 1; rows <= 13; rows++ {
-		for _, cols := range []int{1, 2, 3, 4, 7, 8, 9, 16, 17, 24, 31, 33, 48, 65} {
+		for _, cols := range []int{1, 2, 3, 4, 7, 8, 9, 10, 12, 14, 16, 17, 22, 24, 31, 33, 48, 65} {
 			sizes = append(sizes, [3]int{rows, cols, 1 + rng.IntN(35)})
 		}
 	}
@@ -167,6 +170,39 @@ func testChain[T Float](t *testing.T) {
 	}
 }
 
+func TestChainTreatsSpecialValuesAsItsTwin(t *testing.T) {
+	eachLevel(t, testSpecialValues[float32], testSpecialValues[float64])
+}
+
+func testSpecialValues[T Float](t *testing.T) {
+	special := []float64{0, math.Copysign(0, -1), 1, -2, 0x1p-140, math.Inf(1), math.Inf(-1), math.NaN()}
+	var x, a, b Operand[T]
+	for _, inX := range special {
+		for _, inA := range special {
+			for _, inB := range special {
+				x.Data, a.Data, b.Data = append(x.Data, T(inX)), append(a.Data, T(inA)), append(b.Data, T(inB))
+			}
+		}
+	}
+	for _, op := range []Op{
+		Square, Sqrt, Add, Sub, SubFrom, Mul, Div, DivInto, Max, Min, Less, Greater, AtMost, AtLeast, Equal,
+		Choose, KeepIf, KeepUnless,
+	} {
+		run := func(how func(*Chain[T])) []T {
+			out := Operand[T]{Data: make([]T, len(x.Data))}
+			how(NewChain([]Instr[T]{{Op: Load, A: x}, {op, a, b}, {Op: Store, A: out}}, Extent{1, 1, len(x.Data)}))
+			return out.Data
+		}
+		got, want := run((*Chain[T]).Run), run((*Chain[T]).runInGo)
+		for i := range got {
+			g, w := float64(got[i]), float64(want[i])
+			if math.Float64bits(g) != math.Float64bits(w) && (!math.IsNaN(g) || !math.IsNaN(w)) {
+				t.Fatalf("op %d of %v, %v and %v is %v, want %v", op, x.Data[i], a.Data[i], b.Data[i], g, w)
+			}
+		}
+	}
+}
+
 func TestFunctionsAreAccurate(t *testing.T) {
 	eachLevel(t, testFunctions[float32], testFunctions[float64])
 }
@@ -195,23 +231,6 @@ func testFunctions[T Float](t *testing.T) {
 	}
 	if got := apply(Exp, -1e30, 1e30, 0); got[0] != 0 || !math.IsInf(float64(got[1]), 1) || got[2] != 1 {
 		t.Errorf("exp of -1e30, 1e30 and 0 is %v", got[:3])
-	}
-}
-
-func TestConvert(t *testing.T) {
-	eachLevel(t, testConvert[float32, float64], testConvert[float64, float32])
-}
-
-func testConvert[D, S Float](t *testing.T) {
-	for n := range 70 {
-		src, _ := fenced[S](rand.New(rand.NewPCG(1, 1)), 1, n)
-		dst := make([]D, n+1)
-		Convert(dst, src.Row(0))
-		for i, v := range append(src.Row(0), 0) {
-			if dst[i] != D(v) {
-				t.Fatalf("entry %d of %d is %v, want %v", i, n, dst[i], v)
-			}
-		}
 	}
 }
 
