@@ -5,7 +5,8 @@ PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 RIVAL_ENV = .cache/rival
 PYTHON ?= $(RIVAL_ENV)/bin/python
 
-.PHONY: build demo test full-test race-test lint generate bench bench-wide dist gpu-kit slurm-test avx512-test
+.PHONY: build demo test full-test race-test lint generate bench bench-wide dist gpu-kit slurm-test
+.PHONY: avx512-test neon-test full-neon-test
 
 build:
 	$(BUILD) -o bin/lvqgpu ./cmd/lvqgpu
@@ -28,6 +29,7 @@ race-test:
 # Needs golangci-lint, ruff and mypy, and NumPy for mypy.
 lint:
 	go vet ./...
+	GOARCH=arm64 go vet ./internal/simd ./internal/precision
 	golangci-lint run
 	ruff check .
 	mypy bench/rival.py
@@ -61,6 +63,19 @@ dist:
 # Needs what the script says: an emulator and a kernel.
 avx512-test:
 	internal/simd/emulate-avx512.sh
+
+# These need Debian's qemu-user and libc6-arm64-cross. The Cortex-A53 has no more than ARMv8.0.
+ARM64 = CGO_ENABLED=0 GOOS=linux GOARCH=arm64
+QEMU = -exec 'qemu-aarch64 -cpu cortex-a53 -L /usr/aarch64-linux-gnu'
+
+neon-test:
+	$(ARM64) go test $(QEMU) -run /neon ./internal/simd ./internal/precision
+	$(ARM64) go test $(QEMU) -run 'InstructionSetsAgree|ARunInABatch/neon' ./cpu
+	$(ARM64) go run $(QEMU) ./cmd/lvqgpu gradcheck --device cpu --precision float32
+	$(ARM64) go run $(QEMU) ./cmd/lvqgpu gradcheck --device cpu --precision float64
+
+full-neon-test: neon-test
+	$(ARM64) go test $(QEMU) -timeout 1h ./internal/simd ./internal/dense ./cpu
 
 # One folder for a Linux host with a GPU. With LVQGPU_CUDA_HOME it also holds the cu binding's build.
 gpu-kit:
