@@ -74,7 +74,7 @@ func (o Options) open(ctx context.Context, work device.Work) (*device.Device, er
 // Devices is what a host offers to train on.
 type Devices struct {
 	Cores int `json:"cores"`
-	// Vectors names the CPU's instruction set: avx512, avx2, or go for none.
+	// Vectors names the CPU's instruction set: avx512, avx2, neon, or go for none.
 	Vectors string         `json:"vectors"`
 	CUDA    kernels.Status `json:"cuda"`
 }
