@@ -31,6 +31,7 @@ func TestNilEmptyAndRaggedDataAreErrors(t *testing.T) {
 		WantError(t, errorOf(m.Predict(ctx, d, engine.PredictOptions{})), want)
 		WantError(t, errorOf(m.Evaluate(ctx, d, engine.PredictOptions{})), want)
 		WantError(t, errorOf(m.Project(ctx, d, 2)), want)
+		WantError(t, errorOf(engine.Suspects(ctx, d)), want)
 	}
 	for _, x := range []mat.Matrix{nil, (*mat.Dense)(nil), &mat.Dense{}, engine.Matrix{}} {
 		WantError(t, errorOf(engine.FitMatrix(ctx, x, nil, engine.Config{}, OnCPU)), "no samples")

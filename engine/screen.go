@@ -10,6 +10,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
@@ -54,14 +55,51 @@ func (t *Trainer) noticeDecisiveColumns(o Options) {
 		return
 	}
 	for _, found := range screen.DecisiveColumns(t.Data.X, t.ClassOf, len(t.Classes)) {
-		name := fmt.Sprint("feature ", found.Column+1)
-		switch {
-		case t.Data.Features != nil:
-			name = phrase.Quote(t.Data.Features[found.Column])
-		case t.Data.Axis != nil:
-			name = fmt.Sprint("the feature at ", t.Data.Axis[found.Column])
-		}
+		name := nameFeature(t.Data, found.Column)
 		o.notice("%s alone decides the class of %d of %d samples; if the label was made from it, or it from the label, "+
 			"leave it out with {ignore}", name, found.Right, len(t.ClassOf))
 	}
+}
+
+func nameFeature(d *data.Dataset, j int) string {
+	switch {
+	case d.Features != nil:
+		return phrase.Quote(d.Features[j])
+	case d.Axis != nil:
+		return fmt.Sprint("the feature at ", d.Axis[j])
+	}
+	return fmt.Sprint("feature ", j+1)
+}
+
+// Suspect is a sample that deserves a look before it is used.
+type Suspect struct {
+	// Sample counts the dataset's rows from 1, and Place is that one's line, row or file in the source.
+	Sample int    `json:"sample"`
+	Place  string `json:"place"`
+	ID     string `json:"id,omitempty"`
+	Reason string `json:"reason"`
+}
+
+// Suspects finds the samples that are empty, damaged or unlike the others, the gravest first. It needs no labels.
+func Suspects(ctx context.Context, d *data.Dataset) (_ []Suspect, err error) {
+	defer parallel.Recover(&err)
+	if err := d.Check(); err != nil {
+		return nil, err
+	}
+	_, classOf := d.Classes()
+	found, err := screen.Suspects(ctx, source.Raw(d).Samples, classOf, 0)
+	suspects := make([]Suspect, len(found))
+	for k, f := range found {
+		s := Suspect{Sample: f.Row + 1, Place: dataset.OriginOf(d).Of(f.Row), Reason: f.Fault.String()}
+		if f.Column >= 0 && d.Axis != nil {
+			s.Reason += fmt.Sprint(" at ", d.Axis[f.Column])
+		} else if f.Column >= 0 {
+			s.Reason += " at " + nameFeature(d, f.Column)
+		}
+		if d.IDs != nil {
+			s.ID = d.IDs[f.Row]
+		}
+		suspects[k] = s
+	}
+	return suspects, err
 }

@@ -10,12 +10,13 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 func inspectCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "inspect DATA|MODEL",
-		Short: "Say how a file is read, or what a model holds",
+		Short: "Say how a file is read and which samples are suspect, or what a model holds",
 		Example: `  lvqgpu inspect example:wbc
   lvqgpu inspect model.lvq --json`,
 		Args: arguments("DATA|MODEL"),
@@ -52,11 +53,16 @@ func printDataset(c *cobra.Command, d *data.Dataset, asJSON bool) error {
 			counts[names[class]]++
 		}
 	}
+	suspects, err := engine.Suspects(c.Context(), d)
+	if err != nil {
+		return err
+	}
 	if asJSON {
 		notice(c.ErrOrStderr(), d.Summary)
 		return printJSON(c, map[string]any{
 			"samples": samples, "features": features, "classes": counts, "label": d.LabelName, "summary": d.Summary,
 			"feature_names": d.Features, "axis": d.Axis,
+			"suspect_count": len(suspects), "suspects": suspects[:min(len(suspects), mostSuspectsInJSON)],
 		})
 	}
 	say(c, "%s", d.Summary)
@@ -68,7 +74,25 @@ func printDataset(c *cobra.Command, d *data.Dataset, asJSON bool) error {
 		table = append(table, []string{"class " + name, strconv.Itoa(counts[name])})
 	}
 	printTable(c, table)
+	printSuspects(c, suspects)
 	return nil
+}
+
+const mostSuspectsInText, mostSuspectsInJSON = 20, 1000
+
+func printSuspects(c *cobra.Command, suspects []engine.Suspect) {
+	if len(suspects) == 0 {
+		return
+	}
+	say(c, "\n%s:", phrase.Count(len(suspects), "suspect sample"))
+	var table [][]string
+	for _, s := range suspects[:min(len(suspects), mostSuspectsInText)] {
+		table = append(table, []string{s.Place, s.ID, s.Reason})
+	}
+	printTable(c, table)
+	if more := len(suspects) - len(table); more > 0 {
+		say(c, "and %d more (--json lists up to %d)", more, mostSuspectsInJSON)
+	}
 }
 
 // modelFacts gives what inspect prints of a model as JSON.

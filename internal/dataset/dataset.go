@@ -64,17 +64,25 @@ func NamedGroups(d *Dataset) []string {
 	return d.Groups
 }
 
+// Of says where in its source sample i stands: its own file, or its line or row.
+func (o *Origin) Of(i int) string {
+	switch {
+	case i < len(o.Paths):
+		return o.Paths[i]
+	case i < len(o.Numbers):
+		return fmt.Sprintf("%s %d", o.Unit, o.Numbers[i])
+	}
+	return fmt.Sprintf("row %d", i+1)
+}
+
 // Place names sample i for a message: the file, the line or row, and the id where there is one.
 func (d *Dataset) Place(i int) string {
-	place := fmt.Sprintf("row %d", i+1)
 	if d == nil || i < 0 {
-		return place
+		return fmt.Sprintf("row %d", i+1)
 	}
+	place := d.origin.Of(i)
 	if i < len(d.origin.Paths) {
-		return d.origin.Paths[i]
-	}
-	if i < len(d.origin.Numbers) {
-		place = fmt.Sprintf("%s %d", d.origin.Unit, d.origin.Numbers[i])
+		return place
 	}
 	if d.Source != "" {
 		place = d.Source + ", " + place

@@ -17,16 +17,10 @@ const (
 	probePairs = 16
 )
 
-// smoothness gives the correlation of values, which are finite and not all equal, with their next neighbours.
-// It changes them.
+// smoothness gives the correlation of standardised values with their next neighbours.
 func smoothness(values []float64) float64 {
-	floats.AddConst(-floats.Sum(values)/float64(len(values)), values)
-	before, after := values[:len(values)-1], values[1:]
-	r := floats.Dot(before, after) / math.Sqrt(floats.Dot(before, before)) / math.Sqrt(floats.Dot(after, after))
-	if isMissing(r) {
-		return 0
-	}
-	return r
+	first, last := values[0], values[len(values)-1]
+	return floats.Dot(values[:len(values)-1], values[1:]) / math.Sqrt((1-first*first)*(1-last*last))
 }
 
 // probe keeps the means of pairs of neighbouring windows, all along a row. Windows average some of the noise out.

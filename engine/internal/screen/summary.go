@@ -23,6 +23,7 @@ type Summary struct {
 type rowSummary struct {
 	// present counts the finite values, and negative those of them below 0.
 	present, negative int
+	infinite          bool
 	// least and most are the extremes of the finite values.
 	least, most float64
 	// smoothness is the correlation of the values with their next neighbours.
@@ -70,10 +71,12 @@ func isMissing(v float64) bool { return v-v != 0 }
 
 // summarise drops the missing values from its argument.
 func summarise(values []float64) rowSummary {
+	infinite := false
 	if !source.Finite(values...) {
+		infinite = slices.ContainsFunc(values, func(v float64) bool { return math.IsInf(v, 0) })
 		values = slices.DeleteFunc(values, isMissing)
 	}
-	r := rowSummary{present: len(values), least: math.Inf(1), most: math.Inf(-1)}
+	r := rowSummary{present: len(values), infinite: infinite, least: math.Inf(1), most: math.Inf(-1)}
 	for _, v := range values {
 		if v < r.least {
 			r.least = v
@@ -83,7 +86,7 @@ func summarise(values []float64) rowSummary {
 		}
 		r.negative += int(math.Float64bits(v+0) >> 63) // adding 0 takes the sign off -0
 	}
-	if r.least < r.most {
+	if r.least < r.most && standardise(values) {
 		r.smoothness = smoothness(values)
 	}
 	return r

@@ -74,9 +74,7 @@ func (s *Summary) Wild(rows, classOf []int) []int {
 		return nil
 	}
 	distances := s.distances(rows, s.middleOf(rows))
-	// Even a small set may have three.
-	mostWild := min(max(len(rows)/10, 3), (len(rows)-1)/2)
-	usual := slices.Sorted(slices.Values(distances))[len(rows)-1-mostWild]
+	usual := mostUsual(distances)
 	var wild []int
 	usualIn := map[int]float64{}
 	for k, row := range rows {
@@ -95,6 +93,12 @@ func (s *Summary) Wild(rows, classOf []int) []int {
 		wild = append(wild, row)
 	}
 	return wild
+}
+
+// mostUsual gives the greatest of some values, once a tenth are set aside. Of a few, up to three are.
+func mostUsual(values []float64) float64 {
+	unusual := min(max(len(values)/10, 3), (len(values)-1)/2)
+	return slices.Sorted(slices.Values(values))[len(values)-1-unusual]
 }
 
 func medianOfClass(distances []float64, rows, classOf []int, class int) float64 {
