@@ -24,7 +24,9 @@ type shape struct {
 }
 
 // shapesOf compares all rows with the median of some sound ones.
-func shapesOf(ctx context.Context, samples source.Samples, sound []int, threads parallel.Threads) ([]shape, error) {
+func (s *Summary) shapesOf(
+	ctx context.Context, samples source.Samples, sound []int, threads parallel.Threads,
+) ([]shape, error) {
 	typical, err := typicalCurve(samples, source.Evenly(sound, sampledRows))
 	if err != nil {
 		return nil, err
@@ -33,14 +35,14 @@ func shapesOf(ctx context.Context, samples source.Samples, sound []int, threads 
 	slices.Reverse(reversed)
 	shapes := make([]shape, samples.Count)
 	err = eachRow(ctx, samples, threads, func(row int, values []float64) {
-		s := &shapes[row]
-		s.clippedAt = clippedTop(values)
-		if !source.Finite(values...) {
+		own := &shapes[row]
+		own.clippedAt = clippedTop(values, s.rows[row].most)
+		if s.rows[row].present < len(values) {
 			values = bridged(values)
 		}
 		if standardise(values) {
-			s.forwards, s.backwards = floats.Dot(values, typical), floats.Dot(values, reversed)
-			s.spike, s.spikeAt = spikeOf(values, typical, s.forwards)
+			own.forwards, own.backwards = floats.Dot(values, typical), floats.Dot(values, reversed)
+			own.spike, own.spikeAt = spikeOf(values, typical, own.forwards)
 		}
 	})
 	return shapes, err
@@ -86,10 +88,12 @@ func spikeOf(curve, typical []float64, gain float64) (spike float64, at int) {
 	departure := func(j int) float64 { return curve[j] - gain*typical[j] }
 	sharpest, sharpestAt, steps := 0.0, 0, 0.0
 	a, b, c, d := departure(0), departure(1), departure(2), departure(3)
-	for j := 4; j < n; j++ {
-		e := departure(j)
-		if bend := math.Abs(2*c - a - e); bend > sharpest {
-			sharpest, sharpestAt = bend, j-2
+	later := typical[4:n]
+	for j, v := range curve[4:] {
+		e := v - gain*later[j]
+		// Squares are cheaper than absolute values.
+		if bend := c + c - a - e; bend*bend > sharpest {
+			sharpest, sharpestAt = bend*bend, j+2
 		}
 		steps += math.Abs(e - d)
 		a, b, c, d = b, c, d, e
@@ -128,21 +132,19 @@ func prominence(curve func(j int) float64, j, n int, leastStep float64) float64 
 	return min(math.Abs(left), math.Abs(right)) / max(steps/(2*reach), leastStep, rounding)
 }
 
-// clippedTop gives the first of three or more neighbours that equal the greatest value, or -1. A gentle top of
+// clippedTop gives the first of three or more neighbours that equal the top value, or -1. A gentle top of
 // rounded values has those too, but falls from them by the least step that the values can take.
-func clippedTop(values []float64) int {
+func clippedTop(values []float64, top float64) int {
 	const fewest, leastSteps = 3, 3.5
-	top, first, width := math.Inf(-1), -1, 0
-	for j := 0; j < len(values); j++ {
-		if !(values[j] >= top) {
+	first, width, run := -1, 0, 0
+	for j, v := range values {
+		if v != top {
+			run = 0
 			continue
 		}
-		start := j
-		for j+1 < len(values) && values[j+1] == values[start] {
-			j++
-		}
-		if values[j] > top || j+1-start > width {
-			top, first, width = values[j], start, j+1-start
+		run++
+		if run > width {
+			first, width = j+1-run, run
 		}
 	}
 	if width < fewest {

@@ -64,7 +64,7 @@ func Suspects(ctx context.Context, samples source.Samples, classOf []int, thread
 		in.blame(row, WildRow)
 	}
 	if summary.Curves(rows) {
-		shapes, err := shapesOf(ctx, samples, in.unblamed(), threads)
+		shapes, err := summary.shapesOf(ctx, samples, in.unblamed(), threads)
 		if err != nil {
 			return nil, err
 		}
@@ -138,9 +138,9 @@ func (in inquiry) findEmpty() {
 
 // findDamaged blames clipped tops, spikes and noise, unless most rows have the like.
 func (in inquiry) findDamaged(rows []int, shapes []shape) {
-	const leastSpike, timesUsual, leastRoughness = 15, 4, 0.7
+	const leastSpike, timesUsual, leastRoughness = 20, 4, 0.7
 	usualRoughness := mostUsual(figuresOf(rows, func(row int) float64 { return 1 - in.rows[row].smoothness }))
-	usualSpike := medianOf(rows, func(row int) float64 { return shapes[row].spike })
+	usualSpike := quantile(figuresOf(rows, func(row int) float64 { return shapes[row].spike }), 0.75)
 	mostAreWhole := medianOf(rows, func(row int) float64 { return float64(shapes[row].clippedAt) }) < 0
 	for _, row := range rows {
 		switch s := shapes[row]; {
