@@ -42,11 +42,11 @@ func NewTrainerFor(ctx context.Context, d *data.Dataset, configs []Config, o Opt
 // noticeFilling says what becomes of missing values.
 func noticeFilling(d *data.Dataset, o Options) {
 	raw := source.Raw(d)
-	how := "filled with the training rows' means"
 	if screen.Filling(raw.Samples, source.Every(raw.Count))[0].Name == prep.Interpolate {
-		how = "interpolated along each spectrum, unless {preprocess} starts with impute"
+		o.notice("missing values are interpolated along each spectrum, unless {preprocess} starts with impute")
+		return
 	}
-	o.notice("missing values are %s", how)
+	o.notice("missing values are filled with the training rows' means")
 }
 
 // noticeDecisiveColumns names the features that may be the label in disguise.

@@ -34,3 +34,18 @@ func TestInspectListsSuspectSamples(t *testing.T) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
+
+func TestTheNoticeSaysThatSpectraAreInterpolated(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var text strings.Builder
+	for i := range 12 {
+		for j := range 30 {
+			fmt.Fprintf(&text, "%d.5,", (i+5)*(100+j*(30-j)))
+		}
+		fmt.Fprintf(&text, "%c\n", 'a'+i%2)
+	}
+	_, _, stderr := shell(t, "train - --model glvq -o m.lvq", strings.Replace(text.String(), "645.5", "NA", 1))
+	if !strings.Contains(stderr, "interpolated along each spectrum, unless --preprocess starts with impute") {
+		t.Error(stderr)
+	}
+}

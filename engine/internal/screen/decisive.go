@@ -1,5 +1,5 @@
-// Package screen looks at labelled samples before training, for rows that can't be processed and for columns
-// that give the class away.
+// Package screen looks at samples before training: for rows that can't be processed, are wild or are suspect, for
+// columns that give the class away, and for whether the rows are curves.
 package screen
 
 import (
