@@ -6,17 +6,19 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/lvqgpu/lvqgpu/graph/program"
 )
 
 // step writes the step in the module's schedule.
 func (g *generator) step() []*Kernel {
 	instrs := g.program.Step.Instructions()
 	if g.Schedule == Resident {
-		// The assembler keeps something of each instruction in registers all through the loop, so a
-		// long step needs the 255 that a thread of the smaller block may have.
-		const long = 30
+		// The assembler keeps something of each instruction and each buffer in registers all through the
+		// loop, so a long step needs the 255 that a thread of the smaller block may have.
+		const long, manyBuffers = 30, 90
 		limit := 2 * usualThreads
-		if len(instrs) > long {
+		if len(instrs) > long || len(program.Touched(instrs)) > manyBuffers {
 			limit = usualThreads
 		}
 		s := &stage{generator: g, title: "resident", copies: overRuns}
@@ -167,7 +169,12 @@ __syncthreads();
 }
 %s__syncthreads();
 }
-%sif (threadIdx.x == 0) runs[copy] = run;
+if (threadIdx.x == 0) runs[copy] = run;
+// This is 0, but the compiler can't know, and so doesn't keep each state's address in registers all along.
+const i64 late = run.epochs < 0, sameCopy = copy + late, sameCount = runCount + late;
+{
+const i64 copy = sameCopy, runCount = sameCount;
+%s}
 `, &head, going, code, &tail)
 	k := &Kernel{What: "resident steps", Threads: s.threads, SharedBytes: used * s.ValueBytes, parts: 1}
 	return s.emit(k, body)
