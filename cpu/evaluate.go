@@ -30,7 +30,7 @@ func NewEvaluator(p *program.Program, inputs map[string][]float64, mostSamples i
 			return newMachine(e.plan, e.shared, 1, parallel.NewTeam(1)).bind(program.Stage{Sweep: p.Setup.Sweep})
 		}
 	}
-	if err := loadShared(e.plan, e.shared, inputs); err != nil {
+	if err := loadShared(e.plan, e.shared, inputs, nil); err != nil {
 		return nil, err
 	}
 	return e, nil

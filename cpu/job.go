@@ -46,7 +46,7 @@ func newJob[T simd.Float](given *program.Job) (j *job[T], err error) {
 	}
 	j.setup = newPlan(p, p.Setup.Sweep, simd.SizeOf[T](), mostSamples)
 	j.shared = make([]view[T], len(p.Buffers))
-	return j, loadShared(j.plan, j.shared, given.Shared)
+	return j, loadShared(j.plan, j.shared, given.Shared, given.SharedTables)
 }
 
 func (j *job[T]) progress(epochs int) {
@@ -56,9 +56,15 @@ func (j *job[T]) progress(epochs int) {
 }
 
 // loadShared loads the Shared inputs, and computes the other Shared buffers. It allocates the views that are empty.
-func loadShared[T simd.Float](p *plan, views []view[T], inputs map[string][]float64) error {
+func loadShared[T simd.Float](
+	p *plan, views []view[T], inputs map[string][]float64, tables map[string]*program.Table,
+) error {
 	for _, b := range p.Buffers {
 		if b.Storage != program.Shared {
+			continue
+		}
+		if table := tables[b.Name]; table != nil {
+			views[b.ID] = viewOfTable[T](table)
 			continue
 		}
 		values := b.Values

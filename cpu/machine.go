@@ -15,6 +15,8 @@ type frame[T simd.Float] struct {
 	runs, samples int
 	// continues is set where sums over the samples have a first chunk to add to.
 	continues bool
+	// idle is the machine's team, unless the frame's instructions may themselves run on that.
+	idle *parallel.Team
 }
 
 // step is an instruction, bound to a frame. A step that keeps addresses has a follow method.
@@ -44,7 +46,7 @@ type machine[T simd.Float] struct {
 
 // newMachine makes a machine around the Shared buffers.
 func newMachine[T simd.Float](p *plan, shared []view[T], runs int, team *parallel.Team) *machine[T] {
-	m := &machine[T]{frame: frame[T]{views: slices.Clone(shared), runs: runs}, plan: p, team: team}
+	m := &machine[T]{frame: frame[T]{views: slices.Clone(shared), runs: runs, idle: team}, plan: p, team: team}
 	m.batches = make([]batch[T], runs)
 	for range p.partsOf(p.mostSamples) {
 		m.parts = append(m.parts, make([]view[T], len(shared)))
@@ -101,9 +103,11 @@ func (m *machine[T]) bindOne(instr program.Instr, f *frame[T]) step {
 	case *program.Map:
 		return newLoop(in, f, m.flat[in])
 	case *program.Product:
-		s = &product[T]{in, f}
+		s = newProduct(in, f)
 	case *program.RowMap:
 		s = newRowMap(in, f)
+	case *program.Pick:
+		s = &pick[T]{in, f}
 	case *program.Gram:
 		s = newGram(in, f)
 	case *program.Gather:

@@ -32,6 +32,11 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // newPlan cuts up the samples to suit one sweep, which is the one that takes the time.
 func newPlan(p *program.Program, sweep []program.Instr, elementSize, mostSamples int) *plan {
+	if p.Chunk > 0 {
+		return &plan{
+			Program: p, elementSize: elementSize, mostSamples: mostSamples, chunk: p.Chunk, leastInPart: 1, mostParts: 1,
+		}
+	}
 	scratch, shared, sums := 1, 1, 0 // bytes: the first two for each sample
 	for _, b := range program.Touched(sweep) {
 		bytes := elementSize * b.Shape.With(1).Size()
@@ -81,7 +86,7 @@ func (p *plan) trainsAlone() bool { return p.sharedRows() >= 32 }
 // tileSize gives the number of runs that a core takes through their epochs together: as many as stay
 // in its cache, and enough for a product with shared samples to repay reading them.
 func (p *plan) tileSize() int {
-	if p.trainsAlone() {
+	if p.trainsAlone() || p.Chunk > 0 {
 		return 1
 	}
 	bytes := 1

@@ -59,6 +59,9 @@ func (m *machine[T]) bind(s program.Stage) *stage[T] {
 // frameOf gives a part of the sweep its views of some buffers: its own where parts would collide.
 func (s *stage[T]) frameOf(part int, buffers []*program.Buffer) *frame[T] {
 	f, own := &frame[T]{views: make([]view[T], len(s.views)), runs: s.runs}, s.parts[part]
+	if s.Chunk > 0 {
+		f.idle = s.team
+	}
 	for _, b := range buffers {
 		private := b.Storage == program.Scratch && b.Shape.Sampled() || part > 0 && slices.Contains(s.sums, b)
 		if !private {

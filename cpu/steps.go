@@ -9,41 +9,20 @@ import (
 	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
-// product multiplies for all runs at once where they share B, and else for each in turn.
-type product[T simd.Float] struct {
-	*program.Product
+// pick copies the rows that each run names.
+type pick[T simd.Float] struct {
+	*program.Pick
 	*frame[T]
 }
 
-func (p *product[T]) run() {
-	dst, a, b := &p.views[p.Dst.ID], &p.views[p.A.ID], p.views[p.B.ID]
-	sizeDst, sizeA, sizeB := p.Dst.Shape.With(p.samples), p.A.Shape.With(p.samples), p.B.Shape.With(p.samples)
-	lanes, transB := simd.Lanes[T](), p.TransB
-	// Given both ways round, the lanes should go over the samples, unless the features fill them too.
-	if b.flipped != nil && !p.TransA && (transB || sizeB.Cols < 2*lanes) {
-		b = view[T]{data: b.flipped, row: b.flippedRow}
-		sizeB = sizeB.Flipped(true)
-		transB = !transB
-	}
-	form, mode := simd.AB, simd.Set
-	if p.TransA {
-		form = simd.AtB
-	}
-	if transB {
-		form = simd.ABt
-	} else if p.Dst.Shape.Cols != 1 { // filling the padding is faster than masking it
-		sizeDst.Cols = ceilDiv(sizeDst.Cols, lanes) * lanes
-		sizeB.Cols = sizeDst.Cols
-	}
-	if p.continues && !p.Dst.Shape.Sampled() {
-		mode = simd.Plus
-	}
-	if b.run == 0 && a.run > 1 && dst.run > 1 && !p.TransA {
-		simd.Product(dst.stacked(sizeDst, p.runs), a.stacked(sizeA, p.runs), b.matrix(sizeB, 0), form, mode)
-		return
-	}
+func (p *pick[T]) run() {
 	for run := range p.runs {
-		simd.Product(dst.matrix(sizeDst, run), a.matrix(sizeA, run), b.matrix(sizeB, run), form, mode)
+		dst := p.views[p.Dst.ID].matrix(p.Dst.Shape.With(p.samples), run)
+		src := p.views[p.Src.ID].matrix(p.Src.Shape.With(p.samples), run)
+		rows := p.views[p.Rows.ID].matrix(p.Rows.Shape, run)
+		for i := range dst.Rows {
+			copy(dst.Row(i), src.Row(min(max(int(rows.Row(i)[0]), 0), src.Rows-1)))
+		}
 	}
 }
 

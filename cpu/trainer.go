@@ -31,6 +31,11 @@ func (j *job[T]) trainerOn(w *worker, runs int) *trainer[T] {
 	if j.Batch > 0 {
 		t.sweeper = newMachine(j.plan, j.shared, 1, w.team)
 	}
+	if j.Into != nil {
+		into := viewOfTable[T](j.Into)
+		into.run = into.row
+		t.tile.views[j.Outputs[0].ID] = into
+	}
 	for _, b := range j.Buffers {
 		if b.Storage == program.PerRun {
 			t.tile.need(b)
@@ -96,7 +101,11 @@ func (t *trainer[T]) load(slot, run int) error {
 
 func (t *trainer[T]) read(buffers []*program.Buffer, slot int) (values [][]float64) {
 	for _, b := range buffers {
-		values = append(values, t.tile.views[b.ID].read(b.Shape, slot))
+		if t.job.Into != nil && b == t.job.Outputs[0] {
+			values = append(values, nil)
+			continue
+		}
+		values = append(values, t.tile.views[b.ID].read(b.Shape.With(t.sweeper.setSize), slot))
 	}
 	return values
 }

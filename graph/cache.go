@@ -20,7 +20,7 @@ func lower(description any, specify func(*op.Graph) program.Spec) *program.Progr
 		const anySamples = 2
 		op.Build(anySamples, func(g *op.Graph) {
 			spec := specify(g)
-			spec.Shared = append(spec.Shared, Reference)
+			spec.Shared = append(spec.Shared, Reference, Whitening)
 			spec.PerSet = []string{Samples, Labels, Bias}
 			spec.Share = share
 			p = program.Lower(spec)

@@ -142,6 +142,9 @@ type operands struct {
 // distances gives d (M × P), and the size of the terms that cancel in it.
 func (b builder) distances(at point) (d, size op.Expr) {
 	x := b.g.Input(Samples, op.Samples, b.Features)
+	if b.WhitensSamples {
+		x = x.Times(b.g.Input(Whitening, b.Features, b.Features))
+	}
 	return b.Distance.between(operands{b, x, b.get(at, Prototypes), b.get(at, Relevances), b.get(at, Omega)})
 }
 

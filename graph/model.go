@@ -44,6 +44,8 @@ type Model struct {
 	LearnVariances bool
 	// NearReference expands divergences around the Reference, for samples that all lie close to it.
 	NearReference bool
+	// WhitensSamples takes the Samples times the Whitening. With a matrix, that is applied to Ω in each step instead.
+	WhitensSamples bool
 	// Float64 tells the graph which differences are too small to mean anything.
 	Float64 bool
 }
@@ -62,6 +64,7 @@ const (
 	Labels    = "labels"    // 1 × P, of a set
 	Bias      = "bias"      // 1 × P, of a set: what a prediction takes off the positive class's distance
 	Reference = "reference" // 1 × N, shared: a positive spectrum that sums to 1
+	Whitening = "whitening" // N × N, shared
 	Weights   = "weights"   // 1 × P: they sum to 1 over the training samples, and are 0 elsewhere
 	HeldOut   = "held-out"  // 1 × P: they sum to 1 over the test samples, and are 0 elsewhere
 	Beta      = "beta"      // the activation's slope; in training, 0 asks for one that suits the data

@@ -24,3 +24,16 @@ func TestTheLargeTrainingsCatchSilentFaults(t *testing.T) {
 		}
 	}
 }
+
+func TestPreparationsAgreeWithTheCPU(t *testing.T) {
+	standin.Use(t)
+	for _, p := range check.Preparations() {
+		if a, err := p.Agree(t.Context(), open(t, 0), cpu.Backend{}); err != nil || !a.OK {
+			t.Errorf("%+v, %v", a, err)
+		}
+	}
+	training := check.Whitening("gmlvq", check.Size{Samples: 40, Features: 21, Classes: 2, PerClass: 1, Rank: 3})
+	if a, err := training.Agree(t.Context(), open(t, Wide), cpu.Backend{}); err != nil || !a.OK {
+		t.Errorf("%+v, %v", a, err)
+	}
+}

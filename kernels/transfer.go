@@ -40,6 +40,8 @@ func (b *batch) loadInputs(ctx context.Context) error {
 	for _, buffer := range b.Program.Buffers {
 		var err error
 		switch named := buffer.Name != ""; {
+		case buffer.Storage == program.Shared && b.SharedTables[buffer.Name] != nil:
+			err = b.loadTables(ctx, buffer, b.SharedTables[buffer.Name])
 		case buffer.Storage == program.Shared && named:
 			err = b.loadShared(ctx, buffer, b.Shared[buffer.Name])
 		case buffer.Storage == program.Shared && buffer.Values != nil:
@@ -74,9 +76,17 @@ func (b *batch) loadShared(ctx context.Context, buffer *program.Buffer, values [
 }
 
 func (b *batch) loadSets(ctx context.Context, buffer *program.Buffer) error {
-	m, tables := b.code.Matrices[buffer], make([][]byte, len(b.sets))
+	tables := make([]*program.Table, len(b.sets))
 	for i, set := range b.sets {
-		t := cmp.Or(set.Inputs[buffer.Name], &program.Table{})
+		tables[i] = cmp.Or(set.Inputs[buffer.Name], &program.Table{})
+	}
+	return b.loadTables(ctx, buffer, tables...)
+}
+
+// loadTables uploads each copy of a buffer as it is.
+func (b *batch) loadTables(ctx context.Context, buffer *program.Buffer, copies ...*program.Table) error {
+	m, tables := b.code.Matrices[buffer], make([][]byte, len(copies))
+	for i, t := range copies {
 		tables[i] = reinterpret[byte](t.F32)
 		if b.Float64 {
 			tables[i] = reinterpret[byte](t.F64)
@@ -160,6 +170,12 @@ func (b *batch) finish(ctx context.Context) error {
 			}
 			for _, copies := range outputs {
 				result.Outputs = append(result.Outputs, copies[i])
+			}
+			if into := b.Into; into != nil {
+				for row := range into.Rows {
+					into.SetRow(row, result.Outputs[0][row*into.Cols:][:into.Cols])
+				}
+				result.Outputs[0] = nil
 			}
 			return b.Finish(b.runs[first+i], result)
 		})

@@ -7,7 +7,9 @@ func (a *applied) DiffWRT(inputs int) []bool {
 	flows := make([]bool, inputs)
 	for i := range flows {
 		switch a.Kind {
-		case Less, AtMost, Equal, Detach, GramSolve:
+		case Less, AtMost, Equal, Detach, GramSolve, Pick:
+		case MatMul:
+			flows[i] = !a.Upper
 		case Select:
 			flows[i] = i > 0
 		case Sloped:

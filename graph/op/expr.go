@@ -126,6 +126,18 @@ func (e Expr) TimesT(f Expr) Expr { return product(e, f, false, true) }
 // TTimes is eᵀ·f.
 func (e Expr) TTimes(f Expr) Expr { return product(e, f, true, false) }
 
+// RowProducts is the upper triangle of e·eᵀ. What lies below the diagonal may be anything. It has no gradient.
+func (e Expr) RowProducts() Expr {
+	n := e.Shape().Rows
+	return e.graph.apply(Op{Kind: MatMul, Shape: Shape{n, n}, TransB: true, Upper: true}, e, e)
+}
+
+// ColumnProducts is RowProducts for eᵀ·e.
+func (e Expr) ColumnProducts() Expr {
+	n := e.Shape().Cols
+	return e.graph.apply(Op{Kind: MatMul, Shape: Shape{n, n}, TransA: true, Upper: true}, e, e)
+}
+
 func product(a, b Expr, transA, transB bool) Expr {
 	left, right := a.Shape().Flipped(transA), b.Shape().Flipped(transB)
 	if left.Cols != right.Rows {
@@ -144,6 +156,11 @@ func (s Shape) Flipped(flip bool) Shape {
 
 // TakeRows is the matrix whose row i is row index[i] of e.
 func (e Expr) TakeRows(index []int) Expr { return e.mapRows(TakeRows, index, len(index)) }
+
+// Pick is TakeRows by a column of row numbers, which each run may have its own of. It has no gradient.
+func (e Expr) Pick(rows Expr) Expr {
+	return e.graph.apply(Op{Kind: Pick, Shape: Shape{rows.Shape().Rows, e.Shape().Cols}}, e, rows)
+}
 
 // AddRows adds each row i of e to row index[i] of a zero matrix with the given number of rows.
 func (e Expr) AddRows(index []int, rows int) Expr { return e.mapRows(AddRows, index, rows) }

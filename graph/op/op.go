@@ -85,9 +85,10 @@ const (
 	Broadcast // to Shape
 	Sum       // over each side that is 1 in Shape
 	ColumnMin // the least entry of each column
-	MatMul    // TransA, TransB; never both
+	MatMul    // TransA, TransB; never both. With Upper, what is below the diagonal may be anything
 	TakeRows  // row i is the argument's row Index[i]
 	AddRows   // the argument's row i is added to row Index[i]
+	Pick      // row i is the row of the first argument that entry i of the second, a column, names
 	LogDet    // Σ ln det(AAᵀ) over the blocks A of Block rows, worked in float64
 	GramSolve // (AAᵀ)⁻¹A for each block A of Block rows, worked in float64
 	Detach    // its argument, with no gradient
@@ -97,7 +98,7 @@ const (
 var kindNames = [...]string{
 	"input", "constant", "add", "sub", "mul", "div", "max", "min", "less", "atmost", "equal", "select",
 	"square", "sqrt", "log", "exp", "expm1", "broadcast", "sum", "columnmin", "matmul", "takerows",
-	"addrows", "logdet", "gramsolve", "detach", "sloped",
+	"addrows", "pick", "logdet", "gramsolve", "detach", "sloped",
 }
 
 func (k Kind) String() string { return kindNames[k] }
@@ -112,6 +113,7 @@ type Op struct {
 	Name           string
 	Values         []float64
 	TransA, TransB bool
+	Upper          bool
 	Index          []int
 	Block          int
 }
@@ -122,7 +124,7 @@ func (o Op) Key() string {
 	if o.Kind.Elementwise() {
 		return key
 	}
-	return fmt.Sprint(key, o.Values, o.TransA, o.TransB, o.Index, o.Block)
+	return fmt.Sprint(key, o.Values, o.TransA, o.TransB, o.Upper, o.Index, o.Block)
 }
 
 // applied is an Op as Gorgonia sees it.

@@ -131,6 +131,8 @@ func (a *applied) Do(values ...gorgonia.Value) (gorgonia.Value, error) {
 		out.Mul(transposed(x, a.TransA), transposed(args[1], a.TransB))
 	case TakeRows:
 		fill(func(i, j int) float64 { return x.At(a.Index[i], j) })
+	case Pick:
+		fill(func(i, j int) float64 { return x.At(int(args[1].At(i, 0)), j) })
 	case AddRows:
 		for i, row := range a.Index {
 			floats.Add(out.RawRowView(row), x.RawRowView(i))

@@ -22,6 +22,10 @@ type Job struct {
 	Float64 bool
 	// Shared gives the Shared inputs by name.
 	Shared map[string][]float64
+	// SharedTables gives those that are too large to copy, in place of that. Back ends only read them.
+	SharedTables map[string]*Table
+	// Into, if set, takes the first Output of a job's only run, and may be worked in. The Result then has nil for it.
+	Into   *Table
 	Runs   []Run
 	Epochs int
 	// Checkpoints are the rising numbers of epochs after which Measure runs. The last is Epochs.
@@ -96,4 +100,19 @@ func mix(z uint64) uint64 {
 	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
 	z = (z ^ z>>27) * 0x94d049bb133111eb
 	return z ^ z>>31
+}
+
+// Once gives a job for a program without steps, which takes each run from its inputs straight to its Outputs.
+func Once(p *Program, float64s bool, sets []*Set, load func(run int) map[string][]float64,
+	finish func(run int, outputs [][]float64) error,
+) *Job {
+	job := &Job{
+		Program: p, Float64: float64s, Checkpoints: []int{0},
+		Load:   func(run int) (map[string][]float64, error) { return load(run), nil },
+		Finish: func(run int, r Result) error { return finish(run, r.Outputs) },
+	}
+	for _, set := range sets {
+		job.Runs = append(job.Runs, Run{Set: set})
+	}
+	return job
 }

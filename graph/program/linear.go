@@ -115,6 +115,9 @@ func (s *simplifier) sampleSums(samples *node) *node {
 
 // productOfBases multiplies first, and applies the operands' factors afterwards, where that is the same.
 func (s *simplifier) productOfBases(o op.Op, a, b *node) *node {
+	if n := s.aroundSamples(o, a, b); n != nil {
+		return n
+	}
 	if base, factor := factored(a); factor != nil && base.Shape == a.Shape && (!o.TransA || factor.Shape == op.Scalar) {
 		return s.multiply(s.productOfBases(o, base, b), factor)
 	}
@@ -122,4 +125,22 @@ func (s *simplifier) productOfBases(o op.Op, a, b *node) *node {
 		return s.multiply(s.productOfBases(o, a, base), factor)
 	}
 	return s.node(o, a, b)
+}
+
+// aroundSamples applies a linear map of the samples, X·M, to the few rows that they are multiplied by. It gives nil
+// unless b is such a map.
+func (s *simplifier) aroundSamples(o op.Op, a, b *node) *node {
+	isMap := b.Kind == op.MatMul && !b.TransA && !b.TransB && b.varies == bySet && b.Shape.Rows == op.Samples
+	if !isMap || o.TransA || a.Shape.Rows == op.Samples {
+		return nil
+	}
+	times := func(a, b *node, transB bool) *node {
+		shape := op.Shape{Rows: a.Shape.Rows, Cols: b.Shape.Flipped(transB).Cols}
+		return s.productOfBases(op.Op{Kind: op.MatMul, Shape: shape, TransB: transB}, a, b)
+	}
+	samples, linear := b.args[0], b.args[1]
+	if o.TransB {
+		return times(times(a, linear, true), samples, true)
+	}
+	return times(times(a, samples, false), linear, false)
 }

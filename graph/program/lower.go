@@ -22,6 +22,8 @@ type Spec struct {
 	Done op.Expr
 	// Batch is the size of a mini-batch, or 0 for the full batch.
 	Batch int
+	// Chunk is as in a Program.
+	Chunk int
 	// Lean works out functions of the samples in every step, where keeping them would take as much
 	// memory again as the samples.
 	Lean bool
@@ -63,12 +65,13 @@ func Lower(spec Spec) *Program {
 	for _, a := range slices.Concat(spec.Starts, spec.Steps) {
 		l.states[a.State.Op().Name] = true
 	}
-	p := &Program{Batch: spec.Batch}
+	p := &Program{Batch: spec.Batch, Chunk: spec.Chunk}
 	var measured []result
 	keep := func(exprs []op.Expr) (buffers []*Buffer) {
 		for _, e := range exprs {
 			n, dst := l.lower(form{e, 0}), &Buffer{Shape: e.Shape(), Storage: PerRun}
-			if n.Kind == op.Input && n.Shape == dst.Shape && n.varies&byRun != 0 {
+			kept := n.Kind == op.Input && n.varies&byRun != 0 || spec.Chunk > 0 && n.lifetime() == PerRun
+			if kept && n.Shape == dst.Shape {
 				dst = l.home(n)
 			} else {
 				measured = append(measured, result{dst, n})
@@ -173,6 +176,8 @@ func (l *lowering) translate(f form) *node {
 		return l.sum(args[0], shapeOf(exprs[0]), o.Shape)
 	case o.Kind == op.ColumnMin && args[0].Shape.Rows == 1:
 		return args[0]
+	case o.Kind == op.Pick:
+		return l.node(o, l.expand(args[0], shapeOf(exprs[0])), l.expand(args[1], shapeOf(exprs[1])))
 	case o.Kind == op.MatMul:
 		return l.product(o, args[0], args[1], shapeOf(exprs[0]), shapeOf(exprs[1]))
 	}

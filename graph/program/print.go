@@ -57,5 +57,8 @@ func (p *Product) String() string {
 func (r *RowMap) String() string {
 	return fmt.Sprintf("%v %v: %v = %v", r.Kind, r.Dst.Shape, r.Dst, r.Src)
 }
+func (p *Pick) String() string {
+	return fmt.Sprintf("pick %v: %v = %v[%v]", p.Dst.Shape, p.Dst, p.Src, p.Rows)
+}
 func (g *Gram) String() string   { return fmt.Sprintf("%v: %v = %v", g.Kind, g.Dst, g.Src) }
 func (g *Gather) String() string { return fmt.Sprintf("gather %v: %v = %v", g.Dst.Shape, g.Dst, g.Src) }

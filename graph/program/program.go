@@ -14,8 +14,8 @@ const (
 	Shared Storage = iota
 	// PerSet has a copy for each set. It is always Sampled, and holds all the set's samples.
 	PerSet
-	// PerRun has a copy for each run, kept from stage to stage. If Sampled, it is an input and
-	// holds all the samples of the run's set.
+	// PerRun has a copy for each run, kept from stage to stage. If Sampled, it is an input or
+	// an output, and holds all the samples of the run's set.
 	PerRun
 	// Scratch has a copy for each run (in Setup, one), and holds nothing from stage to stage. If
 	// Sampled, it lives within a Sweep, and need only hold the samples being swept.
@@ -50,7 +50,10 @@ type Program struct {
 	Measure Stage
 	// Batch is the size of a mini-batch, or 0 for the full batch.
 	Batch int
-	// Traces are scalars, and Outputs are matrices that are not Sampled. Both are PerRun.
+	// Chunk, if not 0, says that the sweep's sums are too large to have a copy for each thread, and how many
+	// samples a CPU should add to them at a time. No sum's order then depends on the other instructions.
+	Chunk int
+	// Traces are scalars, and Outputs are matrices. Both are PerRun.
 	Traces, Outputs []*Buffer
 	// Tables are PerSet results, for a program that only evaluates. A Job does not read them.
 	Tables []*Buffer
@@ -64,7 +67,7 @@ type Program struct {
 // a sum over the samples, to be added up over the parts, and only After reads it.
 type Stage struct{ Before, Sweep, After []Instr }
 
-// Instr is a *Map, *Product, *RowMap, *Gram or *Gather.
+// Instr is a *Map, *Product, *RowMap, *Pick, *Gram or *Gather.
 type Instr interface {
 	// Operands gives the places where the instruction names the buffers that it reads and writes.
 	Operands() (reads, writes []**Buffer)
@@ -111,6 +114,8 @@ type Term struct {
 type Product struct {
 	Dst, A, B      *Buffer
 	TransA, TransB bool
+	// Upper allows anything below the diagonal of Dst.
+	Upper bool
 }
 
 // RowMap is op.TakeRows or op.AddRows.
@@ -119,6 +124,9 @@ type RowMap struct {
 	Dst, Src *Buffer
 	Index    []int
 }
+
+// Pick is op.Pick. A number that is no row of Src stands for the nearest that is.
+type Pick struct{ Dst, Src, Rows *Buffer }
 
 // Gram is op.LogDet or op.GramSolve, worked in float64 whatever the precision. A singular block
 // gives a result that is not finite.
@@ -155,6 +163,11 @@ func (p *Product) Operands() (reads, writes []**Buffer) {
 
 // Operands implements Instr.
 func (r *RowMap) Operands() (reads, writes []**Buffer) { return []**Buffer{&r.Src}, []**Buffer{&r.Dst} }
+
+// Operands implements Instr.
+func (p *Pick) Operands() (reads, writes []**Buffer) {
+	return []**Buffer{&p.Src, &p.Rows}, []**Buffer{&p.Dst}
+}
 
 // Operands implements Instr.
 func (g *Gram) Operands() (reads, writes []**Buffer) { return []**Buffer{&g.Src}, []**Buffer{&g.Dst} }

@@ -54,6 +54,11 @@ func (l *lowering) stage(results []result, level Storage) Stage {
 		}
 	}
 	for _, r := range results {
+		// A large sum is made where it will stay.
+		if n := r.value; l.spec.Chunk > 0 && n.Kind == op.MatMul && n.home == r.dst && len(s.readers[n]) == 1 {
+			s.compute(n, r.dst)
+			continue
+		}
 		t := &task{phase: after, domain: r.dst.Shape, dst: r.dst, assigns: true}
 		if t.domain.Sampled() {
 			t.phase = sweep
@@ -186,9 +191,11 @@ func (s *splitter) compute(n *node, dst *Buffer) {
 		t.domain = n.args[0].Shape
 		t.statement = &Statement{dst, Least, s.term(n.args[0], t)}
 	case op.MatMul:
-		t.instr = &Product{dst, s.operand(n.args[0], t), s.operand(n.args[1], t), n.TransA, n.TransB}
+		t.instr = &Product{dst, s.operand(n.args[0], t), s.operand(n.args[1], t), n.TransA, n.TransB, n.Upper}
 	case op.TakeRows, op.AddRows:
 		t.instr = &RowMap{n.Kind, dst, s.operand(n.args[0], t), n.Index}
+	case op.Pick:
+		t.instr = &Pick{dst, s.operand(n.args[0], t), s.operand(n.args[1], t)}
 	case op.LogDet, op.GramSolve:
 		t.instr = &Gram{n.Kind, dst, s.operand(n.args[0], t), n.Block}
 	case gather:

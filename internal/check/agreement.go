@@ -25,6 +25,8 @@ type Training struct {
 	// Runs lists the numbers of the runs to train. A run's number decides all about it.
 	Runs []int
 	sets [2]Problem
+	// whitening is set if the model WhitensSamples.
+	whitening []float64
 }
 
 // Trainings gives a training for every problem of Problems. They take the optimisers in turn,
@@ -83,6 +85,9 @@ func (t Training) Job() (*program.Job, []program.Result) {
 			results[run] = r
 			return nil
 		},
+	}
+	if t.WhitensSamples {
+		job.SharedTables = map[string]*program.Table{graph.Whitening: program.TableOf(t.whitening, t.Features, t.Float64)}
 	}
 	for i, number := range t.Runs {
 		which := number % 5 / 3
@@ -144,29 +149,45 @@ type Agreement struct {
 
 // Agree trains once on the reference, and twice on the back end.
 func (t Training) Agree(ctx context.Context, backend, reference program.Backend) (Agreement, error) {
-	var results [3][]program.Result
-	for i, b := range []program.Backend{reference, backend, backend} {
-		var err error
-		if results[i], err = t.Run(ctx, b); err != nil {
-			return Agreement{}, fmt.Errorf("%s: %w", t.Name, err)
-		}
-	}
-	a := Agreement{Name: t.Name, Repeats: reflect.DeepEqual(results[1], results[2])}
-	for run, want := range results[0] {
-		a.Difference = max(a.Difference, Difference(results[1][run], want))
-	}
 	tolerance := 1e-4
 	if t.Float64 {
 		tolerance = 1e-6
+	}
+	return agree(t.Name, tolerance, backend, reference, func(b program.Backend) ([]program.Result, error) {
+		return t.Run(ctx, b)
+	})
+}
+
+func agree(
+	name string, tolerance float64, backend, reference program.Backend,
+	run func(program.Backend) ([]program.Result, error),
+) (Agreement, error) {
+	var results [3][]program.Result
+	for i, b := range []program.Backend{reference, backend, backend} {
+		var err error
+		if results[i], err = run(b); err != nil {
+			return Agreement{}, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	a := Agreement{Name: name, Repeats: reflect.DeepEqual(results[1], results[2])}
+	for run, want := range results[0] {
+		a.Difference = max(a.Difference, Difference(results[1][run], want))
 	}
 	a.OK = a.Repeats && a.Difference <= tolerance
 	return a, nil
 }
 
-// Agreements compares trainings of every model in float64, and then the Large ones.
+// Agreements compares trainings of every model in float64, then the Large ones, and then the Preparations.
 func Agreements(ctx context.Context, backend, reference program.Backend, each func(Agreement)) error {
+	var checks []func(context.Context, program.Backend, program.Backend) (Agreement, error)
 	for _, t := range slices.Concat(Trainings(Usual, true, 0), Large()) {
-		a, err := t.Agree(ctx, backend, reference)
+		checks = append(checks, t.Agree)
+	}
+	for _, p := range Preparations() {
+		checks = append(checks, p.Agree)
+	}
+	for _, check := range checks {
+		a, err := check(ctx, backend, reference)
 		if err != nil {
 			return err
 		}
@@ -196,5 +217,5 @@ func Large() (trainings []Training) {
 			add(t, fmt.Sprintf("%d × %d in float32", size.Samples, size.Features))
 		}
 	}
-	return trainings
+	return append(trainings, Whitening("gmlvq", Size{600, 150, 3, 2, 18}))
 }

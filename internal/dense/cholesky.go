@@ -14,7 +14,7 @@ const panel = 96
 
 // Cholesky replaces the upper triangle of a symmetric m by R, where RᵀR = m, and the lower by 0. If m
 // is not positive definite, R is not finite. It allocates nothing for up to 96 rows.
-func Cholesky(threads parallel.Threads, m Matrix) {
+func Cholesky[T simd.Float](threads parallel.Threads, m simd.Matrix[T]) {
 	n := m.Rows
 	for top := 0; top < n; top += panel {
 		end := min(top+panel, n)
@@ -24,68 +24,18 @@ func Cholesky(threads parallel.Threads, m Matrix) {
 			}
 			row := m.Row(i)
 			clear(row[:i])
-			floats.Scale(1/math.Sqrt(row[i]), row[i:])
+			Scale(T(1/math.Sqrt(float64(row[i]))), row[i:])
 		}
 		if end == n {
 			break
 		}
 		rest, done := m.Block(end, end, n-end, n-end), m.Block(top, end, panel, n-end)
-		if threads == 1 && n <= 8*panel {
-			simd.Product(rest, done, done, simd.AtB, simd.Minus)
-		} else {
-			UpdateUpper(threads, rest, done, done, simd.AtB, simd.Minus)
-		}
+		UpdateUpper(threads, rest, done, done, simd.AtB, simd.Minus)
 	}
-}
-
-// PivotedCholesky factors a positive semi-definite m, which it overwrites, as FᵀF. F has a row for each
-// pivot, and its columns of the pivots make an upper triangle. It stops at limit rows, or where what
-// is left of each diagonal entry is below tolerance times that entry: F's rows give the rank.
-func PivotedCholesky(threads parallel.Threads, m Matrix, tolerance float64, limit int) (factor Matrix, pivots []int) {
-	n := m.Rows
-	factor = New(min(n, limit), n)
-	left, negligible := make([]float64, n), make([]float64, n)
-	for i := range left {
-		left[i], negligible[i] = m.Row(i)[i], tolerance*m.Row(i)[i]
-	}
-	for top, k := 0, 0; k < factor.Rows; k++ {
-		for i, v := range left {
-			if v <= negligible[i] {
-				left[i] = 0
-			}
-		}
-		pivot := floats.MaxIdx(left)
-		if !(left[pivot] > 0) {
-			break
-		}
-		if k-top == panel {
-			done := factor.Block(top, 0, panel, n)
-			Update(threads, m, done, done, simd.AtB, simd.Minus)
-			top = k
-		}
-		row := factor.Row(k)
-		copy(row, m.Row(pivot))
-		if k > top {
-			recent := factor.Block(top, 0, k-top, n) // the rows that have not been taken off m yet
-			simd.Product(factor.Block(k, 0, 1, n), recent.Block(0, pivot, k-top, 1), recent, simd.AtB, simd.Minus)
-		}
-		row[pivot] = left[pivot]
-		floats.Scale(1/math.Sqrt(left[pivot]), row)
-		for _, earlier := range pivots {
-			row[earlier] = 0
-		}
-		for i, v := range row {
-			left[i] -= v * v
-		}
-		left[pivot] = 0
-		pivots = append(pivots, pivot)
-	}
-	factor.Rows = len(pivots)
-	return factor, pivots
 }
 
 // InvertSmallUpper replaces an upper triangular u by its inverse, with a row of scratch memory.
-func InvertSmallUpper(u, scratch Matrix) {
+func InvertSmallUpper[T simd.Float](u, scratch simd.Matrix[T]) {
 	n := u.Rows
 	for i := n - 1; i >= 0; i-- {
 		row, rest := u.Row(i), n-i-1
@@ -93,26 +43,32 @@ func InvertSmallUpper(u, scratch Matrix) {
 		if rest > 0 {
 			sum := scratch.Block(0, 0, 1, rest)
 			simd.Product(sum, u.Block(i, i+1, 1, rest), u.Block(i+1, i+1, rest, rest), simd.AB, simd.Set)
-			floats.ScaleTo(row[i+1:], -row[i], sum.Row(0))
+			copy(row[i+1:], sum.Row(0))
+			Scale(-row[i], row[i+1:])
 		}
 	}
 }
 
-// InvertUpper replaces an upper triangular u by its inverse.
-func InvertUpper(threads parallel.Threads, u Matrix) {
-	n := u.Rows
-	if n <= panel {
-		InvertSmallUpper(u, New(1, n))
-		return
+// InvertUpper replaces an upper triangular u by its inverse, a strip of columns at a time.
+func InvertUpper[T simd.Float](threads parallel.Threads, u simd.Matrix[T]) {
+	width := 192
+	if u.Rows <= 2*width {
+		width = 32
 	}
-	half := n / 2 / 8 * 8
-	first, second := u.Block(0, 0, half, half), u.Block(half, half, n-half, n-half)
-	corner := u.Block(0, half, half, n-half)
-	InvertUpper(threads, first)
-	InvertUpper(threads, second)
-	Update(threads, corner, first, Product(threads, corner, second, simd.AB), simd.AB, simd.Set)
-	for i := range half {
-		floats.Scale(-1, corner.Row(i))
+	scratch := Zeros[T](u.Rows, width)
+	for left := 0; left < u.Cols; left += width {
+		cols := min(width, u.Cols-left)
+		diagonal := u.Block(left, left, cols, cols)
+		InvertSmallUpper(diagonal, scratch)
+		if left == 0 {
+			continue
+		}
+		above, product := u.Block(0, left, left, cols), scratch.Block(0, 0, left, cols)
+		Update(threads, product, above, diagonal, simd.AB, simd.Set)
+		for i := range left {
+			clear(above.Row(i))
+		}
+		UpdateSparse(threads, above, u.Block(0, 0, left, left), product, simd.AB, simd.Minus)
 	}
 }
 

@@ -3,6 +3,8 @@
 package dense
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/simd"
@@ -12,9 +14,32 @@ import (
 type Matrix = simd.Matrix[float64]
 
 // New gives a matrix of zeros, laid out for fast products.
-func New(rows, cols int) Matrix {
-	stride := program.Stride(cols, 8)
-	return Matrix{Data: program.Aligned[float64](rows * stride), Rows: rows, Cols: cols, Stride: stride}
+func New(rows, cols int) Matrix { return Zeros[float64](rows, cols) }
+
+// Zeros is New in either precision.
+func Zeros[T simd.Float](rows, cols int) simd.Matrix[T] {
+	stride := program.Stride(cols, 64/simd.SizeOf[T]())
+	return simd.Matrix[T]{Data: program.Aligned[T](rows * stride), Rows: rows, Cols: cols, Stride: stride}
+}
+
+// Converted copies m in a given precision.
+func Converted[To, From simd.Float](m simd.Matrix[From]) simd.Matrix[To] {
+	converted := Zeros[To](m.Rows, m.Cols)
+	for i := range m.Rows {
+		simd.Convert(converted.Row(i), m.Row(i))
+	}
+	return converted
+}
+
+// Scale multiplies the values by a factor.
+func Scale[T simd.Float](factor T, values []T) {
+	if doubles, ok := any(&values).(*[]float64); ok {
+		floats.Scale(float64(factor), *doubles)
+		return
+	}
+	for i := range values {
+		values[i] *= factor
+	}
 }
 
 // Of views values, which are given row by row, as a matrix.
@@ -70,45 +95,6 @@ func Product(threads parallel.Threads, a, b Matrix, form simd.Form) Matrix {
 	c := New(rows, cols)
 	Update(threads, c, a, b, form, simd.Set)
 	return c
-}
-
-// The blocks of a result that threads take in turn.
-const blockRows, blockCols = 96, 960
-
-// Update is simd.Product on several threads.
-func Update[T simd.Float](threads parallel.Threads, c, a, b simd.Matrix[T], form simd.Form, mode simd.Mode) {
-	update(threads, c, a, b, form, mode, func(int) int { return 0 })
-}
-
-// UpdateUpper is Update for a symmetric result. It may leave out anything below the diagonal.
-func UpdateUpper(threads parallel.Threads, c, a, b Matrix, form simd.Form, mode simd.Mode) {
-	update(threads, c, a, b, form, mode, func(top int) int { return top })
-}
-
-// update works block by block. It leaves out the columns before firstCol of a block's top row.
-func update[T simd.Float](
-	threads parallel.Threads, c, a, b simd.Matrix[T], form simd.Form, mode simd.Mode, firstCol func(top int) int,
-) {
-	across := (c.Cols + blockCols - 1) / blockCols
-	if c.Rows*a.Rows*a.Cols < 1<<16 && across == 1 {
-		threads = 1
-	}
-	threads.Blocks((c.Rows+blockRows-1)/blockRows*across, 1, func(_, block, _ int) {
-		top, left := block/across*blockRows, block%across*blockCols
-		rows, right := min(blockRows, c.Rows-top), min(left+blockCols, c.Cols)
-		left = max(left, firstCol(top))
-		if left >= right {
-			return
-		}
-		partOfA, partOfB := a.Block(top, 0, rows, a.Cols), b.Block(0, left, b.Rows, right-left)
-		switch form {
-		case simd.AtB:
-			partOfA = a.Block(0, top, a.Rows, rows)
-		case simd.ABt:
-			partOfB = b.Block(left, 0, right-left, b.Cols)
-		}
-		simd.Product(c.Block(top, left, rows, right-left), partOfA, partOfB, form, mode)
-	})
 }
 
 // Gram gives m·mᵀ.

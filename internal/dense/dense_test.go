@@ -63,3 +63,26 @@ func TestRankIsFound(t *testing.T) {
 		wantProduct(t, "the basis's span", gonum(x), gonum(x), gonum(basis).T(), gonum(basis))
 	}
 }
+
+func TestBlocksLeaveOutOnlyZerosAndTheLowerTriangle(t *testing.T) {
+	for _, n := range []int{5, 50, 97, 420} {
+		u := Gram(2, random(n, n+9))
+		Cholesky(2, u)
+		l, product := Transpose(u), New(n, n)
+		UpdateSparse(2, product, l, u, simd.AB, simd.Set)
+		wantProduct(t, "UpdateSparse", gonum(product), gonum(l), gonum(u))
+		scatter := Scatter(2, l)
+		Mirror(scatter)
+		wantProduct(t, "Scatter", gonum(scatter), gonum(u), gonum(l))
+
+		rows := random(3, n)
+		before := gonum(rows)
+		Divide(2, rows, u)
+		wantProduct(t, "Divide", before, gonum(rows), gonum(u))
+		before = gonum(rows)
+		DivideTransposed(2, rows, u)
+		wantProduct(t, "DivideTransposed", before, gonum(rows), gonum(l))
+		InvertUpper(2, u)
+		wantProduct(t, "InvertUpper", gonum(Identity(n, n)), gonum(u), gonum(l).T())
+	}
+}

@@ -1,8 +1,6 @@
 package dense
 
 import (
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
@@ -11,12 +9,12 @@ import (
 type Upper []Matrix
 
 // NewUpper copies an upper triangular m.
-func NewUpper(m Matrix) (u Upper) {
+func NewUpper[T simd.Float](m simd.Matrix[T]) (u Upper) {
 	const width = 192
 	for left := 0; left < m.Cols; left += width {
 		strip := New(min(left+width, m.Cols), min(width, m.Cols-left))
 		for i := range strip.Rows {
-			copy(strip.Row(i), m.Row(i)[left:])
+			simd.Convert(strip.Row(i), m.Row(i)[left:][:strip.Cols])
 		}
 		u = append(u, strip)
 	}
@@ -72,12 +70,6 @@ func (u Upper) Divide(m Matrix) {
 		if left > 0 {
 			simd.Product(own, m.Block(0, 0, m.Rows, left), strip.Block(0, 0, left, strip.Cols), simd.AB, simd.Minus)
 		}
-		for i := range m.Rows {
-			row := own.Row(i)
-			for j := range row {
-				row[j] /= strip.Row(left + j)[j]
-				floats.AddScaled(row[j+1:], -row[j], strip.Row(left + j)[j+1:])
-			}
-		}
+		Divide(1, own, strip.Block(left, 0, strip.Cols, strip.Cols))
 	}
 }

@@ -87,6 +87,11 @@ func Open(ctx context.Context, r Request, w Work) (*Device, error) {
 	return &Device{request: r, backend: cpu.Backend{Threads: r.Threads}}, nil
 }
 
+// Host gives the CPU, without a notice.
+func Host(threads parallel.Threads) *Device {
+	return &Device{request: Request{Name: "cpu", Threads: threads}, backend: cpu.Backend{Threads: threads}}
+}
+
 func names(gpus []kernels.Device) string {
 	var list []string
 	for _, gpu := range gpus {

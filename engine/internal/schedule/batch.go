@@ -24,14 +24,7 @@ func (b batch) workspaces() []*workspace {
 }
 
 func (b batch) train(ctx context.Context) error {
-	workspaces, threads := b.workspaces(), b.options.Threads
-	err := threads.Try(len(workspaces), func(_, i int) error {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		return workspaces[i].build(ctx, threads.Among(len(workspaces)))
-	})
-	if err != nil {
+	if err := b.build(ctx, b.workspaces()); err != nil {
 		return err
 	}
 	if b.onCPU() {
@@ -69,7 +62,7 @@ type jobKey struct {
 	// epochs is as in a Config. The optimiser, and so the meaning of 0, comes with the program.
 	epochs int
 	curve  bool
-	// reference is set where the program reads the workspace's Reference, of which a job has one.
+	// reference is set where the program reads the workspace's Reference or its Deferred, of which a job has one.
 	reference *workspace
 }
 
@@ -82,7 +75,7 @@ func (b batch) jobs(progress func(epochs int)) []*program.Job {
 		r.fitToSpace()
 		r.training.Recompute = b.onCPU() && len(r.Train)*r.training.Features > large
 		key := jobKey{program: r.training.Program(), epochs: r.Config.Epochs, curve: r.Curve}
-		if r.training.NearReference {
+		if r.training.NearReference || r.training.WhitensSamples {
 			key.reference = r.workspace
 		}
 		if runsOf[key] == nil {
@@ -102,8 +95,9 @@ func newJob(p *program.Program, runs []*plannedRun, sets sets, threads parallel.
 	first, checkpoints := runs[0], runs[0].checkpoints()
 	job := &program.Job{
 		Program: p, Float64: first.training.Float64, Epochs: slices.Max(checkpoints), Checkpoints: checkpoints,
-		Shared: map[string][]float64{graph.Reference: first.workspace.space.Reference},
-		Load:   func(run int) (map[string][]float64, error) { return runs[run].inputs(threads), nil },
+		Shared:       map[string][]float64{graph.Reference: first.workspace.space.Reference},
+		SharedTables: map[string]*program.Table{graph.Whitening: first.workspace.space.Deferred},
+		Load:         func(run int) (map[string][]float64, error) { return runs[run].inputs(threads), nil },
 		Finish: func(run int, result program.Result) error {
 			runs[run].trained = result
 			return nil

@@ -26,15 +26,35 @@ func (s *Scheduler) Coordinates(
 			ZScore:   p.plan.ZScore, Curves: s.curves(p, r), Reduce: true, FindSpan: true, Float64: true,
 		}}
 	}
-	threads := s.options.Threads.Among(len(runs))
-	return source.Located(s.data, s.options.Threads.Try(len(runs), func(_, i int) error {
-		w := workspaces[i]
-		workspaces[i] = nil
-		if err := w.build(ctx, threads); err != nil {
-			return err
+	for first := 0; first < len(runs); {
+		batch := s.fittingTogether(workspaces[first:])
+		if err := s.build(ctx, batch); err != nil {
+			return source.Located(s.data, err)
 		}
-		return each(i, w.space, threads)
-	}))
+		err := s.options.Threads.Try(len(batch), func(_, i int) error {
+			in := batch[i].space
+			batch[i] = nil
+			return each(first+i, in, s.options.Threads.Among(len(batch)))
+		})
+		if err != nil {
+			return source.Located(s.data, err)
+		}
+		first += len(batch)
+	}
+	return nil
+}
+
+// fittingTogether gives the first of some workspaces in float64: enough for the device, or one for each thread.
+func (s *Scheduler) fittingTogether(workspaces []*workspace) []*workspace {
+	var bytes int64
+	for i, w := range workspaces {
+		if bytes > s.enough() && i%s.options.Threads.Count() == 0 {
+			return workspaces[:i]
+		}
+		side := w.gramSide()
+		bytes += 8*side*(side+int64(w.fitted)) + 40*int64(w.preparation.samples.Features)
+	}
+	return workspaces
 }
 
 // Run runs other programs than trainings on the device, which an earlier call must have chosen.

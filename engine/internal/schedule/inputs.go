@@ -118,7 +118,8 @@ func (r *plannedRun) dimension() float64 {
 func (s *Scheduler) AtStart(ctx context.Context, run Run) (graph.Model, map[string][]float64, error) {
 	planned, err := s.plan([]Run{run})
 	if err == nil {
-		err = planned[0].workspace.build(ctx, s.options.Threads)
+		planned[0].workspace.recipe.MayDefer = false
+		err = s.build(ctx, []*workspace{planned[0].workspace})
 	}
 	if err != nil {
 		return graph.Model{}, nil, source.Located(s.data, err)

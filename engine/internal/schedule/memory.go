@@ -9,11 +9,7 @@ import (
 
 // cutIntoBatches fills each batch up to a size that keeps a device busy, within the memory.
 func (s *Scheduler) cutIntoBatches(runs []*plannedRun) []batch {
-	limit := s.memory()
-	enough := int64(256 << 20)
-	if !s.onCPU() {
-		enough *= 16
-	}
+	limit, enough := s.memory(), s.enough()
 	var batches []batch
 	var filled int64
 	inBatch := 0 // runs
@@ -29,7 +25,11 @@ func (s *Scheduler) cutIntoBatches(runs []*plannedRun) []batch {
 				kept += table
 			}
 			running := int64(min(s.options.Threads.Count(), inBatch+1)) * r.workingBytes
-			if len(batches) == 0 || filled+kept > min(max(enough, 2*table), limit-running) {
+			wanted := max(enough, 2*table)
+			if i == 0 && inBatch < s.options.Threads.Count() { // a thread would stand idle
+				wanted = limit
+			}
+			if len(batches) == 0 || filled+kept > min(wanted, limit-running) {
 				batches = append(batches, batch{Scheduler: s})
 				filled, inBatch = 0, 0
 			}
@@ -40,6 +40,14 @@ func (s *Scheduler) cutIntoBatches(runs []*plannedRun) []batch {
 		}
 	}
 	return batches
+}
+
+// enough is the bytes of a batch that keep the device busy.
+func (s *Scheduler) enough() int64 {
+	if s.Device() == "cuda" {
+		return min(4<<30, s.memory())
+	}
+	return min(int64(s.options.Threads.Count()+2)*(16<<20), s.memory())
 }
 
 func (s *Scheduler) setBudget() {
@@ -100,7 +108,7 @@ func (w *workspace) bytes() int64 {
 		bytes *= 2 // powers of the samples
 	}
 	side := w.gramSide()
-	return bytes + 16*side*side + 16*features // a Gram matrix and its factor
+	return bytes + 16*side*side + 40*features // a span and a whitening, and the moments
 }
 
 // gramSide is the rows of the workspace's Gram matrix or covariance, or 0 if it needs none.
@@ -116,7 +124,7 @@ func (w *workspace) gramSide() int64 {
 func (w *workspace) buildingBytes() int64 {
 	side, features := w.gramSide(), w.preparation.samples.Features
 	if w.recipe.InSpan(w.fitted, features) {
-		return 40*side*side + 8*int64(len(w.rows))*int64(features)
+		return 40*side*side + 8*int64(len(w.rows)+len(w.scored))*int64(features+2*min(features, 768))
 	}
 	return 16 * side * side
 }

@@ -135,6 +135,7 @@ func (r *plannedRun) fitToSpace() {
 	s, m := r.workspace.space, &r.training.Model
 	m.Features = s.Table.Cols
 	m.NearReference = s.Reference != nil
+	m.WhitensSamples = s.Deferred != nil
 	if !m.Metric.HasMatrix() {
 		return
 	}

@@ -51,7 +51,8 @@ type Scheduler struct {
 
 	data    *dataset.Dataset
 	options Options
-	device  *device.Device
+	// device is nil until it is chosen. host is the CPU.
+	device, host *device.Device
 	// budget is the bytes that runs may take, and room those that they share with the storedBytes of preparations.
 	budget, room, storedBytes int64
 	// preparations is by Config.Preprocess.
@@ -69,6 +70,7 @@ func New(d *dataset.Dataset, o Options) (*Scheduler, error) {
 		return nil, err
 	}
 	s := &Scheduler{data: d, options: o, preparations: map[string]*preparation{}}
+	s.host = device.Host(o.Threads)
 	s.setBudget()
 	if err := s.findClasses(); err != nil {
 		return nil, err
@@ -158,9 +160,9 @@ func (s *Scheduler) Device() string {
 // InPrograms adds up the wall time in which programs ran on the device, over all calls.
 func (s *Scheduler) InPrograms() time.Duration {
 	if s.device == nil {
-		return 0
+		return s.host.Busy
 	}
-	return s.device.Busy
+	return s.host.Busy + s.device.Busy
 }
 
 func (s *Scheduler) onCPU() bool { return s.Device() == "cpu" }

@@ -2,11 +2,9 @@ package schedule
 
 import (
 	"cmp"
-	"context"
 	"encoding/binary"
 	"slices"
 
-	"github.com/lvqgpu/lvqgpu/engine/internal/drift"
 	"github.com/lvqgpu/lvqgpu/engine/internal/screen"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
@@ -14,7 +12,6 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/graph/program"
-	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
 // preparation is a plan of preprocessing, with the steps that need no fitting done once for all runs.
@@ -135,6 +132,9 @@ func (r *plannedRun) recipe(p *preparation, precision string) space.Recipe {
 	mostRank := recipe.MostRank(len(r.Train), p.samples.Features)
 	startsAsIdentity := r.Config.OmegaInit == settings.Auto && r.rankFor(mostRank) == mostRank
 	recipe.FindSpan = startsAsIdentity || t.Penalty || t.LearnVariances
+	// A step takes each row of Ω through the whitening and back, where a row of the table goes half way, once.
+	whitenedRows := 4 * t.Matrices() * r.rankFor(mostRank) * (r.steps() + 2)
+	recipe.MayDefer = t.Metric.HasMatrix() && t.Batch == 0 && whitenedRows <= len(r.Train)
 	return recipe
 }
 
@@ -179,24 +179,4 @@ func (set workspaceSet) add(r *plannedRun, needed *workspace) {
 	}
 	r.workspace = set[key]
 	r.workspace.runs = append(r.workspace.runs, r)
-}
-
-// build fits the remaining steps and the space, unless an earlier batch has.
-func (w *workspace) build(ctx context.Context, threads parallel.Threads) (err error) {
-	if w.space != nil {
-		return nil
-	}
-	w.samples, err = w.preparation.samples.Fit(w.preparation.stepsFor(w.rows[:w.fitted]), w.rows[:w.fitted])
-	if err != nil {
-		return err
-	}
-	rows := space.Rows{Samples: w.samples.Samples, List: w.rows, Fitted: w.fitted, Scored: w.scored, ClassOf: w.classOf}
-	if w.preparation.plan.Blind {
-		rows.Drifts, err = drift.Of(w.preparation.raw, w.samples.Steps, w.recipe.Geometry, w.rows[:w.fitted])
-		if err != nil {
-			return err
-		}
-	}
-	w.space, err = space.New(ctx, threads, rows, w.recipe)
-	return err
 }

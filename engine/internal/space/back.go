@@ -9,7 +9,7 @@ import (
 
 // Whitening gives the space's whitening of standardised features, without its gain.
 func (s *Space) Whitening() Whitening {
-	w := Whitening{Map: s.whiten.Full(), Rest: s.rest}
+	w := Whitening{Map: s.whitening().Full(), Rest: s.rest}
 	if s.span != nil {
 		w.Basis = s.span.basis(s)
 	}
@@ -38,7 +38,7 @@ func (s *Space) back(threads parallel.Threads, m dense.Matrix, unwhiten splitMap
 func (s *Space) Points(threads parallel.Threads, m dense.Matrix) dense.Matrix {
 	divide := func(u dense.Matrix) dense.Matrix {
 		c := dense.Clone(u)
-		s.whiten.Divide(c)
+		s.whitening().Divide(c)
 		return c
 	}
 	m = s.back(threads, m, splitMap{divide, 1 / s.rest})
@@ -71,6 +71,6 @@ func (s *Space) unstandardize(point []float64) {
 // Projection takes a matrix Ω on the table's coordinates to one on standardised features, without
 // the gain. It may reuse omega.
 func (s *Space) Projection(threads parallel.Threads, omega dense.Matrix) dense.Matrix {
-	multiply := func(u dense.Matrix) dense.Matrix { return s.whiten.TimesTransposed(threads, u) }
+	multiply := func(u dense.Matrix) dense.Matrix { return s.whitening().TimesTransposed(threads, u) }
 	return s.back(threads, omega, splitMap{multiply, s.rest})
 }

@@ -32,7 +32,7 @@ func (s *Space) fillFromFeatures(ctx context.Context, rows []int) error {
 			s.findSpan(spread, c.centre)
 		}
 		if s.Whiten {
-			c = s.fitWhitening(spread, c)
+			c = spread.fitWhitening(s, c)
 		}
 		discard(spread.covariance.Data)
 	}
@@ -43,18 +43,17 @@ func (s *Space) fillFromFeatures(ctx context.Context, rows []int) error {
 // measureCloud fits the standardisation: to a few of the rows, if the recipe allows it and those vary.
 func (s *Space) measureCloud(fitted []int) (cloud, error) {
 	if s.EstimateMoments {
-		if c, err := s.fitMoments(s.samples, source.Evenly(fitted, 256)); err == nil {
+		if c, err := s.fitMoments(source.Evenly(fitted, 256)); err == nil {
 			return c, nil
 		}
 	}
-	c, err := s.fitMoments(s.samples, fitted)
+	c, err := s.fitMoments(fitted)
 	s.Rank = min(s.Rank, c.mostRank)
 	return c, err
 }
 
 // findSpan finds the rank of the fitted rows, and rows that span them if that is not full.
-func (s *Space) findSpan(of scatter, centre []float64) {
-	dense.Mirror(of.covariance)
+func (s *Space) findSpan(of scatter[float64], centre []float64) {
 	moments := dense.Clone(of.covariance)
 	if of.drifts.Rows > 0 {
 		dense.Update(s.threads, moments, of.drifts, of.drifts, simd.AtB, simd.Plus)
@@ -63,20 +62,18 @@ func (s *Space) findSpan(of scatter, centre []float64) {
 		floats.AddScaled(moments.Row(i), v, centre)
 	}
 	factor, _ := dense.PivotedCholesky(s.threads, moments, rankTolerance, s.Rank)
-	discard(moments.Data)
 	s.Rank = factor.Rows
 	if s.Rank < moments.Rows {
-		s.spanning = factor
-	} else {
-		discard(factor.Data)
+		s.spanning = dense.Clone(factor)
 	}
+	discard(moments.Data)
 }
 
 func (s *Space) fillTable(ctx context.Context, rows []int) error {
 	n := s.samples.Features
 	s.Table = program.NewTable(len(rows), n, s.Float64)
 	height := 1 // a row stays in the cache, but a product needs many
-	if s.Whiten {
+	if s.whiten != nil {
 		height = min(rowsAtATime, len(rows))
 	}
 	buffers := make([]dense.Matrix, s.threads.Count())
@@ -90,7 +87,7 @@ func (s *Space) fillTable(ctx context.Context, rows []int) error {
 			if err := s.read(z, rows[first:first+z.Rows]); err != nil {
 				return err
 			}
-			if s.Whiten {
+			if s.whiten != nil {
 				s.whiten.Multiply(1, z)
 			}
 			s.setRows(first, z)
@@ -108,10 +105,10 @@ func (s *Space) setRows(first int, rows dense.Matrix) {
 }
 
 // scatter measures the standardised samples. Their centre is nil if it is 0.
-func (s *Space) scatter(ctx context.Context, rows []int, centre []float64) (scatter, error) {
+func (s *Space) scatter(ctx context.Context, rows []int, centre []float64) (scatter[float64], error) {
 	const height, few = 256, 32
-	n, weights := s.samples.Features, s.classWeights()
-	sums := scatter{covariance: dense.New(n, n), between: dense.New(weights.Rows, n)}
+	n, weights := s.samples.Features, s.classWeights(rows)
+	sums := scatter[float64]{covariance: dense.New(n, n), between: dense.New(weights.Rows, n)}
 	if s.Drifts > 0 {
 		sums.drifts = dense.Clone(s.drifts)
 	}

@@ -3,13 +3,10 @@ package space
 import (
 	"errors"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
-	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
 // cloud is how the fitted rows lie, at some stage on their way to the table.
@@ -26,14 +23,19 @@ type cloud struct {
 func (c cloud) gain() float64 { return 1 / math.Sqrt(c.variance+floats.Dot(c.centre, c.centre)) }
 
 // fitMoments fits Mean, Scale and Limit, and describes the standardised rows.
-func (s *Space) fitMoments(samples source.Samples, fitted []int) (c cloud, err error) {
-	spread, err := spreadOf(s.threads, samples, fitted)
+func (s *Space) fitMoments(fitted []int) (cloud, error) {
+	spread, err := spreadOf(s.threads, s.samples, fitted)
 	if err != nil {
-		return c, err
+		return cloud{}, err
 	}
+	return s.fitSpread(spread, len(fitted))
+}
+
+// fitSpread is fitMoments, given the spread of so many rows.
+func (s *Space) fitSpread(spread spread, rows int) (c cloud, err error) {
 	s.Deviations = spread.deviation
 	if s.ZScore {
-		s.Scale, s.Limit = spread.zScores(len(fitted), s.Curves)
+		s.Scale, s.Limit = spread.zScores(rows, s.Curves)
 	}
 	for j, d := range spread.deviation {
 		if d == 0 {
@@ -55,77 +57,13 @@ func (s *Space) fitMoments(samples source.Samples, fitted []int) (c cloud, err e
 		c.centre = spread.mean
 		c.mostRank++
 	}
+	if s.Drifts > 0 {
+		s.drifts = dense.Clone(s.given.Drifts)
+	}
 	for i := 0; i < s.Drifts && s.ZScore; i++ {
 		floats.Mul(s.drifts.Row(i), s.Scale)
 	}
 	return c, nil
-}
-
-// scatter is what a whitening is fitted to, in some coordinates of the standardised features.
-type scatter struct {
-	// covariance has at least its upper triangle.
-	covariance dense.Matrix
-	// between has a row for each class: its mean's departure from the centre, times the root of its share. It has
-	// no rows unless the whitening is within the classes.
-	between dense.Matrix
-	drifts  dense.Matrix
-}
-
-// classWeights gives the combinations of the centred fitted rows that make a scatter's between.
-func (s *Space) classWeights() dense.Matrix {
-	if s.classes == nil {
-		return dense.Matrix{}
-	}
-	counts := make([]float64, slices.Max(s.classes)+1)
-	for _, class := range s.classes {
-		counts[class]++
-	}
-	weights := dense.New(len(counts), s.Fitted)
-	for i, class := range s.classes {
-		weights.Row(class)[i] = 1 / math.Sqrt(counts[class]*float64(s.Fitted))
-	}
-	return weights
-}
-
-func squaredSize(m dense.Matrix) (sum float64) {
-	for i := range m.Rows {
-		sum += floats.Dot(m.Row(i), m.Row(i))
-	}
-	return sum
-}
-
-// fitWhitening turns the scatter of a cloud into A, and describes the whitened cloud. A divides each
-// principal direction by √(s² + Ridge·mean s²), up to a rotation.
-func (s *Space) fitWhitening(of scatter, c cloud) cloud {
-	// Classes whose rows are all alike leave no variance for the ridge to follow.
-	const leastWithin = 1e-6
-	covariance := of.covariance
-	ridge := s.Ridge * max(c.variance-squaredSize(of.between), leastWithin*c.variance) / float64(s.Rank)
-	if of.between.Rows > 0 {
-		dense.UpdateUpper(s.threads, covariance, of.between, of.between, simd.AtB, simd.Minus)
-	}
-	if of.drifts.Rows > 0 {
-		dense.UpdateUpper(s.threads, covariance, of.drifts, of.drifts, simd.AtB, simd.Plus)
-	}
-	for i := range covariance.Rows {
-		covariance.Row(i)[i] += ridge
-	}
-	dense.Cholesky(s.threads, covariance)
-	dense.InvertUpper(s.threads, covariance)
-	s.whiten = dense.NewUpper(covariance)
-	s.rest = 1 / math.Sqrt(ridge)
-	whitenedSize := func(m dense.Matrix) float64 {
-		if m.Rows > 0 {
-			s.whiten.Multiply(1, m)
-		}
-		return squaredSize(m)
-	}
-	c.variance = float64(covariance.Rows) - ridge*squaredSize(covariance) +
-		whitenedSize(of.between) - whitenedSize(of.drifts)
-	if c.centre != nil {
-		s.whiten.Multiply(1, dense.Of(c.centre, len(c.centre)))
-	}
-	return c
 }
 
 // read fills the rows of dst with the samples, standardised as far as that is fitted.

@@ -3,10 +3,12 @@ package space
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
@@ -34,7 +36,6 @@ func spreadOf(threads parallel.Threads, samples source.Samples, rows []int) (spr
 	if err := samples.Read(origin, rows[0]); err != nil {
 		return spread{}, err
 	}
-	const sum, squares, least, most, tallies = 0, 1, 2, 3, 4
 	parts := min((len(rows)+511)/512, 16)
 	totals := dense.New(tallies*parts, n)
 	err := threads.Try(parts, func(_, part int) error {
@@ -69,25 +70,42 @@ func spreadOf(threads parallel.Threads, samples source.Samples, rows []int) (spr
 	if err != nil {
 		return spread{}, err
 	}
-	s := spread{make([]float64, n), make([]float64, n), make([]float64, n)}
-	for part := range parts {
-		floats.Add(s.mean, totals.Row(tallies*part+sum))
-		floats.Add(s.deviation, totals.Row(tallies*part+squares))
+	var tallied [tallies][]float64
+	for tally := range tallied {
+		tallied[tally] = slices.Clone(totals.Row(tally))
 	}
-	count := float64(len(rows))
-	for j := range n {
-		shift := s.mean[j] / count
-		s.mean[j] = origin[j] + shift
-		s.deviation[j] = math.Sqrt(max(s.deviation[j]/count-shift*shift, 0))
-		if math.IsNaN(s.deviation[j]) || math.IsInf(s.deviation[j], 0) {
-			return spread{}, errors.New("the values are too large to square: rescale the data")
+	for part := 1; part < parts; part++ {
+		floats.Add(tallied[sum], totals.Row(tallies*part+sum))
+		floats.Add(tallied[squares], totals.Row(tallies*part+squares))
+		for j := range n {
+			tallied[least][j] = min(tallied[least][j], totals.Row(tallies*part + least)[j])
+			tallied[most][j] = max(tallied[most][j], totals.Row(tallies*part + most)[j])
 		}
-		if s.deviation[j] <= 1e-13*math.Abs(s.mean[j]) {
+	}
+	return spreadAbout(origin, len(rows), tallied[:])
+}
+
+// The tallies of some rows' differences from an origin.
+const (
+	sum, squares, least, most = graph.MomentSum, graph.MomentSquares, graph.MomentLeast, graph.MomentMost
+	tallies                   = 4
+)
+
+// spreadAbout takes over the tallies of so many rows.
+func spreadAbout(origin []float64, rows int, tallied [][]float64) (spread, error) {
+	n, count := len(origin), float64(rows)
+	s, lows := spread{tallied[sum][:n], tallied[squares][:n], tallied[most][:n]}, tallied[least][:n]
+	if !source.Finite(s.deviation...) {
+		return spread{}, errors.New("the values are too large to square: rescale the data")
+	}
+	for j, start := range origin {
+		shift := s.mean[j] / count
+		s.mean[j] = start + shift
+		s.deviation[j] = math.Sqrt(s.deviation[j]/count - shift*shift)
+		if !(s.deviation[j] > 1e-13*math.Abs(s.mean[j])) {
 			s.deviation[j] = 0
 		}
-		for part := range parts {
-			s.reach[j] = max(s.reach[j], shift-totals.Row(tallies*part + least)[j], totals.Row(tallies*part + most)[j]-shift)
-		}
+		s.reach[j] = max(shift-lows[j], s.reach[j]-shift)
 	}
 	return s, nil
 }
@@ -104,12 +122,13 @@ func (s spread) zScores(rows int, curves bool) (scale, limit []float64) {
 		limit = make([]float64, len(s.deviation))
 	}
 	scale = make([]float64, len(s.deviation))
+	lone := math.Sqrt(loneShare * float64(rows))
 	for j, deviation := range s.deviation {
 		if deviation == 0 {
 			continue
 		}
 		unit := max(deviation, floor)
-		if byOneRow := s.reach[j]/deviation >= math.Sqrt(loneShare*float64(rows)); byOneRow {
+		if byOneRow := s.reach[j] >= lone*deviation; byOneRow {
 			unit = max(unit, s.reach[j]/leastLimit)
 		}
 		scale[j] = 1 / unit

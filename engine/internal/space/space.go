@@ -11,14 +11,13 @@
 package space
 
 import (
-	"context"
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/graph/program"
-	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/simd"
@@ -38,6 +37,8 @@ type Recipe struct {
 	FindSpan bool
 	// EstimateMoments takes the origin and the gain from a few rows, for runs whose result they don't affect.
 	EstimateMoments bool
+	// MayDefer says that the runs would rather whiten their Ω in each step than have every row whitened.
+	MayDefer bool
 	// Float64 is the table's precision.
 	Float64 bool
 	// Unrounded keeps all digits of z-scores and of samples of length 1. Otherwise they are rounded to
@@ -49,6 +50,8 @@ type Recipe struct {
 // Rows are the samples that a space is made of.
 type Rows struct {
 	Samples source.Samples
+	// Source, if set, is the same only for the same Samples. It lets spaces share one copy of them.
+	Source string
 	// List has the rows of the table. The space is fitted to the first Fitted of them.
 	List   []int
 	Fitted int
@@ -74,6 +77,8 @@ type Space struct {
 	// Table holds the samples. Of its columns, those past Coordinates are 0.
 	Table       *program.Table
 	Coordinates int
+	// Deferred, if set, is what the table has yet to be multiplied by: the whitening and the gain.
+	Deferred *program.Table
 	// Fitted is the number of the table's first rows that the space was fitted to.
 	Fitted int
 	// Rank is the dimension of the fitted rows, or a bound on it if their span was not needed.
@@ -89,11 +94,12 @@ type Space struct {
 	// Reference is set for spectra that are so alike that float32 must work with their differences.
 	Reference []float64
 
+	given Rows
+	// samples are the given ones as the geometry admits them.
 	samples source.Samples
 	threads parallel.Threads
-	// classes has the class of each fitted row, or is nil. drifts are standardised once the Scale is fitted.
-	classes []int
-	drifts  dense.Matrix
+	// drifts are the given ones, standardised.
+	drifts dense.Matrix
 	// span is set if the rows are fewer than the features, and the recipe needed it.
 	span *span
 	// placeOf gives the place of each row that is Located. Those after the fitted ones have a row of others, and
@@ -104,51 +110,15 @@ type Space struct {
 	// whiten is A, and rest is what stands for it outside the span. Without whitening A is nil.
 	whiten dense.Upper
 	rest   float64
+	// widen makes A from Deferred, which is A over deferredGain.
+	widen        sync.Once
+	deferredGain float64
 	// spanning is set if many rows yet lie in a subspace: its rows span that.
 	spanning dense.Matrix
 }
 
 // rowsAtATime is how many samples are read into float64 together.
 const rowsAtATime = 96
-
-// New fits a space to some rows, and puts those and any others in its table.
-func New(ctx context.Context, threads parallel.Threads, rows Rows, recipe Recipe) (*Space, error) {
-	features := rows.Samples.Features
-	s := &Space{
-		Recipe: recipe, Coordinates: features, Fitted: rows.Fitted, Drifts: rows.Drifts.Rows,
-		Rank: recipe.MostRank(rows.Fitted+rows.Drifts.Rows, features),
-		Gain: 1, samples: recipe.Admit(rows.Samples), threads: threads, rest: 1,
-		classes: dataset.Pick(rows.ClassOf, rows.List[:rows.Fitted]),
-	}
-	if s.Drifts > 0 {
-		s.drifts = dense.Clone(rows.Drifts)
-	}
-	if err := s.fill(ctx, rows.List, rows.Scored); err != nil {
-		return nil, err
-	}
-	if s.Drifts > 0 && !s.Whiten {
-		if !s.Reduced() {
-			s.DriftRows = s.drifts
-		}
-		s.DriftRows = dense.Clone(s.DriftRows)
-		floats.Scale(s.Gain, s.DriftRows.Data)
-	}
-	s.tameOtherRows()
-	return s, nil
-}
-
-func (s *Space) fill(ctx context.Context, rows, scored []int) error {
-	if s.Positive {
-		return s.fillWithSpectra(ctx, rows)
-	}
-	if s.Normalised && !s.Unrounded {
-		s.samples = s.samples.Then(round)
-	}
-	if s.InSpan(s.Fitted, s.samples.Features) {
-		return s.fillFromSpan(ctx, rows, scored)
-	}
-	return s.fillFromFeatures(ctx, rows)
-}
 
 // tameOtherRows bounds the rows that were not fitted. A wild one's distances would not be finite, and
 // would then spoil a sum even with a weight of 0.
@@ -188,21 +158,22 @@ func (s *Space) Combine(threads parallel.Threads, coefficients dense.Matrix) den
 		rows := dense.Matrix{Data: t.F64, Rows: combined, Cols: s.Coordinates, Stride: t.Stride}
 		return dense.Product(threads, coefficients, rows, simd.AB)
 	}
-	view := func(t *program.Table, rows, cols int) simd.Matrix[float32] {
-		return simd.Matrix[float32]{Data: t.F32, Rows: rows, Cols: cols, Stride: t.Stride}
+	sums := dense.Zeros[float32](count, s.Coordinates)
+	rows := singles(s.Table, combined, s.Coordinates)
+	dense.Update(threads, sums, dense.Converted[float32](coefficients), rows, simd.AB, simd.Set)
+	return s.completed(threads, sums)
+}
+
+// Pick gives the rows at some places of the table, in the coordinates of training.
+func (s *Space) Pick(places []int) dense.Matrix {
+	x := dense.New(len(places), s.Coordinates)
+	for i, place := range places {
+		s.Table.Row(x.Row(i), place)
 	}
-	rounded := program.NewTable(count, combined, false)
-	for i := range count {
-		rounded.SetRow(i, coefficients.Row(i))
+	if s.Deferred == nil {
+		return x
 	}
-	sums := program.NewTable(count, s.Coordinates, false)
-	rows := view(s.Table, combined, s.Coordinates)
-	dense.Update(threads, view(sums, count, s.Coordinates), view(rounded, count, combined), rows, simd.AB, simd.Set)
-	widened := dense.New(count, s.Coordinates)
-	for i := range count {
-		sums.Row(widened.Row(i), i)
-	}
-	return widened
+	return s.completed(s.threads, dense.Converted[float32](x))
 }
 
 // Basis gives an orthonormal basis of the fitted rows' span, in the table's coordinates.

@@ -16,10 +16,12 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/lvqgpu/lvqgpu/cpu"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
 var (
@@ -41,7 +43,8 @@ func random(rows, cols int, spread float64) dense.Matrix {
 func build(t *testing.T, x dense.Matrix, fitted int, recipe Recipe) *Space {
 	t.Helper()
 	recipe.Ridge = 0.3
-	s, err := New(t.Context(), 2, Rows{Samples: source.InMemory(x), List: source.Every(x.Rows), Fitted: fitted}, recipe)
+	rows := Rows{Samples: source.InMemory(x), List: source.Every(x.Rows), Fitted: fitted}
+	s, err := newSpace(t.Context(), 2, rows, recipe)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -283,7 +286,7 @@ func TestARowThatTheGeometryRefusesIsNamed(t *testing.T) {
 	} {
 		x := random(10, 3, 0.3)
 		copy(x.Row(6), c.row)
-		_, err := New(t.Context(), 1, allOf(x, 10), Recipe{Geometry: c.geometry})
+		_, err := newSpace(t.Context(), 1, allOf(x, 10), Recipe{Geometry: c.geometry})
 		bad, refused := errors.AsType[*prep.RowError](err)
 		named := refused && bad.Row == 6 && strings.Contains(err.Error(), c.want)
 		if c.want == "" && err != nil || c.want != "" && !named {
@@ -296,7 +299,7 @@ func TestCancellingStopsTheFit(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	x := random(300, 5, 0.3)
-	_, err := New(ctx, 1, allOf(x, 300), Recipe{Geometry: euclidean, Whiten: true})
+	_, err := newSpace(ctx, 1, allOf(x, 300), Recipe{Geometry: euclidean, Whiten: true})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
@@ -308,7 +311,7 @@ func TestALargeTableIsDroppedWithoutACollection(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	rows := Rows{Samples: source.InMemory(x), List: slices.Repeat(source.Every(40), 52), Fitted: 40}
-	s, err := New(t.Context(), 1, rows, Recipe{Geometry: simplex})
+	s, err := newSpace(t.Context(), 1, rows, Recipe{Geometry: simplex})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -333,4 +336,16 @@ func TestDiscardingSparesTheNeighbours(t *testing.T) {
 
 func allOf(x dense.Matrix, rows int) Rows {
 	return Rows{Samples: source.InMemory(x), List: source.Every(rows), Fitted: rows}
+}
+
+func onCPU(threads parallel.Threads) Builder {
+	return Builder{Device: cpu.Backend{Threads: threads}, Threads: threads}
+}
+
+func newSpace(ctx context.Context, threads parallel.Threads, rows Rows, recipe Recipe) (*Space, error) {
+	spaces, err := onCPU(threads).Build(ctx, Request{rows, recipe})
+	if err != nil {
+		return nil, err
+	}
+	return spaces[0], nil
 }

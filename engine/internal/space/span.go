@@ -1,64 +1,70 @@
 package space
 
 import (
-	"context"
 	"math"
-	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
-// span is the basis B = inverseᵀ·Z of some rows' span, where Z is the standardised pivot samples. It
+// span is the basis B = factor⁻ᵀ·Z of some rows' span, where Z is the standardised pivot samples. It
 // is as large as the data, and there is one for each split, so Z is kept only while it is in use.
 type span struct {
-	inverse dense.Matrix
-	pivots  []int
+	factor dense.Matrix
+	pivots []int
 
 	mu sync.Mutex
 	// rows caches Z, and explicit caches B.
-	rows, explicit dense.Matrix
+	rows     *program.Table
+	explicit dense.Matrix
 }
 
-// spare holds matrices of a split's size, which would otherwise be allocated and cleared for each.
+// spare holds tables of a split's size, which would otherwise be allocated and cleared for each.
 var spare sync.Pool
 
-func borrow(rows, cols int) dense.Matrix {
-	stride := program.Stride(cols, 8)
-	if m, ok := spare.Get().(*dense.Matrix); ok && len(m.Data) >= rows*stride {
-		return dense.Matrix{Data: m.Data, Rows: rows, Cols: cols, Stride: stride}
+// borrow gives a table in float64, with any values.
+func borrow(rows, cols int) *program.Table {
+	if t, ok := spare.Get().(*program.Table); ok && t.Cols == cols && cap(t.F64) >= rows*t.Stride {
+		return &program.Table{Rows: rows, Cols: cols, Stride: t.Stride, F64: t.F64[:rows*t.Stride]}
 	}
-	return dense.New(rows+1, cols).Block(0, 0, rows, cols)
+	return program.NewTable(rows+1, cols, true).Top(rows)
+}
+
+func giveBack(t *program.Table) { spare.Put(t) }
+
+func doubles(t *program.Table) dense.Matrix {
+	return dense.Matrix{Data: t.F64, Rows: t.Rows, Cols: t.Cols, Stride: t.Stride}
 }
 
 func (p *span) pivotRows(s *Space) dense.Matrix {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.rows.Data == nil {
+	if p.rows == nil {
 		p.rows = borrow(len(p.pivots), s.samples.Features)
-		_ = s.read(p.rows, p.pivots) // these samples have been read before
+		_ = s.read(doubles(p.rows), p.pivots) // these samples have been read before
 	}
-	return p.rows
+	return doubles(p.rows)
 }
 
 // Release frees what mapping back has cached. Nothing may be using the space meanwhile.
 func (s *Space) Release() {
-	if s.span != nil && s.span.rows.Data != nil {
-		rows := s.span.rows
-		spare.Put(&rows)
-		s.span.rows, s.span.explicit = dense.Matrix{}, dense.Matrix{}
+	if s.span != nil && s.span.rows != nil {
+		giveBack(s.span.rows)
+		s.span.rows, s.span.explicit = nil, dense.Matrix{}
 	}
 }
 
 // expand is c·B.
 func (p *span) expand(threads parallel.Threads, s *Space, c dense.Matrix) dense.Matrix {
-	return dense.Product(threads, dense.Product(threads, c, p.inverse, simd.ABt), p.pivotRows(s), simd.AB)
+	combinations := dense.Converted[float64](c)
+	dense.DivideTransposed(threads, combinations, p.factor)
+	return dense.Product(threads, combinations, p.pivotRows(s), simd.AB)
 }
 
 func (p *span) basis(s *Space) dense.Matrix {
@@ -66,142 +72,175 @@ func (p *span) basis(s *Space) dense.Matrix {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.explicit.Data == nil {
-		p.explicit = dense.Product(s.threads, p.inverse, rows, simd.AtB)
+		inverse := dense.Converted[float64](p.factor)
+		dense.InvertUpper(s.threads, inverse)
+		p.explicit = dense.New(rows.Rows, rows.Cols)
+		dense.UpdateSparse(s.threads, p.explicit, inverse, rows, simd.AtB, simd.Set)
 	}
 	return p.explicit
 }
 
-// fillFromSpan finds the fitted rows' coordinates in their span, from a pivoted Cholesky factor of
-// their Gram matrix.
-func (s *Space) fillFromSpan(ctx context.Context, listed, scored []int) error {
-	rows := slices.Concat(listed, scored)
-	// The drifts stand before the rows, and span with the fitted ones.
-	withDrifts := borrow(s.Drifts+len(rows), s.samples.Features)
-	defer spare.Put(&withDrifts)
-	z := withDrifts.Block(s.Drifts, 0, len(rows), withDrifts.Cols)
-	if err := s.read(z, listed); err != nil {
-		return err
-	}
-	for i := len(listed); i < len(rows); i++ {
-		if s.samples.Read(z.Row(i), rows[i]) != nil {
-			z.Row(i)[0] = math.NaN()
-		}
-	}
-	c, err := s.fitMoments(source.InMemory(z), source.Every(s.Fitted))
-	if err != nil {
-		return err
-	}
-	for i := range z.Rows {
-		s.standardize(z.Row(i))
-	}
-	var spanning []int
-	for i := range s.Drifts {
-		copy(withDrifts.Row(i), s.drifts.Row(i))
-		spanning = append(spanning, s.samples.Count+i)
-	}
-	spanning = append(spanning, rows[:s.Fitted]...)
-	gram := dense.Gram(s.threads, withDrifts.Block(0, 0, len(spanning), z.Cols))
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	factor, pivots := dense.PivotedCholesky(s.threads, gram, rankTolerance, min(s.Rank, c.mostRank))
-	s.Rank = len(pivots)
-	s.span = newSpan(s.threads, factor, pivots, spanning)
-	all := s.coordinatesInSpan(withDrifts, factor, pivots)
-	coordinates := all.Block(s.Drifts, 0, len(rows), s.Rank)
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	for i := s.Fitted; i < len(rows); i++ {
-		beyond := floats.Dot(z.Row(i), z.Row(i)) - floats.Dot(coordinates.Row(i), coordinates.Row(i))
-		s.outside = append(s.outside, math.Sqrt(max(beyond, 0)))
-	}
-	if !s.Whiten {
-		s.DriftRows = all.Block(0, 0, s.Drifts, s.Rank)
-	} else {
-		fitted := dense.Transpose(coordinates.Block(0, 0, s.Fitted, s.Rank))
-		if !s.Centred {
-			c.centre = centreColumns(fitted)
-		}
-		spread := scatter{covariance: dense.Gram(s.threads, fitted), drifts: all.Block(0, 0, s.Drifts, s.Rank)}
-		floats.Scale(1/float64(s.Fitted), spread.covariance.Data)
-		if weights := s.classWeights(); weights.Rows > 0 {
-			spread.between = dense.Product(s.threads, weights, fitted, simd.ABt)
-		}
-		c = s.fitWhitening(spread, c)
-		s.whiten.Multiply(s.threads, coordinates)
-	}
-	s.Gain = c.gain()
+// products are those of standardised rows. The spanning ones are the drifts and then the fitted rows.
+type products struct {
+	// gram is among the spanning rows, in its upper triangle. across has a row for each other row, with those.
+	gram, across dense.Matrix
+	// squares has each other row with itself.
+	squares []float64
+}
 
-	values, width := z, z.Cols
-	switch {
-	case s.Reduce:
-		// Splits differ a little in rank, and padding lets them share a program.
-		values, width = coordinates, (s.Rank+7)/8*8
-		s.Coordinates = s.Rank
-		if others := len(rows) - s.Fitted; others > 0 {
-			s.others = dense.Clone(coordinates.Block(s.Fitted, 0, others, s.Rank))
-		}
-		s.notePlaces(rows)
-	case s.Whiten:
-		values = s.whitenedFeatures(z, coordinates)
+// fillFromSpan finds the rows' coordinates in their span, from a pivoted Cholesky factor of their Gram matrix.
+func (s *Space) fillFromSpan(of products, c cloud) error {
+	limit := min(s.MostRank(s.Fitted+s.Drifts, s.samples.Features), c.mostRank)
+	factor, order := dense.PermutedCholesky(s.threads, of.gram, rankTolerance, limit)
+	s.Rank = factor.Rows
+	s.span = s.newSpan(factor, order)
+	s.locateOthers(of, order)
+	if withinFloat32 := math.Abs(math.Log10(c.variance)) < 20; withinFloat32 && s.whitensInFloat32(s.Fitted, s.Rank) {
+		return fillInSpan[float32](s, factor, order, c)
 	}
-	s.Table = program.NewTable(len(listed), width, s.Float64)
-	s.setRows(0, values.Block(0, 0, len(listed), values.Cols))
-	s.Release()
+	return fillInSpan[float64](s, factor, order, c)
+}
+
+// fillInSpan whitens the fitted rows' coordinates in some precision, and makes the table.
+func fillInSpan[T simd.Float](s *Space, factor dense.Matrix, order []int, c cloud) error {
+	s.Gain = c.gain()
+	fitted, places, drifts := coordinatesOf[T](s, factor, order)
+	if s.Whiten {
+		fitted = whitenInSpan(s, fitted, dataset.Pick(s.given.List, places), drifts, c)
+	} else {
+		s.DriftRows = dense.Converted[float64](drifts)
+	}
+	if !s.Reduce {
+		return s.fillWithFeatures(dense.Converted[float64](fitted), places)
+	}
+	// Splits differ a little in rank, and padding lets them share a program.
+	s.Coordinates = s.Rank
+	s.Table = program.NewTable(len(s.given.List), (s.Rank+7)/8*8, s.Float64)
+	placeRows(s, places, fitted)
+	if listed := len(s.given.List) - s.Fitted; listed > 0 {
+		s.setRows(s.Fitted, dense.Clone(s.others.Block(0, 0, listed, s.Rank)))
+	}
 	return nil
 }
 
-// newSpan takes the factor of some rows' Gram matrix, and the pivots' places among those rows.
-func newSpan(threads parallel.Threads, factor dense.Matrix, pivots, rows []int) *span {
-	p := &span{inverse: dense.New(len(pivots), len(pivots))}
-	for j, pivot := range pivots {
-		p.pivots = append(p.pivots, rows[pivot])
-		for i := range j + 1 {
-			p.inverse.Row(i)[j] = factor.Row(i)[pivot]
+// coordinatesOf gives the factor's columns as rows. The fitted ones stay in its order, in which they are nearly
+// triangular, and come with their places in the table.
+func coordinatesOf[T simd.Float](
+	s *Space, factor dense.Matrix, order []int,
+) (fitted simd.Matrix[T], places []int, drifts simd.Matrix[T]) {
+	fitted, drifts = dense.Zeros[T](s.Fitted, s.Rank), dense.Zeros[T](s.Drifts, s.Rank)
+	columns := dense.New(16, s.Rank)
+	for first := 0; first < len(order); first += columns.Rows {
+		count := min(columns.Rows, len(order)-first)
+		height := min(first+count, s.Rank) // below that they are 0
+		simd.Transpose(columns.Block(0, 0, count, height), factor.Block(0, first, height, count))
+		for i, spanning := range order[first:][:count] {
+			if spanning < s.Drifts {
+				simd.Convert(drifts.Row(spanning), columns.Row(i))
+				continue
+			}
+			simd.Convert(fitted.Row(len(places)), columns.Row(i))
+			places = append(places, spanning-s.Drifts)
 		}
 	}
-	dense.InvertUpper(threads, p.inverse)
+	return fitted, places, drifts
+}
+
+func (s *Space) newSpan(factor dense.Matrix, order []int) *span {
+	p := &span{factor: factor.Block(0, 0, s.Rank, s.Rank)}
+	for _, pivot := range order[:s.Rank] {
+		row := s.samples.Count + pivot // a drift
+		if pivot >= s.Drifts {
+			row = s.given.List[pivot-s.Drifts]
+		}
+		p.pivots = append(p.pivots, row)
+	}
 	return p
 }
 
-// coordinatesInSpan is z·Bᵀ. Those of the first rows, which span, are the factor's columns.
-func (s *Space) coordinatesInSpan(z, factor dense.Matrix, pivots []int) dense.Matrix {
-	coordinates, spanning := dense.New(z.Rows, s.Rank), factor.Cols
-	simd.Transpose(coordinates.Block(0, 0, spanning, s.Rank), factor)
-	others := z.Rows - spanning
-	if others == 0 {
-		return coordinates
+// locateOthers finds z·Bᵀ for the rows that are not fitted, and the length of what that leaves.
+func (s *Space) locateOthers(of products, order []int) {
+	if of.across.Rows == 0 {
+		return
 	}
-	withFitted := dense.Product(s.threads, z.Block(spanning, 0, others, z.Cols), z.Block(0, 0, spanning, z.Cols), simd.ABt)
-	withPivots := dense.New(others, s.Rank)
-	for i := range others {
-		for j, pivot := range pivots {
-			withPivots.Row(i)[j] = withFitted.Row(i)[pivot]
+	s.others, s.outside = dense.New(of.across.Rows, s.Rank), make([]float64, of.across.Rows)
+	for i := range s.others.Rows {
+		row, across := s.others.Row(i), of.across.Row(i)
+		for j, pivot := range order[:s.Rank] {
+			row[j] = across[pivot]
 		}
 	}
-	dense.Update(s.threads, coordinates.Block(spanning, 0, others, s.Rank), withPivots, s.span.inverse, simd.AB, simd.Set)
-	return coordinates
+	dense.Divide(s.threads, s.others, s.span.factor)
+	for i, square := range of.squares {
+		s.outside[i] = math.Sqrt(max(square-floats.Dot(s.others.Row(i), s.others.Row(i)), 0))
+	}
 }
 
-// centreColumns takes the mean column off each column of m, and gives it.
-func centreColumns(m dense.Matrix) []float64 {
-	mean := make([]float64, m.Rows)
-	for i := range mean {
-		mean[i] = floats.Sum(m.Row(i)) / float64(m.Cols)
-		floats.AddConst(-mean[i], m.Row(i))
+// whitenInSpan fits the whitening and the gain to the coordinates of the given rows. It gives those whitened, and
+// whitens the others.
+func whitenInSpan[T simd.Float](
+	s *Space, fitted simd.Matrix[T], rows []int, drifts simd.Matrix[T], c cloud,
+) simd.Matrix[T] {
+	centred := fitted
+	if !s.Centred {
+		centred, c.centre = centreRows(fitted)
 	}
-	return mean
-}
-
-// whitenedFeatures gives the rows of z whitened, from their whitened coordinates in the span.
-func (s *Space) whitenedFeatures(z, coordinates dense.Matrix) dense.Matrix {
-	whitened := s.span.expand(s.threads, s, coordinates)
-	if others := z.Rows - s.Fitted; others > 0 { // these reach outside the span
-		outside := s.Whitening().Apply(s.threads, z.Block(s.Fitted, 0, others, z.Cols))
-		for i := range others {
-			copy(whitened.Row(s.Fitted+i), outside.Row(i))
-		}
+	spread := scatter[T]{covariance: dense.Scatter(s.threads, centred), drifts: drifts}
+	dense.Scale(1/T(s.Fitted), spread.covariance.Data)
+	if weights := s.classWeights(rows); weights.Rows > 0 {
+		spread.between = dense.Zeros[T](weights.Rows, s.Rank)
+		dense.Update(s.threads, spread.between, dense.Converted[T](weights), centred, simd.AB, simd.Set)
 	}
+	s.Gain = spread.fitWhitening(s, c).gain()
+	if s.others.Rows > 0 {
+		s.whiten.Multiply(s.threads, s.others)
+	}
+	whitened := dense.Zeros[T](s.Fitted, s.Rank)
+	dense.UpdateSparse(s.threads, whitened, fitted, spread.covariance, simd.AB, simd.Set)
 	return whitened
+}
+
+// centreRows gives the rows of m less their mean, and that.
+func centreRows[T simd.Float](m simd.Matrix[T]) (_ simd.Matrix[T], mean []float64) {
+	centred, mean := dense.Converted[float64](m), make([]float64, m.Cols)
+	for i := range m.Rows {
+		floats.Add(mean, centred.Row(i))
+	}
+	floats.Scale(1/float64(m.Rows), mean)
+	for i := range m.Rows {
+		floats.Sub(centred.Row(i), mean)
+	}
+	return dense.Converted[T](centred), mean
+}
+
+// placeRows is setRows for rows in any order.
+func placeRows[T simd.Float](s *Space, places []int, rows simd.Matrix[T]) {
+	row := dense.New(1, rows.Cols)
+	for i, place := range places {
+		simd.Convert(row.Row(0), rows.Row(i))
+		s.setRows(place, row)
+	}
+}
+
+// fillWithFeatures makes a table that is not reduced, given the fitted rows' coordinates in the span.
+func (s *Space) fillWithFeatures(fitted dense.Matrix, places []int) error {
+	defer s.Release()
+	rows, first := s.given.List, 0
+	s.Table = program.NewTable(len(rows), s.samples.Features, s.Float64)
+	if s.Whiten {
+		placeRows(s, places, s.span.expand(s.threads, s, fitted))
+		first = s.Fitted
+	}
+	if first == len(rows) {
+		return nil
+	}
+	z := dense.New(len(rows)-first, s.samples.Features)
+	if err := s.read(z, rows[first:]); err != nil {
+		return err
+	}
+	if s.Whiten { // these reach outside the span
+		z = s.Whitening().Apply(s.threads, z)
+	}
+	s.setRows(first, z)
+	return nil
 }

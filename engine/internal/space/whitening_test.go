@@ -45,7 +45,7 @@ func TestWhiteningWithinClassesAndDriftsGivesTheirMahalanobisDistance(t *testing
 			rows.ClassOf = append(rows.ClassOf, i%3)
 		}
 		recipe := Recipe{Geometry: euclidean, Whiten: true, Ridge: 0.05, Reduce: true, Float64: true}
-		s, err := New(t.Context(), 2, rows, recipe)
+		s, err := newSpace(t.Context(), 2, rows, recipe)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -79,7 +79,7 @@ func TestANearlyConstantFeatureStaysSmallInANewSample(t *testing.T) {
 		}
 		x.Row(7)[1] = 1e-9
 		x.Row(50)[0], x.Row(50)[1] = 1.01, 0.01
-		s, err := New(t.Context(), 1, Rows{Samples: source.InMemory(x), List: source.Every(51), Fitted: 50},
+		s, err := newSpace(t.Context(), 1, Rows{Samples: source.InMemory(x), List: source.Every(51), Fitted: 50},
 			Recipe{Geometry: Geometry{Centred: true}, ZScore: true, Curves: curves, Float64: true})
 		if err != nil {
 			t.Fatal(err)

@@ -17,10 +17,7 @@ import (
 func kMeans(s *space.Space, members []int, k int, rng *rand.Rand) [][]int {
 	const mostRounds = 20
 	members = pick(rng, members, max(400, 20*k))
-	x := dense.New(len(members), s.Coordinates)
-	for i, place := range members {
-		s.Table.Row(x.Row(i), place)
-	}
+	x := s.Pick(members)
 	centres, clusters := dense.New(k, x.Cols), make([][]int, k)
 	for c, seed := range spreadSeeds(x, k, rng) {
 		copy(centres.Row(c), x.Row(seed))

@@ -106,6 +106,19 @@ DEVICE void copyMatrix(T* to, const T* from) {
   for (int i = threadNumber() * V; i < SIZE; i += THREADS * V) store(to + i, load<V>(from + i));
 }
 
+// Row r of dst is the row of src that rows[r] names.
+template <int THREADS, int PARTS, int W, Index ROWS, Index COLS, Index DST_ROW, Index SRC_ROWS, Index SRC_ROW>
+DEVICE void pickRows(int part, T* dst, const T* src, const T* rows) {
+  constexpr Index PACKS = (COLS + W - 1) / W;
+#pragma unroll 1
+  for (Index i = part * THREADS + threadNumber(); i < ROWS * PACKS; i += PARTS * THREADS) {
+    const Index row = i / PACKS, col = i % PACKS * W;
+    const T named = rows[row];
+    const Index source = named >= SRC_ROWS ? SRC_ROWS - 1 : named > 0 ? Index(named) : 0;
+    store(dst + row * DST_ROW + col, load<W>(src + source * SRC_ROW + col));
+  }
+}
+
 // Row r of dst is the sum of the rows of src that sources lists from starts[r] to starts[r + 1].
 template <int THREADS, int PARTS, int W, Index ROWS, Index COLS, Index DST_ROW, Index SRC_ROW>
 DEVICE void sumRows(int part, T* dst, const T* src, const int* starts, const int* sources) {

@@ -140,6 +140,22 @@ func TestNVRTCCompilesTheWorkloadsWithoutSpills(t *testing.T) {
 	}
 }
 
+func TestNVRTCCompilesThePreparationsWithoutSpills(t *testing.T) {
+	compiler := realCompiler(t)
+	products := graph.Products{Pool: 112, Fitted: 90, Others: 12, Drifts: 5, Scaled: true, Bounded: true, Rounded: true}
+	whitening := check.Whitening("gmlvq", check.Size{Samples: 2, Features: 1000, Classes: 2, PerClass: 1, Rank: 32})
+	for target := range cards {
+		wide := cudac.Options{Samples: 3696, Float64: true, RunsPerSet: 1000}
+		compile(t, compiler, "moments", target, graph.Moments{Pool: 112, Fitted: 90}.Program(), wide)
+		compile(t, compiler, "products", target, products.Program(), wide)
+		tall := cudac.Options{Samples: 20000, RunsPerSet: 1}
+		compile(t, compiler, "scatter", target, graph.Scatter{Features: 3696}.Program(), tall)
+		if !testing.Short() {
+			compile(t, compiler, "whitening", target, whitening.Program(), tall)
+		}
+	}
+}
+
 func TestNVRTCCompilesEveryModelWithoutSpills(t *testing.T) {
 	compiler := realCompiler(t)
 	size := check.Size{Samples: 150, Features: 300, Classes: 3, PerClass: 1, Rank: 6}

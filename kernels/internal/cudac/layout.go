@@ -100,7 +100,7 @@ func (g *generator) newMatrix(b *program.Buffer, region Region) *Matrix {
 	const cacheLine = 128
 	m := &Matrix{Shape: b.Shape.With(g.Samples), Region: region, name: g.name("m")}
 	switch {
-	case region == SetRegion && b.Name != "":
+	case b.Name != "" && (region == SetRegion || region == SharedRegion && m.Cols > 1):
 		m.Stride = program.Stride(m.Cols, 16) // that of a Table, which is then uploaded as it is
 	case m.Cols == 1:
 		m.Stride = 1

@@ -41,6 +41,16 @@ func (s *stage) rowMap(in *program.RowMap) {
 	})
 }
 
+func (s *stage) pick(in *program.Pick) {
+	dst, src, rows := s.matrix(in.Dst), s.matrix(in.Src), s.matrix(in.Rows)
+	width, parts := s.overRows(dst, true)
+	s.routines = append(s.routines, &routine{
+		what: "pick", parts: parts, reads: []*Matrix{src, rows}, writes: []*Matrix{dst},
+		code: call("pickRows", []any{s.threads, parts, width, dst.Rows, dst.Cols, dst.Stride, src.Rows, src.Stride},
+			"part", dst.name, src.name, rows.name),
+	})
+}
+
 func (g *generator) table(values []int) string {
 	name := g.name("table")
 	list := strings.ReplaceAll(strings.Trim(fmt.Sprint(values), "[]"), " ", ", ")

@@ -69,6 +69,9 @@ func (s *stage) add(instrs []program.Instr, limit int) *stage {
 			wanted = max(wanted, m.Domain.With(s.Samples).Size()/8)
 		}
 	}
+	if s.program.Chunk > 0 && len(instrs) > 0 {
+		wanted = limit
+	}
 	s.threads = clamp(powerAbove(wanted), warp, limit)
 	s.write(s.groupSeries(instrs))
 	return s
@@ -94,6 +97,8 @@ func (s *stage) write(instrs []program.Instr) {
 			s.strips(*in, instrs[i+1:])
 		case *program.RowMap:
 			s.rowMap(in)
+		case *program.Pick:
+			s.pick(in)
 		case *program.Gram:
 			s.gram(in)
 		case *program.Gather:

@@ -28,7 +28,7 @@ func (s *series) Operands() (reads, writes []**program.Buffer) {
 // groupSeries replaces each series of two or more instructions.
 func (s *stage) groupSeries(instrs []program.Instr) (grouped []program.Instr) {
 	const fewSamples = 512
-	if !s.spread || s.Unfused || s.Samples < fewSamples {
+	if !s.spread || s.Unfused || s.program.Chunk > 0 || s.Samples < fewSamples {
 		return instrs
 	}
 	for len(instrs) > 0 {
