@@ -53,10 +53,11 @@ func Workloads(scale int) []Workload {
 	return workloads
 }
 
-// DefaultStudy is the default model on scale times 1000 splits. The rival has no such workload.
+// DefaultStudy is GMLVQ with its defaults on scale times 1000 splits. The rival has no such workload.
 func DefaultStudy(scale int) Workload {
 	return Workload{
 		Name: "study-default", Samples: 100, Features: 3696, Classes: 2, Splits: 1000 * scale, Rates: []float64{0},
+		Config: engine.Config{Model: "gmlvq"},
 	}
 }
 
@@ -76,6 +77,7 @@ func (w Workload) runs(d *data.Dataset) (runs []engine.Run, err error) {
 			return nil, err
 		}
 	}
+	w.Config.Calibrate = "off" // as the rival has no inner folds
 	for _, w.Config.LR = range w.Rates {
 		for i, s := range splits {
 			runs = append(runs, engine.Run{Config: w.Config, Train: s.Train, Seed: uint64(i)})

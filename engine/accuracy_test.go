@@ -38,7 +38,7 @@ func TestDefaultsOnRealData(t *testing.T) {
 		folds := Must(Must(split.New(trainer.ClassOf, d.Groups)).Given(bytes.NewReader(file)))
 		runs, accuracies := make([]engine.Run, len(folds)), make([]float64, len(folds))
 		for i, fold := range folds {
-			runs[i].Train = fold.Train
+			runs[i] = engine.Run{Train: fold.Train, OnlyClasses: true}
 		}
 		Must(0, trainer.Fit(t.Context(), runs, func(i int, f *engine.Fitted) error {
 			for k, class := range Must(f.Predict(t.Context(), folds[i].Test)).Classes {
@@ -108,6 +108,7 @@ func TestEveryDefaultLearnsAtAnyScale(t *testing.T) {
 // ends gives both ends of a training's curve. Any error fails the test.
 func ends(t *testing.T, d *data.Dataset, c engine.Config) (first, last engine.CurvePoint) {
 	runs := []engine.Run{{Config: c}}
+	runs[0].Config.Calibrate = "off"
 	err := Must(engine.NewTrainer(d, OnCPU)).Fit(t.Context(), runs, func(_ int, f *engine.Fitted) error {
 		first, last = f.Curve[0], f.Curve[1]
 		return f.Failure

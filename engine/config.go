@@ -9,7 +9,8 @@ import (
 // Config is the settings of one model. Each field is the flag of the same name, and its zero value asks
 // for the default. Resolve gives the defaults, and docs/models.md explains them.
 type Config struct {
-	// Model is gmlvq, glvq, grlvq, lgmlvq, rslvq, mrslvq, lmrslvq or lvq1.
+	// Model is auto, gmlvq, glvq, grlvq, lgmlvq, rslvq, mrslvq, lmrslvq or lvq1. The default is auto, which
+	// chooses all but Preprocess and ClassWeights from the training rows. Beside any other setting it is gmlvq.
 	Model string `json:"model,omitempty"`
 	// Distance is one of that Setting's Values, such as euclidean, or a divergence such as kl.
 	Distance string `json:"distance,omitempty"`
@@ -19,6 +20,8 @@ type Config struct {
 	Gamma float64 `json:"gamma,omitempty"`
 	// Prototypes is their number in each class.
 	Prototypes int `json:"prototypes,omitempty"`
+	// RowsPerPrototype gives a small class fewer prototypes: one for every so many of its training rows.
+	RowsPerPrototype int `json:"rows-per-prototype,omitempty"`
 	// Rank is the most rows of Ω.
 	Rank int `json:"rank,omitempty"`
 	// Matrices says what has a local matrix of its own: each prototype, or each class.
@@ -56,6 +59,9 @@ type Config struct {
 	Preprocess string `json:"preprocess,omitempty"`
 	// Reduce is auto, which trains in the span of the data where that is exact, or off.
 	Reduce string `json:"reduce,omitempty"`
+	// Calibrate is on or off: whether further fits, on inner folds, give the model its probabilities, its priors
+	// and its verdicts. By default they do, but a study of a named model skips those that can't change a class.
+	Calibrate string `json:"calibrate,omitempty"`
 }
 
 // Zero stands for 0 in Config.Epochs and Config.Anchor, where 0 itself asks for the default.

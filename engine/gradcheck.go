@@ -54,7 +54,7 @@ func gradientProblems(ctx context.Context, d *data.Dataset, o Options) ([]check.
 	if err != nil {
 		return nil, err
 	}
-	return problems.Of(ctx, t.scheduler, o.Seed, o.notice)
+	return problems.Of(ctx, t.learner.Scheduler, o.Seed, o.notice)
 }
 
 // Agreement is one row of CheckTrainings' table.

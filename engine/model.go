@@ -23,6 +23,8 @@ type Model struct {
 	// History and Stopped are its run's Curve and Stopped. They are not saved.
 	History []CurvePoint
 	Stopped string
+	// Choice is set where the model auto chose the Config. It is not saved either.
+	Choice *Choice
 	// Classes are the class names, Counts their training samples, and Positive the positive one.
 	Classes  []string
 	Counts   []int

@@ -3,13 +3,16 @@ package engine
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/internal/learn"
 	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
 	"github.com/lvqgpu/lvqgpu/engine/internal/screen"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
+	"github.com/lvqgpu/lvqgpu/engine/split"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
@@ -27,7 +30,8 @@ func NewTrainerFor(ctx context.Context, d *data.Dataset, configs []Config, o Opt
 	for i, c := range configs {
 		list[i] = settings.Config(c)
 	}
-	s, usable, err := schedule.NewFor(ctx, d, list, o.forScheduler())
+	meter := &learn.Meter{Report: o.Progress}
+	s, usable, err := schedule.NewFor(ctx, d, list, o.forScheduler(meter))
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +40,7 @@ func NewTrainerFor(ctx context.Context, d *data.Dataset, configs []Config, o Opt
 		usable.Data.Summary += fmt.Sprintf("; left out %s that can't be processed (first: %s)",
 			phrase.Count(left, "sample"), usage.Spell(o.Spell, usable.Refusals[0]))
 	}
-	return newTrainer(s, usable, o), nil
+	return newTrainer(s, meter, usable, o), nil
 }
 
 // noticeFilling says what becomes of missing values.
@@ -47,6 +51,29 @@ func noticeFilling(d *data.Dataset, o Options) {
 		return
 	}
 	o.notice("missing values are filled with the training rows' means")
+}
+
+// groups gives the rows that inner folds must keep together.
+func (t *Trainer) groups() []string {
+	ties, err := split.TiesOf(t.Data)
+	if err != nil {
+		t.options.notice("the inner folds may part replicates, and so make the model too sure: %v", err)
+		return t.Data.Groups
+	}
+	return ties.Groups
+}
+
+// noticeWildRows names the samples that a model of all of them leaves out.
+func (t *Trainer) noticeWildRows() {
+	var places []string
+	for _, row := range t.learner.Summary.Wild(source.Every(len(t.ClassOf)), t.ClassOf) {
+		places = append(places, t.Data.Place(row))
+	}
+	const mostNamed = 5
+	if count := len(places); count > 0 {
+		t.options.notice("left out of the fit, as far off from all others: %s: %s",
+			phrase.Count(count, "sample"), strings.Join(places[:min(count, mostNamed)], "; "))
+	}
 }
 
 // noticeDecisiveColumns names the features that may be the label in disguise.

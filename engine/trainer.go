@@ -3,10 +3,12 @@ package engine
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/internal/learn"
 	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
@@ -43,9 +45,9 @@ type Trainer struct {
 	Data *data.Dataset
 	Rows []int
 
-	scheduler *schedule.Scheduler
-	options   Options
-	endings   endings
+	learner *learn.Learner
+	options Options
+	endings endings
 }
 
 // Run is one model to train.
@@ -61,14 +63,17 @@ type Run struct {
 	ClassOf []int
 	// Seed decides the start and the order of samples.
 	Seed uint64
+	// OnlyClasses says that no probabilities and verdicts are wanted. The inner folds are then not fitted unless
+	// they can change a class, which is where the classes differ in size.
+	OnlyClasses bool
 }
 
-func scheduled(runs []Run) []schedule.Run {
-	list := make([]schedule.Run, len(runs))
+func toLearn(runs []Run) []learn.Run {
+	list := make([]learn.Run, len(runs))
 	for i, r := range runs {
-		list[i] = schedule.Run{
+		list[i] = learn.Run{OnlyClasses: r.OnlyClasses, Run: schedule.Run{
 			Config: settings.Config(r.Config), Train: r.Train, Test: r.Test, Curve: r.Curve, ClassOf: r.ClassOf, Seed: r.Seed,
-		}
+		}}
 	}
 	return list
 }
@@ -78,28 +83,31 @@ func NewTrainer(d *data.Dataset, o Options) (*Trainer, error) {
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
-	s, err := schedule.New(d, o.forScheduler())
+	meter := &learn.Meter{Report: o.Progress}
+	s, err := schedule.New(d, o.forScheduler(meter))
 	if err != nil {
 		return nil, err
 	}
-	return newTrainer(s, schedule.Usable{Data: d, Rows: source.Every(len(s.ClassOf))}, o), nil
+	return newTrainer(s, meter, schedule.Usable{Data: d, Rows: source.Every(len(s.ClassOf))}, o), nil
 }
 
-func (o Options) forScheduler() schedule.Options {
+func (o Options) forScheduler(meter *learn.Meter) schedule.Options {
 	return schedule.Options{
 		Precision: o.Precision, Threads: o.threads(), Memory: o.Memory, Positive: o.Positive,
-		KeepMetric: o.KeepMetric, Progress: o.Progress, Open: o.open,
+		KeepMetric: o.KeepMetric, Progress: meter.Tell, Open: o.open,
 	}
 }
 
-func newTrainer(s *schedule.Scheduler, usable schedule.Usable, o Options) *Trainer {
+func newTrainer(s *schedule.Scheduler, meter *learn.Meter, usable schedule.Usable, o Options) *Trainer {
 	if s.Missing {
 		noticeFilling(usable.Data, o)
 	}
 	t := &Trainer{
 		Classes: s.Classes, ClassOf: s.ClassOf, Positive: s.Positive, NoPositive: s.NoPositive,
-		Seconds: s.Elapsed.Seconds(), Data: usable.Data, Rows: usable.Rows, scheduler: s, options: o,
+		Seconds: s.Elapsed.Seconds(), Data: usable.Data, Rows: usable.Rows, options: o,
 	}
+	t.learner = &learn.Learner{Scheduler: s, Groups: sync.OnceValue(t.groups), Meter: meter}
+	t.noticeWildRows()
 	t.noticeDecisiveColumns(o)
 	return t
 }
@@ -108,20 +116,20 @@ func newTrainer(s *schedule.Scheduler, usable schedule.Usable, o Options) *Train
 // for the next one, until the process ends.
 func (t *Trainer) Close() error {
 	t.endings.tell(t.options)
-	t.scheduler.Close()
+	t.learner.Close()
 	return nil
 }
 
 // Device names the back end that the first call chose: cpu or cuda. It is empty before that.
-func (t *Trainer) Device() string { return t.scheduler.Device() }
+func (t *Trainer) Device() string { return t.learner.Device() }
 
 // ProgramSeconds adds up the wall time in which programs ran on that device, over all calls.
-func (t *Trainer) ProgramSeconds() float64 { return t.scheduler.InPrograms().Seconds() }
+func (t *Trainer) ProgramSeconds() float64 { return t.learner.InPrograms().Seconds() }
 
 // Expect announces runs that several calls of Fit will share, so that the device is chosen, and the
 // progress told, for all of them. It must come before those calls.
 func (t *Trainer) Expect(ctx context.Context, runs []Run) error {
-	return t.scheduler.Expect(ctx, scheduled(runs))
+	return t.learner.Expect(ctx, toLearn(runs))
 }
 
 // Fit trains the runs, in as few batches as memory allows, and calls each with every run's number
@@ -132,15 +140,17 @@ func (t *Trainer) Fit(ctx context.Context, runs []Run, each func(run int, f *Fit
 	if each == nil {
 		return errors.New("the function that takes the results is nil")
 	}
-	err = t.scheduler.Train(ctx, scheduled(runs), func(run int, r *schedule.Result) error {
+	err = t.learner.Fit(ctx, toLearn(runs), func(run int, r learn.Result) error {
 		curve := make([]CurvePoint, len(r.Curve))
 		for i, point := range r.Curve {
 			curve[i] = CurvePoint(point)
 		}
 		t.endings.add(r.Stopped)
-		return each(run, &Fitted{Failure: r.Failure, Curve: curve, Stopped: r.Stopped, Rank: r.Rank, result: r})
+		return each(run, &Fitted{
+			Failure: r.Failure, Curve: curve, Stopped: r.Stopped, Rank: r.Rank, Choice: newChoice(r.Choice), result: r.Result,
+		})
 	})
-	t.Seconds = t.scheduler.Elapsed.Seconds()
+	t.Seconds = t.learner.Seconds()
 	return err
 }
 
@@ -177,6 +187,8 @@ type Fitted struct {
 	Stopped string
 	// Rank is the rows of each of the model's matrices.
 	Rank int
+	// Choice is set for the model auto.
+	Choice *Choice
 
 	result *schedule.Result
 }
@@ -201,5 +213,6 @@ func (f *Fitted) Model() (*Model, error) {
 	}
 	model := newModel(m)
 	model.History, model.Stopped = f.Curve, f.Stopped
+	model.Choice = f.Choice
 	return model, nil
 }

@@ -42,6 +42,10 @@ func TestTheJSONThatScriptsRelyOn(t *testing.T) {
 	if got := jsonOf(t, "eval m.lvq example:wbc"); got["samples"] != 683.0 || got["accuracy"].(float64) < 0.97 {
 		t.Error(got)
 	}
+	if chosen := got["chosen"].(map[string]any); !strings.HasPrefix(chosen["flags"].(string), "--model ") {
+		t.Error(chosen)
+	}
+	jsonOf(t, "train example:wbc --model gmlvq -o m.lvq")
 	model := jsonOf(t, "inspect m.lvq")
 	for _, field := range []string{"relevances", "importance", "eigenvalues"} {
 		if len(model[field].([]any)) != 9 {

@@ -61,14 +61,28 @@ func trainCommand() *cobra.Command {
 			return printJSON(c, map[string]any{
 				"device": trainer.Device(), "train_seconds": trainer.Seconds, "program_seconds": trainer.ProgramSeconds(),
 				"cost": metrics.Float(model.Cost), "params": model.Config.Params(),
-				"history": history(model), "stopped": model.Stopped,
+				"history": history(model), "stopped": model.Stopped, "chosen": chosen(model.Choice),
 			})
+		}
+		if model.Choice != nil {
+			say(c, "%v", model.Choice)
 		}
 		say(c, "%s", model.Describe())
 		say(c, "cost %s, trained in %.3g s on %s", figure("%.4g", model.Cost), trainer.Seconds, trainer.Device())
 		return nil
 	}
 	return c
+}
+
+func chosen(c *engine.Choice) map[string]any {
+	if c == nil {
+		return nil
+	}
+	resolved, _ := c.Config.Resolve() // as its training has
+	return map[string]any{
+		"what": c.What, "why": c.Why, "flags": c.Config.String(), "params": resolved.Params(),
+		"candidates": c.Candidates, "held_out_accuracy": metrics.Float(c.Accuracy),
+	}
 }
 
 func history(m *engine.Model) (points []map[string]any) {

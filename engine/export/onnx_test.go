@@ -70,7 +70,7 @@ func (trial trial) check(t *testing.T, outputs map[string]opened) {
 	scores, probabilities := numbers(t, outputs["scores"].Values), numbers(t, outputs["probabilities"].Values)
 	ofScores, ofClasses := outputs["scores"].Shape, outputs["class"].Shape
 	if !slices.Equal(ofScores, []int{rows, classes}) || !slices.Equal(ofClasses, []int{rows}) ||
-		len(probabilities) > 0 != strings.HasSuffix(m.Config.Model, "rslvq") {
+		len(probabilities) > 0 != (m.Config.Calibrate != "off" || strings.HasSuffix(m.Config.Model, "rslvq")) {
 		t.Fatalf("scores of shape %v, classes of shape %v, %d probabilities", ofScores, ofClasses, len(probabilities))
 	}
 	worst := 0.0
@@ -124,7 +124,7 @@ func relativeDifference(got, want []float64) float64 {
 func everyModel() []engine.Config {
 	return enginetest.Configs(
 		enginetest.EveryModel+" prototypes=2",
-		"model=gmlvq,glvq,grlvq,lgmlvq,rslvq,mrslvq,lmrslvq,lvq1",
+		"model=gmlvq,glvq,grlvq,lgmlvq,rslvq,mrslvq,lmrslvq,lvq1 calibrate=off",
 		"model=gmlvq rank=2 preprocess=none",
 		"model=glvq prototypes=2 preprocess=none",
 		"model=lgmlvq prototypes=2 matrices=class rank=3",

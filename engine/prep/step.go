@@ -104,7 +104,7 @@ var kinds = []kind{
 	{name: "log", build: buildLog, costly: true, params: []param{{name: "offset", fallback: 1, max: largest}}},
 	{name: Asinh, build: buildAsinh, fit: fitAsinh, costly: true},
 	{name: "clip", build: buildClip},
-	{name: "savgol", build: buildSavgol, check: checkSavgol, costly: true, params: []param{
+	{name: "savgol", build: buildSavgol, check: checkSavgol, params: []param{
 		{name: "window", fallback: 11, min: 3, max: 2001, whole: true},
 		{name: "order", fallback: 2, max: 10, whole: true},
 		{name: "derivative", max: 10, whole: true},

@@ -25,7 +25,8 @@ type variant struct {
 // config halves η, since the paper's update is half the gradient of its cost.
 func (v variant) config() engine.Config {
 	c := engine.Config{
-		Model: "glvq", Distance: v.distance, Prototypes: 1, Activation: "identity",
+		Calibrate: "off", // the paper decides by distance alone
+		Model:     "glvq", Distance: v.distance, Prototypes: 1, Activation: "identity",
 		Optimizer: "sgd", LR: v.eta / 2, Epochs: 200, BatchSize: 1,
 		Init: "half-mean", ClassWeights: "none", Preprocess: "tic", Reduce: "auto",
 	}

@@ -24,7 +24,8 @@ const (
 // recipe gives the settings that matrixRecipe describes.
 func recipe(model string, rank int, logDet float64) engine.Config {
 	c := engine.Config{
-		Model: model, Distance: "euclidean", Prototypes: 1, Rank: rank, LogDet: logDet, Activation: "sigmoid", Beta: 5,
+		Calibrate: "off", // the paper decides by distance alone
+		Model:     model, Distance: "euclidean", Prototypes: 1, Rank: rank, LogDet: logDet, Activation: "sigmoid", Beta: 5,
 		Optimizer: "lbfgs", Epochs: 200, Init: "mean", ClassWeights: "none", Preprocess: "zscore", Reduce: "auto",
 	}
 	if rank > 0 {

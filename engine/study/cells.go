@@ -13,7 +13,7 @@ import (
 // earlier ones, as the default preprocessing does from the distance, is left out.
 func cellNames(cells []engine.Config) []string {
 	if len(cells) == 1 {
-		return []string{cells[0].Model + " " + cells[0].Distance}
+		return []string{strings.TrimSpace(cells[0].Model + " " + cells[0].Distance)}
 	}
 	distinct := func(names []string) int { return len(slices.Compact(slices.Sorted(slices.Values(names)))) }
 	names := make([]string, len(cells))

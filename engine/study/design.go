@@ -85,7 +85,7 @@ func (c Columns) equal(other Columns) bool {
 
 func columnsAfter(preprocess string, in prep.Columns) (Columns, error) {
 	plan, err := prep.Parse(preprocess)
-	if err != nil {
+	if err != nil && preprocess != "auto" { // whose own steps keep the columns
 		return Columns{}, err
 	}
 	// The steps that need fitting leave the columns as they are.

@@ -97,7 +97,7 @@ func (p *plan) runsOf(s *outerSplit) (runs []run) {
 		}
 		r.Run = engine.Run{
 			Train: rows.Train, Test: rows.Test, ClassOf: s.classOf,
-			Curve: r.inTable && p.details, Seed: runSeed(p.Seed, s.number, fold),
+			Curve: r.inTable && p.details, Seed: runSeed(p.Seed, s.number, fold), OnlyClasses: true,
 		}
 		if p.isSetting(r.cell) {
 			r.Config = p.Settings[r.cell]

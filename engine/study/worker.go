@@ -265,6 +265,9 @@ func (w *worker) refit(ctx context.Context, u *journal.Unit) error {
 	case err != nil:
 		return err
 	}
+	if model.Choice != nil {
+		w.notice("for %s, on all samples, %v", ModelFile, model.Choice)
+	}
 	u.Model.File = ModelFile
 	u.Model.SHA256, err = f.saveModel(model)
 	return err

@@ -23,13 +23,13 @@ var (
 	Whole   = engine.Options{Device: "cpu", Precision: "float64", KeepMetric: true}
 )
 
-// EveryModel is the grid of all models and distances. It follows the engine's own lists.
+// EveryModel is the grid of all named models and distances. It follows the engine's own lists.
 var EveryModel = "model=" + everyValue("model") + " distance=" + everyValue("distance")
 
 func everyValue(setting string) string {
 	for _, s := range engine.Settings() {
 		if s.Name == setting {
-			return strings.Join(s.Values, ",")
+			return strings.TrimPrefix(strings.Join(s.Values, ","), "auto,")
 		}
 	}
 	panic("no setting " + setting)

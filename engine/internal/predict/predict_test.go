@@ -17,7 +17,7 @@ import (
 
 // line has prototypes at 0 (three samples of "a") and at 4 (one of "b", the positive class).
 func line(t *testing.T, c engine.Config) *engine.Model {
-	c.Preprocess, c.Epochs = "none", engine.Zero
+	c.Preprocess, c.Epochs, c.Calibrate = "none", engine.Zero, "off"
 	x := mat.NewDense(4, 1, []float64{-1, 0, 1, 4})
 	return Must(engine.FitMatrix(t.Context(), x, []string{"a", "a", "a", "b"}, c, Exactly))
 }

@@ -17,6 +17,8 @@ type Run struct {
 	Curve       bool
 	ClassOf     []int
 	Seed        uint64
+	// Siblings is for Expect: about how many further trainings of this size, with programs of their own, come with it.
+	Siblings int
 }
 
 // plannedRun is a run on its way through a batch. All its defaults are filled in.

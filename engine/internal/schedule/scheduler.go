@@ -46,6 +46,8 @@ type Scheduler struct {
 	Missing bool
 	// Summary tells wild rows and curves.
 	Summary *screen.Summary
+	// FlatRows counts the samples whose values are all equal.
+	FlatRows int
 	// Elapsed adds up the wall time from the data to the trained parameters, over all calls.
 	Elapsed time.Duration
 
@@ -81,6 +83,11 @@ func New(d *dataset.Dataset, o Options) (*Scheduler, error) {
 	var err error
 	if s.Summary, err = screen.Summarise(context.Background(), source.Raw(d).Samples, o.Threads); err != nil {
 		return nil, err
+	}
+	for row := range s.ClassOf {
+		if s.Summary.Flat(row) {
+			s.FlatRows++
+		}
 	}
 	s.Elapsed = time.Since(began)
 	return s, nil
@@ -149,6 +156,12 @@ func (s *Scheduler) Close() {
 	s.storedBytes = 0
 }
 
+// Data gives the dataset.
+func (s *Scheduler) Data() *dataset.Dataset { return s.data }
+
+// Threads gives those that the work may use.
+func (s *Scheduler) Threads() parallel.Threads { return s.options.Threads }
+
 // Device names the back end that the first call chose. It is empty before that.
 func (s *Scheduler) Device() string {
 	if s.device == nil {
@@ -167,7 +180,7 @@ func (s *Scheduler) InPrograms() time.Duration {
 
 func (s *Scheduler) onCPU() bool { return s.Device() == "cpu" }
 
-// Expect announces runs that several calls of Train will share.
+// Expect checks runs, and has the device chosen for them unless it is open.
 func (s *Scheduler) Expect(ctx context.Context, runs []Run) error {
 	planned, err := s.plan(runs)
 	if err != nil {
@@ -185,13 +198,14 @@ func (s *Scheduler) expect(ctx context.Context, runs []*plannedRun) (err error) 
 		structure := r.Config
 		structure.LR, structure.Beta, structure.Sigma2, structure.Epochs = 0, 0, 0, 0 // no program depends on these
 		structures[structure] = true
-		work.Operations += r.operations()
+		work.Operations += r.operations() * float64(1+r.Siblings)
+		work.Programs = max(work.Programs, r.Siblings)
 		if batch := r.training.Batch; batch > 0 {
 			work.Steps = max(work.Steps, r.steps()*((len(r.Train)+batch-1)/batch))
 		}
 		s.total += int64(r.steps())
 	}
-	work.Programs = len(structures)
+	work.Programs += len(structures)
 	if s.device == nil {
 		s.device, err = s.options.Open(ctx, work)
 	}
@@ -218,10 +232,8 @@ func (s *Scheduler) train(ctx context.Context, runs []Run, each func(int, *Resul
 	if err != nil {
 		return err
 	}
-	if expected := s.done < s.total && s.device != nil; !expected {
-		if err := s.expect(ctx, planned); err != nil {
-			return err
-		}
+	if err := s.expect(ctx, planned); err != nil {
+		return err
 	}
 	for _, b := range s.cutIntoBatches(planned) {
 		if err := b.train(ctx); err != nil {

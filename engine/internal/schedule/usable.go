@@ -32,6 +32,7 @@ func NewFor(ctx context.Context, d *dataset.Dataset, configs []settings.Config, 
 	}
 	s, err := New(d, o)
 	if err == nil {
+		ways = append(ways, s.waysOfAuto(configs)...)
 		err = s.tryRows(ctx, ways)
 	}
 	if err == nil {
@@ -57,7 +58,9 @@ type way struct {
 
 func waysOf(configs []settings.Config, precision string) (ways []way, err error) {
 	for _, c := range configs {
-		c, err = c.Resolve()
+		if c, err = c.Resolve(); err == nil {
+			c, err = c.StandIn().Resolve()
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -72,6 +75,19 @@ func waysOf(configs []settings.Config, precision string) (ways []way, err error)
 		}
 	}
 	return ways, nil
+}
+
+// waysOfAuto has a few flat spectra left out, so that the model auto may look at the others' shapes.
+func (s *Scheduler) waysOfAuto(configs []settings.Config) []way {
+	chooses := len(configs) == 0 || slices.ContainsFunc(configs, func(c settings.Config) bool {
+		c, _ = c.Resolve() // as waysOf has
+		return c.Model == settings.Auto && c.Preprocess == settings.Auto
+	})
+	all := source.Every(len(s.ClassOf))
+	if !chooses || s.FlatRows == 0 || s.FlatRows > len(all)/20 || !s.Summary.Curves(all) {
+		return nil
+	}
+	return []way{{preprocess: "snv"}}
 }
 
 // tryRows gives the error of a row that can't be processed, if there is one. What it prepares serves the runs.

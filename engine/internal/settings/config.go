@@ -13,29 +13,31 @@ import (
 
 // Config is engine.Config, which documents the fields and converts to it.
 type Config struct {
-	Model        string  `json:"model,omitempty"`
-	Distance     string  `json:"distance,omitempty"`
-	Alpha        float64 `json:"alpha,omitempty"`
-	Gamma        float64 `json:"gamma,omitempty"`
-	Prototypes   int     `json:"prototypes,omitempty"`
-	Rank         int     `json:"rank,omitempty"`
-	Matrices     string  `json:"matrices,omitempty"`
-	LogDet       float64 `json:"logdet,omitempty"`
-	Anchor       float64 `json:"anchor,omitempty"`
-	Sigma2       float64 `json:"sigma2,omitempty"`
-	Variances    string  `json:"variances,omitempty"`
-	Priors       string  `json:"priors,omitempty"`
-	Activation   string  `json:"activation,omitempty"`
-	Beta         float64 `json:"beta,omitempty"`
-	Optimizer    string  `json:"optimizer,omitempty"`
-	LR           float64 `json:"lr,omitempty"`
-	Epochs       int     `json:"epochs,omitempty"`
-	BatchSize    int     `json:"batch-size,omitempty"`
-	Init         string  `json:"init,omitempty"`
-	OmegaInit    string  `json:"omega-init,omitempty"`
-	ClassWeights string  `json:"class-weights,omitempty"`
-	Preprocess   string  `json:"preprocess,omitempty"`
-	Reduce       string  `json:"reduce,omitempty"`
+	Model            string  `json:"model,omitempty"`
+	Distance         string  `json:"distance,omitempty"`
+	Alpha            float64 `json:"alpha,omitempty"`
+	Gamma            float64 `json:"gamma,omitempty"`
+	Prototypes       int     `json:"prototypes,omitempty"`
+	RowsPerPrototype int     `json:"rows-per-prototype,omitempty"`
+	Rank             int     `json:"rank,omitempty"`
+	Matrices         string  `json:"matrices,omitempty"`
+	LogDet           float64 `json:"logdet,omitempty"`
+	Anchor           float64 `json:"anchor,omitempty"`
+	Sigma2           float64 `json:"sigma2,omitempty"`
+	Variances        string  `json:"variances,omitempty"`
+	Priors           string  `json:"priors,omitempty"`
+	Activation       string  `json:"activation,omitempty"`
+	Beta             float64 `json:"beta,omitempty"`
+	Optimizer        string  `json:"optimizer,omitempty"`
+	LR               float64 `json:"lr,omitempty"`
+	Epochs           int     `json:"epochs,omitempty"`
+	BatchSize        int     `json:"batch-size,omitempty"`
+	Init             string  `json:"init,omitempty"`
+	OmegaInit        string  `json:"omega-init,omitempty"`
+	ClassWeights     string  `json:"class-weights,omitempty"`
+	Preprocess       string  `json:"preprocess,omitempty"`
+	Reduce           string  `json:"reduce,omitempty"`
+	Calibrate        string  `json:"calibrate,omitempty"`
 }
 
 // Zero stands for 0 in a setting where 0 itself asks for the default.
@@ -47,6 +49,8 @@ const (
 	HalfMean = "half-mean"
 	KMeans   = "kmeans"
 	Random   = "random"
+	On       = "on"
+	Off      = "off"
 )
 
 const (
@@ -68,7 +72,7 @@ func (c Config) FirstReview() int {
 func (c Config) Resolve() (Config, error) {
 	resolved, ignored, err := c.resolve()
 	if err == nil && len(ignored) > 0 {
-		err = ignored[0].noEffect()
+		err = ignored[0].noEffect(resolved)
 	}
 	return resolved, err
 }
@@ -96,6 +100,10 @@ func (c Config) resolve() (resolved Config, ignored []Setting, err error) {
 
 // withDefaults fills in every default that does not depend on the data, needed or not.
 func (c Config) withDefaults() Config {
+	if c.Model == Auto || c.leavesAllOpen() {
+		c.Model = Auto
+		return c.withFixedDefaults()
+	}
 	c.Model = cmp.Or(c.Model, defaultModel(c.NamedDistance()))
 	if c.LR != 0 || c.BatchSize != 0 || c.Cost().RuleOnly {
 		c.Optimizer = cmp.Or(c.Optimizer, string(graph.SGD))
@@ -103,9 +111,7 @@ func (c Config) withDefaults() Config {
 	if c.Prototypes > 1 {
 		c.Init = cmp.Or(c.Init, KMeans)
 	}
-	for _, s := range table {
-		s.fill(&c)
-	}
+	c = c.withFixedDefaults()
 	if c.optimizer() == graph.SGD || c.BatchSize != 0 { // these don't watch their cost, and so can't review it
 		c.Epochs = cmp.Or(c.Epochs, usualEpochs[c.optimizer()])
 	}
@@ -119,6 +125,27 @@ func (c Config) withDefaults() Config {
 		c.Anchor = cmp.Or(c.Anchor, defaultAnchor)
 	}
 	c.Anchor = cmp.Or(c.Anchor, Zero)
+	return c
+}
+
+// StandIn gives the Config itself, or for the model auto an ordinary one with the steps that were given.
+func (c Config) StandIn() Config {
+	if c.Model == Auto {
+		c.Model = families[0].name
+	}
+	return c
+}
+
+// leavesAllOpen reports whether nothing about the model is set.
+func (c Config) leavesAllOpen() bool { return c == Config{Calibrate: c.Calibrate} }
+
+func (c Config) withFixedDefaults() Config {
+	for _, s := range table {
+		s.fill(&c)
+	}
+	if c.Calibrate == Auto { // it depends on what the model is for
+		c.Calibrate = ""
+	}
 	return c
 }
 
@@ -140,10 +167,10 @@ func defaultPreprocess(d *graph.Distance, metric graph.Metric) string {
 // possible refuses settings that are each in range, but don't go together.
 func (c Config) possible() error {
 	plan, err := prep.Parse(c.Preprocess)
-	if err != nil {
+	if err != nil && c.Preprocess != Auto {
 		return usage.Error{Setting: "preprocess", Err: err}
 	}
-	if _, err := parseClassWeights(c.ClassWeights); err != nil {
+	if _, err := parseClassWeights(c.ClassWeights); err != nil || c.Model == Auto {
 		return err
 	}
 	distance, metric, cost := c.NamedDistance(), c.Metric(), c.Cost()

@@ -39,7 +39,7 @@ func Grid(values map[string][]string) ([]Config, error) {
 			case err != nil:
 				refusals[chosen] = err
 			case i >= 0:
-				refusals[chosen] = ignored[i].noEffect()
+				refusals[chosen] = ignored[i].noEffect(resolved)
 			default:
 				served[chosen] = true
 			}
@@ -96,10 +96,13 @@ func shareDefaults(cells []cell) {
 		distances = append(distances, c.NamedDistance())
 	}
 	model := defaultModel(distances...)
+	if !slices.ContainsFunc(cells[0].choices, func(c choice) bool { return c.name != calibrate }) {
+		model = Auto
+	}
 	anyBatch := slices.ContainsFunc(cells, func(c cell) bool { return c.BatchSize > 0 })
 	for i := range cells {
 		cells[i].Model = cmp.Or(cells[i].Model, model)
-		if anyBatch {
+		if anyBatch && cells[i].Model != Auto {
 			cells[i].Optimizer = cmp.Or(cells[i].Optimizer, string(graph.SGD))
 		}
 	}

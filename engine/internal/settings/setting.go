@@ -27,12 +27,20 @@ type Setting struct {
 	// takesAuto says that a number which is not set goes by the name of Auto.
 	takesAuto bool
 	scope     scope
+	// besideAuto says that the model auto takes the setting, and doesn't choose it.
+	besideAuto bool
 }
 
 func (s Setting) value(c *Config) reflect.Value { return reflect.ValueOf(s.field(c)).Elem() }
 func (s Setting) isSet(c Config) bool           { return !s.value(&c).IsZero() }
 func (s Setting) clear(c *Config)               { s.value(c).SetZero() }
-func (s Setting) appliesTo(c Config) bool       { return s.scope.includes == nil || s.scope.includes(c) }
+
+func (s Setting) appliesTo(c Config) bool {
+	if c.Model == Auto {
+		return s.besideAuto
+	}
+	return s.scope.includes == nil || s.scope.includes(c)
+}
 
 // fill gives a setting that is not set its fixed default, if it has one.
 func (s Setting) fill(c *Config) {
@@ -51,7 +59,11 @@ func (s Setting) storedZero(c Config) reflect.Value {
 
 func (s Setting) holdsZero(c Config) bool { return s.storesZero && s.value(&c).Equal(s.storedZero(c)) }
 
-func (s Setting) noEffect() error {
+func (s Setting) noEffect(in Config) error {
+	if in.Model == Auto {
+		return usage.Mistakef("%s would have no effect: {model} auto chooses that itself, so name a model such as %s",
+			usage.Name(s.Name), families[0].name)
+	}
 	return usage.Mistakef("%s would have no effect: it is for %v", usage.Name(s.Name), s.scope.words)
 }
 

@@ -13,7 +13,11 @@ import (
 
 func TestGridCells(t *testing.T) {
 	for flags, want := range map[string]string{
-		"":                                       "gmlvq euclidean lbfgs",
+		"":               "auto  ",
+		"calibrate=off":  "auto  ",
+		"preprocess=snv": "gmlvq euclidean lbfgs",
+		"model=auto preprocess=snv class-weights=balanced": "auto  ",
+		"model=auto,glvq prototypes=1,2 batch-size=0,8":    "auto  " + strings.Repeat(", glvq euclidean sgd", 4),
 		"lr=0.1":                                 "gmlvq euclidean sgd",
 		"batch-size=0,8":                         "gmlvq euclidean sgd, gmlvq euclidean sgd",
 		"distance=euclidean,kl":                  "glvq euclidean lbfgs, glvq kl lbfgs",
@@ -37,7 +41,7 @@ func TestGridCells(t *testing.T) {
 
 func TestTheDefaultPreprocessingKeepsWhatTheDistanceDependsOn(t *testing.T) {
 	for flags, want := range map[string]string{
-		"":                           "zscore+whiten",
+		"model=gmlvq":                "zscore+whiten",
 		"model=grlvq":                "zscore",
 		"distance=angle":             "whiten",
 		"distance=angle model=grlvq": "none",

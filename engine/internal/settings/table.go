@@ -14,8 +14,10 @@ const (
 	perClass   = "class"
 	learnt     = "learnt"
 	byClasses  = "classes"
+	uniform    = "uniform"
 	unweighted = "none"
 	balanced   = "balanced"
+	calibrate  = "calibrate"
 )
 
 // scope is the configurations that a setting has an effect in. The zero value is all.
@@ -59,8 +61,8 @@ func texts[T ~string](values ...T) (list []string) {
 var table = []Setting{
 	{
 		Name: "model", field: func(c *Config) any { return &c.Model },
-		Help:   "the kind of model; with a divergence the default is glvq",
-		Values: modelNames(func(family) bool { return true }),
+		Help:   "the kind of model; beside another setting the default is gmlvq, or with a divergence glvq",
+		Values: append([]string{Auto}, modelNames(func(family) bool { return true })...), besideAuto: true,
 	},
 	{
 		Name: "distance", field: func(c *Config) any { return &c.Distance },
@@ -73,6 +75,11 @@ var table = []Setting{
 		Name: "prototypes", field: func(c *Config) any { return &c.Prototypes },
 		Help: fmt.Sprintf("prototypes per class (default %d)", defaultPrototypes),
 		most: 1e4, fallback: defaultPrototypes,
+	},
+	{
+		Name: "rows-per-prototype", field: func(c *Config) any { return &c.RowsPerPrototype },
+		Help: "a small class gets only one prototype for every so many of its rows (default: no limit)",
+		most: 1e9, scope: scope{func(c Config) bool { return c.Prototypes > 1 }, usage.Textf("several {prototypes}")},
 	},
 	{
 		Name: "rank", field: func(c *Config) any { return &c.Rank },
@@ -108,7 +115,7 @@ var table = []Setting{
 	{
 		Name: "priors", field: func(c *Config) any { return &c.Priors },
 		Help:   "RSLVQ's priors P(j)",
-		Values: []string{byClasses, "uniform"}, scope: ofMixtures,
+		Values: []string{byClasses, uniform}, scope: ofMixtures,
 	},
 	{
 		Name: "activation", field: func(c *Config) any { return &c.Activation },
@@ -154,17 +161,22 @@ var table = []Setting{
 	{
 		Name: "class-weights", field: func(c *Config) any { return &c.ClassWeights },
 		Help:     unweighted + " (default), balanced, or pairs such as cancer:3+control:1",
-		fallback: unweighted,
+		fallback: unweighted, besideAuto: true,
 	},
 	{
 		Name: "preprocess", field: func(c *Config) any { return &c.Preprocess },
 		Help:     Auto + " (default), none, or steps joined by +, such as snip+tic+zscore",
-		fallback: Auto,
+		fallback: Auto, besideAuto: true,
 	},
 	{
 		Name: "reduce", field: func(c *Config) any { return &c.Reduce },
 		Help:   "train in the span of the data where that is exact",
-		Values: []string{Auto, "off"},
+		Values: []string{Auto, Off},
+	},
+	{
+		Name: calibrate, field: func(c *Config) any { return &c.Calibrate },
+		Help:   "fit inner folds for probabilities and verdicts; a study of a named model does only what can change a class",
+		Values: []string{Auto, On, Off}, besideAuto: true,
 	},
 }
 

@@ -57,24 +57,33 @@ func (c Config) Training(plan prep.Plan, counts []int, precision string) graph.T
 // samples gets no prototype.
 func (c Config) layOutPrototypes(counts []int) (classes, matrixOf []int) {
 	for class, count := range counts {
-		if count == 0 {
-			continue
-		}
-		for range c.Prototypes {
+		for k := range c.prototypesFor(count) {
 			classes = append(classes, class)
+			matrix := 0
+			if last := len(matrixOf) - 1; last >= 0 {
+				matrix = matrixOf[last]
+				if k == 0 || c.Matrices != perClass {
+					matrix++
+				}
+			}
+			matrixOf = append(matrixOf, matrix)
 		}
 	}
 	if c.Metric() != graph.LocalMatrices {
 		return classes, nil
 	}
-	sharing := 1
-	if c.Matrices == perClass {
-		sharing = c.Prototypes
-	}
-	for j := range classes {
-		matrixOf = append(matrixOf, j/sharing)
-	}
 	return classes, matrixOf
+}
+
+// prototypesFor gives their number in a class of so many samples.
+func (c Config) prototypesFor(samples int) int {
+	switch {
+	case samples == 0:
+		return 0
+	case c.RowsPerPrototype > 0:
+		return min(c.Prototypes, max(samples/c.RowsPerPrototype, 1))
+	}
+	return c.Prototypes
 }
 
 // DataSize is the size of a run's training samples.
@@ -126,7 +135,7 @@ func (c Config) LogPriors(classes, counts []int, weights []float64) []float64 {
 	priors := make([]float64, len(classes))
 	for j, class := range classes {
 		if c.Priors == byClasses {
-			priors[j] = math.Log(weights[class] * float64(counts[class]) / float64(c.Prototypes))
+			priors[j] = math.Log(weights[class] * float64(counts[class]) / float64(c.prototypesFor(counts[class])))
 		} else {
 			priors[j] = -math.Log(float64(len(classes)))
 		}

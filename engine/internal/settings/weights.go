@@ -38,6 +38,17 @@ func parseClassWeights(text string) (map[string]float64, error) {
 	return weights, nil
 }
 
+// WeighsClasses reports whether a resolved Config has class weights.
+func (c Config) WeighsClasses() bool { return c.ClassWeights != unweighted }
+
+// ForCalibration gives the Config whose class weights say what priors are wanted.
+func (c Config) ForCalibration() Config {
+	if c.Priors == uniform && !c.WeighsClasses() {
+		c.ClassWeights = balanced
+	}
+	return c
+}
+
 // Weights gives the weight of one training sample of each class. Over all samples they sum to 1.
 func (c Config) Weights(names []string, counts []int) ([]float64, error) {
 	named, err := parseClassWeights(c.ClassWeights)

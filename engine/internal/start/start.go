@@ -62,10 +62,12 @@ func pick(rng *rand.Rand, members []int, n int) []int {
 }
 
 func (r Run) prototypes() []float64 {
-	rng, classes, each := rand.New(rand.NewPCG(r.Seed, 1)), r.Model.Classes, r.Config.Prototypes
+	rng, classes := rand.New(rand.NewPCG(r.Seed, 1)), r.Model.Classes
 	coefficients := dense.New(len(classes), r.Space.Fitted)
-	for first := 0; first < len(classes); first += each {
-		r.placeClass(coefficients.Block(first, 0, each, coefficients.Cols), r.Members[classes[first]], rng)
+	for first := 0; first < len(classes); {
+		end, _ := slices.BinarySearch(classes, classes[first]+1)
+		r.placeClass(coefficients.Block(first, 0, end-first, coefficients.Cols), r.Members[classes[first]], rng)
+		first = end
 	}
 	prototypes := r.Space.Combine(r.Threads, coefficients)
 	if r.Space.Positive {

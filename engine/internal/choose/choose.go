@@ -1,0 +1,115 @@
+// Package choose is the model auto: from a run's training rows alone, it finds the settings of one ordinary model.
+//
+// Untrained candidates cost little, so every view of the rows is tried with every ridge. A few trained ones then
+// start from the best of those. All are compared by the Brier score of their calibrated answers on inner folds,
+// which is less noisy than their accuracy.
+package choose
+
+import (
+	"context"
+
+	"github.com/lvqgpu/lvqgpu/engine/internal/heldout"
+	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
+	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
+	"github.com/lvqgpu/lvqgpu/engine/internal/space"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
+)
+
+// Choice is engine.Choice, which documents the fields.
+type Choice struct {
+	Config     settings.Config
+	What, Why  string
+	Candidates int
+	Accuracy   float64
+}
+
+// MostTrials bounds the trials that a choice holds at a time.
+const MostTrials = 40
+
+// For chooses for each of the runs, as one batch. No choice depends on the other runs.
+func For(ctx context.Context, s *schedule.Scheduler, groups []string, runs []schedule.Run) ([]Choice, error) {
+	contests := make([]*contest, len(runs))
+	err := s.Threads().Try(len(runs), func(_, i int) (err error) {
+		contests[i], err = newContest(s, groups, runs[i])
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, round := range []func(context.Context, *schedule.Scheduler, []*contest) ([]entry, error){tryMeans, train} {
+		entries, err := round(ctx, s, contests)
+		if err == nil {
+			err = score(ctx, s, entries)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	choices := make([]Choice, len(runs))
+	for i, c := range contests {
+		choices[i] = c.winner()
+	}
+	return choices, nil
+}
+
+// entry is a candidate in its contest.
+type entry struct {
+	*contest
+	*candidate
+}
+
+func trialsOf(entries []entry) (trials []*heldout.Trial) {
+	for _, e := range entries {
+		trials = append(trials, e.trial)
+	}
+	return trials
+}
+
+// tryMeans enters the untrained candidates, and has them answer.
+func tryMeans(ctx context.Context, s *schedule.Scheduler, contests []*contest) (entries []entry, err error) {
+	var views []schedule.Run
+	var byView [][]entry
+	for _, c := range contests {
+		for _, view := range c.views {
+			if c.folds == nil {
+				break
+			}
+			first := len(entries)
+			for _, ridge := range ridgesFor(view) {
+				k, err := c.enter(untrained(view, ridge, c.classes))
+				if err != nil {
+					return nil, err
+				}
+				c.untrained, entries = append(c.untrained, k), append(entries, entry{c, k})
+			}
+			views, byView = append(views, entries[first].trial.Run), append(byView, entries[first:])
+		}
+	}
+	return entries, s.Coordinates(ctx, views, func(view int, in *space.Space, threads parallel.Threads) error {
+		return classMeans{in, threads, byView[view]}.answer(ctx)
+	})
+}
+
+// train enters the trained candidates, and has them answer.
+func train(ctx context.Context, s *schedule.Scheduler, contests []*contest) (entries []entry, err error) {
+	for _, c := range contests {
+		for _, r := range c.toTrain() {
+			k, err := c.enter(r)
+			if err != nil {
+				return nil, err
+			}
+			c.trained, entries = append(c.trained, k), append(entries, entry{c, k})
+		}
+	}
+	return entries, heldout.Train(ctx, s, trialsOf(entries))
+}
+
+func score(ctx context.Context, s *schedule.Scheduler, entries []entry) error {
+	calibrations, err := heldout.Calibrate(ctx, s, trialsOf(entries), heldout.Roughly)
+	if err != nil {
+		return err
+	}
+	return s.Threads().Try(len(entries), func(_, i int) error {
+		return entries[i].score(entries[i].candidate, calibrations[i])
+	})
+}

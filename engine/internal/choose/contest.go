@@ -1,0 +1,156 @@
+package choose
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/lvqgpu/lvqgpu/engine/internal/heldout"
+	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
+	"github.com/lvqgpu/lvqgpu/engine/prep"
+	"github.com/lvqgpu/lvqgpu/engine/split"
+)
+
+// contest is the choice for one run.
+type contest struct {
+	// Run has the rows that the choice is made on, which are a sample if allRows are very many.
+	schedule.Run
+	allRows, classes int
+	priors           heldout.Priors
+	folds            []split.Split
+	views            []prep.Plan
+	// The untrained candidates are view after view, each with all its ridges.
+	untrained, trained []*candidate
+}
+
+// candidate is a recipe on trial.
+type candidate struct {
+	recipe
+	trial *heldout.Trial
+	// brier is its mean Brier score on the held-out rows, with a standard error.
+	brier, uncertainty, accuracy float64
+}
+
+func newContest(s *schedule.Scheduler, groups []string, r schedule.Run) (c *contest, err error) {
+	// On fewer rows, a comparison is mostly chance.
+	const fewestRows = 20
+	c = &contest{Run: r, allRows: len(r.Train), classes: len(s.Classes)}
+	if c.views, err = viewsOf(s, r); err != nil || len(r.Train) < fewestRows {
+		return c, err
+	}
+	_, features := s.Data().X.Dims()
+	c.Train = sampleOf(r, c.classes, AffordableRows(features))
+	if c.priors, err = heldout.PriorsOf(s.Classes, c.Run); err != nil {
+		return nil, err
+	}
+	if c.folds, err = heldout.Folds(s.Data().X, groups, c.Run); len(c.folds) < 2 {
+		c.folds = nil
+	}
+	return c, err
+}
+
+// AffordableRows is the most that a choice is made on. Its work grows with the rows times their rank squared.
+func AffordableRows(features int) int {
+	const most, work = 6000, 2e9
+	return int(min(most, max(work/float64(features)/float64(features), math.Cbrt(work))))
+}
+
+// sampleOf draws about so many of a run's rows, and gives them in rising order. A rare class keeps a few dozen.
+func sampleOf(r schedule.Run, classes, count int) (sample []int) {
+	if len(r.Train) <= count {
+		return slices.Sorted(slices.Values(r.Train))
+	}
+	byClass := make([][]int, classes)
+	for _, row := range r.Train {
+		byClass[r.ClassOf[row]] = append(byClass[r.ClassOf[row]], row)
+	}
+	rng, fewest := rand.New(rand.NewPCG(r.Seed, 3)), min(50, max(count/classes, 3))
+	for _, rows := range byClass {
+		rng.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+		sample = append(sample, rows[:min(max(len(rows)*count/len(r.Train), fewest), len(rows))]...)
+	}
+	slices.Sort(sample)
+	return sample
+}
+
+// enter puts a recipe on trial.
+func (c *contest) enter(r recipe) (_ *candidate, err error) {
+	run := c.Run
+	run.Config, err = c.choiceOf(r, "").Config.Resolve()
+	return &candidate{recipe: r, trial: heldout.New(run, c.folds, c.classes)}, err
+}
+
+// score measures a candidate under its calibration.
+func (c *contest) score(k *candidate, calibration heldout.Calibration) error {
+	briers, right, err := k.trial.Losses(calibration)
+	if err != nil {
+		return err
+	}
+	weights := k.trial.Weights(c.priors)
+	k.brier, k.accuracy = floats.Dot(weights, briers), floats.Dot(weights, right)
+	for i, w := range weights {
+		k.uncertainty = math.Hypot(k.uncertainty, w*(briers[i]-k.brier))
+	}
+	if k.trial.Failed() || math.IsNaN(k.brier) {
+		k.brier, k.uncertainty = math.Inf(1), 0
+	}
+	k.trial = nil
+	return nil
+}
+
+func bestOf(candidates []*candidate) *candidate {
+	return slices.MinFunc(candidates, func(a, b *candidate) int { return cmp.Compare(a.brier, b.brier) })
+}
+
+// toTrain lists the recipes that are worth training, once the untrained ones have their scores.
+func (c *contest) toTrain() []recipe {
+	if c.folds == nil {
+		return nil
+	}
+	best := bestOf(c.untrained)
+	if best.brier <= 1.5*best.uncertainty || best.accuracy > 0.999 { // nothing could be clearly better
+		return nil
+	}
+	// Where means tell next to nothing, as when classes surround each other, their order tells nothing either.
+	start := best.recipe
+	if best.brier > 0.9*c.priors.Brier() {
+		start = untrained(c.views[0], prep.DefaultRidge, c.classes)
+	}
+	return trainedAfter(start, len(c.Train), c.classes)
+}
+
+// winner is the best untrained candidate, unless training beats that by more than the scores are uncertain.
+func (c *contest) winner() Choice {
+	if c.folds == nil {
+		return c.choiceOf(plain(c.views[0]), "too few samples or groups to compare settings on")
+	}
+	best, why := bestOf(c.untrained), "which leaves training nothing to gain"
+	if c.trained != nil {
+		rival := bestOf(c.trained)
+		why = "and training did not clearly do better"
+		if rival.brier+rival.uncertainty/2 < best.brier {
+			best, why = rival, fmt.Sprintf("against %.1f%% untrained", 100*best.accuracy)
+		}
+	}
+	rows, count := "held-out rows", len(c.untrained)+len(c.trained)
+	if len(c.Train) < c.allRows {
+		rows += fmt.Sprintf(" of a sample of %d", len(c.Train))
+	}
+	choice := c.choiceOf(best.recipe,
+		fmt.Sprintf("the best of %d candidates on %s, with %.1f%% right, %s", count, rows, 100*best.accuracy, why))
+	choice.Candidates, choice.Accuracy = count, best.accuracy
+	return choice
+}
+
+// choiceOf adds to a recipe what the user has set.
+func (c *contest) choiceOf(r recipe, why string) Choice {
+	r.Calibrate = c.Config.Calibrate
+	if c.Config.WeighsClasses() {
+		r.ClassWeights = c.Config.ClassWeights
+	}
+	return Choice{Config: r.Config, What: r.what, Why: why, Accuracy: math.NaN()}
+}

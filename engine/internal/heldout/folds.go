@@ -1,0 +1,62 @@
+// Package heldout tries settings on inner folds of a run's training rows, and calibrates them on the answers.
+package heldout
+
+import (
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
+	"github.com/lvqgpu/lvqgpu/engine/split"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
+)
+
+const (
+	foldCount = 5
+	// Further folds tell little once so many rows have been held out, in all and of each class that has them.
+	enoughRows, enoughOfClass = 1000, 40
+)
+
+// Folds deals a run's training rows into stratified folds that keep groups whole. It gives only as many as are
+// needed, and none that has nothing to learn from.
+func Folds(x dataset.Rows, groups []string, r schedule.Run) (folds []split.Split, err error) {
+	samples, err := split.New(dataset.Pick(r.ClassOf, r.Train), dataset.Pick(groups, r.Train))
+	if err != nil || samples.Groups() < 2 {
+		return nil, err
+	}
+	all, err := samples.KFold(min(foldCount, samples.Groups()), 1, r.Seed)
+	if err != nil {
+		return nil, err
+	}
+	lacking := make([]int, slices.Max(r.ClassOf)+1)
+	for _, row := range r.Train {
+		lacking[r.ClassOf[row]] = min(lacking[r.ClassOf[row]]+1, enoughOfClass)
+	}
+	held := 0
+	for _, places := range all {
+		fold := split.Split{Train: dataset.Pick(r.Train, places.Train), Test: dataset.Pick(r.Train, places.Test)}
+		if !teaches(x, r.ClassOf, fold.Train) {
+			continue
+		}
+		folds = append(folds, fold)
+		held += len(fold.Test)
+		for _, row := range fold.Test {
+			lacking[r.ClassOf[row]]--
+		}
+		if held >= enoughRows && slices.Max(lacking) <= 0 {
+			break
+		}
+	}
+	return folds, nil
+}
+
+// teaches reports whether the rows have two classes, and a feature that varies.
+func teaches(x dataset.Rows, classOf, rows []int) bool {
+	_, features := x.Dims()
+	first, other := make([]float64, features), make([]float64, features)
+	x.Row(first, rows[0])
+	differs := func(row int) bool {
+		x.Row(other, row)
+		return !slices.EqualFunc(first, other, func(a, b float64) bool { return !(a < b || a > b) })
+	}
+	return slices.ContainsFunc(rows, func(row int) bool { return classOf[row] != classOf[rows[0]] }) &&
+		slices.ContainsFunc(rows, differs)
+}

@@ -1,0 +1,163 @@
+package heldout
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/engine/split"
+	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/dense"
+)
+
+// Trial is one setting on the inner folds of a run.
+type Trial struct {
+	schedule.Run
+	Folds []split.Split
+	// Rows are the held-out rows, fold after fold.
+	Rows []int
+
+	// distances has a column for each of the Rows: each class's distance beyond the nearest's, in typical leads.
+	distances *program.Table
+	// answered is false for a row whose fold failed, or had none of its class to learn from.
+	answered []bool
+	failed   atomic.Bool
+}
+
+// New gives a trial without answers.
+func New(r schedule.Run, folds []split.Split, classes int) *Trial {
+	t := &Trial{Run: r, Folds: folds}
+	for _, fold := range folds {
+		t.Rows = append(t.Rows, fold.Test...)
+	}
+	// Splits differ a little in size, and padding lets them share a GPU's kernels.
+	t.distances = program.NewTable(classes, program.AfterLearnt(max(len(t.Rows), 1)), true)
+	t.answered = make([]bool, len(t.Rows))
+	return t
+}
+
+// Bytes estimates the memory of a trial of so many rows and classes.
+func Bytes(rows, classes int) int64 { return int64(rows+program.SampleAlignment) * int64(8*classes+64) }
+
+// Failed reports whether the training of some fold failed.
+func (t *Trial) Failed() bool { return t.failed.Load() }
+
+// first gives the place among the Rows of a fold's first.
+func (t *Trial) first(fold int) (place int) {
+	for _, earlier := range t.Folds[:fold] {
+		place += len(earlier.Test)
+	}
+	return place
+}
+
+// Record takes a fold's answers: for each of its test rows a score for each class, in any unit of distance, that is
+// higher the nearer the class is. lead is the fold's TypicalLead. Different folds may be recorded at the same time.
+func (t *Trial) Record(fold int, scores dense.Matrix, lead float64) {
+	const farthest = 1e4 // which is also where a class without prototypes lies
+	if !source.Finite(lead) {
+		t.failed.Store(true)
+		return
+	}
+	learnt := make([]bool, scores.Cols)
+	for _, row := range t.Folds[fold].Train {
+		learnt[t.ClassOf[row]] = true
+	}
+	first, table := t.first(fold), t.distances
+	for i, row := range t.Folds[fold].Test {
+		t.answered[first+i] = learnt[t.ClassOf[row]]
+		best := floats.Max(scores.Row(i))
+		for class, score := range scores.Row(i) {
+			table.F64[class*table.Stride+first+i] = min((best-score)/lead, farthest)
+		}
+	}
+}
+
+// LeadRows picks the training rows that a TypicalLead is taken from.
+func LeadRows(train []int) []int { return source.Evenly(train, 128) }
+
+// TypicalLead gives the median of how far the nearest class is ahead of the next, from scores as Record takes them.
+// Models that were fitted to different rows measure in different units, and this makes them comparable.
+func TypicalLead(scores dense.Matrix) float64 {
+	var leads []float64
+	for i := range scores.Rows {
+		row := scores.Row(i)
+		best := floats.MaxIdx(row)
+		next := row[(best+1)%len(row)]
+		for class, score := range row {
+			if class != best {
+				next = max(next, score)
+			}
+		}
+		if lead := row[best] - next; lead != 0 {
+			leads = append(leads, lead)
+		}
+	}
+	if leads == nil {
+		return 1
+	}
+	slices.Sort(leads)
+	return leads[len(leads)/2]
+}
+
+// scoresOf gives a model's scores of some rows, with the nearest class at 0.
+func scoresOf(ctx context.Context, r *schedule.Result, rows []int) (dense.Matrix, error) {
+	p, err := r.Predict(ctx, rows)
+	if err != nil {
+		return dense.Matrix{}, err
+	}
+	for i, score := range p.Scores.Data {
+		p.Scores.Data[i] = min(score, 0)
+	}
+	return p.Scores, nil
+}
+
+// LeadOf gives the TypicalLead of a model that was trained on some rows.
+func LeadOf(ctx context.Context, r *schedule.Result, train []int) (float64, error) {
+	scores, err := scoresOf(ctx, r, LeadRows(train))
+	return TypicalLead(scores), err
+}
+
+// Train trains all folds of the trials as one batch, and records their answers.
+func Train(ctx context.Context, s *schedule.Scheduler, trials []*Trial) error {
+	type place struct {
+		*Trial
+		fold int
+	}
+	var places []place
+	var runs []schedule.Run
+	for _, t := range trials {
+		for fold, rows := range t.Folds {
+			places = append(places, place{t, fold})
+			runs = append(runs, schedule.Run{
+				Config: t.Config, Train: rows.Train, Test: rows.Test, ClassOf: t.ClassOf, Seed: t.Seed,
+			})
+		}
+	}
+	if runs == nil {
+		return nil
+	}
+	return s.Train(ctx, runs, func(run int, r *schedule.Result) error {
+		err := places[run].answer(ctx, places[run].fold, r)
+		if r.Failure != nil || source.IsAboutRow(err) {
+			places[run].failed.Store(true)
+			return nil
+		}
+		return err
+	})
+}
+
+func (t *Trial) answer(ctx context.Context, fold int, r *schedule.Result) error {
+	lead, err := LeadOf(ctx, r, t.Folds[fold].Train)
+	if err != nil {
+		return err
+	}
+	scores, err := scoresOf(ctx, r, t.Folds[fold].Test)
+	if err == nil {
+		t.Record(fold, scores, lead)
+	}
+	return err
+}

@@ -1,0 +1,184 @@
+// Package learn takes runs through all that comes before their training: it leaves wild rows out, has the model auto
+// choose, and fits the inner folds that a model is calibrated on. Each of those sees the run's training rows alone.
+package learn
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/lvqgpu/lvqgpu/engine/internal/choose"
+	"github.com/lvqgpu/lvqgpu/engine/internal/heldout"
+	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
+	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+)
+
+// Run is engine.Run, which documents the fields.
+type Run struct {
+	schedule.Run
+	OnlyClasses bool
+}
+
+// Result is what a run ends with.
+type Result struct {
+	*schedule.Result
+	// Choice is set for the model auto.
+	Choice *choose.Choice
+}
+
+// Learner trains runs on the rows of one dataset. It serves one call at a time.
+type Learner struct {
+	*schedule.Scheduler
+	// Groups gives the samples' groups, or nil. It is only called if there are inner folds.
+	Groups func() []string
+	Meter  *Meter
+
+	// preparing is the wall time before the runs' own trainings, but for the Scheduler's Elapsed.
+	preparing time.Duration
+}
+
+// Seconds adds up the wall time from the data to the trained parameters, over all calls.
+func (l *Learner) Seconds() float64 { return (l.Elapsed + l.preparing).Seconds() }
+
+// plannedRun is a run on its way to its training.
+type plannedRun struct {
+	Run
+	number int
+	choice *choose.Choice
+	// trial and calibration are set if the run is calibrated.
+	trial       *heldout.Trial
+	calibration heldout.Calibration
+}
+
+// Expect announces runs that several calls of Fit will share.
+func (l *Learner) Expect(ctx context.Context, runs []Run) error {
+	_, err := l.plan(ctx, runs)
+	l.Meter.expect(len(runs))
+	return err
+}
+
+// plan checks the runs, fills in their defaults, and has the device chosen for all that they lead to.
+func (l *Learner) plan(ctx context.Context, runs []Run) ([]*plannedRun, error) {
+	planned, alike := make([]*plannedRun, len(runs)), make([]schedule.Run, len(runs))
+	resolved, all := map[settings.Config]settings.Config{}, source.Every(len(l.ClassOf))
+	for i, r := range runs {
+		if _, known := resolved[r.Config]; !known {
+			config, err := r.Config.Resolve()
+			if err != nil {
+				return nil, err
+			}
+			resolved[r.Config] = config
+		}
+		r.Config = resolved[r.Config]
+		if r.Train == nil {
+			r.Train = all
+		}
+		if r.ClassOf == nil {
+			r.ClassOf = l.ClassOf
+		}
+		planned[i], alike[i] = &plannedRun{Run: r, number: i}, r.alike()
+	}
+	return planned, l.Scheduler.Expect(ctx, alike)
+}
+
+// alike gives a run that the Scheduler can check, and estimate the work by.
+func (r Run) alike() schedule.Run {
+	const ofChoice, ofCalibration = 12, 3
+	switch {
+	case r.Config.Model == settings.Auto:
+		r.Config, r.Siblings = r.Config.StandIn(), ofChoice
+	case r.Config.Calibrate != settings.Off && !r.OnlyClasses:
+		r.Siblings = ofCalibration
+	}
+	return r.Run
+}
+
+// Fit trains the runs, and calls each with every run's number and result, from several goroutines.
+func (l *Learner) Fit(ctx context.Context, runs []Run, each func(run int, r Result) error) error {
+	began, before := time.Now(), l.Elapsed
+	planned, err := l.plan(ctx, runs)
+	if err != nil {
+		return err
+	}
+	l.Meter.begin(len(runs))
+	for len(planned) > 0 {
+		some := planned[:l.fitTogether(planned)]
+		if err := l.prepare(ctx, some); err != nil {
+			return err
+		}
+		l.preparing += time.Since(began) - (l.Elapsed - before)
+		if err := l.train(ctx, some, each); err != nil {
+			return err
+		}
+		clear(some)
+		planned, began, before = planned[len(some):], time.Now(), l.Elapsed
+	}
+	return nil
+}
+
+// fitTogether counts the first runs whose held-out answers fit in memory at the same time.
+func (l *Learner) fitTogether(runs []*plannedRun) (count int) {
+	const mostBytes = 64 << 20
+	_, features := l.Data().X.Dims()
+	for bytes := int64(0); count < len(runs) && bytes < mostBytes; count++ {
+		switch r := runs[count]; {
+		case r.Config.Model == settings.Auto:
+			bytes += choose.MostTrials * heldout.Bytes(min(len(r.Train), choose.AffordableRows(features)), len(l.Classes))
+		case r.Config.Calibrate != settings.Off:
+			bytes += heldout.Bytes(len(r.Train), len(l.Classes))
+		}
+	}
+	return count
+}
+
+func (l *Learner) prepare(ctx context.Context, runs []*plannedRun) error {
+	l.Meter.take(len(runs))
+	l.Threads().Blocks(len(runs), 1, func(_, i, _ int) {
+		r := runs[i]
+		if wild := l.Summary.Wild(r.Train, r.ClassOf); wild != nil {
+			r.Train = slices.DeleteFunc(slices.Clone(r.Train), func(row int) bool { return slices.Contains(wild, row) })
+		}
+	})
+	if err := l.choose(ctx, runs); err != nil {
+		return err
+	}
+	return l.calibrate(ctx, runs)
+}
+
+// choose gives each run of the model auto the settings of an ordinary one.
+func (l *Learner) choose(ctx context.Context, runs []*plannedRun) error {
+	open := slices.DeleteFunc(slices.Clone(runs), func(r *plannedRun) bool { return r.Config.Model != settings.Auto })
+	if len(open) == 0 {
+		return nil
+	}
+	l.Meter.phase(0.7)
+	choices, err := choose.For(ctx, l.Scheduler, l.Groups(), scheduled(open))
+	for i := 0; i < len(open) && err == nil; i++ {
+		open[i].choice = &choices[i]
+		open[i].Config, err = choices[i].Config.Resolve()
+	}
+	return err
+}
+
+func scheduled(runs []*plannedRun) (list []schedule.Run) {
+	for _, r := range runs {
+		list = append(list, r.Run.Run)
+	}
+	return list
+}
+
+func (l *Learner) train(ctx context.Context, runs []*plannedRun, each func(int, Result) error) error {
+	l.Meter.phase(1)
+	err := l.Train(ctx, scheduled(runs), func(i int, result *schedule.Result) error {
+		r := runs[i]
+		if err := r.finish(ctx, result); err != nil {
+			return err
+		}
+		return each(r.number, Result{result, r.choice})
+	})
+	if err == nil {
+		l.Meter.Tell(1, 1)
+	}
+	return err
+}
