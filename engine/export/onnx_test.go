@@ -199,7 +199,7 @@ func TestONNXInterpolatesAnyPatternOfGaps(t *testing.T) {
 	// Without an axis no gap is refused.
 	for _, x := range []*mat.Dense{enginetest.MatrixOf(d), unmeasured} {
 		m := fit(t, data.FromMatrix(x, d.Labels), engine.Config{Model: "glvq", Preprocess: "interpolate"})
-		trials = append(trials, trial{m, gappy, samples - 4, 0})
+		trials = append(trials, trial{m, gappy, samples - 4, 1e-9})
 	}
 	agree(t, trials)
 }

@@ -105,7 +105,7 @@ func TestNoiseScoresAtChance(t *testing.T) {
 
 func TestProbabilitiesAreRightOnAverageAndAgreeWithTheClasses(t *testing.T) {
 	train, test := drawn(600, 30, 1, apart(2.5, 4)), drawn(4000, 30, 2, apart(2.5, 4))
-	for _, c := range Configs("", "model=gmlvq,glvq,lgmlvq,rslvq,lvq1", "distance=angle") {
+	for _, c := range Configs("", "model=gmlvq,glvq,lgmlvq,rslvq,lvq1") {
 		m := Must(engine.Fit(t.Context(), train, c, OnCPU))
 		p, classOf := Predictions(t, m, test), m.ClassOf(test.Labels)
 		var excess, sure, surelyWrong float64

@@ -69,7 +69,7 @@ func (s *Scheduler) plan(runs []Run) ([]*plannedRun, error) {
 			return nil, fmt.Errorf("run %d: %w", i+1, err)
 		}
 		counts := countClasses(r.ClassOf, r.Train, len(s.Classes))
-		weights, err := r.Config.Weights(s.Classes, counts)
+		weights, err := r.Config.TrainingWeights(s.Classes, counts)
 		if err != nil {
 			return nil, err
 		}

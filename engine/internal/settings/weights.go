@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
@@ -47,6 +49,25 @@ func (c Config) ForCalibration() Config {
 		c.ClassWeights = balanced
 	}
 	return c
+}
+
+// TrainingWeights are the Weights, but raised for a rare class, which training would give up altogether. That is only
+// done where a calibration puts the priors back.
+func (c Config) TrainingWeights(names []string, counts []int) ([]float64, error) {
+	const leastShare = 0.2 // of an average class's
+	weights, err := c.Weights(names, counts)
+	if err != nil || c.Calibrate == Off {
+		return weights, err
+	}
+	least, added := leastShare/float64(len(names)), 0.0
+	for class, count := range counts {
+		if share := weights[class] * float64(count); count > 0 && share < least {
+			weights[class] = least / float64(count)
+			added += least - share
+		}
+	}
+	floats.Scale(1/(1+added), weights)
+	return weights, nil
 }
 
 // Weights gives the weight of one training sample of each class. Over all samples they sum to 1.
