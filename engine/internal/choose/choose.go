@@ -1,8 +1,8 @@
 // Package choose is the model auto: from a run's training rows alone, it finds the settings of one ordinary model.
 //
 // Untrained candidates cost little, so every view of the rows is tried with every ridge. A few trained ones then
-// start from the best of those. All are compared by the Brier score of their calibrated answers on inner folds,
-// which is less noisy than their accuracy.
+// start from the best of those, and the hopeless among them are dropped after a fold or two. All are compared by
+// the Brier score of their calibrated answers on inner folds, which is less noisy than their accuracy.
 package choose
 
 import (
@@ -15,12 +15,14 @@ import (
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
-// Choice is engine.Choice, which documents the fields.
+// Choice is engine.Choice, which documents most fields.
 type Choice struct {
 	Config     settings.Config
 	What, Why  string
 	Candidates int
 	Accuracy   float64
+	// Trial is set if the choice has trained the Config on the run's own inner folds.
+	Trial *heldout.Trial
 }
 
 // MostTrials bounds the trials that a choice holds at a time.
@@ -36,7 +38,7 @@ func For(ctx context.Context, s *schedule.Scheduler, groups []string, runs []sch
 	if err != nil {
 		return nil, err
 	}
-	for _, round := range []func(context.Context, *schedule.Scheduler, []*contest) ([]entry, error){tryMeans, train} {
+	for _, round := range []round{tryMeans, trainHeat, trainFinal} {
 		entries, err := round(ctx, s, contests)
 		if err == nil {
 			err = score(ctx, s, entries)
@@ -51,6 +53,9 @@ func For(ctx context.Context, s *schedule.Scheduler, groups []string, runs []sch
 	}
 	return choices, nil
 }
+
+// round has some candidates of the contests answer, and gives them.
+type round func(context.Context, *schedule.Scheduler, []*contest) ([]entry, error)
 
 // entry is a candidate in its contest.
 type entry struct {
@@ -90,15 +95,27 @@ func tryMeans(ctx context.Context, s *schedule.Scheduler, contests []*contest) (
 	})
 }
 
-// train enters the trained candidates, and has them answer.
-func train(ctx context.Context, s *schedule.Scheduler, contests []*contest) (entries []entry, err error) {
+// trainHeat enters the trained candidates, and has them answer on the first folds.
+func trainHeat(ctx context.Context, s *schedule.Scheduler, contests []*contest) (entries []entry, err error) {
 	for _, c := range contests {
 		for _, r := range c.toTrain() {
 			k, err := c.enter(r)
 			if err != nil {
 				return nil, err
 			}
+			k.trial.Reach = c.heat()
 			c.trained, entries = append(c.trained, k), append(entries, entry{c, k})
+		}
+	}
+	return entries, heldout.Train(ctx, s, trialsOf(entries))
+}
+
+// trainFinal has those that may still win answer on the other folds.
+func trainFinal(ctx context.Context, s *schedule.Scheduler, contests []*contest) (entries []entry, err error) {
+	for _, c := range contests {
+		for _, k := range c.promote() {
+			k.trial.Reach = len(c.folds)
+			entries = append(entries, entry{c, k})
 		}
 	}
 	return entries, heldout.Train(ctx, s, trialsOf(entries))

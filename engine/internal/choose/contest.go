@@ -19,12 +19,14 @@ import (
 type contest struct {
 	// Run has the rows that the choice is made on, which are a sample if allRows are very many.
 	schedule.Run
-	allRows, classes int
-	priors           heldout.Priors
-	folds            []split.Split
-	views            []prep.Plan
+	allRows, features, classes int
+	priors                     heldout.Priors
+	folds                      []split.Split
+	views                      []prep.Plan
 	// The untrained candidates are view after view, each with all its ridges.
 	untrained, trained []*candidate
+	// finalists are the trained ones that have answered on all folds.
+	finalists []*candidate
 }
 
 // candidate is a recipe on trial.
@@ -33,6 +35,8 @@ type candidate struct {
 	trial *heldout.Trial
 	// brier is its mean Brier score on the held-out rows, with a standard error.
 	brier, uncertainty, accuracy float64
+	// briers and weights are by held-out row.
+	briers, weights []float64
 }
 
 func newContest(s *schedule.Scheduler, groups []string, r schedule.Run) (c *contest, err error) {
@@ -42,8 +46,8 @@ func newContest(s *schedule.Scheduler, groups []string, r schedule.Run) (c *cont
 	if c.views, err = viewsOf(s, r); err != nil || len(r.Train) < fewestRows {
 		return c, err
 	}
-	_, features := s.Data().X.Dims()
-	c.Train = sampleOf(r, c.classes, AffordableRows(features))
+	_, c.features = s.Data().X.Dims()
+	c.Train = sampleOf(r, c.classes, AffordableRows(c.features))
 	if c.priors, err = heldout.PriorsOf(s.Classes, c.Run); err != nil {
 		return nil, err
 	}
@@ -62,7 +66,7 @@ func AffordableRows(features int) int {
 // sampleOf draws about so many of a run's rows, and gives them in rising order. A rare class keeps a few dozen.
 func sampleOf(r schedule.Run, classes, count int) (sample []int) {
 	if len(r.Train) <= count {
-		return slices.Sorted(slices.Values(r.Train))
+		return r.Train
 	}
 	byClass := make([][]int, classes)
 	for _, row := range r.Train {
@@ -91,20 +95,61 @@ func (c *contest) score(k *candidate, calibration heldout.Calibration) error {
 		return err
 	}
 	weights := k.trial.Weights(c.priors)
-	k.brier, k.accuracy = floats.Dot(weights, briers), floats.Dot(weights, right)
-	for i, w := range weights {
-		k.uncertainty = math.Hypot(k.uncertainty, w*(briers[i]-k.brier))
-	}
+	k.briers, k.weights, k.accuracy = slices.Clone(briers), weights, floats.Dot(weights, right)
+	k.brier, k.uncertainty = meanOf(briers, weights)
 	if k.trial.Failed() || math.IsNaN(k.brier) {
 		k.brier, k.uncertainty = math.Inf(1), 0
 	}
-	k.trial = nil
 	return nil
 }
 
-func bestOf(candidates []*candidate) *candidate {
-	return slices.MinFunc(candidates, func(a, b *candidate) int { return cmp.Compare(a.brier, b.brier) })
+// meanOf gives a weighted mean with its standard error.
+func meanOf(values, weights []float64) (mean, uncertainty float64) {
+	mean = floats.Dot(weights, values)
+	for i, w := range weights {
+		uncertainty += w * w * (values[i] - mean) * (values[i] - mean)
+	}
+	return mean, math.Sqrt(uncertainty)
 }
+
+// A first round has held out at least heatRows, if two folds have them. With decisiveRows it leaves one finalist.
+const heatRows, decisiveRows = 120, 300
+
+// heat gives the number of folds in the first round.
+func (c *contest) heat() int {
+	if len(c.folds[0].Test) >= heatRows {
+		return 1
+	}
+	return 2
+}
+
+// promote gives the best trained candidates of the first round, unless the untrained did clearly better there.
+func (c *contest) promote() []*candidate {
+	if c.trained == nil {
+		return nil
+	}
+	most, best := 2, bestOf(c.untrained)
+	if len(c.folds[0].Test) >= decisiveRows {
+		most = 1
+	}
+	ranked := slices.SortedStableFunc(slices.Values(c.trained), byBrier)
+	for _, k := range ranked[:min(most, len(ranked))] {
+		if !math.IsInf(k.brier, 0) && !k.behind(best) && !k.behind(ranked[0]) {
+			c.finalists = append(c.finalists, k)
+		}
+	}
+	return c.finalists
+}
+
+// behind reports whether another did better, by more than a standard error, on the rows that k has answered.
+func (k *candidate) behind(other *candidate) bool {
+	worse, uncertainty := meanOf(floats.SubTo(make([]float64, len(k.briers)), k.briers, other.briers), k.weights)
+	return worse > uncertainty
+}
+
+func byBrier(a, b *candidate) int { return cmp.Compare(a.brier, b.brier) }
+
+func bestOf(candidates []*candidate) *candidate { return slices.MinFunc(candidates, byBrier) }
 
 // toTrain lists the recipes that are worth training, once the untrained ones have their scores.
 func (c *contest) toTrain() []recipe {
@@ -120,7 +165,7 @@ func (c *contest) toTrain() []recipe {
 	if best.brier > 0.9*c.priors.Brier() {
 		start = untrained(c.views[0], prep.DefaultRidge, c.classes)
 	}
-	return trainedAfter(start, len(c.Train), c.classes)
+	return c.trainedAfter(start)
 }
 
 // winner is the best untrained candidate, unless training beats that by more than the scores are uncertain.
@@ -130,19 +175,23 @@ func (c *contest) winner() Choice {
 	}
 	best, why := bestOf(c.untrained), "which leaves training nothing to gain"
 	if c.trained != nil {
-		rival := bestOf(c.trained)
 		why = "and training did not clearly do better"
-		if rival.brier+rival.uncertainty/2 < best.brier {
-			best, why = rival, fmt.Sprintf("against %.1f%% untrained", 100*best.accuracy)
+	}
+	var trial *heldout.Trial
+	if c.finalists != nil {
+		if rival := bestOf(c.finalists); rival.brier+rival.uncertainty/2 < best.brier {
+			why = fmt.Sprintf("against %.1f%% untrained", 100*best.accuracy)
+			best, trial = rival, rival.trial
 		}
 	}
 	rows, count := "held-out rows", len(c.untrained)+len(c.trained)
 	if len(c.Train) < c.allRows {
 		rows += fmt.Sprintf(" of a sample of %d", len(c.Train))
+		trial = nil
 	}
 	choice := c.choiceOf(best.recipe,
 		fmt.Sprintf("the best of %d candidates on %s, with %.1f%% right, %s", count, rows, 100*best.accuracy, why))
-	choice.Candidates, choice.Accuracy = count, best.accuracy
+	choice.Candidates, choice.Accuracy, choice.Trial = count, best.accuracy, trial
 	return choice
 }
 

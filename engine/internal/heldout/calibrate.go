@@ -156,7 +156,7 @@ func (t *Trial) inputs(classes []string) (map[string][]float64, error) {
 	return map[string][]float64{
 		graph.Weights:     t.Weights(priors)[:t.distances.Cols],
 		graph.ClassPriors: priors.Logs,
-		graph.OneSample:   {1 / float64(max(len(t.Rows), 1))},
+		graph.OneSample:   {1 / float64(max(t.first(t.Reach), 1))},
 	}, nil
 }
 

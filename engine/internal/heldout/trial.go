@@ -20,17 +20,20 @@ type Trial struct {
 	Folds []split.Split
 	// Rows are the held-out rows, fold after fold.
 	Rows []int
+	// Reach is the number of folds that Train goes up to. It may be raised for a later call.
+	Reach int
 
+	trained int // folds
 	// distances has a column for each of the Rows: each class's distance beyond the nearest's, in typical leads.
 	distances *program.Table
-	// answered is false for a row whose fold failed, or had none of its class to learn from.
+	// answered is false for a row whose fold was not trained, or failed, or had none of its class to learn from.
 	answered []bool
 	failed   atomic.Bool
 }
 
 // New gives a trial without answers.
 func New(r schedule.Run, folds []split.Split, classes int) *Trial {
-	t := &Trial{Run: r, Folds: folds}
+	t := &Trial{Run: r, Folds: folds, Reach: len(folds)}
 	for _, fold := range folds {
 		t.Rows = append(t.Rows, fold.Test...)
 	}
@@ -121,7 +124,7 @@ func LeadOf(ctx context.Context, r *schedule.Result, train []int) (float64, erro
 	return TypicalLead(scores), err
 }
 
-// Train trains all folds of the trials as one batch, and records their answers.
+// Train trains the trials up to their Reach, as one batch, and records their answers.
 func Train(ctx context.Context, s *schedule.Scheduler, trials []*Trial) error {
 	type place struct {
 		*Trial
@@ -130,8 +133,9 @@ func Train(ctx context.Context, s *schedule.Scheduler, trials []*Trial) error {
 	var places []place
 	var runs []schedule.Run
 	for _, t := range trials {
-		for fold, rows := range t.Folds {
-			places = append(places, place{t, fold})
+		for ; t.trained < t.Reach; t.trained++ {
+			rows := t.Folds[t.trained]
+			places = append(places, place{t, t.trained})
 			runs = append(runs, schedule.Run{
 				Config: t.Config, Train: rows.Train, Test: rows.Test, ClassOf: t.ClassOf, Seed: t.Seed,
 			})

@@ -42,6 +42,10 @@ func (l *Learner) openTrial(r *plannedRun) error {
 	if priors, err := heldout.PriorsOf(l.Classes, r.Run.Run); err != nil || r.OnlyClasses && priors.Equal() {
 		return err
 	}
+	if r.choice != nil && r.choice.Trial != nil {
+		r.trial = r.choice.Trial
+		return nil
+	}
 	folds, err := heldout.Folds(l.Data().X, l.Groups(), r.Run.Run)
 	r.trial = heldout.New(r.Run.Run, folds, len(l.Classes))
 	return err

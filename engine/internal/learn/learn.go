@@ -71,6 +71,9 @@ func (l *Learner) plan(ctx context.Context, runs []Run) ([]*plannedRun, error) {
 			resolved[r.Config] = config
 		}
 		r.Config = resolved[r.Config]
+		if !slices.IsSorted(r.Train) {
+			r.Train = slices.Sorted(slices.Values(r.Train))
+		}
 		if r.Train == nil {
 			r.Train = all
 		}
