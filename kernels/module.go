@@ -31,12 +31,12 @@ type buildKey struct {
 	target  string
 }
 
-// build gives a task's build, and compiles it on that many cores if need be. A compilation can't be
-// stopped, so a cancelled one ends in the background.
-func (b *Backend) build(ctx context.Context, t task, g *gpu, cores int) (*build, error) {
+// begin gives a task's build, and starts to compile it on that many cores if need be.
+func (b *Backend) begin(t task, g *gpu, cores int, cold bool) *build {
 	key := buildKey{t.Program, t.options, g.target}
 	key.options.Card = g.card
 	b.mutex.Lock()
+	defer b.mutex.Unlock()
 	built := b.builds[key]
 	if built == nil {
 		if len(b.builds) >= mostBuilds {
@@ -44,9 +44,29 @@ func (b *Backend) build(ctx context.Context, t task, g *gpu, cores int) (*build,
 		}
 		built = &build{done: make(chan struct{})}
 		b.builds[key] = built
-		go built.compile(key, g, cores, measurementOf(ctx).Cold)
+		go built.compile(key, g, cores, cold)
 	}
-	b.mutex.Unlock()
+	return built
+}
+
+// Foresee is program.Foresee. It starts no more compilations than there are cores.
+func (b *Backend) Foresee(ctx context.Context, jobs ...*program.Job) {
+	m := measurementOf(ctx)
+	var tasks []task
+	for _, job := range jobs {
+		tasks = append(tasks, b.cut(job, m.Tuning)...)
+	}
+	cores := runtime.GOMAXPROCS(0)
+	for _, t := range tasks[:min(len(tasks), cores)] {
+		for _, g := range b.gpus {
+			b.begin(t, g, max(cores*len(b.gpus)/len(tasks), 1), m.Cold)
+		}
+	}
+}
+
+// build waits for a task's build. A compilation can't be stopped, so a cancelled one ends in the background.
+func (b *Backend) build(ctx context.Context, t task, g *gpu, cores int) (*build, error) {
+	built := b.begin(t, g, cores, measurementOf(ctx).Cold)
 	select {
 	case <-built.done:
 		return built, built.err

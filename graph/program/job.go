@@ -14,6 +14,16 @@ type Backend interface {
 	Run(ctx context.Context, jobs ...*Job) error
 }
 
+// Foresee tells a back end of jobs that will probably come, so that one with a compiler can start that. It reads only
+// their programs and precisions, and the numbers of samples in their runs.
+func Foresee(ctx context.Context, b Backend, jobs ...*Job) {
+	if compiling, ok := b.(interface {
+		Foresee(context.Context, ...*Job)
+	}); ok {
+		compiling.Foresee(ctx, jobs...)
+	}
+}
+
 // Job is a batch of runs of one program. Matrices are given row by row, without padding. The
 // callbacks may be called from several goroutines at once, and for the runs in any order.
 type Job struct {

@@ -126,6 +126,11 @@ func gainsFromGPU(ctx context.Context, r Request, w Work) (gains bool, why strin
 // Name implements program.Backend.
 func (d *Device) Name() string { return d.backend.Name() }
 
+// Foresee is program.Foresee.
+func (d *Device) Foresee(ctx context.Context, jobs ...*program.Job) {
+	program.Foresee(ctx, d.backend, jobs...)
+}
+
 // Run implements program.Backend. A device that was chosen automatically turns to the CPU when a run
 // does not fit the GPU. It then runs all the jobs again, so a run may be finished twice.
 func (d *Device) Run(ctx context.Context, jobs ...*program.Job) error {

@@ -24,6 +24,9 @@ func (b batch) workspaces() []*workspace {
 }
 
 func (b batch) train(ctx context.Context) error {
+	if !b.onCPU() {
+		b.device.Foresee(ctx, b.likelyJobs()...)
+	}
 	if err := b.build(ctx, b.workspaces()); err != nil {
 		return err
 	}
@@ -72,7 +75,7 @@ func (b batch) jobs(progress func(epochs int)) []*program.Job {
 	var keys []jobKey
 	runsOf := map[jobKey][]*plannedRun{}
 	for _, r := range b.runs {
-		r.fitToSpace()
+		r.fitToSpace(r.workspace.space.Form())
 		r.training.Recompute = b.onCPU() && len(r.Train)*r.training.Features > large
 		key := jobKey{program: r.training.Program(), epochs: r.Config.Epochs, curve: r.Curve}
 		if r.training.NearReference || r.training.WhitensSamples {
@@ -87,6 +90,29 @@ func (b batch) jobs(progress func(epochs int)) []*program.Job {
 	for i, key := range keys {
 		jobs[i] = newJob(key.program, runsOf[key], sets, b.options.Threads.Among(len(b.runs)))
 		reportProgress(jobs[i], runsOf[key][0].steps(), progress)
+	}
+	return jobs
+}
+
+// likelyJobs outlines the jobs before there are spaces, for the compiler to start on. It leaves out the runs whose
+// program depends on more than their size.
+func (b batch) likelyJobs() (jobs []*program.Job) {
+	byProgram, sets := map[*program.Program]*program.Job{}, map[setKey]*program.Set{}
+	for _, planned := range b.runs {
+		r, w := *planned, planned.workspace
+		if w.recipe.Positive || w.preparation.plan.Blind {
+			continue
+		}
+		r.fitToSpace(w.recipe.LikelyForm(w.fitted, r.features))
+		p, key := r.training.Program(), setKey{w, &r.ClassOf[0]}
+		if byProgram[p] == nil {
+			byProgram[p] = &program.Job{Program: p, Float64: r.training.Float64}
+			jobs = append(jobs, byProgram[p])
+		}
+		if sets[key] == nil {
+			sets[key] = &program.Set{Samples: w.fitted}
+		}
+		byProgram[p].Runs = append(byProgram[p].Runs, program.Run{Set: sets[key]})
 	}
 	return jobs
 }

@@ -125,7 +125,7 @@ func (s *Scheduler) AtStart(ctx context.Context, run Run) (graph.Model, map[stri
 		return graph.Model{}, nil, source.Located(s.data, err)
 	}
 	r := planned[0]
-	r.fitToSpace()
+	r.fitToSpace(r.workspace.space.Form())
 	in, table := r.inputs(s.options.Threads), r.workspace.space.Table
 	var weights []float64
 	for i, place := range r.places() {

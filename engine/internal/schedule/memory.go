@@ -96,7 +96,21 @@ func (r *plannedRun) operations() float64 {
 	if r.training.Batch > 0 {
 		perEntry += 40 / float64(r.training.Batch) // each step goes over the parameters several times
 	}
-	return perEntry * float64(rows) * float64(cols+20) * float64(len(r.Train)) * float64(r.steps())
+	training := perEntry * float64(rows) * float64(cols+20) * float64(len(r.Train)) * float64(r.steps())
+	return training + r.workspace.operations()/float64(len(r.workspace.runs))
+}
+
+// operations estimates the arithmetic of the programs that make the space. One in float64 counts as two.
+func (w *workspace) operations() float64 {
+	const perValue = 100 // to standardise it
+	rows, features := float64(len(w.rows)+len(w.scored)), w.preparation.samples.Features
+	switch fitted := float64(w.fitted); {
+	case w.recipe.InSpan(w.fitted, features):
+		return (2*fitted*(2*rows-fitted) + perValue*rows) * float64(features)
+	case w.recipe.Defers(w.fitted, features):
+		return fitted * float64(features) * float64(features)
+	}
+	return 0
 }
 
 // bytes estimates what a workspace holds while its runs train.
@@ -108,6 +122,7 @@ func (w *workspace) bytes() int64 {
 		bytes *= 2 // powers of the samples
 	}
 	side := w.gramSide()
+	bytes += 8 * int64(len(w.scored)) * side
 	return bytes + 16*side*side + 40*features // a span and a whitening, and the moments
 }
 

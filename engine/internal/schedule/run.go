@@ -6,6 +6,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/graph/program"
 )
@@ -133,18 +134,18 @@ func (r *plannedRun) rankFor(dataRank int) int {
 }
 
 // fitToSpace completes the training with what depends on the coordinates.
-func (r *plannedRun) fitToSpace() {
-	s, m := r.workspace.space, &r.training.Model
-	m.Features = s.Table.Cols
-	m.NearReference = s.Reference != nil
-	m.WhitensSamples = s.Deferred != nil
+func (r *plannedRun) fitToSpace(s space.Form) {
+	m := &r.training.Model
+	m.Features = s.Columns
+	m.NearReference = s.HasReference
+	m.WhitensSamples = s.Defers
 	if !m.Metric.HasMatrix() {
 		return
 	}
-	r.rank = r.rankFor(s.MostRank(len(r.Train)+s.Drifts, s.Rank))
+	r.rank = r.rankFor(r.workspace.recipe.MostRank(len(r.Train)+s.Drifts, s.Rank))
 	m.Rank = r.rank
 	// Rows of zeros stay zeros, and let splits of nearly the same rank share a program.
-	if s.Reduced() && r.rank == s.Rank && !m.Penalty {
+	if s.Reduced && r.rank == s.Rank && !m.Penalty {
 		m.Rank = m.Features
 	}
 }

@@ -198,6 +198,9 @@ func (s *Scheduler) expect(ctx context.Context, runs []*plannedRun) (err error) 
 		structure := r.Config
 		structure.LR, structure.Beta, structure.Sigma2, structure.Epochs = 0, 0, 0, 0 // no program depends on these
 		structures[structure] = true
+		if r.workspace.operations() > 0 { // those that make its space are about as much to compile
+			structures[settings.Config{Preprocess: r.Config.Preprocess}] = true
+		}
 		work.Operations += r.operations() * float64(1+r.Siblings)
 		work.Programs = max(work.Programs, r.Siblings)
 		if batch := r.training.Batch; batch > 0 {

@@ -20,6 +20,10 @@ func (r Recipe) Defers(fitted, features int) bool {
 // fillWithoutWhitening makes a table of standardised rows, and has the device sum their covariance.
 func (s *Space) fillWithoutWhitening(ctx context.Context, device program.Backend) error {
 	fitted, n := s.given.List[:s.Fitted], s.samples.Features
+	set := &program.Set{Samples: s.Fitted}
+	job := program.Once(graph.Scatter{Features: n}.Program(), false, []*program.Set{set},
+		func(int) map[string][]float64 { return nil }, func(int, [][]float64) error { return nil })
+	program.Foresee(ctx, device, job)
 	c, err := s.measureCloud(fitted)
 	if err != nil {
 		return err
@@ -28,9 +32,7 @@ func (s *Space) fillWithoutWhitening(ctx context.Context, device program.Backend
 	if err := s.fillTable(ctx, s.given.List); err != nil {
 		return err
 	}
-	set := &program.Set{Samples: s.Fitted, Inputs: map[string]*program.Table{graph.Samples: s.Table.Top(s.Fitted)}}
-	job := program.Once(graph.Scatter{Features: n}.Program(), false, []*program.Set{set},
-		func(int) map[string][]float64 { return nil }, func(int, [][]float64) error { return nil })
+	set.Inputs = map[string]*program.Table{graph.Samples: s.Table.Top(s.Fitted)}
 	job.Into = program.NewTable(n, n, false)
 	if err := device.Run(ctx, job); err != nil {
 		return err

@@ -3,8 +3,8 @@ package space
 import (
 	"context"
 	"math"
-	"slices"
 
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
@@ -12,14 +12,13 @@ import (
 
 // pool is one copy of the admitted samples that some spaces need, as the programs of their spans take it.
 type pool struct {
-	// of is the first of those spaces.
-	of      *Space
+	samples source.Samples
 	rows    []int
 	placeOf map[int]int
 	// table has NaN in a row that could not be read, and failures says why.
 	table    *program.Table
 	failures []error
-	set      *program.Set
+	set      program.Set
 }
 
 // poolKey is equal for spaces with the same admitted samples.
@@ -47,20 +46,25 @@ func (p *pool) add(rows []int) int64 {
 			p.rows = append(p.rows, row)
 		}
 	}
-	return 8 * int64(len(p.rows)-before) * int64(p.of.samples.Features)
+	return 8 * int64(len(p.rows)-before) * int64(p.samples.Features)
 }
 
-// fill reads the rows. Pools of nearly the same size get the same, and so share their programs.
+// height is that of the table. Pools of nearly the same size get the same, and so share their programs.
+func (p *pool) height() int {
+	const unit = 16
+	return (len(p.rows) + unit - 1) / unit * unit
+}
+
+// fill reads the rows.
 func (p *pool) fill(ctx context.Context, threads parallel.Threads) error {
 	const unit = 16
-	samples := p.of.samples
-	p.table = borrow((len(p.rows)+unit-1)/unit*unit, samples.Features)
-	p.set = &program.Set{Samples: samples.Features, Inputs: map[string]*program.Table{graph.Samples: p.table}}
+	p.table = borrow(p.height(), p.samples.Features)
+	p.set.Inputs = map[string]*program.Table{graph.Samples: p.table}
 	p.failures = make([]error, len(p.rows))
 	return threads.Try((len(p.rows)+unit-1)/unit, func(_, block int) error {
 		for place := block * unit; place < min((block+1)*unit, len(p.rows)); place++ {
 			row := doubles(p.table).Row(place)
-			if p.failures[place] = samples.Read(row, p.rows[place]); p.failures[place] != nil {
+			if p.failures[place] = p.samples.Read(row, p.rows[place]); p.failures[place] != nil {
 				row[0] = math.NaN()
 			}
 		}
@@ -72,8 +76,10 @@ func (p *pool) row(row int) []float64 { return doubles(p.table).Row(p.placeOf[ro
 
 // check gives the failure of the first of some rows that has one.
 func (p *pool) check(rows []int) error {
-	if i := slices.IndexFunc(rows, func(row int) bool { return p.failures[p.placeOf[row]] != nil }); i >= 0 {
-		return p.failures[p.placeOf[rows[i]]]
+	for _, row := range rows {
+		if place, has := p.placeOf[row]; has && p.failures[place] != nil {
+			return p.failures[place]
+		}
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package space
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -19,57 +18,91 @@ type pooled struct {
 	// others are the rows that are taken to the span without being fitted.
 	others []int
 	cloud  cloud
+	// twins are further spaces with the same products. They differ in their whitening, or in what they keep.
+	twins []*Space
 }
 
-// fillFromSpans takes the spaces in waves, whose pools fit the memory together.
+// sharesProducts reports whether q's programs would give what p's do.
+func (p *pooled) sharesProducts(q *pooled) bool {
+	standardising := func(s *Space) Recipe { return Recipe{Geometry: s.Geometry, ZScore: s.ZScore, Curves: s.Curves} }
+	return p.pool == q.pool && standardising(p.Space) == standardising(q.Space) &&
+		slices.Equal(p.fitted(), q.fitted()) && slices.Equal(p.others, q.others) &&
+		slices.Equal(dense.Values(p.given.Drifts), dense.Values(q.given.Drifts))
+}
+
+func (p *pooled) spaces() []*Space { return append([]*Space{p.Space}, p.twins...) }
+
+// wave is some spaces whose pools are in memory together.
+type wave struct {
+	members []*pooled
+	pools   []*pool
+	bytes   int64
+	byKey   map[poolKey]*pool
+	// byRows has the members by a hash of their fitted rows.
+	byRows map[int][]*pooled
+}
+
+func (w *wave) add(s *Space) {
+	key := s.poolKey()
+	if w.byKey[key] == nil {
+		w.byKey[key] = &pool{samples: s.samples, placeOf: map[int]int{}, set: program.Set{Samples: s.samples.Features}}
+		w.pools = append(w.pools, w.byKey[key])
+	}
+	p := &pooled{Space: s, pool: w.byKey[key]}
+	if s.Reduce {
+		p.others = slices.Concat(s.given.List[s.Fitted:], s.given.Scored)
+	}
+	hash := 0
+	for _, row := range p.fitted() {
+		hash = 31*hash + row
+	}
+	if i := slices.IndexFunc(w.byRows[hash], p.sharesProducts); i >= 0 {
+		first := w.byRows[hash][i]
+		first.twins = append(first.twins, s)
+		return
+	}
+	w.bytes += p.pool.add(p.fitted()) + p.pool.add(p.others)
+	w.members, w.byRows[hash] = append(w.members, p), append(w.byRows[hash], p)
+}
+
+// fillFromSpans takes the spaces in waves.
 func (b Builder) fillFromSpans(ctx context.Context, spaces []*Space) error {
 	for len(spaces) > 0 {
-		var (
-			wave  []*pooled
-			pools []*pool
-			bytes int64
-		)
-		byKey := map[poolKey]*pool{}
-		for _, s := range spaces {
-			key := s.poolKey()
-			if byKey[key] == nil {
-				if bytes > b.PoolBytes && len(pools)%b.Threads.Count() == 0 {
-					break
-				}
-				byKey[key] = &pool{of: s, placeOf: map[int]int{}}
-				pools = append(pools, byKey[key])
+		w := wave{byKey: map[poolKey]*pool{}, byRows: map[int][]*pooled{}}
+		for ; len(spaces) > 0; spaces = spaces[1:] {
+			full := w.bytes > b.PoolBytes && len(w.pools)%b.Threads.Count() == 0
+			if full && w.byKey[spaces[0].poolKey()] == nil {
+				break
 			}
-			p := &pooled{Space: s, pool: byKey[key]}
-			if s.Reduce {
-				p.others = slices.Concat(s.given.List[s.Fitted:], s.given.Scored)
-			}
-			bytes += p.pool.add(p.fitted()) + p.pool.add(p.others)
-			wave = append(wave, p)
+			w.add(spaces[0])
 		}
-		if err := b.fillWave(ctx, wave, pools); err != nil {
+		if err := b.fillWave(ctx, w.members, w.pools); err != nil {
 			return err
 		}
-		spaces = spaces[len(wave):]
 	}
 	return nil
 }
 
-func (b Builder) fillWave(ctx context.Context, wave []*pooled, pools []*pool) error {
+func (b Builder) fillWave(ctx context.Context, members []*pooled, pools []*pool) error {
+	moments := jobsFor(members, (*pooled).moments, (*pooled).takeMoments)
+	products := jobsFor(members, (*pooled).products, (*pooled).takeProducts)
+	program.Foresee(ctx, b.Device, slices.Concat(moments, products)...)
 	err := b.Threads.Try(len(pools), func(_, i int) error { return pools[i].fill(ctx, b.Threads.Among(len(pools))) })
 	if err != nil {
 		return err
 	}
-	for _, p := range wave {
-		p.threads = b.Threads.Among(len(wave))
-		listed := p.others[:min(len(p.others), len(p.given.List)-p.Fitted)]
-		if err := cmp.Or(p.pool.check(p.fitted()), p.pool.check(listed)); err != nil {
-			return err
+	for _, p := range members {
+		for _, s := range p.spaces() {
+			s.threads = b.Threads.Among(len(members))
+			if err := p.pool.check(s.given.List); err != nil {
+				return err
+			}
 		}
 	}
-	if err := runAll(ctx, b.Device, wave, (*pooled).moments, (*pooled).takeMoments); err != nil {
+	if err := b.Device.Run(ctx, moments...); err != nil {
 		return err
 	}
-	if err := runAll(ctx, b.Device, wave, (*pooled).products, (*pooled).takeProducts); err != nil {
+	if err := b.Device.Run(ctx, products...); err != nil {
 		return err
 	}
 	for _, p := range pools {
@@ -78,35 +111,31 @@ func (b Builder) fillWave(ctx context.Context, wave []*pooled, pools []*pool) er
 	return nil
 }
 
-// runAll runs a program for each space, with a job for each different one.
-func runAll[P interface {
+// jobsFor gives a job for each different program that the spaces need.
+func jobsFor[P interface {
 	comparable
 	Program() *program.Program
-}](
-	ctx context.Context, device program.Backend, wave []*pooled, of func(*pooled) P,
-	take func(*pooled, [][]float64) error,
-) error {
+}](all []*pooled, of func(*pooled) P, take func(*pooled, [][]float64) error) (jobs []*program.Job) {
 	var programs []P
 	members := map[P][]*pooled{}
-	for _, p := range wave {
+	for _, p := range all {
 		key := of(p)
 		if members[key] == nil {
 			programs = append(programs, key)
 		}
 		members[key] = append(members[key], p)
 	}
-	var jobs []*program.Job
 	for _, key := range programs {
 		var sets []*program.Set
 		runs := members[key]
 		for _, p := range runs {
-			sets = append(sets, p.pool.set)
+			sets = append(sets, &p.pool.set)
 		}
 		jobs = append(jobs, program.Once(key.Program(), true, sets,
 			func(run int) map[string][]float64 { return runs[run].inputs() },
 			func(run int, outputs [][]float64) error { return take(runs[run], outputs) }))
 	}
-	return device.Run(ctx, jobs...)
+	return jobs
 }
 
 func (p *pooled) fitted() []int { return p.given.List[:p.Fitted] }
@@ -120,21 +149,23 @@ func (p *pooled) inputs() map[string][]float64 {
 }
 
 func (p *pooled) moments() graph.Moments {
-	return graph.Moments{Pool: p.pool.table.Rows, Fitted: pickCount(p.Fitted)}
+	return graph.Moments{Pool: p.pool.height(), Fitted: pickCount(p.Fitted)}
 }
 
 func (p *pooled) takeMoments(tallied [][]float64) error {
 	spread, err := spreadAbout(p.pool.row(p.fitted()[0]), p.Fitted, tallied)
-	if err == nil {
-		p.cloud, err = p.fitSpread(spread, p.Fitted)
+	for _, s := range p.spaces() {
+		if err == nil {
+			p.cloud, err = s.fitSpread(spread, p.Fitted)
+		}
 	}
 	return err
 }
 
 func (p *pooled) products() graph.Products {
 	return graph.Products{
-		Pool: p.pool.table.Rows, Fitted: pickCount(p.Fitted), Others: pickCount(len(p.others)), Drifts: p.Drifts,
-		Scaled: p.Scale != nil, Bounded: p.Limit != nil, Rounded: p.Scale != nil && !p.Unrounded,
+		Pool: p.pool.height(), Fitted: pickCount(p.Fitted), Others: pickCount(len(p.others)), Drifts: p.Drifts,
+		Scaled: p.ZScore, Bounded: p.ZScore && !p.Curves, Rounded: p.ZScore && !p.Unrounded,
 	}
 }
 
@@ -161,23 +192,26 @@ func (p *pooled) takeProducts(outputs [][]float64) error {
 			copy(into.Row(first[pair.Rows] + row)[first[pair.Cols]:], outputs[i][row*stride:][:count[pair.Cols]])
 		}
 	}
-	if err := p.fillFromSpan(all, p.cloud); err != nil {
-		return err
+	factor, order := p.factorise(all.gram, p.cloud)
+	for _, s := range p.spaces() {
+		if err := s.fillFromSpan(all, factor, order, p.cloud); err != nil {
+			return err
+		}
+		s.notePlaces(slices.Concat(p.fitted(), p.others))
+		p.forgetAbsurdRows(s)
 	}
-	p.notePlaces(slices.Concat(p.fitted(), p.others))
-	p.forgetAbsurdRows()
 	return nil
 }
 
 // forgetAbsurdRows leaves it to a model's Scaling to tell whether a Limit may stand in for a huge value.
-func (p *pooled) forgetAbsurdRows() {
+func (p *pooled) forgetAbsurdRows(s *Space) {
 	if p.Limit == nil || len(p.others) == 0 {
 		return
 	}
 	scale := floats.Max(p.Scale)
 	for _, row := range p.others {
 		if x := p.pool.row(row); !(floats.Dot(x, x)*scale*scale < Absurd) {
-			delete(p.placeOf, row)
+			delete(s.placeOf, row)
 		}
 	}
 }

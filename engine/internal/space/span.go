@@ -88,14 +88,19 @@ type products struct {
 	squares []float64
 }
 
-// fillFromSpan finds the rows' coordinates in their span, from a pivoted Cholesky factor of their Gram matrix.
-func (s *Space) fillFromSpan(of products, c cloud) error {
+// factorise gives a pivoted Cholesky factor of the spanning rows' Gram matrix, with the order of its columns.
+func (s *Space) factorise(gram dense.Matrix, c cloud) (factor dense.Matrix, order []int) {
 	limit := min(s.MostRank(s.Fitted+s.Drifts, s.samples.Features), c.mostRank)
-	factor, order := dense.PermutedCholesky(s.threads, of.gram, rankTolerance, limit)
+	return dense.PermutedCholesky(s.threads, gram, rankTolerance, limit)
+}
+
+// fillFromSpan finds the rows' coordinates in their span, from that factor.
+func (s *Space) fillFromSpan(of products, factor dense.Matrix, order []int, c cloud) error {
 	s.Rank = factor.Rows
 	s.span = s.newSpan(factor, order)
 	s.locateOthers(of, order)
-	if withinFloat32 := math.Abs(math.Log10(c.variance)) < 20; withinFloat32 && s.whitensInFloat32(s.Fitted, s.Rank) {
+	withinFloat32 := math.Abs(math.Log10(c.variance)) < 20
+	if withinFloat32 && s.whitensInFloat32(s.Fitted, s.Rank) {
 		return fillInSpan[float32](s, factor, order, c)
 	}
 	return fillInSpan[float64](s, factor, order, c)
@@ -113,15 +118,17 @@ func fillInSpan[T simd.Float](s *Space, factor dense.Matrix, order []int, c clou
 	if !s.Reduce {
 		return s.fillWithFeatures(dense.Converted[float64](fitted), places)
 	}
-	// Splits differ a little in rank, and padding lets them share a program.
 	s.Coordinates = s.Rank
-	s.Table = program.NewTable(len(s.given.List), (s.Rank+7)/8*8, s.Float64)
+	s.Table = program.NewTable(len(s.given.List), paddedWidth(s.Rank), s.Float64)
 	placeRows(s, places, fitted)
 	if listed := len(s.given.List) - s.Fitted; listed > 0 {
 		s.setRows(s.Fitted, dense.Clone(s.others.Block(0, 0, listed, s.Rank)))
 	}
 	return nil
 }
+
+// paddedWidth gives the columns of a reduced table. Splits differ a little in rank, and so mostly share a program.
+func paddedWidth(rank int) int { return (rank + 7) / 8 * 8 }
 
 // coordinatesOf gives the factor's columns as rows. The fitted ones stay in its order, in which they are nearly
 // triangular, and come with their places in the table.

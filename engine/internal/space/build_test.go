@@ -1,12 +1,15 @@
 package space
 
 import (
+	"context"
 	"math"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/lvqgpu/lvqgpu/cpu"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
 )
 
@@ -45,6 +48,43 @@ func TestAWhiteningInFloat32IsThatInFloat64(t *testing.T) {
 		wantClose(t, "the coordinates", got.Pick(some), want.Pick(some), 1e-3)
 		wantClose(t, "the rows mapped back", got.Points(1, got.Pick(some)), x.Block(0, 0, len(some), x.Cols), 1e-5)
 	}
+}
+
+func TestSpacesThatDifferInTheirWhiteningShareTheirProducts(t *testing.T) {
+	rows := allOf(random(30, 90, 0.3), 30)
+	rows.Source = "x"
+	var requests []Request
+	for _, ridge := range []float64{0, 0.01, 1} {
+		recipe := Recipe{Geometry: euclidean, ZScore: true, Whiten: ridge > 0, Ridge: ridge, Reduce: true}
+		requests = append(requests, Request{rows, recipe})
+	}
+	device := &countingRuns{}
+	together, err := Builder{Device: device}.Build(t.Context(), requests...)
+	if err != nil || device.runs != 2 {
+		t.Fatalf("%d runs, %v", device.runs, err)
+	}
+	for i, r := range requests {
+		alone, err := newSpace(t.Context(), 1, r.Rows, r.Recipe)
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantClose(t, "the table", table(together[i], 30), table(alone, 30), 0)
+		if got, likely := alone.Form(), r.LikelyForm(30, 90); got != likely {
+			t.Errorf("the form is %+v, and was thought to be %+v", got, likely)
+		}
+	}
+}
+
+type countingRuns struct {
+	cpu.Backend
+	runs int
+}
+
+func (c *countingRuns) Run(ctx context.Context, jobs ...*program.Job) error {
+	for _, job := range jobs {
+		c.runs += len(job.Runs)
+	}
+	return c.Backend.Run(ctx, jobs...)
 }
 
 func TestASpaceDoesNotDependOnThoseBuiltWithIt(t *testing.T) {
