@@ -110,6 +110,8 @@ func (m *machine[T]) bindOne(instr program.Instr, f *frame[T]) step {
 		s = &pick[T]{in, f}
 	case *program.Gram:
 		s = newGram(in, f)
+	case *program.Solve:
+		s = newSolve(in, f)
 	case *program.Gather:
 		s = &gather[T]{in, m}
 	}

@@ -117,6 +117,30 @@ func (g *gram[T]) run() {
 	}
 }
 
+// solve works in float64, on one run at a time.
+type solve[T simd.Float] struct {
+	*program.Solve
+	*frame[T]
+	rows, factor dense.Matrix
+}
+
+func newSolve[T simd.Float](in *program.Solve, f *frame[T]) *solve[T] {
+	size := in.Src.Shape
+	return &solve[T]{in, f, dense.New(size.Rows, size.Cols), dense.New(size.Cols, size.Cols)}
+}
+
+func (s *solve[T]) run() {
+	for run := range s.runs {
+		of := func(b *program.Buffer) simd.Matrix[T] { return s.views[b.ID].matrix(b.Shape, run) }
+		dense.Copy(s.factor, of(s.Matrix))
+		dense.Copy(s.rows, of(s.Src))
+		dense.Cholesky(1, s.factor)
+		dense.Divide(1, s.rows, s.factor)
+		dense.DivideTransposed(1, s.rows, s.factor)
+		dense.Copy(of(s.Dst), s.rows)
+	}
+}
+
 // batch is where one run draws its mini-batch from.
 type batch[T simd.Float] struct {
 	set   []view[T]

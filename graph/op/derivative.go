@@ -7,7 +7,7 @@ func (a *applied) DiffWRT(inputs int) []bool {
 	flows := make([]bool, inputs)
 	for i := range flows {
 		switch a.Kind {
-		case Less, AtMost, Equal, Detach, GramSolve, Pick:
+		case Less, AtMost, Equal, Detach, GramSolve, Solve, Pick:
 		case MatMul:
 			flows[i] = !a.Upper
 		case Select:

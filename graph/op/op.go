@@ -91,6 +91,7 @@ const (
 	Pick      // row i is the row of the first argument that entry i of the second, a column, names
 	LogDet    // Σ ln det(AAᵀ) over the blocks A of Block rows, worked in float64
 	GramSolve // (AAᵀ)⁻¹A for each block A of Block rows, worked in float64
+	Solve     // the first argument times the inverse of the second, worked in float64
 	Detach    // its argument, with no gradient
 	Sloped    // its first argument, whose derivative by the second is the third
 )
@@ -98,7 +99,7 @@ const (
 var kindNames = [...]string{
 	"input", "constant", "add", "sub", "mul", "div", "max", "min", "less", "atmost", "equal", "select",
 	"square", "sqrt", "log", "exp", "expm1", "broadcast", "sum", "columnmin", "matmul", "takerows",
-	"addrows", "pick", "logdet", "gramsolve", "detach", "sloped",
+	"addrows", "pick", "logdet", "gramsolve", "solve", "detach", "sloped",
 }
 
 func (k Kind) String() string { return kindNames[k] }

@@ -137,6 +137,12 @@ func (a *applied) Do(values ...gorgonia.Value) (gorgonia.Value, error) {
 		for i, row := range a.Index {
 			floats.Add(out.RawRowView(row), x.RawRowView(i))
 		}
+	case Solve:
+		var inverse mat.Dense
+		if err := inverse.Inverse(mat.NewSymDense(cols, args[1].RawMatrix().Data)); err != nil {
+			return nil, err
+		}
+		out.Mul(x, &inverse)
 	case LogDet, GramSolve:
 		for first := 0; first < rows; first += a.Block {
 			block := x.Slice(first, first+a.Block, 0, cols)

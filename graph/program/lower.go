@@ -176,7 +176,7 @@ func (l *lowering) translate(f form) *node {
 		return l.sum(args[0], shapeOf(exprs[0]), o.Shape)
 	case o.Kind == op.ColumnMin && args[0].Shape.Rows == 1:
 		return args[0]
-	case o.Kind == op.Pick:
+	case o.Kind == op.Pick || o.Kind == op.Solve:
 		return l.node(o, l.expand(args[0], shapeOf(exprs[0])), l.expand(args[1], shapeOf(exprs[1])))
 	case o.Kind == op.MatMul:
 		return l.product(o, args[0], args[1], shapeOf(exprs[0]), shapeOf(exprs[1]))

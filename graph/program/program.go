@@ -67,7 +67,7 @@ type Program struct {
 // a sum over the samples, to be added up over the parts, and only After reads it.
 type Stage struct{ Before, Sweep, After []Instr }
 
-// Instr is a *Map, *Product, *RowMap, *Pick, *Gram or *Gather.
+// Instr is a *Map, *Product, *RowMap, *Pick, *Gram, *Solve or *Gather.
 type Instr interface {
 	// Operands gives the places where the instruction names the buffers that it reads and writes.
 	Operands() (reads, writes []**Buffer)
@@ -136,6 +136,10 @@ type Gram struct {
 	Block    int
 }
 
+// Solve is op.Solve, worked in float64 whatever the precision. A Matrix that is not positive definite gives a result
+// that is not finite.
+type Solve struct{ Dst, Src, Matrix *Buffer }
+
 // Gather draws a run's mini-batch. Src is Sampled, and Dst has its shape with Program.Batch samples.
 // Mini-batch s has count = min(Batch, len(order) - s·Batch) samples, and its position b holds sample
 // order[s·Batch + min(b, count-1)]: a short one repeats its last sample. See Run.Shuffle for order.
@@ -171,6 +175,11 @@ func (p *Pick) Operands() (reads, writes []**Buffer) {
 
 // Operands implements Instr.
 func (g *Gram) Operands() (reads, writes []**Buffer) { return []**Buffer{&g.Src}, []**Buffer{&g.Dst} }
+
+// Operands implements Instr.
+func (s *Solve) Operands() (reads, writes []**Buffer) {
+	return []**Buffer{&s.Src, &s.Matrix}, []**Buffer{&s.Dst}
+}
 
 // Operands implements Instr.
 func (g *Gather) Operands() (reads, writes []**Buffer) {
@@ -225,6 +234,8 @@ func Flops(instrs []Instr, samples int) float64 {
 					}
 				})
 			}
+		case *Solve:
+			flops += float64(in.Matrix.Shape.Size()) * (float64(in.Src.Shape.Cols)/3 + 2*float64(in.Src.Shape.Rows))
 		case *Gram:
 			flops += 4 * float64(in.Src.Shape.Size()) * float64(in.Block)
 		default:

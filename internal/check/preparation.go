@@ -31,9 +31,29 @@ func Preparations() (list []Preparation) {
 		list = append(list,
 			Preparation{"moments" + of, graph.Moments{Pool: rows + 9, Fitted: rows}.Program(), true, features, false},
 			Preparation{"products" + of, products.Program(), true, features, true},
-			Preparation{"scatter of the transpose" + of, graph.Scatter{Features: rows}.Program(), false, features, true})
+			Preparation{"scatter of the transpose" + of, graph.Scatter{Features: rows}.Program(), false, features, true},
+			Preparation{"discriminant of the transpose" + of, discriminant(rows), true, features, false})
 	}
 	return list
+}
+
+// discriminant solves by a weighted covariance in Start, and scores every sample by that in Measure.
+func discriminant(features int) (p *program.Program) {
+	const classes, ridge = 3, 0.1
+	op.Build(2, func(g *op.Graph) {
+		x := g.Input(graph.Samples, op.Samples, features)
+		means := g.Input(graph.Mean, classes, op.Samples).Times(x)
+		covariance := x.Mul(g.Input(graph.Factor, op.Samples, 1)).ColumnProducts()
+		numbers := g.RowNumbers(features)
+		identity := numbers.Equal(g.Number(1).TimesT(numbers))
+		weights := g.Input("solved", classes, features)
+		p = program.Lower(program.Spec{
+			PerSet:  []string{graph.Samples},
+			Starts:  []program.Assignment{{State: weights, Value: means.Solve(covariance.Add(identity.Scale(ridge)))}},
+			Outputs: []op.Expr{weights, weights.TimesT(x)},
+		})
+	})
+	return p
 }
 
 // Run gives the results of three runs on one set. That of a program in float32 has one run, with a table to fill.

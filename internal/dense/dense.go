@@ -25,10 +25,15 @@ func Zeros[T simd.Float](rows, cols int) simd.Matrix[T] {
 // Converted copies m in a given precision.
 func Converted[To, From simd.Float](m simd.Matrix[From]) simd.Matrix[To] {
 	converted := Zeros[To](m.Rows, m.Cols)
-	for i := range m.Rows {
-		simd.Convert(converted.Row(i), m.Row(i))
-	}
+	Copy(converted, m)
 	return converted
+}
+
+// Copy sets dst to src, in any precisions.
+func Copy[To, From simd.Float](dst simd.Matrix[To], src simd.Matrix[From]) {
+	for i := range src.Rows {
+		simd.Convert(dst.Row(i), src.Row(i))
+	}
 }
 
 // Scale multiplies the values by a factor.

@@ -19,6 +19,16 @@ DEVICE void gramProducts(int part, double* gram, const T* src) {
   }
 }
 
+// gramFromUpper takes one Gram matrix that is given, as an upper triangle.
+template <int THREADS, Index B, Index SRC_ROW>
+DEVICE void gramFromUpper(double* gram, const T* src) {
+#pragma unroll 1
+  for (Index entry = threadNumber(); entry < B * B; entry += THREADS) {
+    const Index row = entry / B, col = entry % B;
+    if (row <= col) gram[col * B + row] = src[row * SRC_ROW + col];
+  }
+}
+
 template <int THREADS, int PARTS, Index ROWS, Index B>
 DEVICE void gramFactor(int part, double* gram) {
   const int thread = threadNumber();
@@ -54,7 +64,8 @@ DEVICE void gramLogDet(T* dst, const double* factors) {
 }
 
 // gramSolve gives each column of each block to a thread, which works in its column of ROWS × COLS.
-template <int THREADS, int PARTS, Index ROWS, Index COLS, Index B, Index DST_ROW, Index SRC_ROW>
+template <int THREADS, int PARTS, Index ROWS, Index COLS, Index B,
+          Index DST_ROW, Index DST_COL, Index SRC_ROW, Index SRC_COL>
 DEVICE void gramSolve(int part, T* dst, double* work, const T* src, const double* factors) {
   const int thread = threadNumber();
 #pragma unroll 1
@@ -64,7 +75,7 @@ DEVICE void gramSolve(int part, T* dst, double* work, const T* src, const double
     double* const y = work + top * COLS + col;
 #pragma unroll 1
     for (Index i = 0; i < B; i++) {
-      double rest = src[(top + i) * SRC_ROW + col];
+      double rest = src[(top + i) * SRC_ROW + col * SRC_COL];
 #pragma unroll 4
       for (Index k = 0; k < i; k++) rest = fma(-l[i * B + k], y[k * COLS], rest);
       y[i * COLS] = rest / l[i * B + i];
@@ -74,7 +85,7 @@ DEVICE void gramSolve(int part, T* dst, double* work, const T* src, const double
       double rest = y[i * COLS];
 #pragma unroll 4
       for (Index k = i + 1; k < B; k++) rest = fma(-l[k * B + i], y[k * COLS], rest);
-      dst[(top + i) * DST_ROW + col] = y[i * COLS] = rest / l[i * B + i];
+      dst[(top + i) * DST_ROW + col * DST_COL] = y[i * COLS] = rest / l[i * B + i];
     }
   }
 }

@@ -30,8 +30,24 @@ func (s *stage) gram(in *program.Gram) {
 	work, rounds := s.doubles(rows*cols), ceilDiv(blocks*cols, s.threads)
 	parts = min(s.parts(rounds*in.Block), rounds)
 	add(parts, []*Matrix{src, factors}, []*Matrix{dst, work},
-		call("gramSolve", []any{s.threads, parts, rows, cols, in.Block, dst.Stride, src.Stride},
+		call("gramSolve", []any{s.threads, parts, rows, cols, in.Block, dst.Stride, 1, src.Stride, 1},
 			"part", dst.name, work.name, src.name, factors.name))
+}
+
+// solve gives a run's whole work to one block, so it suits many small matrices.
+func (s *stage) solve(in *program.Solve) {
+	dst, src, matrix := s.matrix(in.Dst), s.matrix(in.Src), s.matrix(in.Matrix)
+	n := matrix.Rows
+	factor, work := s.doubles(n*n), s.doubles(n*src.Rows)
+	add := func(reads, writes []*Matrix, code string) {
+		s.routines = append(s.routines, &routine{what: "solve", code: code, parts: 1, reads: reads, writes: writes})
+	}
+	add([]*Matrix{matrix}, []*Matrix{factor},
+		call("gramFromUpper", []any{s.threads, n, matrix.Stride}, factor.name, matrix.name))
+	add(nil, []*Matrix{factor}, call("gramFactor", []any{s.threads, 1, n, n}, "part", factor.name))
+	add([]*Matrix{src, factor}, []*Matrix{dst, work},
+		call("gramSolve", []any{s.threads, 1, n, src.Rows, n, 1, dst.Stride, 1, src.Stride},
+			"part", dst.name, work.name, src.name, factor.name))
 }
 
 // doubles gives room for that many float64.

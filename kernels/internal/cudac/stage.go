@@ -101,6 +101,8 @@ func (s *stage) write(instrs []program.Instr) {
 			s.pick(in)
 		case *program.Gram:
 			s.gram(in)
+		case *program.Solve:
+			s.solve(in)
 		case *program.Gather:
 			s.gather(in)
 		default:
