@@ -104,6 +104,9 @@ func (m *machine[T]) bindOne(instr program.Instr, f *frame[T]) step {
 		return newLoop(in, f, m.flat[in])
 	case *program.Product:
 		s = newProduct(in, f)
+		if doubles, ok := any(f).(*frame[float64]); ok && in.Rough {
+			s = &roughProduct{Product: in, frame: doubles, inBlocks: newBlocks[float32](true, f.idle)}
+		}
 	case *program.RowMap:
 		s = newRowMap(in, f)
 	case *program.Pick:

@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
@@ -61,6 +63,36 @@ func (p *product[T]) run() {
 	}
 	for run := range p.runs {
 		p.multiply(dst.matrix(sizeDst, run), a.matrix(sizeA, run), b.matrix(sizeB, run), form, mode)
+	}
+}
+
+// roughProduct multiplies the rows of each chunk with each other in float32, and adds the chunks up in float64.
+type roughProduct struct {
+	*program.Product
+	*frame[float64]
+	inBlocks       *blocks[float32]
+	rows, products simd.Matrix[float32]
+	widened        []float64
+}
+
+func (p *roughProduct) run() {
+	size := p.A.Shape.With(p.samples)
+	if p.rows.Cols < size.Cols {
+		p.rows, p.products = dense.Zeros[float32](size.Rows, size.Cols), dense.Zeros[float32](size.Rows, size.Rows)
+		p.widened = make([]float64, size.Rows)
+	}
+	rows := p.rows.Block(0, 0, size.Rows, size.Cols)
+	for run := range p.runs {
+		dense.Copy(rows, p.views[p.A.ID].matrix(size, run))
+		p.inBlocks.multiply(p.products, rows, rows, simd.ABt, simd.Set)
+		dst := p.views[p.Dst.ID].matrix(p.Dst.Shape, run)
+		for i := range dst.Rows {
+			if !p.continues {
+				clear(dst.Row(i)[i:])
+			}
+			simd.Convert(p.widened[i:], p.products.Row(i)[i:])
+			floats.Add(dst.Row(i)[i:], p.widened[i:])
+		}
 	}
 }
 

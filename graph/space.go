@@ -53,6 +53,8 @@ type Products struct {
 	Pool, Fitted, Others, Drifts int
 	// Scaled multiplies by the Factor, Bounded keeps within the Limit, and Rounded then leaves float32's digits.
 	Scaled, Bounded, Rounded bool
+	// Rough allows float32 for the products among the Fitted rows.
+	Rough bool
 }
 
 // Pair names the Output that has the products of two kinds of rows. That of the Others with themselves is only the
@@ -92,7 +94,7 @@ func (p Products) Program() *program.Program {
 			var products op.Expr
 			switch pair {
 			case Pair{Fitted, Fitted}:
-				products = rows(Fitted).RowProducts()
+				products = rows(Fitted).RowProducts(p.Rough)
 			case Pair{Others, Others}:
 				products = rows(Others).Square().RowSums()
 			default:

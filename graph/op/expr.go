@@ -127,9 +127,10 @@ func (e Expr) TimesT(f Expr) Expr { return product(e, f, false, true) }
 func (e Expr) TTimes(f Expr) Expr { return product(e, f, true, false) }
 
 // RowProducts is the upper triangle of e·eᵀ. What lies below the diagonal may be anything. It has no gradient.
-func (e Expr) RowProducts() Expr {
+// See Op for rough.
+func (e Expr) RowProducts(rough bool) Expr {
 	n := e.Shape().Rows
-	return e.graph.apply(Op{Kind: MatMul, Shape: Shape{n, n}, TransB: true, Upper: true}, e, e)
+	return e.graph.apply(Op{Kind: MatMul, Shape: Shape{n, n}, TransB: true, Upper: true, Rough: rough}, e, e)
 }
 
 // ColumnProducts is RowProducts for eᵀ·e.

@@ -115,8 +115,10 @@ type Op struct {
 	Values         []float64
 	TransA, TransB bool
 	Upper          bool
-	Index          []int
-	Block          int
+	// Rough lets a back end multiply in float32, and keep only long sums in float64.
+	Rough bool
+	Index []int
+	Block int
 }
 
 // Key is equal for equal operations.
@@ -125,7 +127,7 @@ func (o Op) Key() string {
 	if o.Kind.Elementwise() {
 		return key
 	}
-	return fmt.Sprint(key, o.Values, o.TransA, o.TransB, o.Upper, o.Index, o.Block)
+	return fmt.Sprint(key, o.Values, o.TransA, o.TransB, o.Upper, o.Rough, o.Index, o.Block)
 }
 
 // applied is an Op as Gorgonia sees it.

@@ -114,8 +114,8 @@ type Term struct {
 type Product struct {
 	Dst, A, B      *Buffer
 	TransA, TransB bool
-	// Upper allows anything below the diagonal of Dst.
-	Upper bool
+	// Upper allows anything below the diagonal of Dst. Rough, which comes only with Upper and TransB, is as in an op.Op.
+	Upper, Rough bool
 }
 
 // RowMap is op.TakeRows or op.AddRows.

@@ -191,7 +191,7 @@ func (s *splitter) compute(n *node, dst *Buffer) {
 		t.domain = n.args[0].Shape
 		t.statement = &Statement{dst, Least, s.term(n.args[0], t)}
 	case op.MatMul:
-		t.instr = &Product{dst, s.operand(n.args[0], t), s.operand(n.args[1], t), n.TransA, n.TransB, n.Upper}
+		t.instr = &Product{dst, s.operand(n.args[0], t), s.operand(n.args[1], t), n.TransA, n.TransB, n.Upper, n.Rough}
 	case op.TakeRows, op.AddRows:
 		t.instr = &RowMap{n.Kind, dst, s.operand(n.args[0], t), n.Index}
 	case op.Pick:

@@ -45,8 +45,24 @@ func TestAWhiteningInFloat32IsThatInFloat64(t *testing.T) {
 			t.Fatal(err)
 		}
 		some := source.Every(20)
-		wantClose(t, "the coordinates", got.Pick(some), want.Pick(some), 1e-3)
+		wantClose(t, "the rows' products", dense.Gram(1, got.Pick(some)), dense.Gram(1, want.Pick(some)), 1e-3)
 		wantClose(t, "the rows mapped back", got.Points(1, got.Pick(some)), x.Block(0, 0, len(some), x.Cols), 1e-5)
+	}
+}
+
+func TestAGramMatrixIsTakenAgainWhereFloat32CannotTellTheRowsApart(t *testing.T) {
+	for _, apart := range []float64{1, 1e-4} {
+		x := random(660, 700, 0.3)
+		floats.Scale(apart, x.Row(1))
+		floats.AddScaled(x.Row(1), 1-apart, x.Row(0))
+		device, recipe := &countingRuns{}, Recipe{Geometry: euclidean, ZScore: true, Whiten: true, Ridge: 0.3, Reduce: true}
+		spaces, err := Builder{Device: device}.Build(t.Context(), Request{allOf(x, x.Rows), recipe})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if again := device.runs == 3; again != (apart < 1) || spaces[0].Rank != x.Rows-1 {
+			t.Errorf("rows %g apart: %d runs give rank %d", apart, device.runs, spaces[0].Rank)
+		}
 	}
 }
 

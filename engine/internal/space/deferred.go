@@ -52,6 +52,7 @@ func (s *Space) fillWithoutWhitening(ctx context.Context, device program.Backend
 	s.Gain = cloud{variance: of.invert(s, 1)}.gain()
 	for i := range n {
 		dense.Scale(float32(s.Gain), of.covariance.Row(i)[i:])
+		discardPages(of.covariance.Row(i)[:i])
 	}
 	s.Deferred, s.deferredGain = job.Into, c.gain()/s.Gain
 	s.rest *= c.gain()

@@ -11,8 +11,15 @@ import (
 // they wait for the garbage collector. The values are lost.
 func discard[T float32 | float64](values []T) {
 	const large = 16 << 20 // bytes
+	if len(values)*int(unsafe.Sizeof(T(0))) >= large {
+		discardPages(values)
+	}
+}
+
+// discardPages is discard for a slice of any size. What was 0 stays so.
+func discardPages[T float32 | float64](values []T) {
 	size := len(values) * int(unsafe.Sizeof(T(0)))
-	if size < large {
+	if size < os.Getpagesize() {
 		return
 	}
 	start, page := unsafe.Pointer(&values[0]), os.Getpagesize()

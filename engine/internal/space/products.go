@@ -18,6 +18,8 @@ type pooled struct {
 	// others are the rows that are taken to the span without being fitted.
 	others []int
 	cloud  cloud
+	// rough takes the Gram matrix in float32. If that can't tell all rows apart, it is taken again in float64.
+	rough, again bool
 	// twins are further spaces with the same products. They differ in their whitening, or in what they keep.
 	twins []*Space
 }
@@ -25,7 +27,7 @@ type pooled struct {
 // sharesProducts reports whether q's programs would give what p's do.
 func (p *pooled) sharesProducts(q *pooled) bool {
 	standardising := func(s *Space) Recipe { return Recipe{Geometry: s.Geometry, ZScore: s.ZScore, Curves: s.Curves} }
-	return p.pool == q.pool && standardising(p.Space) == standardising(q.Space) &&
+	return p.pool == q.pool && p.rough == q.rough && standardising(p.Space) == standardising(q.Space) &&
 		slices.Equal(p.fitted(), q.fitted()) && slices.Equal(p.others, q.others) &&
 		slices.Equal(dense.Values(p.given.Drifts), dense.Values(q.given.Drifts))
 }
@@ -49,6 +51,7 @@ func (w *wave) add(s *Space) {
 		w.pools = append(w.pools, w.byKey[key])
 	}
 	p := &pooled{Space: s, pool: w.byKey[key]}
+	p.rough = s.ZScore && s.whitensInFloat32(s.Fitted, s.Fitted)
 	if s.Reduce {
 		p.others = slices.Concat(s.given.List[s.Fitted:], s.given.Scored)
 	}
@@ -103,6 +106,10 @@ func (b Builder) fillWave(ctx context.Context, members []*pooled, pools []*pool)
 		return err
 	}
 	if err := b.Device.Run(ctx, products...); err != nil {
+		return err
+	}
+	again := slices.DeleteFunc(slices.Clone(members), func(p *pooled) bool { return !p.again })
+	if err := b.Device.Run(ctx, jobsFor(again, (*pooled).products, (*pooled).takeProducts)...); err != nil {
 		return err
 	}
 	for _, p := range pools {
@@ -166,6 +173,7 @@ func (p *pooled) products() graph.Products {
 	return graph.Products{
 		Pool: p.pool.height(), Fitted: pickCount(p.Fitted), Others: pickCount(len(p.others)), Drifts: p.Drifts,
 		Scaled: p.ZScore, Bounded: p.ZScore && !p.Curves, Rounded: p.ZScore && !p.Unrounded,
+		Rough: p.rough && !p.again,
 	}
 }
 
@@ -192,7 +200,11 @@ func (p *pooled) takeProducts(outputs [][]float64) error {
 			copy(into.Row(first[pair.Rows] + row)[first[pair.Cols]:], outputs[i][row*stride:][:count[pair.Cols]])
 		}
 	}
-	factor, order := p.factorise(all.gram, p.cloud)
+	factor, order, ok := p.factorise(all.gram)
+	if !ok {
+		p.again = true
+		return nil
+	}
 	for _, s := range p.spaces() {
 		if err := s.fillFromSpan(all, factor, order, p.cloud); err != nil {
 			return err
@@ -201,6 +213,19 @@ func (p *pooled) takeProducts(outputs [][]float64) error {
 		p.forgetAbsurdRows(s)
 	}
 	return nil
+}
+
+// factorise gives a pivoted Cholesky factor of the spanning rows' Gram matrix, with the order of its columns. It
+// reports whether the matrix was exact enough for that.
+func (p *pooled) factorise(gram dense.Matrix) (factor dense.Matrix, order []int, ok bool) {
+	const roughTolerance = 1e-5
+	limit, tolerance := min(p.MostRank(p.Fitted+p.Drifts, p.samples.Features), p.cloud.mostRank), rankTolerance
+	rough := p.products().Rough
+	if rough {
+		tolerance = roughTolerance
+	}
+	factor, order = dense.PermutedCholesky(p.threads, gram, tolerance, limit)
+	return factor, order, !rough || factor.Rows == limit
 }
 
 // forgetAbsurdRows leaves it to a model's Scaling to tell whether a Limit may stand in for a huge value.

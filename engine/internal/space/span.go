@@ -64,7 +64,21 @@ func (s *Space) Release() {
 func (p *span) expand(threads parallel.Threads, s *Space, c dense.Matrix) dense.Matrix {
 	combinations := dense.Converted[float64](c)
 	dense.DivideTransposed(threads, combinations, p.factor)
-	return dense.Product(threads, combinations, p.pivotRows(s), simd.AB)
+	const small = 2 << 20 // values
+	features := s.samples.Features
+	if len(p.pivots)*features <= small {
+		return dense.Product(threads, combinations, p.pivotRows(s), simd.AB)
+	}
+	// To read many rows again costs less than to find memory for them.
+	expanded, buffer := dense.New(c.Rows, features), dense.New(rowsAtATime, features)
+	for first := 0; first < len(p.pivots); first += rowsAtATime {
+		z := buffer.Block(0, 0, min(rowsAtATime, len(p.pivots)-first), features)
+		threads.Blocks(z.Rows, 8, func(_, from, to int) {
+			_ = s.read(z.Block(from, 0, to-from, features), p.pivots[first+from:first+to])
+		})
+		dense.Update(threads, expanded, combinations.Block(0, first, c.Rows, z.Rows), z, simd.AB, simd.Plus)
+	}
+	return expanded
 }
 
 func (p *span) basis(s *Space) dense.Matrix {
@@ -88,13 +102,7 @@ type products struct {
 	squares []float64
 }
 
-// factorise gives a pivoted Cholesky factor of the spanning rows' Gram matrix, with the order of its columns.
-func (s *Space) factorise(gram dense.Matrix, c cloud) (factor dense.Matrix, order []int) {
-	limit := min(s.MostRank(s.Fitted+s.Drifts, s.samples.Features), c.mostRank)
-	return dense.PermutedCholesky(s.threads, gram, rankTolerance, limit)
-}
-
-// fillFromSpan finds the rows' coordinates in their span, from that factor.
+// fillFromSpan finds the rows' coordinates in their span, from a factor of the Gram matrix with its columns in some order.
 func (s *Space) fillFromSpan(of products, factor dense.Matrix, order []int, c cloud) error {
 	s.Rank = factor.Rows
 	s.span = s.newSpan(factor, order)
