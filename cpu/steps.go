@@ -134,9 +134,7 @@ func (s *solve[T]) run() {
 		of := func(b *program.Buffer) simd.Matrix[T] { return s.views[b.ID].matrix(b.Shape, run) }
 		dense.Copy(s.factor, of(s.Matrix))
 		dense.Copy(s.rows, of(s.Src))
-		dense.Cholesky(1, s.factor)
-		dense.Divide(1, s.rows, s.factor)
-		dense.DivideTransposed(1, s.rows, s.factor)
+		dense.Solve(1, s.factor, s.rows)
 		dense.Copy(of(s.Dst), s.rows)
 	}
 }

@@ -10,32 +10,43 @@ import (
 // Solve replaces each row b of rows by b·m⁻¹. It needs the upper triangle of a positive definite m, and overwrites it.
 func Solve(threads parallel.Threads, m, rows Matrix) {
 	Cholesky(threads, m)
-	const block = 16
-	n := m.Rows
-	for top := 0; top < n; top += block {
-		end := min(top+block, n)
-		for k := range rows.Rows {
-			b := rows.Row(k)
-			for i := top; i < end; i++ {
-				b[i] /= m.Row(i)[i]
-				floats.AddScaled(b[i+1:end], -b[i], m.Row(i)[i+1:end])
+	Divide(threads, rows, m)
+	DivideTransposed(threads, rows, m)
+}
+
+// band is the columns that a division works out one by one, before a product takes them off the rest.
+const band = 32
+
+// Divide replaces m by m·u⁻¹, for an upper triangular u.
+func Divide(threads parallel.Threads, m, u Matrix) {
+	for left := 0; left < u.Cols; left += band {
+		right := min(left+band, u.Cols)
+		for i := range m.Rows {
+			row := m.Row(i)
+			for j := left; j < right; j++ {
+				row[j] /= u.Row(j)[j]
+				floats.AddScaled(row[j+1:right], -row[j], u.Row(j)[j+1:right])
 			}
 		}
-		if end < n {
-			solved := rows.Block(0, top, rows.Rows, block)
-			simd.Product(rows.Block(0, end, rows.Rows, n-end), solved, m.Block(top, end, block, n-end), simd.AB, simd.Minus)
+		if rest := u.Cols - right; rest > 0 {
+			solved := m.Block(0, left, m.Rows, band)
+			Update(threads, m.Block(0, right, m.Rows, rest), solved, u.Block(left, right, band, rest), simd.AB, simd.Minus)
 		}
 	}
-	for top := (n - 1) / block * block; top >= 0; top -= block {
-		end := min(top+block, n)
-		if end < n {
-			solved := rows.Block(0, end, rows.Rows, n-end)
-			simd.Product(rows.Block(0, top, rows.Rows, block), solved, m.Block(top, end, block, n-end), simd.ABt, simd.Minus)
+}
+
+// DivideTransposed replaces m by m·u⁻ᵀ, for an upper triangular u.
+func DivideTransposed(threads parallel.Threads, m, u Matrix) {
+	for left := (u.Cols - 1) / band * band; left >= 0; left -= band {
+		right := min(left+band, u.Cols)
+		if rest := u.Cols - right; rest > 0 {
+			solved := m.Block(0, right, m.Rows, rest)
+			Update(threads, m.Block(0, left, m.Rows, band), solved, u.Block(left, right, band, rest), simd.ABt, simd.Minus)
 		}
-		for k := range rows.Rows {
-			b := rows.Row(k)
-			for i := end - 1; i >= top; i-- {
-				b[i] = (b[i] - floats.Dot(b[i+1:end], m.Row(i)[i+1:end])) / m.Row(i)[i]
+		for i := range m.Rows {
+			row := m.Row(i)
+			for j := right - 1; j >= left; j-- {
+				row[j] = (row[j] - floats.Dot(row[j+1:right], u.Row(j)[j+1:right])) / u.Row(j)[j]
 			}
 		}
 	}

@@ -7,7 +7,8 @@
 //	u = Gain·c·A            whitened, and scaled to a mean squared length of 1
 //
 // B is orthonormal, and A is upper triangular with A·Aᵀ = (covariance + ridge)⁻¹. All of these are
-// fitted in float64, on the fitted rows alone. Positive samples only have a Gain, to a mean sum of 1.
+// fitted on the fitted rows alone, and in float64 unless A is large and has a wide ridge. Positive samples
+// only have a Gain, to a mean sum of 1.
 package space
 
 import (
