@@ -3,10 +3,10 @@ package schedule
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/drift"
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 )
@@ -15,11 +15,7 @@ import (
 // is chosen, the CPU runs the programs for that.
 func (s *Scheduler) build(ctx context.Context, workspaces []*workspace) error {
 	workspaces = slices.DeleteFunc(slices.Clone(workspaces), func(w *workspace) bool { return w.space != nil })
-	requests := make([]space.Request, len(workspaces))
-	err := s.options.Threads.Try(len(workspaces), func(_, i int) (err error) {
-		requests[i], err = workspaces[i].fitSteps()
-		return cmp.Or(err, ctx.Err())
-	})
+	requests, err := s.requests(ctx, workspaces)
 	if err != nil {
 		return err
 	}
@@ -34,22 +30,51 @@ func (s *Scheduler) build(ctx context.Context, workspaces []*workspace) error {
 	return nil
 }
 
-// fitSteps sets the samples, and says what space to make of them.
-func (w *workspace) fitSteps() (_ space.Request, err error) {
+// fitting is what some steps and their drifts are fitted to. Workspaces that differ in their whitening have the same.
+type fitting struct {
+	steps, rows string
+	geometry    space.Geometry
+	blind       bool
+}
+
+// requests sets the workspaces' samples, and says what spaces to make of them.
+func (s *Scheduler) requests(ctx context.Context, workspaces []*workspace) ([]space.Request, error) {
+	var different [][]int
+	numbers := map[fitting]int{}
+	for i, w := range workspaces {
+		plan := w.preparation.plan
+		key := fitting{prep.Plan{Steps: plan.Steps}.String(), keyOf(w.rows[:w.fitted]), w.recipe.Geometry, plan.Blind}
+		if _, known := numbers[key]; !known {
+			numbers[key], different = len(different), append(different, nil)
+		}
+		different[numbers[key]] = append(different[numbers[key]], i)
+	}
+	requests := make([]space.Request, len(workspaces))
+	return requests, s.options.Threads.Try(len(different), func(_, number int) error {
+		samples, rows, err := workspaces[different[number][0]].fitSteps()
+		for _, i := range different[number] {
+			w := workspaces[i]
+			w.samples = samples
+			rows.List, rows.Fitted, rows.Scored, rows.ClassOf = w.rows, w.fitted, w.scored, w.classOf
+			requests[i] = space.Request{Rows: rows, Recipe: w.recipe}
+		}
+		return cmp.Or(err, ctx.Err())
+	})
+}
+
+// fitSteps gives the samples after all steps, and Rows that have those, their Source and their Drifts.
+func (w *workspace) fitSteps() (samples source.Prepared, rows space.Rows, err error) {
 	p, fitted := w.preparation, w.rows[:w.fitted]
 	toFit := p.stepsFor(fitted)
-	if w.samples, err = p.samples.Fit(toFit, fitted); err != nil {
-		return space.Request{}, err
+	if samples, err = p.samples.Fit(toFit, fitted); err != nil {
+		return samples, rows, err
 	}
-	rows := space.Rows{
-		Samples: w.samples.Samples, Source: "steps " + prep.Plan{Steps: p.plan.Steps}.String(),
-		List: w.rows, Fitted: w.fitted, Scored: w.scored, ClassOf: w.classOf,
-	}
+	rows = space.Rows{Samples: samples.Samples, Source: "steps " + prep.Plan{Steps: p.plan.Steps}.String()}
 	if len(toFit) > 0 {
-		rows.Source += fmt.Sprint(" fitted to ", fitted)
+		rows.Source += " fitted to " + keyOf(fitted)
 	}
 	if p.plan.Blind {
-		rows.Drifts, err = drift.Of(p.raw, w.samples.Steps, w.recipe.Geometry, fitted)
+		rows.Drifts, err = drift.Of(p.raw, samples.Steps, w.recipe.Geometry, fitted)
 	}
-	return space.Request{Rows: rows, Recipe: w.recipe}, err
+	return samples, rows, err
 }

@@ -160,6 +160,17 @@ type workspaceKey struct {
 	labels      *int
 }
 
+// keyOf packs some lists of numbers that are not negative.
+func keyOf(lists ...[]int) string {
+	var packed []byte
+	for _, list := range lists {
+		for _, n := range list {
+			packed = binary.AppendUvarint(packed, uint64(n))
+		}
+	}
+	return string(packed)
+}
+
 // add puts a run in the set's workspace that equals the needed one, or else in that.
 func (set workspaceSet) add(r *plannedRun, needed *workspace) {
 	key := workspaceKey{preparation: needed.preparation, recipe: needed.recipe}
@@ -167,12 +178,7 @@ func (set workspaceSet) add(r *plannedRun, needed *workspace) {
 		key.labels = &needed.classOf[0]
 	}
 	if !needed.holdsAll {
-		rows := binary.AppendUvarint(nil, uint64(needed.fitted))
-		rows = binary.AppendUvarint(rows, uint64(len(needed.rows)))
-		for _, row := range slices.Concat(needed.rows, needed.scored) {
-			rows = binary.AppendUvarint(rows, uint64(row))
-		}
-		key.rows = string(rows)
+		key.rows = keyOf([]int{needed.fitted, len(needed.rows)}, needed.rows, needed.scored)
 	}
 	if set[key] == nil {
 		set[key] = needed

@@ -68,13 +68,19 @@ func (w *wave) add(s *Space) {
 	w.members, w.byRows[hash] = append(w.members, p), append(w.byRows[hash], p)
 }
 
+func (w *wave) hasRowsOf(s *Space) bool {
+	p := w.byKey[s.poolKey()]
+	lacks := func(row int) bool { _, has := p.placeOf[row]; return !has }
+	return p != nil && !slices.ContainsFunc(s.given.List[:s.Fitted], lacks)
+}
+
 // fillFromSpans takes the spaces in waves.
 func (b Builder) fillFromSpans(ctx context.Context, spaces []*Space) error {
 	for len(spaces) > 0 {
 		w := wave{byKey: map[poolKey]*pool{}, byRows: map[int][]*pooled{}}
 		for ; len(spaces) > 0; spaces = spaces[1:] {
-			full := w.bytes > b.PoolBytes && len(w.pools)%b.Threads.Count() == 0
-			if full && w.byKey[spaces[0].poolKey()] == nil {
+			full := w.bytes > b.PoolBytes && len(w.members)%b.Threads.Count() == 0
+			if full && !w.hasRowsOf(spaces[0]) {
 				break
 			}
 			w.add(spaces[0])

@@ -102,7 +102,7 @@ type products struct {
 	squares []float64
 }
 
-// fillFromSpan finds the rows' coordinates in their span, from a factor of the Gram matrix with its columns in some order.
+// fillFromSpan finds the rows' coordinates in their span, from the Gram matrix's factor and its order.
 func (s *Space) fillFromSpan(of products, factor dense.Matrix, order []int, c cloud) error {
 	s.Rank = factor.Rows
 	s.span = s.newSpan(factor, order)
