@@ -51,7 +51,8 @@ func newContest(s *schedule.Scheduler, groups []string, r schedule.Run) (c *cont
 	if c.priors, err = heldout.PriorsOf(s.Classes, c.Run); err != nil {
 		return nil, err
 	}
-	if c.folds, err = heldout.Folds(s.Data().X, groups, c.Run); len(c.folds) < 2 {
+	c.folds, err = heldout.Folds(s.Data().X, groups, c.Run)
+	if len(c.folds) == 1 && len(c.folds[0].Test) < decisiveRows {
 		c.folds = nil
 	}
 	return c, err
