@@ -49,7 +49,7 @@ func For(ctx context.Context, s *schedule.Scheduler, groups []string, runs []sch
 	}
 	choices := make([]Choice, len(runs))
 	for i, c := range contests {
-		choices[i] = c.winner()
+		choices[i] = c.choice()
 	}
 	return choices, nil
 }
@@ -98,13 +98,24 @@ func tryMeans(ctx context.Context, s *schedule.Scheduler, contests []*contest) (
 // trainHeat enters the trained candidates, and has them answer on the first folds.
 func trainHeat(ctx context.Context, s *schedule.Scheduler, contests []*contest) (entries []entry, err error) {
 	for _, c := range contests {
-		for _, r := range c.toTrain() {
+		start, worthIt := c.startOfTraining()
+		if !worthIt {
+			continue
+		}
+		recipes := c.trainedAfter(start)
+		if len(c.Train) <= fewRows {
+			recipes = append(recipes, plain(c.views[0]))
+		}
+		for _, r := range recipes {
 			k, err := c.enter(r)
 			if err != nil {
 				return nil, err
 			}
 			k.trial.Reach = c.heat()
 			c.trained, entries = append(c.trained, k), append(entries, entry{c, k})
+		}
+		if last := len(c.trained) - 1; len(c.Train) <= fewRows {
+			c.trained, c.plain = c.trained[:last], c.trained[last]
 		}
 	}
 	return entries, heldout.Train(ctx, s, trialsOf(entries))

@@ -1,8 +1,6 @@
 package choose
 
 import (
-	"cmp"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -27,6 +25,8 @@ type contest struct {
 	untrained, trained []*candidate
 	// finalists are the trained ones that have answered on all folds.
 	finalists []*candidate
+	// plain is the plain recipe, which is on trial where the rows are few.
+	plain *candidate
 }
 
 // candidate is a recipe on trial.
@@ -111,89 +111,6 @@ func meanOf(values, weights []float64) (mean, uncertainty float64) {
 		uncertainty += w * w * (values[i] - mean) * (values[i] - mean)
 	}
 	return mean, math.Sqrt(uncertainty)
-}
-
-// A first round has held out at least heatRows, if two folds have them. With decisiveRows it leaves one finalist.
-const heatRows, decisiveRows = 120, 300
-
-// heat gives the number of folds in the first round.
-func (c *contest) heat() int {
-	if len(c.folds[0].Test) >= heatRows {
-		return 1
-	}
-	return 2
-}
-
-// promote gives the best trained candidates of the first round, unless the untrained did clearly better there.
-func (c *contest) promote() []*candidate {
-	if c.trained == nil {
-		return nil
-	}
-	most, best := 2, bestOf(c.untrained)
-	if len(c.folds[0].Test) >= decisiveRows {
-		most = 1
-	}
-	ranked := slices.SortedStableFunc(slices.Values(c.trained), byBrier)
-	for _, k := range ranked[:min(most, len(ranked))] {
-		if !math.IsInf(k.brier, 0) && !k.behind(best) && !k.behind(ranked[0]) {
-			c.finalists = append(c.finalists, k)
-		}
-	}
-	return c.finalists
-}
-
-// behind reports whether another did better, by more than a standard error, on the rows that k has answered.
-func (k *candidate) behind(other *candidate) bool {
-	worse, uncertainty := meanOf(floats.SubTo(make([]float64, len(k.briers)), k.briers, other.briers), k.weights)
-	return worse > uncertainty
-}
-
-func byBrier(a, b *candidate) int { return cmp.Compare(a.brier, b.brier) }
-
-func bestOf(candidates []*candidate) *candidate { return slices.MinFunc(candidates, byBrier) }
-
-// toTrain lists the recipes that are worth training, once the untrained ones have their scores.
-func (c *contest) toTrain() []recipe {
-	if c.folds == nil {
-		return nil
-	}
-	best := bestOf(c.untrained)
-	if best.brier <= 1.5*best.uncertainty || best.accuracy > 0.999 { // nothing could be clearly better
-		return nil
-	}
-	// Where means tell next to nothing, as when classes surround each other, their order tells nothing either.
-	start := best.recipe
-	if best.brier > 0.9*c.priors.Brier() {
-		start = untrained(c.views[0], prep.DefaultRidge, c.classes)
-	}
-	return c.trainedAfter(start)
-}
-
-// winner is the best untrained candidate, unless training beats that by more than the scores are uncertain.
-func (c *contest) winner() Choice {
-	if c.folds == nil {
-		return c.choiceOf(plain(c.views[0]), "too few samples or groups to compare settings on")
-	}
-	best, why := bestOf(c.untrained), "which leaves training nothing to gain"
-	if c.trained != nil {
-		why = "and training did not clearly do better"
-	}
-	var trial *heldout.Trial
-	if c.finalists != nil {
-		if rival := bestOf(c.finalists); rival.brier+rival.uncertainty/2 < best.brier {
-			why = fmt.Sprintf("against %.1f%% untrained", 100*best.accuracy)
-			best, trial = rival, rival.trial
-		}
-	}
-	rows, count := "held-out rows", len(c.untrained)+len(c.trained)
-	if len(c.Train) < c.allRows {
-		rows += fmt.Sprintf(" of a sample of %d", len(c.Train))
-		trial = nil
-	}
-	choice := c.choiceOf(best.recipe,
-		fmt.Sprintf("the best of %d candidates on %s, with %.1f%% right, %s", count, rows, 100*best.accuracy, why))
-	choice.Candidates, choice.Accuracy, choice.Trial = count, best.accuracy, trial
-	return choice
 }
 
 // choiceOf adds to a recipe what the user has set.

@@ -19,6 +19,10 @@ const (
 
 // smoothness gives the correlation of standardised values with their next neighbours.
 func smoothness(values []float64) float64 {
+	// In a table of mixed units, two large columns side by side would pass for a peak.
+	if largest := floats.Norm(values, math.Inf(1)); largest*largest > 0.5 {
+		return 0
+	}
 	first, last := values[0], values[len(values)-1]
 	return floats.Dot(values[:len(values)-1], values[1:]) / math.Sqrt((1-first*first)*(1-last*last))
 }
