@@ -39,11 +39,17 @@ type Calibration struct{ Classes int }
 // CalibrationOutputs names the outputs of a Calibration's program, which are also the shared inputs of its Losses.
 var CalibrationOutputs = []string{Offsets, Temperature, Doubt}
 
-// truth is 1 in each sample's own row, and heldOut gives the probabilities.
+// truth is 1 in each sample's own row.
 func (c Calibration) truth(g *op.Graph) op.Expr {
 	return g.Input(Labels, 1, op.Samples).Equal(g.RowNumbers(c.Classes))
 }
 
+// right is 1 for each sample whose own row has the least value.
+func (c Calibration) right(g *op.Graph, values op.Expr) op.Expr {
+	return values.ArgMin().Mul(c.truth(g)).ColumnSums()
+}
+
+// heldOut gives the samples' probabilities.
 func (c Calibration) heldOut(g *op.Graph, offsets, temperature, doubt op.Expr) op.Expr {
 	energies := g.Input(Samples, c.Classes, op.Samples).Add(offsets).Mul(g.Number(1).Div(temperature))
 	return probabilities(energies.Sub(energies.ColumnMin().Detach()), doubt)
@@ -62,10 +68,14 @@ func (c Calibration) Program() *program.Program {
 		offsets := g.Input(ClassPriors, c.Classes, 1).Mul(free[1].Shift(1).Mul(temperature).Scale(-1))
 		doubt := free[2].Shift(math.Log(usualDoubt)).Sigmoid()
 
+		weights := g.Input(Weights, 1, op.Samples)
 		likelihood := c.truth(g).Mul(c.heldOut(g, offsets, temperature, doubt)).ColumnSums()
 		imagined := sharpness.Scale(0.25).Add(free[1].Square().Scale(0.5)).
-			Sub(doubt.Log().Scale(0.25)).Sub(doubt.Not().Log().Scale(4))
-		cost := imagined.Mul(scalar(OneSample)).Sub(g.Input(Weights, 1, op.Samples).Mul(likelihood.Log()).Sum())
+			Sub(doubt.Log().Mul(scalar("surprises"))).Sub(doubt.Not().Log().Scale(4))
+		cost := imagined.Mul(scalar(OneSample)).Sub(weights.Mul(likelihood.Log()).Sum())
+		// The more often a model errs, the likelier it is to err where it looks sure.
+		errors := weights.Mul(c.right(g, g.Input(Samples, c.Classes, op.Samples)).Not()).Sum()
+		spec.Starts = []program.Assignment{{State: scalar("surprises"), Value: errors.Scale(2).Shift(0.25)}}
 		for i, gradient := range g.Gradients(cost, free...) {
 			spec.Steps = append(spec.Steps, resilientStep(free[i], gradient)...)
 		}
@@ -99,10 +109,9 @@ const (
 func (c Calibration) Losses() *program.Program {
 	return lower([]any{"losses", c}, func(g *op.Graph) program.Spec {
 		p := c.heldOut(g, g.Input(Offsets, c.Classes, 1), g.Input(Temperature, 1, 1), g.Input(Doubt, 1, 1))
-		truth := c.truth(g)
 		return program.Spec{Shared: CalibrationOutputs, Tables: []op.Expr{
-			TableBrier: p.Sub(truth).Square().ColumnSums(),
-			TableRight: p.Scale(-1).ArgMin().Mul(truth).ColumnSums(),
+			TableBrier: p.Sub(c.truth(g)).Square().ColumnSums(),
+			TableRight: c.right(g, p.Scale(-1)),
 		}}
 	})
 }
