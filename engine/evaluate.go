@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/internal/verdict"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/memory"
@@ -20,7 +21,9 @@ type Evaluation struct {
 	Samples  int     `json:"samples"`
 	Unusable int     `json:"unusable"`
 	Reasons  []error `json:"-"`
-	// Accuracy is of the samples that were not rejected, and so are all figures but the AUC.
+	// Verdicts counts those of the Samples, if the model has any. They change no figure.
+	Verdicts *VerdictCounts `json:"verdicts,omitempty"`
+	// Accuracy is of the samples that PredictOptions.Reject leaves, and so are all figures but the AUC.
 	Accuracy metrics.Float `json:"accuracy"`
 	metrics.Majority
 	Rejected         int           `json:"rejected"`
@@ -40,7 +43,13 @@ type Evaluation struct {
 	UnknownAs []int          `json:"unknown_as,omitempty"`
 }
 
-// Evaluate scores the model on labelled samples.
+// VerdictCounts has the numbers of samples that are OK, Atypical and Unknown.
+type VerdictCounts = verdict.Counts
+
+// CountVerdicts gives nil if no sample has a Typicality.
+func (p *Predictions) CountVerdicts() *VerdictCounts { return verdict.Count(p.Verdicts, p.Typicality) }
+
+// Evaluate scores the model on labelled samples, each by its likeliest class.
 func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, o PredictOptions) (*Evaluation, error) {
 	if err := m.checkRoomForScores(d); err != nil {
 		return nil, err
@@ -58,16 +67,17 @@ func (m *Model) Evaluate(ctx context.Context, d *data.Dataset, o PredictOptions)
 		return nil, err
 	}
 	d = dataset.Subset(d, rows)
-	p.keepScores(rows)
+	classes, scores := p.toScore(rows, o.Reject)
 	names, classOf := m.numberLabels(d.Labels)
 	if slices.Min(classOf) >= len(m.Classes) {
 		return nil, fmt.Errorf("%s: no label, such as %q, is one of the model's classes: %s",
 			name, d.Labels[0], phrase.List(m.Classes))
 	}
-	e := &Evaluation{Samples: len(p.Classes), Classes: m.Classes, Positive: m.PositiveName()}
+	e := &Evaluation{Samples: len(rows), Classes: m.Classes, Positive: m.PositiveName()}
 	e.Unusable, e.Reasons = len(reasons), reasons
-	e.count(names, classOf, p.Classes)
-	auc, err := metrics.MacroAUCContext(ctx, classOf, p.Scores.Data, len(m.Classes))
+	e.Verdicts = p.CountVerdicts()
+	e.count(names, classOf, classes)
+	auc, err := metrics.MacroAUCContext(ctx, classOf, scores, len(m.Classes))
 	if err != nil {
 		return nil, err
 	}

@@ -80,7 +80,7 @@ func (m *Model) project(ctx context.Context, d *data.Dataset, dims int) (*Projec
 	if err != nil {
 		return nil, err
 	}
-	p, err := explain.Project(ctx, behind, samples, dims)
+	p, err := explain.Project(ctx, behind, samples.Samples, dims)
 	if err != nil {
 		return nil, source.Located(d, err)
 	}

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
@@ -135,15 +134,10 @@ func (m *Model) Describe() string {
 }
 
 // FeatureName gives one of the Columns by its name, its place on the axis, or its number from 1.
-func (m *Model) FeatureName(j int) string {
-	switch {
-	case m.Columns.Names != nil:
-		return m.Columns.Names[j]
-	case m.Columns.Axis != nil:
-		return strconv.FormatFloat(m.Columns.Axis[j], 'g', 7, 64)
-	}
-	return strconv.Itoa(j + 1)
-}
+func (m *Model) FeatureName(j int) string { return model.FeatureName(m.Columns, j) }
+
+// HasVerdicts reports whether the model tells typical samples from others. It needs held-out rows for that.
+func (m *Model) HasVerdicts() bool { return read(m, (*model.Model).HasVerdicts) }
 
 // ReadOptions adds to o what helps to find the model's columns in a file.
 func (m *Model) ReadOptions(o data.Options) data.Options {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -13,6 +12,8 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/internal/predict"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/engine/internal/verdict"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -37,48 +38,60 @@ func (o PredictOptions) check() error {
 	return nil
 }
 
-// Rejected is the class of a sample that gets none: its margin is too small, or it is Unusable.
+// Rejected is the class of a sample that gets none: its margin is too small, or it is Unknown or Unusable.
 const Rejected = -1
 
 // SampleVerdict says whether a sample's prediction can be used.
-type SampleVerdict string
+type SampleVerdict = verdict.Kind
 
 const (
-	// OK is the verdict on a sample that was scored.
-	OK SampleVerdict = "ok"
+	// OK is the verdict on a sample that is like those of the training, or whose model has no verdicts.
+	OK SampleVerdict = verdict.OK
+	// Atypical is that on one whose typicality is under 0.05. It keeps its class.
+	Atypical SampleVerdict = verdict.Atypical
+	// Unknown is that on one that is far beyond all held-out samples. Its class is Rejected.
+	Unknown SampleVerdict = verdict.Unknown
 	// Unusable is that on one that can't be processed. Its class is Rejected, and its numbers are NaN.
-	Unusable SampleVerdict = "unusable"
+	Unusable SampleVerdict = verdict.Unusable
 )
 
 // Predictions has an entry, or a row with an entry for each class, for each sample.
 type Predictions struct {
 	// Classes are positions in Model.Classes, or Rejected.
 	Classes []int
+	// Likeliest is the Classes, but Rejected only for a sample that is Unusable.
+	Likeliest []int
 	// Scores is the distance to the nearest prototype of another class, less that to the class's own
 	// nearest. For RSLVQ it is 2σ² times the log odds against the likeliest other class.
 	Scores Matrix
-	// Probabilities are RSLVQ's posteriors. Other models have none, and it has no rows.
+	// Probabilities are calibrated on held-out rows. Without those only RSLVQ has any, and else it has no rows.
 	Probabilities Matrix
 	// Margins is (dK - dJ)/(dK + dJ) for the predicted class J and the runner-up K; for RSLVQ, the
 	// same of their probabilities. It is from 0 to 1, but negative where the bias decided.
 	Margins []float64
+	// Typicality is the share of held-out samples that were less typical. It is NaN unless the model HasVerdicts.
+	Typicality []float64
 	// Verdicts has each sample's, and Reasons says why it is not OK, or is nil for one that is.
 	Verdicts []SampleVerdict
 	Reasons  []error
 }
 
-func newPredictions(r *predict.Result) *Predictions {
+func newPredictions(r *predict.Result, reject float64) *Predictions {
 	p := &Predictions{
-		Classes: r.Classes, Scores: plain(r.Scores), Probabilities: plain(r.Probabilities), Margins: r.Margins,
-		Verdicts: slices.Repeat([]SampleVerdict{OK}, len(r.Classes)), Reasons: make([]error, len(r.Classes)),
+		Classes: slices.Clone(r.Classes), Likeliest: r.Classes,
+		Scores: plain(r.Scores), Probabilities: plain(r.Probabilities), Margins: r.Margins,
+		Typicality: r.Verdicts.Typicality, Verdicts: r.Verdicts.Kinds, Reasons: r.Verdicts.Reasons,
 	}
-	for i, err := range r.Unusable {
-		if err != nil {
-			p.Classes[i], p.Verdicts[i] = Rejected, Unusable
-			p.Reasons[i] = errors.Unwrap(err) // without the row's number
+	for i := range p.Classes {
+		if p.Verdicts[i] == Unknown || p.tooClose(i, reject) {
+			p.Classes[i] = Rejected
 		}
 	}
 	return p
+}
+
+func (p *Predictions) tooClose(i int, reject float64) bool {
+	return reject > 0 && p.Margins[i] < reject
 }
 
 // usable gives the rows of d that could be processed, and names the others. It is an error if there are none.
@@ -96,14 +109,16 @@ func (p *Predictions) usable(d *data.Dataset) (rows []int, refusals []error, err
 	return rows, refusals, nil
 }
 
-// keepScores reduces the Classes and Scores to those of some rising rows.
-func (p *Predictions) keepScores(rows []int) {
+// toScore gives the scores of some rising rows, in the Scores' own memory, and their likeliest classes.
+func (p *Predictions) toScore(rows []int, reject float64) (classes []int, scores []float64) {
+	classes = dataset.Pick(p.Likeliest, rows)
 	for i, row := range rows {
-		p.Classes[i] = p.Classes[row]
+		if p.tooClose(row, reject) {
+			classes[i] = Rejected
+		}
 		copy(p.Scores.Row(i), p.Scores.Row(row))
 	}
-	p.Classes = p.Classes[:len(rows)]
-	p.Scores = Matrix{len(rows), p.Scores.Cols, p.Scores.Data[:len(rows)*p.Scores.Cols]}
+	return classes, p.Scores.Data[:len(rows)*p.Scores.Cols]
 }
 
 // refusal gives a sample's reason with its place.
@@ -130,16 +145,11 @@ func (m *Model) Predict(ctx context.Context, d *data.Dataset, o PredictOptions) 
 	if err != nil {
 		return nil, err
 	}
-	for i, margin := range result.Margins {
-		if o.Reject > 0 && margin < o.Reject {
-			result.Classes[i] = Rejected
-		}
-	}
-	return newPredictions(result), nil
+	return newPredictions(result, o.Reject), nil
 }
 
 // Classify gives the class of each row of x, whose columns are those that the model learnt from.
-// A row that can't be processed is an error. Predict goes on past it, and also gives scores and margins.
+// That of an Unknown row is "". A row that can't be processed is an error. Predict goes on past it, and gives more.
 func (m *Model) Classify(ctx context.Context, x mat.Matrix) ([]string, error) {
 	d := data.FromMatrix(x, nil)
 	p, err := m.Predict(ctx, d, PredictOptions{})
@@ -148,10 +158,12 @@ func (m *Model) Classify(ctx context.Context, x mat.Matrix) ([]string, error) {
 	}
 	names := make([]string, len(p.Classes))
 	for i, class := range p.Classes {
-		if class == Rejected {
+		if p.Verdicts[i] == Unusable {
 			return nil, p.refusal(d, i)
 		}
-		names[i] = m.Classes[class]
+		if class != Rejected {
+			names[i] = m.Classes[class]
+		}
 	}
 	return names, nil
 }
@@ -175,10 +187,10 @@ func (m *Model) Align(d *data.Dataset) (*data.Dataset, error) {
 }
 
 // samples checks the model and the dataset, and gives the rows in the model's Columns.
-func (m *Model) samples(d *data.Dataset) (*model.Model, source.Samples, error) {
+func (m *Model) samples(d *data.Dataset) (*model.Model, model.Rows, error) {
 	behind, err := model.Behind(m)
 	if err != nil {
-		return nil, source.Samples{}, err
+		return nil, model.Rows{}, err
 	}
 	samples, err := behind.Samples(d)
 	return behind, samples, err

@@ -147,7 +147,7 @@ func (t *Trainer) Fit(ctx context.Context, runs []Run, each func(run int, f *Fit
 		}
 		t.endings.add(r.Stopped)
 		return each(run, &Fitted{
-			Failure: r.Failure, Curve: curve, Stopped: r.Stopped, Rank: r.Rank, Choice: newChoice(r.Choice), result: r.Result,
+			Failure: r.Failure, Curve: curve, Stopped: r.Stopped, Rank: r.Rank, Choice: newChoice(r.Choice), result: r,
 		})
 	})
 	t.Seconds = t.learner.Seconds()
@@ -190,7 +190,7 @@ type Fitted struct {
 	// Choice is set for the model auto.
 	Choice *Choice
 
-	result *schedule.Result
+	result learn.Result
 }
 
 // Predict applies the model to some rows of the training dataset, as Model.Predict would.
@@ -199,7 +199,7 @@ func (f *Fitted) Predict(ctx context.Context, rows []int) (*Predictions, error) 
 	if err != nil {
 		return nil, err
 	}
-	return newPredictions(result), nil
+	return newPredictions(result, 0), nil
 }
 
 // Relevances gives the model's Relevances, at less cost than Model.

@@ -21,7 +21,7 @@ func lower(description any, specify func(*op.Graph) program.Spec) *program.Progr
 		op.Build(anySamples, func(g *op.Graph) {
 			spec := specify(g)
 			spec.Shared = append(spec.Shared, Reference, Whitening)
-			spec.PerSet = []string{Samples, Labels, Bias}
+			spec.PerSet = []string{Samples, Labels, Bias, Signs}
 			spec.Share = share
 			p = program.Lower(spec)
 		})

@@ -17,7 +17,14 @@ type Prediction struct {
 	Positive int
 	// Calibrated adds the Offsets to the classes' distances, and gives probabilities by the Temperature and Doubt.
 	Calibrated bool
+	// Placed adds two last tables, each 1 × P: the SignFar and the SignBetween.
+	Placed bool
+	// SubspaceRank, if set, has those measured under the shared input Subspace, and not under the model's metric.
+	SubspaceRank int
 }
+
+// Subspace is SubspaceRank × N: an Ω that leaves out all but the span of the prototypes.
+const Subspace = "subspace"
 
 // Arrays lists all that the prediction reads of a trained model.
 func (p Prediction) Arrays() []Array {
@@ -64,7 +71,7 @@ type evidence struct {
 // the coordinates of the prototypes, and their Bias.
 func (p Prediction) Program() *program.Program {
 	return lower(p, func(g *op.Graph) program.Spec {
-		spec := program.Spec{Tables: p.tables(g)}
+		spec := program.Spec{Tables: p.tables(g), Shared: []string{Subspace}}
 		for _, a := range p.Arrays() {
 			spec.Shared = append(spec.Shared, a.Name)
 		}
@@ -118,7 +125,23 @@ func (p Prediction) tables(g *op.Graph) []op.Expr {
 	if p.HasProbabilities() {
 		tables = append(tables, forAllClasses(e.probabilities, 0))
 	}
+	if p.Placed {
+		tables = append(tables, p.place(b, at, d)...)
+	}
 	return tables
+}
+
+// place tells where a sample lies among the prototypes. What is outside their span would drown that.
+func (p Prediction) place(b builder, at point, d op.Expr) []op.Expr {
+	if p.SubspaceRank > 0 {
+		w := b.get(at, Prototypes)
+		b.Metric, b.Rank = GlobalMatrix, p.SubspaceRank
+		x, subspace := b.g.Input(Samples, op.Samples, b.Features), b.g.Input(Subspace, b.Rank, b.Features)
+		d, _ = b.Distance.between(operands{builder: b, x: x, w: w, omega: subspace})
+	}
+	byClass := leastOfEachClass(d.AtLeast(0), b.Classes)
+	nearest, mean := byClass.ColumnMin(), byClass.ColumnSums().Scale(1/float64(byClass.Shape().Rows))
+	return []op.Expr{nearest, mean.Select(nearest.Div(mean), b.g.Number(1))}
 }
 
 // leastWhere is the least of each column's values where the mask is set.

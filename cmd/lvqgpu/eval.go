@@ -66,6 +66,12 @@ func noticeUnknownCounts(c *cobra.Command, unknown map[string]int) {
 	}
 }
 
+func printVerdictCounts(c *cobra.Command, counts *engine.VerdictCounts) {
+	if counts != nil {
+		say(c, "verdicts: %v; each is scored by its likeliest class", counts)
+	}
+}
+
 func printEvaluation(c *cobra.Command, e *engine.Evaluation) {
 	summary := [][]string{
 		{"samples", strconv.Itoa(e.Samples)}, {"accuracy", percent(e.Accuracy) + " " + besideAccuracy(e.Majority)},
@@ -78,6 +84,7 @@ func printEvaluation(c *cobra.Command, e *engine.Evaluation) {
 		summary = slices.Insert(summary, 1, []string{"unusable", strconv.Itoa(e.Unusable)})
 	}
 	printTable(c, summary)
+	printVerdictCounts(c, e.Verdicts)
 	say(c, "")
 	table := classTable(e.Classes, e.Sensitivity, e.Specificity, e.Confusion)
 	if e.UnknownAs != nil {

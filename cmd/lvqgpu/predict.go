@@ -18,11 +18,12 @@ func predictCommand() *cobra.Command {
 		Use:   "predict MODEL DATA",
 		Short: "Classify samples, as CSV on standard output",
 		Long: `Classify samples, as CSV on standard output: the id if there is one, the prediction, the margin, a
-score for each class, and for the RSLVQ models a probability for each class. A score is a
+score and a probability for each class, the typicality, the verdict and its reason. A score is a
 difference of distances, and above 0 for the predicted class. Labels are optional.
 
-Each row of the input gets one row. The last columns are the verdict, ok or unusable, and the reason
-why a row could not be processed.`,
+Each row of the input gets one row. The typicality is the share of held-out training samples that
+were less typical. The verdict is ok; atypical, where that is under 0.05; unknown, for a sample that
+is far beyond all of them; or unusable, if it can't be processed. The last two get no prediction.`,
 		Example: `  lvqgpu predict model.lvq new.csv > predictions.csv
   lvqgpu predict model.lvq new.csv --reject 0.1`,
 		Args: arguments("MODEL", "DATA"),
@@ -42,7 +43,7 @@ why a row could not be processed.`,
 		}
 		out, named := csv.NewWriter(c.OutOrStdout()), map[string]bool{}
 		var last *data.Dataset // its summary counts all chunks
-		unusable := 0
+		counts := map[engine.SampleVerdict]int{}
 		err = data.Stream(args[1], options, func(d *data.Dataset) error {
 			p, err := model.Predict(c.Context(), d, *decision)
 			if err != nil {
@@ -54,9 +55,7 @@ why a row could not be processed.`,
 			last = d
 			noticeUnknownClasses(c, model, d, named)
 			for i, verdict := range p.Verdicts {
-				if verdict == engine.Unusable {
-					unusable++
-				}
+				counts[verdict]++
 				_ = out.Write(predictionRow(model, d, p, i))
 			}
 			out.Flush()
@@ -66,8 +65,11 @@ why a row could not be processed.`,
 			return err
 		}
 		noticeAlignment(c, model, last)
-		if unusable > 0 {
-			notice(c.ErrOrStderr(), "no prediction for "+phrase.Count(unusable, "unusable row")+": see the column reason")
+		for _, verdict := range []engine.SampleVerdict{engine.Unknown, engine.Unusable} {
+			if counts[verdict] > 0 {
+				rows := phrase.Count(counts[verdict], string(verdict)+" row")
+				notice(c.ErrOrStderr(), "no prediction for "+rows+": see the column reason")
+			}
 		}
 		return nil
 	}
@@ -96,7 +98,7 @@ func predictionHeader(m *engine.Model, d *data.Dataset, p *engine.Predictions) (
 	for _, class := range m.Classes[:p.Probabilities.Cols] {
 		header = append(header, "probability_"+class)
 	}
-	return append(header, "verdict", "reason")
+	return append(header, "typicality", "verdict", "reason")
 }
 
 func predictionRow(m *engine.Model, d *data.Dataset, p *engine.Predictions, i int) (row []string) {
@@ -117,7 +119,7 @@ func predictionRow(m *engine.Model, d *data.Dataset, p *engine.Predictions, i in
 	if p.Reasons[i] != nil {
 		reason = phrase.Cell(usage.Spell(asFlag, p.Reasons[i]))
 	}
-	return append(row, string(p.Verdicts[i]), reason)
+	return append(row, numberCell(p.Typicality[i]), string(p.Verdicts[i]), reason)
 }
 
 // numberCell is empty for NaN.

@@ -106,7 +106,7 @@ func predicted(t *testing.T, arguments, stdin string) (letters string, reasons [
 	for _, row := range rows[1:] {
 		verdict, reason := row[len(row)-2], row[len(row)-1]
 		switch {
-		case verdict == "ok" && reason == "":
+		case verdict == "ok" && reason == "", verdict == "atypical" && reason != "":
 			all.WriteString(row[at])
 		case verdict == "unusable" && reason != "" && strings.Join(row[at:len(row)-2], "") == "":
 			all.WriteString("-")
@@ -153,7 +153,8 @@ func TestColumnsWithoutAHeaderAreInTheOrderOfTheFile(t *testing.T) {
 func TestAGapInTheAxisIsRefused(t *testing.T) {
 	t.Chdir(t.TempDir())
 	axis := risingAxis()
-	succeed(t, "train - -o m.lvq", bandsAt(axis, 20).String())
+	// With so little noise, verdicts would refuse half the resolution.
+	succeed(t, "train - -o m.lvq --calibrate off", bandsAt(axis, 20).String())
 	var halved, shifted []float64
 	for at := 998.0; at < 1123; at += 4 {
 		halved = append(halved, at)

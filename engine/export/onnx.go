@@ -9,6 +9,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/export/internal/onnx"
 	"github.com/lvqgpu/lvqgpu/engine/internal/explain"
+	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/internal/predict"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/graph"
@@ -19,8 +20,8 @@ import (
 // the step that it can't write.
 //
 // The input "features" has a row for each sample, in the order of m.Input. The outputs are "class",
-// "class_index", "scores" and, for RSLVQ, "probabilities". A row that Predict would refuse gets an
-// empty class, the index -1, and NaN.
+// "class_index", "scores", "probabilities" if the model has any, "typicality", "verdict" and "reason".
+// An unknown row gets an empty class and the index -1, and an unusable one NaN too.
 func ONNX(w io.Writer, m *engine.Model) error {
 	behind, err := trained(w, m)
 	if err != nil {
@@ -30,17 +31,23 @@ func ONNX(w io.Writer, m *engine.Model) error {
 		return err
 	}
 	g := &onnx.Graph{}
-	r := newRows(g.Input("features", m.Input.Count), m.Input.Count)
+	raw := g.Input("features", m.Input.Count)
+	r := newRows(raw, m.Input.Count)
 	if err := r.preprocess(behind); err != nil {
 		return err
 	}
 	r.admit(behind.Geometry())
 	prediction, shared := predict.Program(behind)
-	tables, err := translate(prediction, shared, scaled(r.x, behind.Scaling))
+	z := standardised(r.x, behind.Scaling)
+	tables, err := translate(prediction, shared, map[string]onnx.Value{graph.Samples: scaled(z, behind.Scaling)})
 	if err != nil {
 		return err
 	}
-	r.output(tables, m.Classes)
+	judged, err := judge(behind, raw, z, tables)
+	if err != nil {
+		return err
+	}
+	r.output(behind, tables, judged)
 	about, err := describe(m)
 	if err != nil {
 		return err
@@ -68,14 +75,19 @@ func (r *rows) admit(g space.Geometry) {
 	}
 }
 
-// scaled is the scaling's Apply.
-func scaled(x onnx.Value, s space.Scaling) onnx.Value {
+// standardised is the start of the scaling's Apply.
+func standardised(x onnx.Value, s space.Scaling) onnx.Value {
 	if s.Mean != nil {
 		x = x.Sub(x.Doubles(s.Mean))
 	}
 	if s.Scale != nil {
 		x = x.Mul(x.Doubles(s.Scale))
 	}
+	return x
+}
+
+// scaled is the rest of that.
+func scaled(x onnx.Value, s space.Scaling) onnx.Value {
 	if s.Limit != nil {
 		limit := x.Doubles(s.Limit)
 		bounded := x.Apply("Min", limit).Apply("Max", limit.Scale(-1))
@@ -96,10 +108,11 @@ func scaled(x onnx.Value, s space.Scaling) onnx.Value {
 }
 
 // output names the tables of a graph.Prediction, with a row for each sample, and blanks the invalid rows.
-func (r *rows) output(tables []onnx.Value, classes []string) {
-	g := r.x.Graph
+func (r *rows) output(m *model.Model, tables []onnx.Value, judged judgement) {
+	g, classes := r.x.Graph, m.Classes
 	class := tables[graph.TableClass].Apply("Transpose")
 	r.require(class.Above(g.Number(graph.NoClass)))
+	class = judged.verdict.Is(graph.VerdictUnknown).Choose(g.Number(graph.NoClass), class)
 	index := r.valid.Choose(class, g.Number(graph.NoClass)).Whole().Drop(1)
 	// Gather counts a negative index from the end.
 	g.Output("class", g.Strings(slices.Concat(classes, []string{""})).Take(0, index), onnx.String)
@@ -108,9 +121,10 @@ func (r *rows) output(tables []onnx.Value, classes []string) {
 		g.Output(name, r.valid.Choose(table.Apply("Transpose"), g.Number(math.NaN())), onnx.Double, len(classes))
 	}
 	byClass("scores", tables[graph.TableScores])
-	if len(tables) > graph.TableProbabilities {
+	if m.Prediction().HasProbabilities() {
 		byClass("probabilities", tables[graph.TableProbabilities])
 	}
+	judged.output(r.valid)
 }
 
 const producer = "lvqgpu"

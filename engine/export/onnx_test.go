@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,6 +40,12 @@ func newTrial(m *engine.Model, d *data.Dataset) trial {
 	for _, v := range []float64{0, 1, -1, math.NaN(), 1e200} {
 		values = append(values, slices.Repeat([]float64{v}, n)...)
 	}
+	reversed, noise := slices.Clone(values[:n]), make([]float64, n)
+	slices.Reverse(reversed)
+	for j, v := range values[:n] {
+		values, noise[j] = append(values, math.Pow(10, -v)), rng.Float64()
+	}
+	values = slices.Concat(values, reversed, noise)
 	for _, v := range []float64{0, -0.5, math.NaN(), math.Inf(1), math.Inf(-1)} {
 		for _, j := range []int{0, n / 2} {
 			values = append(values, values[:n]...)
@@ -80,7 +87,8 @@ func (trial trial) check(t *testing.T, outputs map[string]opened) {
 		sample.Axis = m.Input.Axis
 		p, err := m.Predict(t.Context(), sample, engine.PredictOptions{})
 		must(t, err)
-		if err := p.Reasons[0]; err != nil {
+		checkVerdict(t, outputs, i, p)
+		if err := p.Reasons[0]; p.Verdicts[0] == engine.Unusable {
 			if i < trial.good || name != "" || index != "-1" || !math.IsNaN(got[0]) {
 				t.Errorf("row %d is %q, %s, %v, but Predict says: %v", i, name, index, got, err)
 			}
@@ -88,11 +96,11 @@ func (trial trial) check(t *testing.T, outputs map[string]opened) {
 		}
 		want := p.Scores.Row(0)
 		off := relativeDifference(got, want)
-		if !(off <= 1e-8) || name != m.Classes[p.Classes[0]] || index != strconv.Itoa(p.Classes[0]) {
+		if !(off <= 1e-8) || name != append([]string{""}, m.Classes...)[1+p.Classes[0]] || index != strconv.Itoa(p.Classes[0]) {
 			t.Errorf("row %d is %q, %s, %v; want class %d, %v", i, name, index, got, p.Classes[0], want)
 		}
 		// Both run one graph, so a fault in that would go unseen without this.
-		if got[p.Classes[0]] != floats.Max(got) {
+		if got[p.Likeliest[0]] != floats.Max(got) {
 			t.Errorf("row %d has class %s, but the scores %v", i, index, got)
 		}
 		if len(probabilities) > 0 {
@@ -104,6 +112,24 @@ func (trial trial) check(t *testing.T, outputs map[string]opened) {
 		worst = max(worst, off)
 	}
 	t.Logf("scores differ by at most %.1e", worst)
+}
+
+// checkVerdict compares a row of the outputs with the prediction of that row alone.
+func checkVerdict(t *testing.T, outputs map[string]opened, i int, p *engine.Predictions) {
+	verdict, reason := outputs["verdict"].Values[i], outputs["reason"].Values[i]
+	typicality := numbers(t, outputs["typicality"].Values[i:i+1])[0]
+	want := ""
+	switch {
+	case p.Verdicts[0] == engine.Unusable:
+		want = "it can't be processed"
+	case p.Verdicts[0] != engine.OK:
+		want = regexp.MustCompile("^feature .* is").ReplaceAllString(p.Reasons[0].Error(), "a feature is")
+	}
+	if verdict != string(p.Verdicts[0]) || reason != want ||
+		math.Abs(typicality-p.Typicality[0]) > 1e-6 || math.IsNaN(typicality) != math.IsNaN(p.Typicality[0]) {
+		t.Errorf("row %d is %s at %v, as %q; want %s at %v, as %q",
+			i, verdict, typicality, reason, p.Verdicts[0], p.Typicality[0], want)
+	}
 }
 
 // relativeDifference takes equal infinities, which are the scores of an absent class, not to differ.

@@ -14,14 +14,15 @@ import (
 // All samples are one part of the sweep.
 type translator struct {
 	samples onnx.Value
+	ofSet   map[string]onnx.Value
 	shared  map[string][]float64
 	// latest is what each buffer was last given, since a program reuses its buffers.
 	latest map[*program.Buffer]onnx.Value
 }
 
-// translate gives the program's Tables for the samples, without a bias.
-func translate(p *program.Program, shared map[string][]float64, samples onnx.Value) ([]onnx.Value, error) {
-	t := translator{samples, shared, map[*program.Buffer]onnx.Value{}}
+// translate gives the program's Tables for a set's inputs, without a bias.
+func translate(p *program.Program, shared map[string][]float64, ofSet map[string]onnx.Value) ([]onnx.Value, error) {
+	t := translator{ofSet[graph.Samples], ofSet, shared, map[*program.Buffer]onnx.Value{}}
 	for _, instr := range p.Setup.Instructions() {
 		switch in := instr.(type) {
 		case *program.Map:
@@ -47,8 +48,8 @@ func (t translator) read(b *program.Buffer) onnx.Value {
 	v, ok := t.latest[b]
 	switch {
 	case ok:
-	case b.Name == graph.Samples:
-		v = t.samples
+	case t.ofSet[b.Name].Graph != nil:
+		v = t.ofSet[b.Name]
 	case b.Name == graph.Bias:
 		v = t.samples.Number(0)
 	case b.Name != "":

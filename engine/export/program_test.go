@@ -38,7 +38,7 @@ func TestEveryOperationTranslates(t *testing.T) {
 		})
 	})
 	g := &onnx.Graph{}
-	tables, err := translate(lowered, inputs, g.Input("features", 3))
+	tables, err := translate(lowered, inputs, map[string]onnx.Value{graph.Samples: g.Input("features", 3)})
 	must(t, err)
 	for i, table := range tables {
 		g.Output(strconv.Itoa(i), table.Apply("Reshape", g.Ints([]int{-1})), onnx.Double)

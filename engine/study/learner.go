@@ -63,7 +63,7 @@ func (l lvq) Fit(ctx context.Context, runs []engine.Run, each func(int, Fitted) 
 			if err != nil {
 				return Predictions{}, err
 			}
-			return Predictions{Classes: p.Classes, Scores: p.Scores.Data}, nil
+			return Predictions{Classes: p.Likeliest, Scores: p.Scores.Data}, nil
 		}
 		return each(run, Fitted{Failure: f.Failure, Predict: predict, Curve: f.Curve, relevances: f.Relevances})
 	})

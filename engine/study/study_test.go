@@ -66,7 +66,7 @@ func TestFiguresAreThoseOfModelsTrainedAlone(t *testing.T) {
 		predicted, err := model.Predict(t.Context(), subset(d, s.Test), engine.PredictOptions{})
 		must(t, err)
 		for k, row := range s.Test {
-			if predicted.Classes[k] != row%3 {
+			if predicted.Likeliest[k] != row%3 {
 				wrong[row]++
 			}
 		}

@@ -7,8 +7,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/lvqgpu/lvqgpu/engine/internal/predict"
 	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/engine/internal/verdict"
 	"github.com/lvqgpu/lvqgpu/engine/split"
 	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
@@ -22,6 +24,8 @@ type Trial struct {
 	Rows []int
 	// Reach is the number of folds that Train goes up to. It may be raised for a later call.
 	Reach int
+	// Seen has what the limits of verdicts are drawn from, for each fold that Train has had answer.
+	Seen []verdict.Fold
 
 	trained int // folds
 	// distances has a column for each of the Rows: each class's distance beyond the nearest's, in typical leads.
@@ -33,7 +37,7 @@ type Trial struct {
 
 // New gives a trial without answers.
 func New(r schedule.Run, folds []split.Split, classes int) *Trial {
-	t := &Trial{Run: r, Folds: folds, Reach: len(folds)}
+	t := &Trial{Run: r, Folds: folds, Reach: len(folds), Seen: make([]verdict.Fold, len(folds))}
 	for _, fold := range folds {
 		t.Rows = append(t.Rows, fold.Test...)
 	}
@@ -45,6 +49,9 @@ func New(r schedule.Run, folds []split.Split, classes int) *Trial {
 
 // Bytes estimates the memory of a trial of so many rows and classes.
 func Bytes(rows, classes int) int64 { return int64(rows+program.SampleAlignment) * int64(8*classes+64) }
+
+// SeenBytes estimates the further memory of a trial that is trained, for the scaling of each fold.
+func SeenBytes(features int) int64 { return foldCount * 32 * int64(features) }
 
 // Failed reports whether the training of some fold failed.
 func (t *Trial) Failed() bool { return t.failed.Load() }
@@ -106,22 +113,21 @@ func TypicalLead(scores dense.Matrix) float64 {
 	return leads[len(leads)/2]
 }
 
-// scoresOf gives a model's scores of some rows, with the nearest class at 0.
-func scoresOf(ctx context.Context, r *schedule.Result, rows []int) (dense.Matrix, error) {
-	p, err := r.Predict(ctx, rows)
-	if err != nil {
-		return dense.Matrix{}, err
-	}
+// scoresOf gives a prediction's scores with the nearest class at 0.
+func scoresOf(p *predict.Result) dense.Matrix {
 	for i, score := range p.Scores.Data {
 		p.Scores.Data[i] = min(score, 0)
 	}
-	return p.Scores, nil
+	return p.Scores
 }
 
-// LeadOf gives the TypicalLead of a model that was trained on some rows.
-func LeadOf(ctx context.Context, r *schedule.Result, train []int) (float64, error) {
-	scores, err := scoresOf(ctx, r, LeadRows(train))
-	return TypicalLead(scores), err
+// LeadOf gives the TypicalLead of a model that was trained on some rows, and any Far of its LeadRows.
+func LeadOf(ctx context.Context, r *schedule.Result, train []int) (lead float64, far []float64, _ error) {
+	p, err := r.Predict(ctx, LeadRows(train))
+	if err != nil {
+		return 0, nil, err
+	}
+	return TypicalLead(scoresOf(p)), p.Far, nil
 }
 
 // Train trains the trials up to their Reach, as one batch, and records their answers.
@@ -155,13 +161,26 @@ func Train(ctx context.Context, s *schedule.Scheduler, trials []*Trial) error {
 }
 
 func (t *Trial) answer(ctx context.Context, fold int, r *schedule.Result) error {
-	lead, err := LeadOf(ctx, r, t.Folds[fold].Train)
+	if r.Failure != nil {
+		return r.Failure
+	}
+	rows, view := t.Folds[fold], r.View()
+	lead, _, err := LeadOf(ctx, r, rows.Train)
 	if err != nil {
 		return err
 	}
-	scores, err := scoresOf(ctx, r, t.Folds[fold].Test)
-	if err == nil {
-		t.Record(fold, scores, lead)
+	p, err := r.Predict(ctx, rows.Test)
+	if err != nil {
+		return err
 	}
-	return err
+	t.Record(fold, scoresOf(p), lead)
+	var known verdict.Placed // the rows of a class that the fold lacks are strangers to it
+	for i, answered := range t.answered[t.first(fold):][:len(rows.Test)] {
+		if answered {
+			known.Rows = append(known.Rows, rows.Test[i])
+			known.Far, known.Between = append(known.Far, p.Far[i]/lead), append(known.Between, p.Between[i])
+		}
+	}
+	t.Seen[fold] = verdict.Fold{View: view, Train: rows.Train, Test: known}
+	return nil
 }

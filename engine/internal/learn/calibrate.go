@@ -2,10 +2,15 @@ package learn
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/heldout"
+	"github.com/lvqgpu/lvqgpu/engine/internal/predict"
 	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
+	"github.com/lvqgpu/lvqgpu/engine/internal/verdict"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
 // calibrate fits the inner folds of each run that needs them, and a calibration to their answers.
@@ -35,12 +40,20 @@ func (l *Learner) calibrate(ctx context.Context, runs []*plannedRun) error {
 	return err
 }
 
-func (l *Learner) openTrial(r *plannedRun) error {
+func (l *Learner) needsFolds(r *plannedRun) (bool, error) {
 	if r.Config.Calibrate == settings.Off {
-		return nil
+		return false, nil
 	}
-	if priors, err := heldout.PriorsOf(l.Classes, r.Run.Run); err != nil || r.OnlyClasses && priors.Equal() {
+	priors, err := heldout.PriorsOf(l.Classes, r.Run.Run)
+	return err == nil && (!r.OnlyClasses || !priors.Equal()), err
+}
+
+func (l *Learner) openTrial(r *plannedRun) error {
+	if needed, err := l.needsFolds(r); !needed {
 		return err
+	}
+	if !r.OnlyClasses {
+		r.outline = new(verdict.PlanFor(len(r.Train), l.specimens(r.Train), l.Summary.Curves(r.Train)))
 	}
 	if r.choice != nil && r.choice.Trial != nil {
 		r.trial = r.choice.Trial
@@ -51,14 +64,45 @@ func (l *Learner) openTrial(r *plannedRun) error {
 	return err
 }
 
-// finish gives a trained model its calibration.
-func (r *plannedRun) finish(ctx context.Context, result *schedule.Result) error {
-	if r.calibration == nil || result.Failure != nil {
-		return nil
+func (l *Learner) specimens(rows []int) int {
+	if l.Groups() == nil {
+		return len(rows)
 	}
-	lead, err := heldout.LeadOf(ctx, result, r.Train)
-	if err == nil {
-		result.Calibrate(r.calibration.Arrays(lead))
+	groups := dataset.Pick(l.Groups(), rows)
+	slices.Sort(groups)
+	return len(slices.Compact(groups))
+}
+
+// finish gives a trained model its calibration and its verdicts.
+func (r *plannedRun) finish(ctx context.Context, trained *schedule.Result) (Result, error) {
+	result := Result{Result: trained, Choice: r.choice}
+	if r.calibration == nil || trained.Failure != nil {
+		return result, nil
 	}
-	return err
+	whole := verdict.Trained{Train: r.Train}
+	if r.outline != nil {
+		whole.View = trained.View()
+	}
+	var err error
+	if whole.Lead, whole.Far, err = heldout.LeadOf(ctx, trained, r.Train); err != nil {
+		return result, err
+	}
+	arrays := r.calibration.Arrays(whole.Lead)
+	if r.outline != nil {
+		result.verdicts, err = r.outline.Fit(ctx, whole, r.trial.Seen)
+		if result.verdicts != nil {
+			maps.Copy(arrays, result.verdicts.Arrays)
+		}
+	}
+	trained.Calibrate(arrays)
+	return result, err
+}
+
+// Predict applies the model to some rows of the training dataset, with its verdicts if it has any.
+func (r Result) Predict(ctx context.Context, rows []int) (*predict.Result, error) {
+	p, err := r.Result.Predict(ctx, rows)
+	if err == nil && r.verdicts != nil {
+		p.Verdicts, err = r.verdicts.Judge(ctx, verdict.Placed{Rows: rows, Far: p.Far, Between: p.Between})
+	}
+	return p, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
+	"github.com/lvqgpu/lvqgpu/engine/internal/verdict"
 )
 
 // Run is engine.Run, which documents the fields.
@@ -25,6 +26,8 @@ type Result struct {
 	*schedule.Result
 	// Choice is set for the model auto.
 	Choice *choose.Choice
+
+	verdicts *verdict.Fitted
 }
 
 // Learner trains runs on the rows of one dataset. It serves one call at a time.
@@ -49,6 +52,8 @@ type plannedRun struct {
 	// trial and calibration are set if the run is calibrated.
 	trial       *heldout.Trial
 	calibration heldout.Calibration
+	// outline is set if it gets verdicts too.
+	outline *verdict.Plan
 }
 
 // Expect announces runs that several calls of Fit will share.
@@ -122,14 +127,18 @@ func (l *Learner) Fit(ctx context.Context, runs []Run, each func(run int, r Resu
 
 // fitTogether counts the first runs whose held-out answers fit in memory at the same time.
 func (l *Learner) fitTogether(runs []*plannedRun) (count int) {
-	const mostBytes = 64 << 20
+	const mostBytes, mostTrained = 64 << 20, 4
 	_, features := l.Data().X.Dims()
 	for bytes := int64(0); count < len(runs) && bytes < mostBytes; count++ {
 		switch r := runs[count]; {
 		case r.Config.Model == settings.Auto:
 			bytes += choose.MostTrials * heldout.Bytes(min(len(r.Train), choose.AffordableRows(features)), len(l.Classes))
+			bytes += mostTrained * heldout.SeenBytes(features)
 		case r.Config.Calibrate != settings.Off:
 			bytes += heldout.Bytes(len(r.Train), len(l.Classes))
+			if needed, _ := l.needsFolds(r); needed { // openTrial reports any error
+				bytes += heldout.SeenBytes(features)
+			}
 		}
 	}
 	return count
@@ -173,12 +182,12 @@ func scheduled(runs []*plannedRun) (list []schedule.Run) {
 
 func (l *Learner) train(ctx context.Context, runs []*plannedRun, each func(int, Result) error) error {
 	l.Meter.phase(1)
-	err := l.Train(ctx, scheduled(runs), func(i int, result *schedule.Result) error {
-		r := runs[i]
-		if err := r.finish(ctx, result); err != nil {
+	err := l.Train(ctx, scheduled(runs), func(i int, trained *schedule.Result) error {
+		result, err := runs[i].finish(ctx, trained)
+		if err != nil {
 			return err
 		}
-		return each(r.number, Result{result, r.choice})
+		return each(runs[i].number, result)
 	})
 	if err == nil {
 		l.Meter.Tell(1, 1)

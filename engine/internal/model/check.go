@@ -40,7 +40,7 @@ func misfit(part string) error { return fmt.Errorf("the entry for its %s does no
 
 // checkArrays compares the arrays with those that the structure declares.
 func (m *Model) checkArrays() error {
-	declared := m.Prediction().Arrays()
+	declared := m.declared()
 	for _, want := range declared {
 		got := m.Arrays[want.Name]
 		if got.Rows != want.Shape.Rows || got.Cols != want.Shape.Cols {
@@ -54,6 +54,9 @@ func (m *Model) checkArrays() error {
 		if !slices.ContainsFunc(declared, func(a graph.Array) bool { return a.Name == name }) {
 			return misfit(name)
 		}
+	}
+	if !m.limitsFit() {
+		return misfit("verdicts")
 	}
 	return nil
 }

@@ -10,25 +10,31 @@ import (
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
-// means gives the training rows' mean of each Input column. A complete model has them in its first step.
-func (m *Model) means() []float64 { return m.Steps[0].Fitted }
+// Means gives the training rows' mean of each Input column. A complete model has them in its first step.
+func (m *Model) Means() []float64 { return m.Steps[0].Fitted }
 
 // Align gives a dataset in the model's Input columns.
 func (m *Model) Align(d *dataset.Dataset) (*dataset.Dataset, error) {
 	return dataset.Match(d, dataset.Input{
-		Count: m.Input.Count, Names: m.Input.Names, Axis: m.Input.Axis, Order: m.Order, Means: m.means(),
+		Count: m.Input.Count, Names: m.Input.Names, Axis: m.Input.Axis, Order: m.Order, Means: m.Means(),
 	})
 }
 
-// Samples gives a dataset's rows in the model's Columns.
-func (m *Model) Samples(d *dataset.Dataset) (source.Samples, error) {
+// Rows is some samples in a model's Columns, with the Raw ones, in its Input columns, that they come from.
+type Rows struct {
+	source.Samples
+	Raw source.Samples
+}
+
+// Samples gives a dataset's rows as the model takes them.
+func (m *Model) Samples(d *dataset.Dataset) (Rows, error) {
 	aligned, err := m.Align(d)
 	if err != nil {
-		return source.Samples{}, err
+		return Rows{}, err
 	}
 	pipeline, err := prep.New(m.Steps, m.Input)
 	if err != nil {
-		return source.Samples{}, err
+		return Rows{}, err
 	}
 	raw, needed := source.Raw(aligned), m.Needed()
 	raw.Samples = raw.Then(func(values []float64) error {
@@ -38,7 +44,31 @@ func (m *Model) Samples(d *dataset.Dataset) (source.Samples, error) {
 		}
 		return m.checkGaps(values, needed)
 	})
-	return raw.Through(pipeline).Samples, nil
+	return Rows{raw.Through(pipeline).Samples, source.Raw(aligned).Samples}, nil
+}
+
+// Span gives the Input columns that the model's crops leave.
+func (m *Model) Span() dataset.Span {
+	span := dataset.Span{0, m.Input.Count}
+	for _, s := range m.Steps {
+		if s.Name != prep.Crop {
+			continue
+		}
+		kept := dataset.Span{span[1], span[0]}
+		for j := span[0]; j < span[1]; j++ {
+			at := float64(j - span[0] + 1)
+			if m.Input.Axis != nil {
+				at = m.Input.Axis[j]
+			}
+			if at >= slices.Min(s.Args) && at <= slices.Max(s.Args) {
+				kept = dataset.Span{min(kept[0], j), j + 1}
+			}
+		}
+		if kept[0] < kept[1] {
+			span = kept
+		}
+	}
+	return span
 }
 
 // Needed marks the Input columns in which a spectrum may have no gap: all but those that a crop leaves out, and
@@ -55,7 +85,7 @@ func (m *Model) Needed() []bool {
 	recordsGaps := m.Order.Direction != ""
 	needed := make([]bool, m.Input.Count)
 	for j, at := range m.Input.Axis {
-		needed[j] = at >= low && at <= high && (recordsGaps || m.means()[j] != 0)
+		needed[j] = at >= low && at <= high && (recordsGaps || m.Means()[j] != 0)
 	}
 	for _, gap := range m.Gaps {
 		clear(needed[gap[0]:gap[1]])

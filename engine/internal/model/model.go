@@ -3,6 +3,7 @@ package model
 
 import (
 	"errors"
+	"strconv"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
@@ -34,7 +35,7 @@ type Model struct {
 	Distance                   *graph.Distance
 	PrototypeClasses, MatrixOf []int
 
-	// Arrays holds by name what the Prediction declares. A model with Ω has any whitening in that.
+	// Arrays holds by name what the Prediction and any verdicts declare. A model with Ω has any whitening in that.
 	Arrays  map[string]dense.Matrix
 	Scaling space.Scaling
 
@@ -47,6 +48,8 @@ type Model struct {
 	KeepMetric bool
 	// Unscreened marks a model from a file that was written before models were cut down.
 	Unscreened bool
+	// Placed makes the Prediction so, although the model has no verdicts. It is for an inner fold, and is not saved.
+	Placed bool
 }
 
 // Structure gives the model as package graph knows it.
@@ -68,7 +71,10 @@ func (m *Model) Structure() graph.Model {
 // Prediction gives the graph that the model predicts by.
 func (m *Model) Prediction() graph.Prediction {
 	_, calibrated := m.Arrays[graph.Temperature]
-	return graph.Prediction{Model: m.Structure(), ClassCount: len(m.Classes), Positive: m.Positive, Calibrated: calibrated}
+	return graph.Prediction{
+		Model: m.Structure(), ClassCount: len(m.Classes), Positive: m.Positive,
+		Calibrated: calibrated, Placed: m.Placed || m.HasVerdicts(),
+	}
 }
 
 // Geometry gives what the model's samples must be.
@@ -91,6 +97,17 @@ func (m *Model) Number(name string) float64 {
 		return values[0]
 	}
 	return 0
+}
+
+// FeatureName gives one of the columns by its name, its place on the axis, or its number from 1.
+func FeatureName(c prep.Columns, j int) string {
+	switch {
+	case c.Names != nil:
+		return c.Names[j]
+	case c.Axis != nil:
+		return strconv.FormatFloat(c.Axis[j], 'g', 7, 64)
+	}
+	return strconv.Itoa(j + 1)
 }
 
 // HasMatrix reports whether the model has learnt one Ω or more.

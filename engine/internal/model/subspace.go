@@ -18,6 +18,15 @@ import (
 // most M - 1 rows. The angle depends on the origin, and gets M rows: all of a sample's cosines then grow
 // by one factor.
 func (m *Model) Subspace() dense.Matrix {
+	basis := m.ScaledSubspace()
+	if basis.Rows > 0 && m.Omega().Rows == 0 && m.Scaling.Whitens() {
+		return dense.Clone(m.Scaling.Whitening.ApplyTransposed(1, basis))
+	}
+	return basis
+}
+
+// ScaledSubspace is the Subspace as it acts on samples that have been through all of the Scaling.
+func (m *Model) ScaledSubspace() dense.Matrix {
 	if m.MatrixOf != nil || m.Distance.Domain != graph.Real {
 		return dense.Matrix{}
 	}
@@ -34,15 +43,10 @@ func (m *Model) Subspace() dense.Matrix {
 	if basis.Rows == 0 { // the prototypes coincide
 		return dense.Of(make([]float64, m.Prototypes().Cols), m.Prototypes().Cols)
 	}
-	switch {
-	case m.Omega().Rows > 0:
-		basis = dense.Product(1, basis, m.Omega(), simd.AB)
-	case m.Scaling.Whitens():
-		basis = m.Scaling.Whitening.ApplyTransposed(1, basis)
-	default:
-		basis = m.UnderMetric(1, basis)
+	if m.Omega().Rows > 0 {
+		return dense.Clone(dense.Product(1, basis, m.Omega(), simd.AB))
 	}
-	return dense.Clone(basis)
+	return dense.Clone(m.UnderMetric(1, basis))
 }
 
 // UnderMetric gives Ωz for each row of z, which has been through the Scaling. Relevances stand for

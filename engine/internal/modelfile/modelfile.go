@@ -80,6 +80,8 @@ func entries(m *model.Model) []entry {
 		}
 		return m.Columns.Count
 	}
+	bins := func() int { return model.Bins(m.Columns.Count) }
+	directions := func() int { return max(m.Arrays[graph.Outline].Rows, 1) }
 	list := []entry{
 		declared("prototypes", m, graph.Prototypes, features),
 		declared("omega", m, graph.Omega, features),
@@ -94,6 +96,13 @@ func entries(m *model.Model) []entry {
 		declared("offsets", m, graph.Offsets, one),
 		declared("temperature", m, graph.Temperature, one),
 		declared("doubt", m, graph.Doubt, one),
+		declared("centre", m, graph.Centre, bins),
+		declared("outline", m, graph.Outline, bins),
+		declared("precision", m, graph.Precision, directions),
+		declared("usual", m, graph.Usual, one),
+		declared("unusual", m, graph.Unusual, one),
+		declared("farthest", m, graph.Farthest, one),
+		declared("percentiles", m, graph.Percentiles, one),
 		vector("deviations", &m.Deviations),
 		vector("importance", &m.Importance),
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
+	"github.com/lvqgpu/lvqgpu/engine/internal/verdict"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/graph/program"
@@ -30,7 +31,12 @@ func Program(m *model.Model) (*program.Program, map[string][]float64) {
 			inputs[name] = m.Values(name)
 		}
 	}
-	return m.Prediction().Program(), inputs
+	prediction := m.Prediction()
+	if prediction.Placed && m.Cut == nil {
+		subspace := m.ScaledSubspace()
+		prediction.SubspaceRank, inputs[graph.Subspace] = subspace.Rows, subspace.Data
+	}
+	return prediction.Program(), inputs
 }
 
 // Predictor is a compiled model. It is safe for concurrent use.
@@ -40,6 +46,9 @@ type Predictor struct {
 	scaling       space.Scaling
 	classes       int
 	probabilities bool
+	placed        bool
+	// judge is nil unless the Predictor gives verdicts.
+	judge *verdict.Judge
 	// atATime is the most samples that a thread takes through the program together.
 	atATime int
 }
@@ -48,20 +57,30 @@ type Predictor struct {
 func blockSize(m graph.Model) int {
 	const unit, cached = 48, 1 << 14 // samples, and values
 	perSample := m.Features + len(m.Classes)*(1+m.Rank)
-	return unit * min(max(cached/(unit*perSample), 1), 4)
+	return unit * min(max(cached/(unit*perSample), 1), verdict.MostInBlock/unit)
 }
 
-// New compiles a model.
+// New compiles a model, without its verdicts.
 func New(m *model.Model) (*Predictor, error) {
 	lowered, inputs := Program(m)
 	atATime := blockSize(m.Structure())
 	evaluator, err := cpu.NewEvaluator(lowered, inputs, atATime)
-	return &Predictor{evaluator, m.Geometry(), m.Scaling, len(m.Classes), m.Prediction().HasProbabilities(), atATime}, err
+	prediction := m.Prediction()
+	return &Predictor{
+		evaluator: evaluator, geometry: m.Geometry(), scaling: m.Scaling, classes: len(m.Classes),
+		probabilities: prediction.HasProbabilities(), placed: prediction.Placed, atATime: atATime,
+	}, err
 }
 
-// Lazily gives a function that compiles the model when it is first called.
+// Lazily gives a function that compiles a complete model, with any verdicts, when it is first called.
 func Lazily(m *model.Model) func() (*Predictor, error) {
-	return sync.OnceValues(func() (*Predictor, error) { return New(m) })
+	return sync.OnceValues(func() (*Predictor, error) {
+		p, err := New(m)
+		if err == nil && m.HasVerdicts() {
+			p.judge, err = verdict.NewJudge(verdict.NewReader(m, m.Means()), m.Arrays)
+		}
+		return p, err
+	})
 }
 
 // Release lets a later Predictor have p's memory. It is optional, and must be the last use of p.
@@ -75,17 +94,20 @@ type Result struct {
 	Scores, Probabilities dense.Matrix
 	// Unusable is nil for a sample that could be processed. Any other has graph.NoClass, and NaN for each number.
 	Unusable []error
+	// Far and Between are the signs of those names, if the prediction is placed.
+	Far, Between []float64
+	Verdicts     verdict.Result
 }
 
 // Check gives the error of the first sample that is unusable.
 func (r *Result) Check() error { return cmp.Or(r.Unusable...) }
 
 // Predict classifies some rows of samples that are in the model's Columns. The bias is taken off the
-// positive class's distance.
+// positive class's distance. Only verdicts need the raw samples.
 func (p *Predictor) Predict(
-	ctx context.Context, threads parallel.Threads, samples source.Samples, rows []int, bias float64,
+	ctx context.Context, threads parallel.Threads, samples model.Rows, rows []int, bias float64,
 ) (*Result, error) {
-	samples = p.geometry.Admit(samples)
+	samples.Samples = p.geometry.Admit(samples.Samples)
 	atATime := p.atATime
 	biases := program.NewTable(1, atATime, true)
 	for i := range atATime {
@@ -100,11 +122,19 @@ func (p *Predictor) Predict(
 		own := rows[first:min(first+atATime, len(rows))]
 		table := borrowTable(atATime, samples.Features)
 		defer spareTables.Put(table)
-		if err := p.fill(table, samples, own, result.Unusable[first:]); err != nil {
+		var judged *verdict.Block
+		if p.judge != nil {
+			judged = p.judge.NewBlock(samples.Raw, len(own))
+		}
+		if err := p.fill(table, judged, samples.Samples, own, result.Unusable[first:]); err != nil {
 			return err
 		}
 		inputs := map[string]*program.Table{graph.Samples: table, graph.Bias: biases}
-		result.record(first, own, p.evaluator.Tables(&program.Set{Samples: len(own), Inputs: inputs}))
+		tables := p.evaluator.Tables(&program.Set{Samples: len(own), Inputs: inputs})
+		if p.placed {
+			result.place(first, len(own), tables, judged)
+		}
+		result.record(first, own, tables)
 		return nil
 	})
 }
@@ -113,7 +143,10 @@ func (p *Predictor) newResult(samples int) *Result {
 	byClass := func() dense.Matrix { return dense.Of(make([]float64, samples*p.classes), p.classes) }
 	r := &Result{
 		Classes: make([]int, samples), Margins: make([]float64, samples), Scores: byClass(),
-		Unusable: make([]error, samples),
+		Unusable: make([]error, samples), Verdicts: verdict.NewResult(samples),
+	}
+	if p.placed {
+		r.Far, r.Between = make([]float64, samples), make([]float64, samples)
 	}
 	if p.probabilities {
 		r.Probabilities = byClass()
@@ -132,10 +165,16 @@ func borrowTable(rows, features int) *program.Table {
 }
 
 // fill puts the rows, scaled, at the top of the table, and notes the error of each that can't be processed.
-func (p *Predictor) fill(table *program.Table, samples source.Samples, rows []int, unusable []error) error {
+// Any block for the verdicts reads them on the way.
+func (p *Predictor) fill(
+	table *program.Table, judged *verdict.Block, samples source.Samples, rows []int, unusable []error,
+) error {
 	x := dense.Matrix{Data: table.F64, Rows: len(rows), Cols: table.Cols, Stride: table.Stride}
 	for i, row := range rows {
 		err := samples.Read(x.Row(i), row)
+		if err == nil && judged != nil {
+			err = judged.Read(i, row, x.Row(i))
+		}
 		if source.IsAboutRow(err) {
 			unusable[i] = err
 			clear(x.Row(i))
@@ -150,6 +189,16 @@ func (p *Predictor) fill(table *program.Table, samples source.Samples, rows []in
 		}
 	}
 	return nil
+}
+
+// place copies the last two tables to so many samples from first on, and has any block judge those.
+func (r *Result) place(first, count int, tables []*program.Table, judged *verdict.Block) {
+	far, between := tables[len(tables)-2].F64[:count], tables[len(tables)-1].F64[:count]
+	copy(r.Far[first:], far)
+	copy(r.Between[first:], between)
+	if judged != nil {
+		judged.Record(r.Verdicts, first, far, between)
+	}
 }
 
 var errNotFinite = errors.New("its distance to a prototype is not finite: its values are far too large")
@@ -175,6 +224,7 @@ func (r *Result) record(first int, rows []int, tables []*program.Table) {
 }
 
 func (r *Result) blank(sample int) {
+	r.Verdicts.Refuse(sample, errors.Unwrap(r.Unusable[sample])) // without the row's number
 	r.Classes[sample] = graph.NoClass
 	r.Margins[sample] = math.NaN()
 	for class := range r.Scores.Cols {

@@ -1,6 +1,7 @@
 package predict_test
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -157,7 +158,7 @@ func TestAModelPredictsConcurrently(t *testing.T) {
 	}
 	group.Wait()
 	for _, p := range results {
-		if !reflect.DeepEqual(p, results[0]) {
+		if fmt.Sprint(p) != fmt.Sprint(results[0]) {
 			t.Error("predictions differ")
 		}
 	}

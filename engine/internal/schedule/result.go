@@ -15,6 +15,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/screen"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
+	"github.com/lvqgpu/lvqgpu/engine/internal/verdict"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
@@ -70,6 +71,15 @@ func (r *Result) Calibrate(arrays map[string]dense.Matrix) {
 	r.calibration = arrays
 }
 
+// View gives the rows as verdicts see them. Called before Predict, it also has that place them among the prototypes.
+func (r *Result) View() verdict.View {
+	r.trained.Placed = true
+	m := r.trained
+	m.Arrays = nil // a view outlasts the result
+	m.Scaling = space.Scaling{Mean: r.space.Mean, Scale: r.space.Scale, Limit: r.space.Limit}
+	return verdict.View{Model: &m, Raw: source.Raw(r.data), Samples: r.training.Samples, Threads: r.training.Threads}
+}
+
 // Predict applies the model to some rows of the training dataset. For a run's own Train and Test rows that seldom
 // needs it mapped back.
 func (r *Result) Predict(ctx context.Context, rows []int) (*predict.Result, error) {
@@ -83,7 +93,7 @@ func (r *Result) Predict(ctx context.Context, rows []int) (*predict.Result, erro
 	if err != nil {
 		return nil, err
 	}
-	p, err := predictor.Predict(ctx, r.training.Threads, samples, rows, 0)
+	p, err := predictor.Predict(ctx, r.training.Threads, model.Rows{Samples: samples}, rows, 0)
 	if err != nil {
 		return nil, err
 	}

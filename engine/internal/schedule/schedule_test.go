@@ -169,7 +169,7 @@ func TestAFittedRunPredictsAsItsSavedModel(t *testing.T) {
 				}
 				wrong := 0.0
 				for i, row := range run.Test {
-					if got.Classes[i] != trainer.ClassOf[row] {
+					if got.Likeliest[i] != trainer.ClassOf[row] {
 						wrong += 1.0 / 12
 					}
 				}
