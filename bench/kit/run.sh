@@ -71,6 +71,7 @@ if wanted checks; then
   step "gradients, float32" 90 ./lvqgpu gradcheck --device cuda --precision float32 &
   step "trainings equal the CPU's" 90 ./lvqgpu gradcheck --device cuda --trainings &
   train="./lvqgpu train example:spectra --reduce off --rank 8 --epochs 5 --device cuda --seed 7"
+  step "the default chooses" 90 ./lvqgpu train example:segmentation --device cuda &
   step "a seed repeats" 90 sh -c "$train -o a.lvq && $train -o b.lvq && cmp a.lvq b.lvq >&2" &
   if [ -x lvqgpu-cu ]; then
     step "trainings, cu binding" 90 ./lvqgpu-cu gradcheck --device cuda --trainings &
@@ -85,7 +86,7 @@ if wanted sanitizers && command -v compute-sanitizer >/dev/null; then
       "strips:example:segmentation --model lgmlvq --epochs 5"; do
       # shellcheck disable=SC2086 # the case is a list of arguments
       step "$tool, ${case%%:*}" 30 \
-        compute-sanitizer --tool $tool --error-exitcode 1 ./lvqgpu train ${case#*:} --device cuda &
+        compute-sanitizer --tool $tool --error-exitcode 1 ./lvqgpu train ${case#*:} --calibrate off --device cuda &
     done
   done
 elif wanted sanitizers; then
@@ -95,10 +96,10 @@ wait
 
 # Whole processes. The first on the GPU compiles, and the first with auto measures the card.
 if wanted defaults; then
-  for settings in "--splits 1000" "--splits 1000 --distance cauchy-schwarz --lr 1e-8 --epochs 1000"; do
-    for device in cpu cuda cuda auto auto; do
+  for settings in "--model gmlvq" "--distance cauchy-schwarz --lr 1e-8 --epochs 1000" "--model auto"; do
+    for device in cpu cuda cuda auto; do
       # shellcheck disable=SC2086 # the settings are a list of arguments
-      step "study $settings, $device" 10 ./lvqgpu study example:spectra $settings --device $device
+      step "study $settings, $device" 20 ./lvqgpu study example:spectra --splits 1000 $settings --device $device --json
     done
   done
 fi

@@ -12,7 +12,6 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
-	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
 // Choice is engine.Choice, which documents most fields.
@@ -26,7 +25,7 @@ type Choice struct {
 }
 
 // MostTrials bounds the trials that a choice holds at a time.
-const MostTrials = 40
+const MostTrials = 45
 
 // For chooses for each of the runs, as one batch. No choice depends on the other runs.
 func For(ctx context.Context, s *schedule.Scheduler, groups []string, runs []schedule.Run) ([]Choice, error) {
@@ -70,16 +69,22 @@ func trialsOf(entries []entry) (trials []*heldout.Trial) {
 	return trials
 }
 
+// viewEntry is the untrained candidates of one view.
+type viewEntry struct {
+	*contest
+	candidates []*candidate
+}
+
 // tryMeans enters the untrained candidates, and has them answer.
 func tryMeans(ctx context.Context, s *schedule.Scheduler, contests []*contest) (entries []entry, err error) {
-	var views []schedule.Run
-	var byView [][]entry
+	var views []viewEntry
+	var runs []schedule.Run
 	for _, c := range contests {
+		if c.folds == nil {
+			continue
+		}
 		for _, view := range c.views {
-			if c.folds == nil {
-				break
-			}
-			first := len(entries)
+			first := len(c.untrained)
 			for _, ridge := range ridgesFor(view) {
 				k, err := c.enter(untrained(view, ridge, c.classes))
 				if err != nil {
@@ -87,11 +92,11 @@ func tryMeans(ctx context.Context, s *schedule.Scheduler, contests []*contest) (
 				}
 				c.untrained, entries = append(c.untrained, k), append(entries, entry{c, k})
 			}
-			views, byView = append(views, entries[first].trial.Run), append(byView, entries[first:])
+			views, runs = append(views, viewEntry{c, c.untrained[first:]}), append(runs, c.untrained[first].trial.Run)
 		}
 	}
-	return entries, s.Coordinates(ctx, views, func(view int, in *space.Space, threads parallel.Threads) error {
-		return classMeans{in, threads, byView[view]}.answer(ctx)
+	return entries, s.Coordinates(ctx, runs, func(first int, spaces []*space.Space) error {
+		return s.Run(ctx, meansJobs(views[first:], spaces)...)
 	})
 }
 

@@ -41,13 +41,14 @@ type candidate struct {
 
 func newContest(s *schedule.Scheduler, groups []string, r schedule.Run) (c *contest, err error) {
 	// On fewer rows, a comparison is mostly chance.
-	const fewestRows = 20
+	const fewestRows, fewestOfClass = 20, 3
 	c = &contest{Run: r, allRows: len(r.Train), classes: len(s.Classes)}
-	if c.views, err = viewsOf(s, r); err != nil || len(r.Train) < fewestRows {
+	_, c.features = s.Data().X.Dims()
+	rows := min(len(r.Train), AffordableRows(c.features, c.classes))
+	if c.views, err = viewsOf(s, r); err != nil || rows < max(fewestRows, fewestOfClass*c.classes) {
 		return c, err
 	}
-	_, c.features = s.Data().X.Dims()
-	c.Train = sampleOf(r, c.classes, AffordableRows(c.features))
+	c.Train = sampleOf(r, c.classes, rows)
 	if c.priors, err = heldout.PriorsOf(s.Classes, c.Run); err != nil {
 		return nil, err
 	}
@@ -58,10 +59,11 @@ func newContest(s *schedule.Scheduler, groups []string, r schedule.Run) (c *cont
 	return c, err
 }
 
-// AffordableRows is the most that a choice is made on. Its work grows with the rows times their rank squared.
-func AffordableRows(features int) int {
-	const most, work = 6000, 2e9
-	return int(min(most, max(work/float64(features)/float64(features), math.Cbrt(work))))
+// AffordableRows is the most that a choice is made on. Its work grows with the rows times their rank squared, and its
+// memory with the rows times the classes.
+func AffordableRows(features, classes int) int {
+	const most, work, scores = 6000, 2e9, 600_000
+	return min(most, int(max(work/float64(features)/float64(features), math.Cbrt(work))), scores/classes)
 }
 
 // sampleOf draws about so many of a run's rows, and gives them in rising order. A rare class keeps a few dozen.
@@ -73,7 +75,7 @@ func sampleOf(r schedule.Run, classes, count int) (sample []int) {
 	for _, row := range r.Train {
 		byClass[r.ClassOf[row]] = append(byClass[r.ClassOf[row]], row)
 	}
-	rng, fewest := rand.New(rand.NewPCG(r.Seed, 3)), min(50, max(count/classes, 3))
+	rng, fewest := rand.New(rand.NewPCG(r.Seed, 3)), min(50, count/classes)
 	for _, rows := range byClass {
 		rng.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 		sample = append(sample, rows[:min(max(len(rows)*count/len(r.Train), fewest), len(rows))]...)

@@ -1,116 +1,98 @@
 package choose
 
 import (
-	"context"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/lvqgpu/lvqgpu/engine/internal/heldout"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
+	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
-	"github.com/lvqgpu/lvqgpu/internal/parallel"
-	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
-// classMeans answers for the untrained candidates of one view: the classes' means, under the covariance within the
-// classes plus each of the ridges. All folds share the view's coordinates, and all ridges a fold's covariance.
-type classMeans struct {
-	*space.Space
-	threads parallel.Threads
-	// entries has one for each ridge, all of one contest.
-	entries []entry
+// meansRun answers for the untrained candidates of one view, on one fold. All folds share the view's coordinates.
+type meansRun struct {
+	*contest
+	in *space.Space
+	// candidates has one for each ridge.
+	candidates []*candidate
+	fold       int
 }
 
-func (c classMeans) answer(ctx context.Context) error {
-	first := c.entries[0]
-	all := c.rowsOf(first.Train)
-	squares := dense.New(all.Cols, all.Cols)
-	dense.UpdateUpper(c.threads, squares, all, all, simd.AtB, simd.Set)
-	covariance, ridged := dense.New(all.Cols, all.Cols), dense.New(all.Cols, all.Cols)
-	for fold, rows := range first.folds {
-		test, some := c.rowsOf(rows.Test), c.rowsOf(heldout.LeadRows(rows.Train))
-		means, counts := c.meansOf(all, rows.Train)
-		copy(covariance.Data, squares.Data)
-		dense.UpdateUpper(c.threads, covariance, test, test, simd.AtB, simd.Minus)
-		eigenvalue := c.leaveWithin(covariance, means, counts)
-		for _, e := range c.entries {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			copy(ridged.Data, covariance.Data)
-			for j := range ridged.Rows {
-				ridged.Row(j)[j] += e.ridge * eigenvalue
-			}
-			weights := dense.Clone(means)
-			dense.Solve(c.threads, ridged, weights)
-			scores := func(x dense.Matrix) dense.Matrix { return scoresOf(x, means, weights, counts) }
-			e.trial.Record(fold, scores(test), heldout.TypicalLead(scores(some)))
+// meansJobs gives the jobs that answer for some views, in their spaces.
+func meansJobs(views []viewEntry, spaces []*space.Space) (jobs []*program.Job) {
+	var shapes []graph.ClassMeans
+	runsOf, setsOf := map[graph.ClassMeans][]meansRun{}, map[graph.ClassMeans][]*program.Set{}
+	for i, in := range spaces {
+		v := views[i]
+		shape := graph.ClassMeans{Features: in.Table.Cols, Classes: v.classes, Drifts: in.Drifts, Ridges: len(v.candidates)}
+		if runsOf[shape] == nil {
+			shapes = append(shapes, shape)
+		}
+		labels := program.NewTable(1, len(v.Train), true)
+		for place, row := range v.Train {
+			labels.F64[place] = float64(v.ClassOf[row])
+		}
+		set := &program.Set{Samples: len(v.Train), Inputs: map[string]*program.Table{
+			graph.Samples: in.Table, graph.Labels: labels,
+		}}
+		for fold := range v.folds {
+			runsOf[shape] = append(runsOf[shape], meansRun{v.contest, in, v.candidates, fold})
+			setsOf[shape] = append(setsOf[shape], set)
 		}
 	}
-	return nil
+	for _, shape := range shapes {
+		runs := runsOf[shape]
+		jobs = append(jobs, program.Once(shape.Program(), true, setsOf[shape],
+			func(run int) map[string][]float64 { return runs[run].inputs() },
+			func(run int, scores [][]float64) error {
+				runs[run].record(scores)
+				return nil
+			}))
+	}
+	return jobs
 }
 
-// place gives a row's place in the table.
-func (c classMeans) place(row int) int {
-	place, _ := slices.BinarySearch(c.entries[0].Train, row)
+// place gives a row's place in the space's table.
+func (r meansRun) place(row int) int {
+	place, _ := slices.BinarySearch(r.Train, row)
 	return place
 }
 
-func (c classMeans) rowsOf(rows []int) dense.Matrix {
-	x := dense.New(len(rows), c.Coordinates)
-	for i, row := range rows {
-		c.Table.Row(x.Row(i), c.place(row))
+func (r meansRun) inputs() map[string][]float64 {
+	learnt := r.folds[r.fold].Train
+	weights, roots := make([]float64, len(r.Train)), make([]float64, len(r.Train))
+	for _, row := range learnt {
+		place := r.place(row)
+		weights[place] = 1 / float64(len(learnt))
+		roots[place] = math.Sqrt(weights[place])
 	}
-	return x
+	var ridges []float64
+	for _, k := range r.candidates {
+		ridges = append(ridges, k.ridge)
+	}
+	return map[string][]float64{
+		graph.Weights: weights, graph.RootWeights: roots, graph.Ridges: ridges,
+		graph.Drifts:    dense.Flat(r.in.DriftRows, r.in.Drifts, r.in.Table.Cols),
+		graph.Dimension: {float64(min(r.in.Rank, len(learnt)-1+r.in.Drifts))},
+	}
 }
 
-func (c classMeans) meansOf(all dense.Matrix, rows []int) (means dense.Matrix, counts []float64) {
-	classes := c.entries[0].classes
-	means, counts = dense.New(classes, all.Cols), make([]float64, classes)
-	for _, row := range rows {
-		class := c.entries[0].ClassOf[row]
-		floats.Add(means.Row(class), all.Row(c.place(row)))
-		counts[class]++
-	}
-	for class, count := range counts {
-		floats.Scale(1/max(count, 1), means.Row(class))
-	}
-	return means, counts
-}
-
-// leaveWithin turns the rows' sums of products into their covariance within the classes, with the drifts. It gives
-// the mean eigenvalue without those.
-func (c classMeans) leaveWithin(sums, means dense.Matrix, counts []float64) float64 {
-	weighted, rows := dense.Clone(means), floats.Sum(counts)
-	for class, count := range counts {
-		floats.Scale(count, weighted.Row(class))
-	}
-	dense.UpdateUpper(c.threads, sums, weighted, means, simd.AtB, simd.Minus)
-	floats.Scale(1/rows, sums.Data)
-	trace := 0.0
-	for j := range sums.Rows {
-		trace += sums.Row(j)[j]
-	}
-	if c.Drifts > 0 {
-		dense.UpdateUpper(c.threads, sums, c.DriftRows, c.DriftRows, simd.AtB, simd.Plus)
-	}
-	return max(trace, space.LeastWithin) / min(float64(c.Rank), rows-1+float64(c.Drifts))
-}
-
-// scoresOf gives minus each row's squared distance from each mean, but for a term that all classes share.
-func scoresOf(x, means, weights dense.Matrix, counts []float64) dense.Matrix {
-	halves := make([]float64, means.Rows)
-	for class := range halves {
-		halves[class] = floats.Dot(means.Row(class), weights.Row(class)) / 2
-		if counts[class] == 0 {
-			halves[class] = math.MaxFloat32
+// record takes each ridge's scores of all rows, class after class.
+func (r meansRun) record(scores [][]float64) {
+	fold := r.folds[r.fold]
+	for i, k := range r.candidates {
+		of := func(rows []int) dense.Matrix {
+			picked := dense.Of(make([]float64, len(rows)*r.classes), r.classes)
+			for j, row := range rows {
+				place := r.place(row)
+				for class := range r.classes {
+					picked.Row(j)[class] = scores[i][class*len(r.Train)+place]
+				}
+			}
+			return picked
 		}
+		k.trial.Record(r.fold, of(fold.Test), heldout.TypicalLead(of(heldout.LeadRows(fold.Train))))
 	}
-	scores := dense.Product(1, x, weights, simd.ABt)
-	for i := range scores.Rows {
-		floats.Sub(scores.Row(i), halves)
-	}
-	return scores
 }

@@ -92,7 +92,7 @@ func (c *contest) winner() (best *candidate, why string) {
 
 func (c *contest) choice() Choice {
 	if c.folds == nil {
-		return c.choiceOf(plain(c.views[0]), "too few samples or groups to compare settings on")
+		return c.choiceOf(plain(c.views[0]), "too few samples or groups, for so many classes, to compare settings on")
 	}
 	best, why := c.winner()
 	choice, rows := c.choiceOf(best.recipe, ""), "held-out rows"

@@ -13,6 +13,8 @@ const (
 	foldCount = 5
 	// Further folds tell little once so many rows have been held out, in all and of each class that has them.
 	enoughRows, enoughOfClass = 1000, 40
+	// mostScores bounds the memory where the classes are very many.
+	mostScores = 4 << 20
 )
 
 // Folds deals a run's training rows into stratified folds that keep groups whole. It gives only as many as are
@@ -41,7 +43,7 @@ func Folds(x dataset.Rows, groups []string, r schedule.Run) (folds []split.Split
 		for _, row := range fold.Test {
 			lacking[r.ClassOf[row]]--
 		}
-		if held >= enoughRows && slices.Max(lacking) <= 0 {
+		if held >= enoughRows && slices.Max(lacking) <= 0 || held*len(lacking) > mostScores {
 			break
 		}
 	}

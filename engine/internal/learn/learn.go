@@ -132,8 +132,9 @@ func (l *Learner) fitTogether(runs []*plannedRun) (count int) {
 	for bytes := int64(0); count < len(runs) && bytes < mostBytes; count++ {
 		switch r := runs[count]; {
 		case r.Config.Model == settings.Auto:
-			bytes += choose.MostTrials * heldout.Bytes(min(len(r.Train), choose.AffordableRows(features)), len(l.Classes))
 			bytes += mostTrained * heldout.SeenBytes(features)
+			rows := min(len(r.Train), choose.AffordableRows(features, len(l.Classes)))
+			bytes += choose.MostTrials * heldout.Bytes(rows, len(l.Classes))
 		case r.Config.Calibrate != settings.Off:
 			bytes += heldout.Bytes(len(r.Train), len(l.Classes))
 			if needed, _ := l.needsFolds(r); needed { // openTrial reports any error

@@ -7,14 +7,11 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/graph/program"
-	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
 // Coordinates makes the space of each run's training rows up to, but without, its whitening: in float64, and in
-// no more coordinates than the rows and their drifts span. It calls each from several goroutines.
-func (s *Scheduler) Coordinates(
-	ctx context.Context, runs []Run, each func(run int, in *space.Space, threads parallel.Threads) error,
-) error {
+// no more coordinates than the rows and their drifts span. It hands them over a batch at a time.
+func (s *Scheduler) Coordinates(ctx context.Context, runs []Run, each func(first int, in []*space.Space) error) error {
 	workspaces := make([]*workspace, len(runs))
 	for i, r := range runs {
 		p, err := s.preparation(r.Config.Preprocess)
@@ -31,13 +28,13 @@ func (s *Scheduler) Coordinates(
 		if err := s.build(ctx, batch); err != nil {
 			return source.Located(s.data, err)
 		}
-		err := s.options.Threads.Try(len(batch), func(_, i int) error {
-			in := batch[i].space
-			batch[i] = nil
-			return each(first+i, in, s.options.Threads.Among(len(batch)))
-		})
-		if err != nil {
-			return source.Located(s.data, err)
+		spaces := make([]*space.Space, len(batch))
+		for i, w := range batch {
+			spaces[i] = w.space
+		}
+		clear(batch)
+		if err := each(first, spaces); err != nil {
+			return err
 		}
 		first += len(batch)
 	}

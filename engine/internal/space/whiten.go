@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
 	"github.com/lvqgpu/lvqgpu/internal/simd"
@@ -47,9 +48,6 @@ func squaredSize[T simd.Float](m simd.Matrix[T]) (sum float64) {
 	return sum
 }
 
-// LeastWithin is the share of the variance that a ridge follows where the rows of each class are all alike.
-const LeastWithin = 1e-6
-
 // whitensInFloat32 reports whether a whitening of so many rows and coordinates is worth the lower precision, and has a
 // ridge well above that rounding. What error there is only makes it a slightly different whitening: training and
 // mapping back use the same one.
@@ -63,7 +61,7 @@ func (r Recipe) whitensInFloat32(rows, coordinates int) bool {
 // up to a rotation. It gives the whitened cloud's variance.
 func (of scatter[T]) invert(s *Space, variance float64) float64 {
 	covariance := of.covariance
-	ridge := s.Ridge * max(variance-squaredSize(of.between), LeastWithin*variance) / float64(s.Rank)
+	ridge := s.Ridge * max(variance-squaredSize(of.between), graph.LeastWithin*variance) / float64(s.Rank)
 	if of.between.Rows > 0 {
 		dense.UpdateUpper(s.threads, covariance, of.between, of.between, simd.AtB, simd.Minus)
 	}

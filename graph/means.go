@@ -1,0 +1,51 @@
+package graph
+
+import (
+	"fmt"
+
+	"github.com/lvqgpu/lvqgpu/graph/op"
+	"github.com/lvqgpu/lvqgpu/graph/program"
+)
+
+// LeastWithin is the share of the variance that a ridge follows where the samples of each class are all alike.
+const LeastWithin = 1e-6
+
+// The names of the inputs that only ClassMeans has.
+const (
+	RootWeights = "root-weights" // P × 1: the roots of the Weights
+	Ridges      = "ridges"       // a column, in mean eigenvalues
+)
+
+// ClassMeans is the untrained model whose prototypes are the classes' means, under the covariance within the classes
+// plus the Drifts' products and a ridge. All ridges share that covariance. The samples must be centred, with a mean
+// squared length of about 1, and Dimension is their rank.
+type ClassMeans struct{ Features, Classes, Drifts, Ridges int }
+
+// Program lowers the model, which has no steps. For each ridge it has an Output of C × P: minus half each sample's
+// squared distance from each mean, but for a term that all classes share.
+func (c ClassMeans) Program() *program.Program {
+	return lower(c, func(g *op.Graph) (spec program.Spec) {
+		x, zero := g.Input(Samples, op.Samples, c.Features), g.Number(0)
+		members := g.Input(Labels, 1, op.Samples).Equal(g.RowNumbers(c.Classes)).Mul(g.Input(Weights, 1, op.Samples))
+		shares := members.RowSums()
+		means := members.Times(x).Div(shares.Select(shares, g.Number(1)))
+		within := x.Mul(g.Input(RootWeights, op.Samples, 1)).ColumnProducts().Sub(means.Mul(shares.Sqrt()).ColumnProducts())
+
+		numbers := g.RowNumbers(c.Features)
+		diagonal := numbers.Equal(g.Number(1).TimesT(numbers))
+		eigenvalue := diagonal.Select(within, zero).Sum().AtLeast(LeastWithin).Div(g.Input(Dimension, 1, 1))
+		if c.Drifts > 0 {
+			within = within.Add(g.Input(Drifts, c.Drifts, c.Features).ColumnProducts())
+		}
+		for i := range c.Ridges {
+			ridge := g.Input(Ridges, c.Ridges, 1).TakeRows([]int{i}).Mul(eigenvalue)
+			solved := g.Input(fmt.Sprint("solved", i), c.Classes, c.Features)
+			halves := g.Input(fmt.Sprint("halves", i), c.Classes, 1)
+			value := means.Solve(within.Add(diagonal.Mul(ridge)))
+			spec.Starts = append(spec.Starts, program.Assignment{State: solved, Value: value},
+				program.Assignment{State: halves, Value: shares.Select(value.Mul(means).RowSums().Scale(0.5), g.Number(far))})
+			spec.Outputs = append(spec.Outputs, solved.TimesT(x).Sub(halves))
+		}
+		return spec
+	})
+}
