@@ -12,7 +12,7 @@ build:
 	$(BUILD) -o bin/lvqgpu ./cmd/lvqgpu
 
 demo: build
-	bin/lvqgpu study example:spectra --splits 100
+	bin/lvqgpu study example:spectra --splits 20
 
 # -short tries fewer models and seeds on the GPU's code.
 test:
@@ -32,7 +32,7 @@ lint:
 	GOARCH=arm64 go vet ./internal/simd ./internal/precision
 	golangci-lint run
 	ruff check .
-	mypy bench/rival.py
+	mypy bench/rival.py bench/peers.py
 
 generate:
 	go generate ./internal/simd ./internal/precision
@@ -42,7 +42,7 @@ bench: build $(filter $(RIVAL_ENV)/%,$(PYTHON))
 	bin/lvqgpu bench --rival $(PYTHON) $(FLAGS)
 
 $(RIVAL_ENV)/bin/python:
-	micromamba create -y -q -p $(CURDIR)/$(RIVAL_ENV) -c conda-forge python=3.12 numpy jax pytorch-cpu
+	micromamba create -y -q -p $(CURDIR)/$(RIVAL_ENV) -c conda-forge python=3.12 numpy jax pytorch-cpu scikit-learn
 
 bench-wide: build
 	bin/lvqgpu bench --wide $(FLAGS)

@@ -27,20 +27,23 @@ PyTorch, from the same starts. On a GPU they also run on the CPU, whose costs th
 
 With --kernels, show where a GPU's time goes instead, with the usual kernels and with others. With
 --wide, time every model and optimiser on five shapes of data, each beside the least time that its
-operations and bytes need on this CPU.`,
+operations and bytes need on this CPU. With --peers, time the default study of a folder's tables
+beside scikit-learn's PLS-DA and SVM.`,
 		Example: `  lvqgpu bench --rival python3 --repeats 3
   lvqgpu bench --device cuda --kernels --tuning '{"Stages": 2}'
-  lvqgpu bench --wide --only 683x9`,
+  lvqgpu bench --wide --only 683x9
+  lvqgpu bench --peers data --rival python3`,
 		Args: arguments(),
 	}
 	var contest bench.Contest
 	f := c.Flags()
-	f.StringVar(&contest.Python, "rival", "", "a `python` that has NumPy, JAX and PyTorch")
+	f.StringVar(&contest.Python, "rival", "", "a `python` that has NumPy, JAX and PyTorch, or for --peers scikit-learn")
 	f.StringSliceVar(&contest.Frameworks, "frameworks", nil, "those of the rival to run (default jax,torch)")
 	f.IntVar(&contest.Repeats, "repeats", 1, "how often the sides take turns; the best time counts")
 	only := f.StringSlice("only", nil, "workloads, or with --wide shapes, to run")
 	scale := f.Int("scale", 1, "times the splits, or for one model the samples")
 	wide := f.Bool("wide", false, "time everything on five shapes")
+	peers := f.String("peers", "", "race on each NAME.csv of this `folder` that has a folds/NAME.txt")
 	profile := f.Bool("kernels", false, "time a GPU's kernels")
 	tunings := f.StringArray("tuning", nil, "with --kernels, a `JSON` object to try in place of the usual ones")
 	compute, asJSON := computeFlags(c), jsonFlag(c)
@@ -54,6 +57,8 @@ operations and bytes need on this CPU.`,
 		}
 		racing := slices.ContainsFunc([]string{"rival", "frameworks", "repeats"}, f.Changed)
 		switch {
+		case *peers != "":
+			return benchPeers(c, contest.Python, *peers, *asJSON)
 		case *scale < 1 || *scale > 100:
 			return usage.Mistakef("{scale}: expected a number from 1 to 100, got %d", *scale)
 		case *wide && (racing || f.Changed("scale")):
