@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/dense"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
@@ -42,6 +43,8 @@ type machine[T simd.Float] struct {
 	// placements counts the changes of set, for a stage to tell whether its frames are up to date.
 	placements int
 	batches    []batch[T]
+	// factor is room for the solves, which run one after the other.
+	factor dense.Matrix
 }
 
 // newMachine makes a machine around the Shared buffers.
@@ -114,7 +117,7 @@ func (m *machine[T]) bindOne(instr program.Instr, f *frame[T]) step {
 	case *program.Gram:
 		s = newGram(in, f)
 	case *program.Solve:
-		s = newSolve(in, f)
+		s = newSolve(in, m, f)
 	case *program.Gather:
 		s = &gather[T]{in, m}
 	}

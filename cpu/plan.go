@@ -86,7 +86,7 @@ func (p *plan) trainsAlone() bool { return p.sharedRows() >= 32 }
 // tileSize gives the number of runs that a core takes through their epochs together: as many as stay
 // in its cache, and enough for a product with shared samples to repay reading them.
 func (p *plan) tileSize() int {
-	if p.trainsAlone() || p.Chunk > 0 {
+	if p.trainsAlone() || p.Chunk > 0 || len(p.Step.Instructions()) == 0 {
 		return 1
 	}
 	bytes := 1

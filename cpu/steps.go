@@ -124,15 +124,22 @@ type solve[T simd.Float] struct {
 	rows, factor dense.Matrix
 }
 
-func newSolve[T simd.Float](in *program.Solve, f *frame[T]) *solve[T] {
+func newSolve[T simd.Float](in *program.Solve, m *machine[T], f *frame[T]) *solve[T] {
 	size := in.Src.Shape
-	return &solve[T]{in, f, dense.New(size.Rows, size.Cols), dense.New(size.Cols, size.Cols)}
+	if m.factor.Rows != size.Cols {
+		m.factor = dense.New(size.Cols, size.Cols)
+	}
+	return &solve[T]{in, f, dense.New(size.Rows, size.Cols), m.factor}
 }
 
 func (s *solve[T]) run() {
 	for run := range s.runs {
 		of := func(b *program.Buffer) simd.Matrix[T] { return s.views[b.ID].matrix(b.Shape, run) }
 		dense.Copy(s.factor, of(s.Matrix))
+		ridge := float64(of(s.Ridge).Data[0])
+		for j := range s.factor.Rows {
+			s.factor.Row(j)[j] += ridge
+		}
 		dense.Copy(s.rows, of(s.Src))
 		dense.Solve(1, s.factor, s.rows)
 		dense.Copy(of(s.Dst), s.rows)

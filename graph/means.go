@@ -25,15 +25,14 @@ type ClassMeans struct{ Features, Classes, Drifts, Ridges int }
 // squared distance from each mean, but for a term that all classes share.
 func (c ClassMeans) Program() *program.Program {
 	return lower(c, func(g *op.Graph) (spec program.Spec) {
-		x, zero := g.Input(Samples, op.Samples, c.Features), g.Number(0)
+		x := g.Input(Samples, op.Samples, c.Features)
 		members := g.Input(Labels, 1, op.Samples).Equal(g.RowNumbers(c.Classes)).Mul(g.Input(Weights, 1, op.Samples))
 		shares := members.RowSums()
 		means := members.Times(x).Div(shares.Select(shares, g.Number(1)))
-		within := x.Mul(g.Input(RootWeights, op.Samples, 1)).ColumnProducts().Sub(means.Mul(shares.Sqrt()).ColumnProducts())
-
-		numbers := g.RowNumbers(c.Features)
-		diagonal := numbers.Equal(g.Number(1).TimesT(numbers))
-		eigenvalue := diagonal.Select(within, zero).Sum().AtLeast(LeastWithin).Div(g.Input(Dimension, 1, 1))
+		weighted, between := x.Mul(g.Input(RootWeights, op.Samples, 1)), means.Mul(shares.Sqrt())
+		within := weighted.ColumnProducts().Sub(between.ColumnProducts())
+		trace := weighted.Square().Sum().Sub(between.Square().Sum())
+		eigenvalue := trace.AtLeast(LeastWithin).Div(g.Input(Dimension, 1, 1))
 		if c.Drifts > 0 {
 			within = within.Add(g.Input(Drifts, c.Drifts, c.Features).ColumnProducts())
 		}
@@ -41,7 +40,7 @@ func (c ClassMeans) Program() *program.Program {
 			ridge := g.Input(Ridges, c.Ridges, 1).TakeRows([]int{i}).Mul(eigenvalue)
 			solved := g.Input(fmt.Sprint("solved", i), c.Classes, c.Features)
 			halves := g.Input(fmt.Sprint("halves", i), c.Classes, 1)
-			value := means.Solve(within.Add(diagonal.Mul(ridge)))
+			value := means.Solve(within, ridge)
 			spec.Starts = append(spec.Starts, program.Assignment{State: solved, Value: value},
 				program.Assignment{State: halves, Value: shares.Select(value.Mul(means).RowSums().Scale(0.5), g.Number(far))})
 			spec.Outputs = append(spec.Outputs, solved.TimesT(x).Sub(halves))

@@ -182,10 +182,10 @@ func (e Expr) LogDet(block int) Expr {
 	return e.graph.apply(Op{Kind: LogDet, Shape: Scalar, Block: block}, e)
 }
 
-// Solve is e·m⁻¹ for a positive definite m, of which it reads the upper triangle. It has no gradient.
-func (e Expr) Solve(m Expr) Expr {
-	if n := e.Shape().Cols; m.Shape() != (Shape{n, n}) || e.Shape().Sampled() {
+// Solve is e·(m + ridge·I)⁻¹, which must be positive definite. It reads the upper triangle of m. It has no gradient.
+func (e Expr) Solve(m, ridge Expr) Expr {
+	if n := e.Shape().Cols; m.Shape() != (Shape{n, n}) || e.Shape().Sampled() || ridge.Shape() != Scalar {
 		panic(fmt.Sprintf("op: solving %v by %v", e.Shape(), m.Shape()))
 	}
-	return e.graph.apply(Op{Kind: Solve, Shape: e.Shape()}, e, m)
+	return e.graph.apply(Op{Kind: Solve, Shape: e.Shape()}, e, m, ridge)
 }

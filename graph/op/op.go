@@ -91,7 +91,7 @@ const (
 	Pick      // row i is the row of the first argument that entry i of the second, a column, names
 	LogDet    // Σ ln det(AAᵀ) over the blocks A of Block rows, worked in float64
 	GramSolve // (AAᵀ)⁻¹A for each block A of Block rows, worked in float64
-	Solve     // the first argument times the inverse of the second, worked in float64
+	Solve     // the first argument times the inverse of the second plus the third·I, worked in float64
 	Detach    // its argument, with no gradient
 	Sloped    // its first argument, whose derivative by the second is the third
 )

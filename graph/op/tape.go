@@ -139,7 +139,11 @@ func (a *applied) Do(values ...gorgonia.Value) (gorgonia.Value, error) {
 		}
 	case Solve:
 		var inverse mat.Dense
-		if err := inverse.Inverse(mat.NewSymDense(cols, args[1].RawMatrix().Data)); err != nil {
+		ridged := mat.NewSymDense(cols, mat.DenseCopyOf(args[1]).RawMatrix().Data)
+		for j := range cols {
+			ridged.SetSym(j, j, ridged.At(j, j)+args[2].At(0, 0))
+		}
+		if err := inverse.Inverse(ridged); err != nil {
 			return nil, err
 		}
 		out.Mul(x, &inverse)

@@ -177,7 +177,10 @@ func (l *lowering) translate(f form) *node {
 	case o.Kind == op.ColumnMin && args[0].Shape.Rows == 1:
 		return args[0]
 	case o.Kind == op.Pick || o.Kind == op.Solve:
-		return l.node(o, l.expand(args[0], shapeOf(exprs[0])), l.expand(args[1], shapeOf(exprs[1])))
+		for i := range args {
+			args[i] = l.expand(args[i], shapeOf(exprs[i]))
+		}
+		return l.node(o, args...)
 	case o.Kind == op.MatMul:
 		return l.product(o, args[0], args[1], shapeOf(exprs[0]), shapeOf(exprs[1]))
 	}

@@ -60,6 +60,8 @@ func (r *RowMap) String() string {
 func (p *Pick) String() string {
 	return fmt.Sprintf("pick %v: %v = %v[%v]", p.Dst.Shape, p.Dst, p.Src, p.Rows)
 }
-func (s *Solve) String() string  { return fmt.Sprintf("solve: %v = %v/%v", s.Dst, s.Src, s.Matrix) }
+func (s *Solve) String() string {
+	return fmt.Sprintf("solve: %v = %v/(%v + %v)", s.Dst, s.Src, s.Matrix, s.Ridge)
+}
 func (g *Gram) String() string   { return fmt.Sprintf("%v: %v = %v", g.Kind, g.Dst, g.Src) }
 func (g *Gather) String() string { return fmt.Sprintf("gather %v: %v = %v", g.Dst.Shape, g.Dst, g.Src) }

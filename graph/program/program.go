@@ -138,7 +138,7 @@ type Gram struct {
 
 // Solve is op.Solve, worked in float64 whatever the precision. A Matrix that is not positive definite gives a result
 // that is not finite.
-type Solve struct{ Dst, Src, Matrix *Buffer }
+type Solve struct{ Dst, Src, Matrix, Ridge *Buffer }
 
 // Gather draws a run's mini-batch. Src is Sampled, and Dst has its shape with Program.Batch samples.
 // Mini-batch s has count = min(Batch, len(order) - s·Batch) samples, and its position b holds sample
@@ -178,7 +178,7 @@ func (g *Gram) Operands() (reads, writes []**Buffer) { return []**Buffer{&g.Src}
 
 // Operands implements Instr.
 func (s *Solve) Operands() (reads, writes []**Buffer) {
-	return []**Buffer{&s.Src, &s.Matrix}, []**Buffer{&s.Dst}
+	return []**Buffer{&s.Src, &s.Matrix, &s.Ridge}, []**Buffer{&s.Dst}
 }
 
 // Operands implements Instr.

@@ -197,7 +197,7 @@ func (s *splitter) compute(n *node, dst *Buffer) {
 	case op.Pick:
 		t.instr = &Pick{dst, s.operand(n.args[0], t), s.operand(n.args[1], t)}
 	case op.Solve:
-		t.instr = &Solve{dst, s.operand(n.args[0], t), s.operand(n.args[1], t)}
+		t.instr = &Solve{dst, s.operand(n.args[0], t), s.operand(n.args[1], t), s.operand(n.args[2], t)}
 	case op.LogDet, op.GramSolve:
 		t.instr = &Gram{n.Kind, dst, s.operand(n.args[0], t), n.Block}
 	case gather:

@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 
 	"github.com/lvqgpu/lvqgpu/graph"
@@ -32,28 +33,15 @@ func Preparations() (list []Preparation) {
 			Preparation{"moments" + of, graph.Moments{Pool: rows + 9, Fitted: rows}.Program(), true, features, false},
 			Preparation{"products" + of, products.Program(), true, features, true},
 			Preparation{"scatter of the transpose" + of, graph.Scatter{Features: rows}.Program(), false, features, true},
-			Preparation{"discriminant of the transpose" + of, discriminant(rows), true, features, false})
+			Preparation{"class means of the transpose" + of, classMeans(rows), true, features, false})
 	}
 	return list
 }
 
-// discriminant solves by a weighted covariance in Start, and scores every sample by that in Measure.
-func discriminant(features int) (p *program.Program) {
-	const classes, ridge = 3, 0.1
-	op.Build(2, func(g *op.Graph) {
-		x := g.Input(graph.Samples, op.Samples, features)
-		means := g.Input(graph.Mean, classes, op.Samples).Times(x)
-		covariance := x.Mul(g.Input(graph.Factor, op.Samples, 1)).ColumnProducts()
-		numbers := g.RowNumbers(features)
-		identity := numbers.Equal(g.Number(1).TimesT(numbers))
-		weights := g.Input("solved", classes, features)
-		p = program.Lower(program.Spec{
-			PerSet:  []string{graph.Samples},
-			Starts:  []program.Assignment{{State: weights, Value: means.Solve(covariance.Add(identity.Scale(ridge)))}},
-			Outputs: []op.Expr{weights, weights.TimesT(x)},
-		})
-	})
-	return p
+const meansClasses = 3
+
+func classMeans(features int) *program.Program {
+	return graph.ClassMeans{Features: features, Classes: meansClasses, Drifts: 2, Ridges: 2}.Program()
 }
 
 // Run gives the results of three runs on one set. That of a program in float32 has one run, with a table to fill.
@@ -65,6 +53,12 @@ func (p Preparation) Run(ctx context.Context, backend program.Backend) ([]progra
 			size := b.Shape.With(p.length)
 			set.Inputs[b.Name] = program.TableOf(uniform(size, 1, 0), size.Cols, p.Float64)
 			pool = size.Rows
+		}
+		if b.Name == graph.Labels {
+			set.Inputs[b.Name] = program.NewTable(1, p.length, true)
+			for i := range p.length {
+				set.Inputs[b.Name].F64[i] = float64(i % meansClasses)
+			}
 		}
 	}
 	sets, first := []*program.Set{set, set, set}, p.Program.Outputs[0].Shape
@@ -101,8 +95,13 @@ func (p Preparation) inputs(run, pool int) map[string][]float64 {
 			for _, place := range uniform(size, float64(pool), seed) {
 				inputs[b.Name] = append(inputs[b.Name], float64(int(place)))
 			}
-		case graph.Mean, graph.Factor, graph.Limit, graph.Drifts:
+		case graph.Mean, graph.Factor, graph.Limit, graph.Drifts, graph.Ridges, graph.Dimension:
 			inputs[b.Name] = uniform(size, 1, seed)
+		case graph.RootWeights:
+			inputs[b.Name] = uniform(size, math.Sqrt(3/float64(p.length)), seed)
+			for _, root := range inputs[b.Name] {
+				inputs[graph.Weights] = append(inputs[graph.Weights], root*root)
+			}
 		}
 	}
 	return inputs

@@ -19,13 +19,13 @@ DEVICE void gramProducts(int part, double* gram, const T* src) {
   }
 }
 
-// gramFromUpper takes one Gram matrix that is given, as an upper triangle.
+// gramFromUpper takes one Gram matrix that is given, as an upper triangle, and adds a ridge to it.
 template <int THREADS, Index B, Index SRC_ROW>
-DEVICE void gramFromUpper(double* gram, const T* src) {
+DEVICE void gramFromUpper(double* gram, const T* src, const T* ridge) {
 #pragma unroll 1
   for (Index entry = threadNumber(); entry < B * B; entry += THREADS) {
     const Index row = entry / B, col = entry % B;
-    if (row <= col) gram[col * B + row] = src[row * SRC_ROW + col];
+    if (row <= col) gram[col * B + row] = src[row * SRC_ROW + col] + (row == col ? double(*ridge) : 0.0);
   }
 }
 

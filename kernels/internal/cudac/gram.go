@@ -37,13 +37,13 @@ func (s *stage) gram(in *program.Gram) {
 // solve gives a run's whole work to one block, so it suits many small matrices.
 func (s *stage) solve(in *program.Solve) {
 	dst, src, matrix := s.matrix(in.Dst), s.matrix(in.Src), s.matrix(in.Matrix)
-	n := matrix.Rows
+	n, ridge := matrix.Rows, s.matrix(in.Ridge)
 	factor, work := s.doubles(n*n), s.doubles(n*src.Rows)
 	add := func(reads, writes []*Matrix, code string) {
 		s.routines = append(s.routines, &routine{what: "solve", code: code, parts: 1, reads: reads, writes: writes})
 	}
-	add([]*Matrix{matrix}, []*Matrix{factor},
-		call("gramFromUpper", []any{s.threads, n, matrix.Stride}, factor.name, matrix.name))
+	add([]*Matrix{matrix, ridge}, []*Matrix{factor},
+		call("gramFromUpper", []any{s.threads, n, matrix.Stride}, factor.name, matrix.name, ridge.name))
 	add(nil, []*Matrix{factor}, call("gramFactor", []any{s.threads, 1, n, n}, "part", factor.name))
 	add([]*Matrix{src, factor}, []*Matrix{dst, work},
 		call("gramSolve", []any{s.threads, 1, n, src.Rows, n, 1, dst.Stride, 1, src.Stride},
