@@ -3,6 +3,7 @@ package screen
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -20,7 +21,7 @@ const (
 // smoothness gives the correlation of standardised values with their next neighbours.
 func smoothness(values []float64) float64 {
 	// In a table of mixed units, two large columns side by side would pass for a peak.
-	if largest := floats.Norm(values, math.Inf(1)); largest*largest > 0.5 {
+	if slices.ContainsFunc(values, func(v float64) bool { return v*v > 0.5 }) {
 		return 0
 	}
 	first, last := values[0], values[len(values)-1]
