@@ -18,11 +18,23 @@ func (t *tally) addDetails(o *Outcome, cell int, wanted bool) {
 		return
 	}
 	o.Tested, o.Wrong = make([]int, t.Data.Samples), make([]int, t.Data.Samples)
+	o.TakenFor = slices.Repeat([]Class{NoClass}, t.Data.Samples)
+	type mistake struct {
+		row   int
+		class Class
+	}
+	times := map[mistake]int{}
 	for test, r := range t.trained(cell) {
 		for i, row := range test {
 			o.Tested[row]++
-			if int(r.Predicted[i]) != t.Data.ClassOf[row] {
-				o.Wrong[row]++
+			given := Class(r.Predicted[i])
+			if int(given) == t.Data.ClassOf[row] {
+				continue
+			}
+			o.Wrong[row]++
+			times[mistake{row, given}]++
+			if times[mistake{row, given}] > times[mistake{row, o.TakenFor[row]}] {
+				o.TakenFor[row] = given
 			}
 		}
 	}

@@ -216,6 +216,8 @@ type Details struct {
 	// Tested and Wrong count, for each sample, how often it was a test row and was then misclassified.
 	Tested []int `json:"tested,omitempty"`
 	Wrong  []int `json:"wrong,omitempty"`
+	// TakenFor is the wrong class that each sample was given most often, or NoClass. Older studies lack it.
+	TakenFor []Class `json:"taken_for,omitempty"`
 }
 
 // ClassROC is one class's test ROC against the rest, averaged over the splits at each bias θ.

@@ -36,6 +36,8 @@ func (d *Design) soundOutcome(o *Outcome) bool {
 	classes := len(d.Data.Classes)
 	return len(o.PerSplit) == d.Splits.Count && d.soundRelevances(o.Relevances) &&
 		sized(o.Tested, d.Data.Samples) && len(o.Wrong) == len(o.Tested) &&
+		sized(o.TakenFor, d.Data.Samples) &&
+		all(o.TakenFor, func(c Class) bool { return c == NoClass || journal.Within(classes, int(c)) }) &&
 		sized(o.Confusion, classes) &&
 		all(o.ROC, func(c ClassROC) bool { return journal.Within(classes, c.Class) })
 }
