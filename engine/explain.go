@@ -47,8 +47,8 @@ type Projection struct {
 // mean, a divergence by the square roots of the spectra, and an angle by its chord. A sample that can't be
 // processed has NaN on each axis.
 //
-// A Cut model has no more axes than its prototypes span. Further ones are the principal axes of what those
-// leave of the standardised samples. The model ignores them, and their share is 0.
+// A model has no more axes than Omega has rows, which in a Cut one is what its prototypes span. Further ones are
+// those of the standardised samples without Omega. The model ignores them, and their share is 0.
 func (m *Model) Project(ctx context.Context, d *data.Dataset, dims int) (_ *Projection, err error) {
 	defer parallel.Recover(&err)
 	if p, err := m.project(ctx, d, dims); !source.IsAboutRow(err) {

@@ -23,10 +23,10 @@ type Projection struct {
 }
 
 // Project maps samples in the model's Columns to at most dims axes, and to all if dims is 0 or less.
-// Where a Cut model has too few, the rest are those of the standardised samples, and have a share of 0.
+// Where Ω has too few, the rest are those of the standardised samples, and have a share of 0.
 func Project(ctx context.Context, m *model.Model, samples source.Samples, dims int) (*Projection, error) {
 	p, err := project(ctx, m, samples, dims)
-	if err != nil || m.Cut == nil || len(p.Shares) >= dims {
+	if err != nil || m.Omega().Rows == 0 || len(p.Shares) >= dims {
 		return p, err
 	}
 	unweighted := *m
