@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
@@ -179,5 +180,59 @@ func TestInBrowser(t *testing.T) {
 		p.do(chromedp.DragAndDropXY(x-50, y, x+50, y, 5))
 		await[bool](p, `(([from, to]) => to - from < %v)(document.getElementById("prototypes").layout.xaxis.range)`,
 			(d.Axis[299]-d.Axis[0])/4)
+		const heights = `(([low, high]) => high - low)(document.getElementById("prototypes").layout.yaxis.range)`
+		whole := named(t, r, "prototypes").Framed()
+		span := whole.Y.Range[1] - whole.Y.Range[0]
+		await[bool](p, heights+` < %v`, 0.9*span)
+		p.do(chromedp.Click(chromedp.CSS(`#prototypes [data-title="Reset axes"]`)))
+		await[bool](p, heights+` > %v`, 0.99*span)
 	})
+	t.Run("many classes", func(t *testing.T) { manyClassesInBrowser(browser, t) })
+}
+
+func manyClassesInBrowser(browser context.Context, t *testing.T) {
+	const classes = 20
+	d := data.Spectra(4*classes, 60, classes, 1)
+	for i, label := range d.Labels {
+		d.Labels[i] = "Staphylococcus aureus " + label + " of the reference collection"
+	}
+	_, r := studied(t, d, engine.Grid{"epochs": {"1"}, "rank": {"3"}}, study.Spec{Folds: 2})
+	p := open(browser, t, r)
+	const legend = `new Set([...document.querySelectorAll("#%s .legendtext")].map(e => e.textContent)).size == %d`
+	// A legend that scrolls would lose entries in a saved image.
+	const fits = `[...document.querySelectorAll(".plot")].every(plot => {
+		const box = selector => plot.querySelector(selector)?.getBoundingClientRect(), legend = box(".legend .bg");
+		return Math.abs(box(".main-svg").width - plot.clientWidth) < 1 && (!legend ||
+			legend.bottom <= box(".nsewdrag").top + 1 && box(".nsewdrag").height > 120 && !box(".scrollbar").height);
+	})`
+	await[bool](p, legend, "prototypes", classes)
+	await[bool](p, fits)
+
+	const names = `document.querySelectorAll("#map .annotation").length`
+	await[bool](p, names+` > 1`)
+	x, y := p.centre("#map .legendtoggle")
+	first := await[string](p, `document.getElementById("map").data[0].meta`)
+	p.do(chromedp.MouseClickXY(x, y))
+	await[bool](p, `document.getElementById("map").data[0].visible == "legendonly"`)
+	await[bool](p, `!!Plotly.restyle("map", {visible: "legendonly"})`)
+	await[bool](p, names+` == 0`)
+
+	p.do(chromedp.EmulateViewport(700, 900))
+	await[bool](p, `document.body.matches(".narrow.drawn") && `+fits)
+
+	await[bool](p, `(([one, other]) => { one.value = %q; other.selectedIndex = one.selectedIndex %% %d + 1;
+		return one.dispatchEvent(new Event("change", {bubbles: true})) })(document.querySelectorAll("select"))`,
+		first, classes)
+	await[bool](p, legend, "prototypes", 2)
+	await[bool](p, legend, "map", 2)
+	await[bool](p, `["confusion", "differences"].every(id => document.getElementById(id).data[0].z.length == 2)`)
+
+	p.do(chromedp.EmulateViewport(1100, 900))
+	await[bool](p, `document.body.matches(".drawn:not(.narrow)") && `+fits)
+	onPaper := emulation.SetEmulatedMediaParams{Media: "print"}
+	if _, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, onPaper); err != nil {
+		t.Fatal(err)
+	}
+	p.do(chromedp.EmulateViewport(720, 900))
+	await[bool](p, `getComputedStyle(document.querySelector("h2")).breakAfter == "avoid" && `+fits)
 }

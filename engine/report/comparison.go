@@ -24,7 +24,7 @@ func (v *studyView) settingsSection() Section {
 		return Section{Title: "The setting", Tables: []Table{t}}
 	}
 	t.Header = append(t.Header, "Behind the best (95% interval)")
-	t.Caption += " The last column is the paired difference in " + v.SelectBy + " in percentage points, " +
+	t.Caption += " The last column is the paired difference in " + v.criterion() + " in percentage points, " +
 		"corrected for the overlap of the splits: where its interval holds 0, the study can't tell the two settings apart."
 	if len(v.Configs) > mostRows {
 		t.Caption += fmt.Sprintf(" These are the best %d of %d settings.", mostRows, len(v.Configs))
@@ -63,14 +63,14 @@ func (v *studyView) comparison() figure.Figure {
 		names, outcomes = []string{v.headlineName()}, []*study.Outcome{&v.Nested.Outcome}
 	}
 	for _, cell := range v.ranked[:min(len(v.ranked), mostSettings)] {
-		names = append(names, figure.Short(v.names[cell], 64))
+		names = append(names, v.names[cell])
 		outcomes = append(outcomes, &v.Configs[cell].Outcome)
 	}
 	title, tests, trains := v.rankingFigures(outcomes)
 	f := figure.Figure{
 		Name: "settings", Title: "Settings", Width: figure.Wide, Height: heightOfRows(len(names), 15) + 10,
 		Caption: "The mean over the splits, the best setting first. Whiskers reach one standard deviation.",
-		X:       figure.Axis{Title: title}, Y: figure.Axis{Names: names},
+		X:       figure.Axis{Title: title}, Y: figure.Axis{Names: figure.Shorten(names, 64)},
 		Series: []figure.Series{whiskers("test", figure.Nth(0), tests, -0.15)},
 	}
 	if v.SelectBy == "accuracy" {

@@ -100,7 +100,7 @@ func (f features) profiles(name string, value figure.Axis, series ...figure.Seri
 }
 
 func (f features) lines(name string, value figure.Axis, series []figure.Series) figure.Figure {
-	fig := figure.Figure{Name: name, Width: figure.Wide, Height: 170 + legendHeight(series, 8), X: f.axis(), Y: value}
+	fig := figure.Figure{Name: name, Width: figure.Wide, X: f.axis(), Y: value}
 	thickness := 0.9
 	if f.Count*len(series) > 2000 && f.Count > 1000 || len(series) > figure.Colours {
 		thickness = 0.55
@@ -109,6 +109,7 @@ func (f features) lines(name string, value figure.Axis, series []figure.Series) 
 		s.Kind, s.Size, s.X = figure.Line, thickness, f.positions
 		fig.Series = append(fig.Series, s)
 	}
+	fig.Height = 170 + fig.LegendHeight()
 	return fig
 }
 
@@ -116,7 +117,6 @@ func (f features) lines(name string, value figure.Axis, series []figure.Series) 
 func (f features) bars(name string, value figure.Axis, series []figure.Series) figure.Figure {
 	const group = 0.76 // of the room that a feature has
 	fig := figure.Figure{Name: name, Width: figure.Narrow, X: value, Y: f.axis()}
-	fig.Height = max(heightOfRows(len(f.shown), max(11, 4.5*float64(len(series)))), 160) + legendHeight(series, 3)
 	width := group / float64(len(series))
 	for i, s := range series {
 		s.Kind, s.Size = figure.Bars, width
@@ -125,18 +125,8 @@ func (f features) bars(name string, value figure.Axis, series []figure.Series) f
 		s.Low, s.High = figure.Pick(s.Low, f.shown), figure.Pick(s.High, f.shown)
 		fig.Series = append(fig.Series, s)
 	}
+	fig.Height = max(heightOfRows(len(f.shown), max(11, 4.5*float64(len(series)))), 160) + fig.LegendHeight()
 	return fig
-}
-
-// legendHeight gives the room that a legend takes with so many entries in a row.
-func legendHeight(series []figure.Series, inRow int) float64 {
-	entries := 0
-	for _, s := range series {
-		if s.InLegend {
-			entries++
-		}
-	}
-	return float64(10 * ((entries + inRow - 1) / inRow))
 }
 
 // heightOfRows gives a figure's height that leaves each row its own, as far as a page allows.
@@ -144,8 +134,8 @@ func heightOfRows(rows int, each float64) float64 { return min(55+each*float64(r
 
 // heatMap draws named rows of a number for each column. Where columns share a cell, it shows the
 // value that is farthest from 0.
-func (f features) heatMap(name string, names []string, rows []figure.Numbers, signed bool, title string) figure.Figure {
-	fig := figure.Figure{Name: name, Width: figure.Wide, X: f.axis(), Y: figure.Axis{Names: short(names...)}}
+func (f features) heatMap(name string, y figure.Axis, rows []figure.Numbers, signed bool, title string) figure.Figure {
+	fig := figure.Figure{Name: name, Width: figure.Wide, X: f.axis(), Y: y}
 	if !f.alongLine() {
 		// Features go down the page, where their names can be read.
 		cells := make([]figure.Numbers, len(f.shown))

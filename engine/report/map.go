@@ -39,11 +39,12 @@ func (v *modelView) mapSection(ctx context.Context, d *data.Dataset) (Section, e
 	f.Series = slices.DeleteFunc(slices.Concat(samples, prototypes), func(s figure.Series) bool { return s.X == nil })
 	if len(p.Shares) > 1 {
 		f.Y.Title = axisTitle(p, 1)
+		f.Height += f.LegendHeight()
 		if len(v.Classes) > figure.Colours {
 			v.nameClasses(&f, prototypes)
 		}
 	} else {
-		f.Y.Names = short(v.Classes...)
+		f.Y.Names = slices.Clone(v.classes)
 		if samples[len(v.Classes)].X != nil {
 			f.Y.Names = append(f.Y.Names, otherClass)
 		}
@@ -60,21 +61,22 @@ func (v *modelView) mapCaption(p *engine.Projection) string {
 	caption := "The samples on the metric's only axis, a row for each class. Large symbols are prototypes."
 	if len(p.Shares) > 1 {
 		caption = "The samples under the model's distance"
-		if p.Discriminative {
-			caption = "The samples under the learnt metric"
+		switch {
+		case p.Shares[1] == 0:
+			caption += ". It looks along the first axis only; the second merely spreads the samples out by how they " +
+				"otherwise vary."
+		case len(v.PrototypeClasses) == 2:
+			caption += ", on the axis through the two prototypes and that of the most remaining variance, " +
+				"with each one's share of the variance."
+		default:
+			caption += ", on the axes along which the prototypes lie farthest apart, with each one's share of the variance."
 		}
-		caption += ", on the axes along which the prototypes lie farthest apart, with each axis's share of the variance; " +
-			"the axes differ in scale. Large symbols are prototypes, and may hide samples."
-		if p.Shares[1] == 0 {
-			caption += " The model looks along one axis. The second is that along which the samples otherwise vary most."
-		} else if len(v.PrototypeClasses) == 2 {
-			caption += " Two prototypes give one axis, and the second is that of the most remaining variance."
-		}
+		caption += " The axes differ in scale. Large symbols are prototypes, and may hide samples."
 	}
 	if p.Samples.Rows > mostPoints {
 		caption += fmt.Sprintf(" About %d of the %d samples are drawn, evenly from each class.", mostPoints, p.Samples.Rows)
 	}
-	caption += " Samples that the model was trained on look better parted than new ones will."
+	caption += " Samples that the model was made from look better parted than new ones will."
 	if p.Discriminative && v.Columns.Count > v.behind.TrainingRows() {
 		caption += " With more features than samples, as here, they may all fall on their prototypes."
 	}
@@ -97,10 +99,13 @@ func (v *modelView) samplePoints(p *engine.Projection, d *data.Dataset) []figure
 	}
 	other := len(v.Classes)
 	series := make([]figure.Series, other+1)
-	for class, name := range append(short(v.Classes...), otherClass) {
+	for class, name := range append(slices.Clone(v.classes), otherClass) {
 		series[class] = figure.Series{
 			Kind: figure.Points, Name: name, InLegend: len(v.Classes) <= mostInLegend, Style: figure.Nth(class), Size: size,
 		}
+	}
+	for class, name := range v.Classes {
+		series[class].Class = name
 	}
 	series[other].Style = figure.Style{Colour: "#b5b5b5"}
 	classOf := v.ClassOf(d.Labels)
@@ -128,7 +133,7 @@ func (v *modelView) prototypePoints(p *engine.Projection, samples []figure.Serie
 		s := samples[class]
 		s.InLegend = s.InLegend && s.X == nil && slices.Index(v.PrototypeClasses, class) == k
 		s.X, s.Y = figure.Numbers{x}, figure.Numbers{y}
-		s.Labels = []string{"prototype of " + shortName(v.names[k])}
+		s.Labels = []string{"prototype of " + v.labels[k]}
 		s.Size, s.Outlined = 8.5, true
 		series = append(series, s)
 	}
@@ -137,11 +142,10 @@ func (v *modelView) prototypePoints(p *engine.Projection, samples []figure.Serie
 
 // nameClasses writes its class above each prototype, where there is room.
 func (v *modelView) nameClasses(f *figure.Figure, prototypes []figure.Series) {
-	longest := 0
+	longest, names := 0, figure.Shorten(v.owners, 20)
 	for k, s := range prototypes {
-		name := figure.Short(v.Classes[v.PrototypeClasses[k]], 20)
-		f.Notes = append(f.Notes, figure.Note{X: s.X[0], Y: s.Y[0], Text: name})
-		longest = max(longest, len(name))
+		f.Notes = append(f.Notes, figure.Note{X: s.X[0], Y: s.Y[0], Text: names[k], Class: v.owners[k]})
+		longest = max(longest, len(names[k]))
 	}
 	frame := f.Framed()
 	width, height := frame.X.Range[1]-frame.X.Range[0], frame.Y.Range[1]-frame.Y.Range[0]

@@ -9,18 +9,44 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/explain"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/prose"
 )
 
-func (v *modelView) matrixFigures() []figure.Figure {
-	eigenvalues := v.eigenvalueFigure()
-	if v.Columns.Count < 2 {
-		return []figure.Figure{eigenvalues}
+func (v *modelView) matrixSection() Section {
+	s, pairs := Section{Title: "The learnt matrix"}, v.offDiagonal()
+	untrained := prose.Untrained(v.Config)
+	if untrained {
+		s.Title, s.Text = "The matrix", "The matrix Λ weighs the features in the distance. This one was not trained."
 	}
-	pairs := v.offDiagonal()
-	if pairs.Width == figure.Narrow {
-		eigenvalues.Height = pairs.Height
+	switch {
+	case len(v.Eigenvalues()) == 1:
+		s.Figures = append(s.Figures, v.directionFigure())
+	case untrained:
+		s.Text += " Its eigenvalues would show the preprocessing rather than the classes, and are left out."
+	default:
+		eigenvalues := v.eigenvalueFigure()
+		if pairs.Width == figure.Narrow {
+			eigenvalues.Height = pairs.Height
+		}
+		s.Figures = append(s.Figures, eigenvalues)
 	}
-	return []figure.Figure{eigenvalues, pairs}
+	s.Figures = append(s.Figures, pairs)
+	return s
+}
+
+// directionFigure draws the only row of Ω, turned towards a prototype of the Positive class.
+func (v *modelView) directionFigure() figure.Figure {
+	weights, towards := v.StandardOmega().Row(0), slices.Index(v.PrototypeClasses, v.Positive)
+	if floats.Dot(weights, v.standardised(v.differences[towards])) < 0 {
+		floats.Scale(-1, weights)
+	}
+	axis := figure.Axis{Title: "Weight", Zero: true}
+	f := v.features.profiles("direction", axis, figure.Series{Style: figure.Nth(0), Y: weights})
+	f.Title = "The model's direction"
+	f.Caption = "The model looks along one direction, a weighted sum of the standardised features. " +
+		"Where a weight is positive, a higher value moves a sample to the side of " + v.names[towards] +
+		". The relevances are these weights squared." + v.afterSteps() + v.features.selection()
+	return f
 }
 
 func (v *modelView) eigenvalueFigure() figure.Figure {
@@ -30,13 +56,15 @@ func (v *modelView) eigenvalueFigure() figure.Figure {
 	places := max(len(shown), min(v.Columns.Count, 5))
 	f := figure.Figure{
 		Name: "eigenvalues", Title: "Eigenvalues of Λ", Width: figure.Narrow, Height: 220,
-		Caption: "They sum to 1, and the first two hold " + percent(floats.Sum(all[:min(len(all), 2)])) + " of that. " +
-			"A few large ones mean that the classes part in a few directions.",
-		X: figure.Axis{Title: "Eigenvalue number", Whole: true, Range: []float64{0.4, float64(places) + 0.6}},
-		Y: figure.Axis{Title: "Eigenvalue"},
+		Caption: "They sum to 1. A few large ones mean that the model weighs a few directions.",
+		X:       figure.Axis{Title: "Eigenvalue number", Whole: true, Range: []float64{0.4, float64(places) + 0.6}},
+		Y:       figure.Axis{Title: "Eigenvalue"},
 		Series: []figure.Series{
 			{Kind: figure.Bars, Style: figure.Nth(0), Size: 0.76, X: figure.Steps(1, len(shown)), Y: shown},
 		},
+	}
+	if len(all) > 2 {
+		f.Caption += " The first two hold " + percent(all[0]+all[1]) + "."
 	}
 	if len(shown) < len(all) {
 		f.Caption += fmt.Sprintf(" These are the first %d of %d.", len(shown), len(all))

@@ -6,85 +6,130 @@ import (
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/prose"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
-// methods gives a paragraph for a paper.
-func (v *studyView) methods() string {
-	var sentences []string
-	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
-	say("Learning Vector Quantization classifiers were trained with lvqgpu %s on %d samples of %d features in %d classes.",
-		v.Version, v.Data.Samples, v.Data.Features, len(v.Data.Classes))
-	say("They were validated by %s (seed %d).", v.Splits.Description, v.Seed)
-	if v.Data.Groups < v.Data.Samples {
-		say("The samples formed %d groups, and no split parted a group.", v.Data.Groups)
+// paragraph gathers sentences.
+type paragraph []string
+
+func (p *paragraph) say(format string, args ...any) { *p = append(*p, fmt.Sprintf(format, args...)) }
+
+// methodsSection gives a paragraph for a paper, with its sources. The saved model may be nil.
+func (v *studyView) methodsSection(saved *engine.Model) Section {
+	var p paragraph
+	p.say("Learning vector quantization (LVQ; Kohonen, 1997) classifies a sample by its distances from prototypes of "+
+		"the classes. It was applied to %d samples of %s in %d classes, using lvqgpu %s.",
+		v.Data.Samples, phrase.Count(v.Data.Features, "feature"), len(v.Data.Classes), v.Version)
+	v.sayClassifiers(&p)
+	v.sayValidation(&p)
+	v.sayResults(&p)
+	if saved != nil && (len(v.Configs) > 1 || v.chooses(0)) {
+		p.say("The final model was chosen and fitted in the same way on all samples. %s", prose.Model("It", saved))
 	}
-	say("All preprocessing was fitted on each split's training samples alone.")
-	common, varied := v.settingWords()
-	say("The settings were: %s.", strings.Join(common, ", "))
-	if len(v.Configs) > 1 {
-		say("A grid of %d settings was compared on the same splits: %s.", len(v.Configs), strings.Join(varied, "; "))
-		say("Differences between them have 95%% intervals by the corrected resampled t-test (Nadeau and Bengio, 2003).")
+	text := strings.Join(p, " ")
+	return Section{Title: "Methods", Text: text, References: prose.References(text)}
+}
+
+func (v *studyView) sayClassifiers(p *paragraph) {
+	shared := prose.Shared(v.Settings...)
+	if len(v.Settings) > 1 {
+		p.say("The study compared %d settings on the same splits: %s.", len(v.Settings), prose.Grid(v.Settings))
+		if shared != "" {
+			p.say("They had in common: %s.", shared)
+		}
+	} else if shared != "" && shared != prose.Family(prose.Auto) {
+		p.say("The classifier was set up as follows: %s.", shared)
+	}
+	if v.Learners != nil {
+		p.say("The same splits also tested %s.", prose.List(v.Learners, "and"))
+	}
+	if v.anyChooses() {
+		p.say("The model, and any preprocessing that was not prescribed, were chosen automatically from each split's "+
+			"training samples, in an inner cross-validation of up to five folds, by how well the candidates' "+
+			"probabilities matched the true classes (the Brier score). "+
+			"The candidates were the class means under several kinds of preprocessing and strengths of whitening, "+
+			"without iterative training, and then, unless those left nothing to gain, trained variants of %s. "+
+			"With too few samples to compare candidates, GMLVQ was trained with its defaults.", prose.Family("gmlvq"))
+	}
+	if v.calibrates() {
+		p.say("Unless the classes had equal priors, each classifier was calibrated on held-out inner folds of its " +
+			"training samples, which turns distances into probabilities that allow for those priors.")
+	}
+}
+
+// screensAndCalibrates tells a study from one of an older version, which did neither. Its settings don't say so,
+// but it lacks TakenFor.
+func (v *studyView) screensAndCalibrates() bool {
+	return v.Headline().TakenFor != nil || v.anyChooses()
+}
+
+// calibrates reports whether any setting is calibrated.
+func (v *studyView) calibrates() bool {
+	return slices.ContainsFunc(v.Settings, func(c engine.Config) bool {
+		return c.Calibrate != "off" && v.screensAndCalibrates()
+	})
+}
+
+func (v *studyView) sayValidation(p *paragraph) {
+	p.say("Performance was estimated by %s (random seed %d).", v.Splits.Description, v.Seed)
+	if v.Data.Groups < v.Data.Samples {
+		p.say("The samples formed %d groups, none of which was parted between training and testing.", v.Data.Groups)
+	}
+	p.say("All preprocessing, and the filling in of any missing values, was fitted on each split's training samples alone.")
+	if v.screensAndCalibrates() {
+		p.say("Any gross outlier among those, 20 times as far from the others as is usual, was left out of the fit.")
 	}
 	switch {
 	case v.Nested != nil:
-		say("In each split the setting was chosen by its %s in %d-fold cross-validation of the training samples; "+
-			"on all samples, this chose %s.", v.SelectBy, v.InnerFolds, v.names[v.Nested.Chosen])
+		p.say("In each split the setting was chosen by its %s in %d-fold cross-validation of the training samples.",
+			v.criterion(), v.InnerFolds)
 	case len(v.Configs) > 1:
-		say("The setting with the best test %s (%s) is reported without nested selection, so its figures are optimistic.",
-			v.SelectBy, v.headlineName())
+		best := v.names[v.Best]
+		if v.Best < len(v.Settings) {
+			best = prose.Distinct(v.Settings[v.Best], v.Settings)
+		}
+		p.say("The setting with the best test %s is reported without nested selection, so its figures are optimistic: %s.",
+			v.criterion(), best)
 	}
+	if len(v.Configs) > 1 {
+		p.say("Differences between settings have 95%% intervals by the corrected resampled t-test (Nadeau and Bengio, 2003).")
+	}
+}
+
+func (v *studyView) sayResults(p *paragraph) {
 	h, how := v.Headline(), "mean ± standard deviation over the splits"
-	if v.Splits.Pool {
+	if v.Splits.Pool || v.Splits.Count == 1 {
 		how = "of all test predictions together"
 	}
 	test := v.testFigures(h)
-	say("Test accuracy was %s, balanced accuracy %s and AUC %s (%s).", test.accuracy, test.balanced, test.auc, how)
-	say("Always naming the majority class would give an accuracy of %s.", percent(v.MajorityShare))
+	p.say("Test accuracy was %s, balanced accuracy %s and the area under the ROC curve (AUC) %s (%s).",
+		test.accuracy, test.balanced, test.auc, how)
+	p.say("Always naming the majority class would give an accuracy of %s.", percent(v.MajorityShare))
 	if len(v.Data.Classes) > 2 {
-		say("The AUC is the mean of each class against the rest.")
+		p.say("The AUC is the mean of each class against the rest.")
 	}
 	if h.Failed > 0 {
-		say("%d of the %d runs failed, and are left out of these figures.", h.Failed, h.Runs)
+		p.say("%d of the %d runs failed, and are left out of these figures.", h.Failed, h.Runs)
 	}
-	if p := v.Permutation; p != nil {
-		say("Repeating the study on %d permutations of the labels gave p = %s.", len(p.Null), rounded(float64(p.P)))
+	if v.Permutation != nil {
+		p.say("%s", v.permutationWords())
 	}
-	if h.ROC != nil {
-		say("ROC curves are threshold averages (Fawcett, 2006).")
+	if len(h.ROC) > 0 {
+		p.say("ROC curves are threshold averages (Fawcett, 2006).")
 	}
-	if v.Data.Summary != "" {
-		say("The data: %s.", strings.TrimSuffix(v.Data.Summary, "."))
-	}
-	return strings.Join(sentences, " ")
 }
 
-// settingWords gives the settings that have one value wherever they apply, and those that have several.
-func (v *studyView) settingWords() (common, varied []string) {
-	for _, s := range engine.Settings() {
-		var values []string
-		applies := 0
-		for _, c := range v.Settings {
-			value := s.Get(c)
-			if value == nil {
-				continue
-			}
-			applies++
-			if text := fmt.Sprint(value); !slices.Contains(values, text) {
-				values = append(values, text)
-			}
-		}
-		words := s.Name + " " + strings.Join(values, ", ")
-		switch {
-		case len(values) > 1:
-			varied = append(varied, words)
-		case applies == len(v.Settings):
-			common = append(common, words)
-		case applies > 0:
-			common = append(common, words+" where it applies")
-		}
+// criterion names the figure that ranks the settings.
+func (v *studyView) criterion() string {
+	return strings.NewReplacer("-", " ", "auc", "AUC").Replace(v.SelectBy)
+}
+
+// recordSection says how the study came about, for whoever repeats it.
+func (v *studyView) recordSection() Section {
+	s := Section{Title: "To repeat the study", Command: v.Command}
+	if v.Data.Summary != "" {
+		s.Text = "The data: " + strings.TrimSuffix(v.Data.Summary, ".") + "."
 	}
-	for _, name := range v.Learners {
-		varied = append(varied, "the classifier "+name+" in place of LVQ")
-	}
-	return common, varied
+	return s
 }

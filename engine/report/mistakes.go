@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
+	"github.com/lvqgpu/lvqgpu/engine/study"
 )
 
 // mostInMatrix is the most classes whose confusion is drawn.
@@ -27,12 +28,12 @@ func (v *studyView) confusionFigures() []figure.Figure {
 		}
 		floats.Scale(1/floats.Sum(rows[i]), rows[i])
 	}
-	names := short(v.Data.Classes...)
 	f := figure.Figure{
 		Name: "confusion", Title: "Confusion matrix", Width: figure.Narrow, Height: 200,
 		Caption: "The test samples of all splits together. Colours give the share of each true class",
-		X:       figure.Axis{Title: "Predicted class", Names: names}, Y: figure.Axis{Title: "True class", Names: names},
-		Grid: figure.NewGrid(figure.Steps(-0.5, n+1), figure.Steps(-0.5, n+1), rows, false, "Share of the true class"),
+		X:       figure.Axis{Title: "Predicted class", Names: v.classes, Classes: v.Data.Classes},
+		Y:       figure.Axis{Title: "True class", Names: v.classes, Classes: v.Data.Classes},
+		Grid:    figure.NewGrid(figure.Steps(-0.5, n+1), figure.Steps(-0.5, n+1), rows, false, "Share of the true class"),
 	}
 	f.Grid.High = 1
 	if n > 4 {
@@ -132,21 +133,55 @@ func (v *studyView) wrongTables() []Table {
 	slices.SortStableFunc(wrong, func(a, b int) int {
 		return cmp.Or(cmp.Compare(share(b), share(a)), h.Wrong[b]-h.Wrong[a])
 	})
-	t := Table{
-		Title: "Samples most often wrong", Header: []string{"Sample", "Class", "Times tested", "Times wrong", "Share wrong"},
-		Caption: fmt.Sprintf("%d of the %d samples were wrong at least once. ", len(wrong), v.Data.Samples),
+	repeated := slices.Max(h.Tested) > 1
+	t := Table{Title: "Samples that were wrong", Header: []string{"Sample", "Class"}}
+	if h.TakenFor != nil {
+		t.Header = append(t.Header, "Taken for")
 	}
-	if slices.Max(h.Tested) > 1 {
-		t.Caption += "One that is always wrong may have a wrong label or a bad measurement."
-	} else {
-		t.Caption += "None was tested twice, so they stand in the file's order; repeated splits would rank them."
+	if repeated {
+		t.Title = "Samples most often wrong"
+		t.Header = append(t.Header, "Times tested", "Times wrong", "Share wrong")
 	}
-	t.Caption += v.forHeadline()
+	t.Caption = v.wrongCaption(wrong, mostSamples, repeated) + v.forHeadline()
 	for _, i := range wrong[:min(len(wrong), mostSamples)] {
-		t.Rows = append(t.Rows, []string{
-			v.Data.SampleName(i), v.Data.Classes[v.Data.ClassOf[i]],
-			strconv.Itoa(h.Tested[i]), strconv.Itoa(h.Wrong[i]), percent(share(i)),
-		})
+		row := []string{v.Data.SampleName(i), v.Data.Classes[v.Data.ClassOf[i]]}
+		if h.TakenFor != nil {
+			row = append(row, v.className(h.TakenFor[i]))
+		}
+		if repeated {
+			row = append(row, strconv.Itoa(h.Tested[i]), strconv.Itoa(h.Wrong[i]), percent(share(i)))
+		}
+		t.Rows = append(t.Rows, row)
 	}
 	return []Table{t}
+}
+
+func (v *studyView) wrongCaption(wrong []int, listed int, repeated bool) string {
+	h, always := v.Headline(), 0
+	for _, i := range wrong {
+		if h.Wrong[i] == h.Tested[i] {
+			always++
+		}
+	}
+	text := fmt.Sprintf("%d of the %d samples had a wrong class", len(wrong), v.Data.Samples)
+	if repeated {
+		text += fmt.Sprintf(" at least once, and %d every time. One that is always wrong may have a wrong label "+
+			"or a bad measurement.", always)
+	} else {
+		text += ". None was tested twice, so they stand in the file's order; repeated splits would rank them."
+	}
+	if repeated && h.TakenFor != nil && len(v.Data.Classes) > 2 {
+		text += " Of several wrong classes, the commonest is given."
+	}
+	if len(wrong) > listed {
+		text += fmt.Sprintf(" These are the first %d of the %d; samples.csv has all.", listed, len(wrong))
+	}
+	return text
+}
+
+func (v *studyView) className(class study.Class) string {
+	if class == study.NoClass {
+		return undefined
+	}
+	return v.Data.Classes[class]
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/prose"
 )
 
 // modelView holds what several figures of a model share.
@@ -22,11 +23,13 @@ type modelView struct {
 	*engine.Model
 	behind   *model.Model
 	features features
-	// names and differences have an entry for each prototype: what it is called, and how far it lies
-	// from the mean of the classes.
-	names       []string
-	differences []figure.Numbers
-	relevances  []float64
+	// classes has a short name for each class.
+	classes []string
+	// names, labels, owners and differences have an entry for each prototype: what it is called, that in short, the
+	// whole name of its class, and how far it lies from the mean of the classes.
+	names, labels, owners []string
+	differences           []figure.Numbers
+	relevances            []float64
 }
 
 // OfModel describes a model. The samples of d, which may be nil and needs no labels, are drawn on its map.
@@ -36,27 +39,33 @@ func OfModel(ctx context.Context, m *engine.Model, d *data.Dataset) (*Report, er
 		return nil, err
 	}
 	r := &Report{
-		Title: strings.ToUpper(m.Config.Model) + " model", Summary: m.Describe() + ".",
+		Title: strings.ToUpper(m.Config.Model) + " model", Summary: prose.Model("This", m),
 		Facts: []Fact{
 			{"Training samples", strconv.Itoa(v.behind.TrainingRows())},
 			{"Features", strconv.Itoa(m.Columns.Count)},
 			{"Classes", strconv.Itoa(len(m.Classes))},
 		},
 	}
+	if prose.Untrained(m.Config) {
+		r.Title += ", untrained"
+	}
+	if v.behind.Prediction().Calibrated {
+		r.Summary += " Its probabilities were calibrated on held-out folds of its training samples."
+	}
 	if r.Sections, err = v.sections(ctx, d); err != nil {
 		return nil, err
 	}
 	r.add(Section{
-		Title: "Settings", Text: "The model was trained with these flags, the defaults written out.",
-		Command: fmt.Sprintf("%s --seed %d", m.Config, m.Seed),
+		Title: "Settings", Text: "The model was made with these flags, the defaults written out.",
+		Command: fmt.Sprintf("%s --seed %d", m.Config, m.Seed), References: prose.References(r.Summary),
 	})
 	return r, nil
 }
 
 func (v *modelView) sections(ctx context.Context, d *data.Dataset) ([]Section, error) {
 	sections := []Section{{Title: "Prototypes", Figures: v.prototypeFigures()}, v.weightSection()}
-	if v.Omega.Rows > 0 {
-		sections = append(sections, Section{Title: "The learnt matrix", Figures: v.matrixFigures()})
+	if v.Omega.Rows > 0 && v.Columns.Count > 1 {
+		sections = append(sections, v.matrixSection())
 	}
 	if d == nil {
 		return sections, nil
@@ -70,7 +79,7 @@ func newModelView(m *engine.Model) (*modelView, error) {
 	if err != nil {
 		return nil, errors.New("there is no model to report on: train or load one")
 	}
-	v := &modelView{Model: m, behind: behind, relevances: m.Relevances()}
+	v := &modelView{Model: m, behind: behind, classes: short(m.Classes...), relevances: m.Relevances()}
 	inClass, seen := make([]int, len(m.Classes)), make([]int, len(m.Classes))
 	for _, class := range m.PrototypeClasses {
 		inClass[class]++
@@ -78,12 +87,14 @@ func newModelView(m *engine.Model) (*modelView, error) {
 	centre := make([]float64, m.Columns.Count)
 	for k, class := range m.PrototypeClasses {
 		floats.AddScaled(centre, 1/float64(len(m.Classes)*inClass[class]), v.prototype(k))
-		name := m.Classes[class]
+		number := ""
 		seen[class]++
 		if inClass[class] > 1 {
-			name += fmt.Sprintf(" #%d", seen[class])
+			number = fmt.Sprintf(" #%d", seen[class])
 		}
-		v.names = append(v.names, name)
+		v.names = append(v.names, m.Classes[class]+number)
+		v.labels = append(v.labels, v.classes[class]+number)
+		v.owners = append(v.owners, m.Classes[class])
 	}
 	for k := range m.PrototypeClasses {
 		v.differences = append(v.differences, floats.SubTo(make([]float64, len(centre)), v.prototype(k), centre))

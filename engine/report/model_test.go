@@ -74,7 +74,8 @@ func TestEveryFamilyHasItsFigures(t *testing.T) {
 	)
 	for _, d := range []*data.Dataset{example("wbc"), data.Spectra(24, 45, 3, 1)} {
 		for c, want := range map[engine.Config]string{
-			{}: matrix, {Rank: 1}: matrix, {Model: "mrslvq"}: matrix,
+			{}: matrix, {Rank: 1}: strings.Replace(matrix, "eigenvalues", "direction", 1),
+			{Model: "mrslvq"}:              matrix,
 			{Model: "glvq", Prototypes: 2}: plain, {Model: "lvq1"}: plain,
 			{Model: "rslvq", Preprocess: "none"}: plain, {Distance: "renyi"}: plain, {Model: "lmrslvq"}: local,
 			{Model: "lgmlvq", Prototypes: 2, Matrices: "class"}: local,
@@ -107,6 +108,60 @@ func TestFiguresHoldTheModelsNumbers(t *testing.T) {
 	s := named(t, r, "map").Series[1]
 	if s.Labels[0] != d.IDs[first] || s.X[0] != p.Samples.Row(first)[0] || s.Y[0] != p.Samples.Row(first)[1] {
 		t.Errorf("sample %s is drawn as %s at %v, %v", d.IDs[first], s.Labels[0], s.X[0], s.Y[0])
+	}
+}
+
+func TestAnUntrainedModelIsNotCalledTrained(t *testing.T) {
+	for _, c := range []struct {
+		d                         *data.Dataset
+		preprocess, matrix, value string
+	}{
+		{example("pima"), "zscore+within:0.1", "direction off-diagonal", ""},
+		{
+			data.Spectra(24, 45, 3, 1), "snv+savgol:11:2:1+asinh+zscore+blind+within:0.01", "off-diagonal",
+			"Prototype (asinh of first derivative)",
+		},
+	} {
+		classes := len(slices.Compact(slices.Sorted(slices.Values(c.d.Labels))))
+		config := engine.Config{Rank: classes - 1, Epochs: engine.Zero, Preprocess: c.preprocess}
+		var file bytes.Buffer
+		if err := must(engine.Fit(t.Context(), c.d, config, onCPU)).Write(&file); err != nil {
+			t.Fatal(err)
+		}
+		r := must(OfModel(t.Context(), must(engine.Decode(file.Bytes())), c.d))
+		if got, want := drawAll(t, r), "prototypes differences importance relevances "+c.matrix+" map"; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+		text := r.Summary
+		for _, s := range r.Sections {
+			text += s.Title + s.Text
+			for _, f := range s.Figures {
+				text += f.Caption
+			}
+		}
+		if !strings.Contains(text, "no iterative training") || strings.Contains(text, "was trained") ||
+			strings.Contains(text, "learnt") {
+			t.Errorf("got %s", text)
+		}
+		if got := named(t, r, "prototypes").Y.Title; got != c.value {
+			t.Errorf("the prototypes' axis is %q, want %q", got, c.value)
+		}
+		if f := named(t, r, "map"); !strings.HasPrefix(f.Y.Title, "Axis 2") {
+			t.Errorf("the map's second axis is %+v", f.Y)
+		}
+	}
+}
+
+func TestTheDirectionPointsToThePositiveClass(t *testing.T) {
+	d := example("pima")
+	for seed := range uint64(4) {
+		config := engine.Config{Rank: 1, OmegaInit: "random", Epochs: 20}
+		m := must(engine.Fit(t.Context(), d, config, engine.Options{Device: "cpu", Seed: seed}))
+		weights := named(t, must(OfModel(t.Context(), m, nil)), "direction").Series[0].X
+		glucose := slices.Index(d.Features, "glucose")
+		if w := weights[glucose]; w <= 0 || math.Abs(w*w-m.Relevances()[glucose]) > 1e-9 {
+			t.Errorf("seed %d: glucose has the weight %v and the relevance %v", seed, w, m.Relevances()[glucose])
+		}
 	}
 }
 

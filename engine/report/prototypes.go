@@ -7,13 +7,15 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/prose"
 	"github.com/lvqgpu/lvqgpu/graph"
 )
 
 const (
-	// mostInLegend is how many classes a legend lists.
-	mostInLegend = 24
+	// mostInLegend is how many classes a legend lists: as many as look different.
+	mostInLegend = figure.Styles
 	// fewSeries is how many bars can stand side by side.
 	fewSeries = 4
 	// mostLines keeps a page of many classes with many prototypes small.
@@ -42,11 +44,18 @@ func (v *modelView) prototypeFigures() []figure.Figure {
 	for k := range v.names {
 		rows = append(rows, v.prototype(k))
 	}
-	f := v.features.profiles("prototypes", figure.Axis{Title: "Prototype value"}, v.byClass(rows)...)
+	f := v.features.profiles("prototypes", figure.Axis{Title: v.titled("Prototype value", "")}, v.byClass(rows)...)
 	f.Title = "Prototypes"
-	f.Caption = "What the model takes as typical of each class, " + units + "." + v.features.selection()
-	if len(v.Classes) > 2*figure.Colours {
-		f.Caption += " A line is a prototype, and the differences give each a row of its own."
+	f.Caption = "What the model takes as typical of each class, "
+	if prose.OfMeans(v.Config) {
+		f.Caption = "The mean of each class, "
+	}
+	f.Caption += units + "." + v.derivativeNote() + v.features.selection()
+	if slices.ContainsFunc(v.Steps, func(s prep.Step) bool { return s.Name == prep.Asinh }) {
+		f.Caption += " Since asinh scales each feature by its own size, compare classes at one feature, not two features."
+	}
+	if len(v.Classes) > mostInLegend {
+		f.Caption += " There are too many classes for a legend; the differences give each a row of its own."
 	}
 	if len(rows) > mostLines {
 		f.Caption += " Only some of the prototypes are drawn."
@@ -59,18 +68,45 @@ func (v *modelView) units() string {
 	var steps []string
 	for _, step := range v.Steps {
 		if !step.Fills() {
-			steps = append(steps, step.String())
+			steps = append(steps, prose.Step(step))
 		}
 	}
 	switch {
 	case steps != nil:
-		return "in the data's units after " + strings.Join(steps, "+")
+		return "not as measured but after " + prose.List(steps, "and")
 	case v.Normalised && graph.DistanceNamed(v.Distance).Domain == graph.Real:
 		return "scaled to a length of 1"
 	case v.Normalised:
 		return "scaled to sum to 1"
 	}
 	return "in the data's own units"
+}
+
+// titled adds to an axis's title what the steps have made of the values, unless it has a unit.
+func (v *modelView) titled(title, unit string) string {
+	if quantity := prose.Quantity(v.Steps); quantity != "" && unit == "" {
+		return strings.TrimSuffix(title, " value") + " (" + quantity + ")"
+	}
+	return title + unit
+}
+
+// afterSteps is the sentence that a figure needs if the features are no longer what was measured.
+func (v *modelView) afterSteps() string {
+	if quantity := prose.Quantity(v.Steps); quantity != "" {
+		return " The features are not the measured values (" + quantity + ")." + v.derivativeNote()
+	}
+	return ""
+}
+
+// derivativeNote says where to look for a peak of the spectrum in its derivative.
+func (v *modelView) derivativeNote() string {
+	switch prose.Derivative(v.Steps...) {
+	case 1:
+		return " A peak of the spectrum shows on its two flanks, with opposite signs, and not at its top."
+	case 2:
+		return " A peak of the spectrum points downwards."
+	}
+	return ""
 }
 
 // alikeInScale says whether one axis can show all features of the prototypes.
@@ -90,8 +126,8 @@ func (v *modelView) byClass(rows []figure.Numbers) (series []figure.Series) {
 	for _, k := range bins[:len(bins)-1] {
 		class := v.PrototypeClasses[k]
 		series = append(series, figure.Series{
-			Name: shortName(v.Classes[class]), Style: figure.Nth(class), Y: rows[k],
-			InLegend: len(v.Classes) <= 2*figure.Colours && slices.Index(v.PrototypeClasses, class) == k,
+			Name: v.classes[class], Class: v.Classes[class], Style: figure.Nth(class), Y: rows[k],
+			InLegend: len(v.Classes) <= mostInLegend && slices.Index(v.PrototypeClasses, class) == k,
 		})
 	}
 	return series
@@ -99,21 +135,21 @@ func (v *modelView) byClass(rows []figure.Numbers) (series []figure.Series) {
 
 func (v *modelView) differenceFigure(differences []figure.Numbers, unit string) (f figure.Figure) {
 	const name = "differences"
-	value := figure.Axis{Title: "Difference" + unit, Zero: true}
+	value := figure.Axis{Title: v.titled("Difference", unit), Zero: true}
 	caption := "Each prototype less the mean of the classes' prototypes"
 	switch {
 	case len(differences) == 2:
 		positive := slices.Index(v.PrototypeClasses, v.Positive)
 		between := floats.SubTo(make([]float64, v.Columns.Count), differences[positive], differences[1-positive])
-		names := short(v.names[positive], v.names[1-positive])
 		f = v.features.profiles(name, value, figure.Series{
-			Name: names[0] + " − " + names[1], InLegend: true, Style: figure.Style{Colour: "#444444"}, Y: between,
+			Name: v.labels[positive] + " − " + v.labels[1-positive], InLegend: true,
+			Style: figure.Style{Colour: "#444444"}, Y: between,
 		})
 		caption = "The prototype of " + v.names[positive] + " less that of " + v.names[1-positive]
 	case len(v.Classes) <= figure.Colours && len(differences) <= 2*figure.Colours:
 		f = v.features.profiles(name, value, v.byClass(differences)...)
 	default:
-		f = v.features.heatMap(name, v.names, differences, true, value.Title)
+		f = v.features.heatMap(name, v.prototypeAxis(), differences, true, value.Title)
 		if len(f.Grid.X) <= v.Columns.Count {
 			caption += ", a cell showing the largest difference among its features"
 		}
@@ -121,13 +157,17 @@ func (v *modelView) differenceFigure(differences []figure.Numbers, unit string) 
 	if unit != "" {
 		caption += ", in standard deviations of each feature"
 	}
-	f.Title, f.Caption = "Differences", caption+"."+v.features.selection()
+	f.Title, f.Caption = "Differences", caption+"."+v.afterSteps()+v.features.selection()
 	return f
+}
+
+func (v *modelView) prototypeAxis() figure.Axis {
+	return figure.Axis{Names: v.labels, Classes: v.owners}
 }
 
 // prototypeTable shows features of unlike units: colours compare them, and numbers give their values.
 func (v *modelView) prototypeTable(differences []figure.Numbers, unit, units string) figure.Figure {
-	f := v.features.heatMap("prototypes", v.names, differences, true, "Difference from the mean"+unit)
+	f := v.features.heatMap("prototypes", v.prototypeAxis(), differences, true, "Difference from the mean"+unit)
 	f.Title = "Prototypes"
 	f.Caption = "Colours give each prototype less the mean of the classes' prototypes."
 	if len(v.names) <= 2 {
@@ -140,6 +180,8 @@ func (v *modelView) prototypeTable(differences []figure.Numbers, unit, units str
 				f.Notes = append(f.Notes, f.Grid.Note(i, k, rounded(v.prototype(k)[j])))
 			}
 		}
+	} else {
+		f.Caption += v.afterSteps()
 	}
 	f.Caption += v.features.selection()
 	return f

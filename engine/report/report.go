@@ -33,6 +33,7 @@ type Section struct {
 	Title, Text, Command string
 	Figures              []figure.Figure
 	Tables               []Table
+	References           []string
 }
 
 // Table has rows as long as its Header.
@@ -96,7 +97,7 @@ func (r *Report) SaveFigures(dir string, keep ...string) error {
 
 // add appends a section, unless it is empty.
 func (r *Report) add(s Section) {
-	if s.Text != "" || len(s.Figures)+len(s.Tables) > 0 {
+	if s.Text+s.Command != "" || len(s.Figures)+len(s.Tables) > 0 {
 		r.Sections = append(r.Sections, s)
 	}
 }

@@ -15,13 +15,13 @@ func (v *studyView) rocFigures() []figure.Figure {
 		return nil
 	}
 	const averaged = "Both rates are averaged over the splits at each bias θ, " +
-		"and a symbol marks θ = 0, the classifier as trained."
+		"and a symbol marks θ = 0, the classifier as it is used."
 	f := rocFigure("roc", "ROC")
 	if len(curves) == 1 {
 		positive := v.Data.Classes[curves[0].Class]
 		f.Caption = fmt.Sprintf("Test samples of %s against the rest. %s", positive, averaged)
-		f.Y.Title += " of " + shortName(positive)
-		addROC(&f, "", figure.Nth(0), curves[0].Points, !v.Splits.Pool)
+		f.Y.Title += " of " + v.classes[curves[0].Class]
+		addROC(&f, figure.Series{Style: figure.Nth(0)}, curves[0].Points, !v.Splits.Pool)
 		if !v.Splits.Pool {
 			f.Caption += " The band is one standard deviation of the true positive rate."
 		}
@@ -32,7 +32,8 @@ func (v *studyView) rocFigures() []figure.Figure {
 		f.Caption = "Test samples of each class against the rest. " + averaged
 		byClass := func(a, b study.ClassROC) int { return a.Class - b.Class }
 		for _, curve := range slices.SortedFunc(slices.Values(curves), byClass) {
-			addROC(&f, shortName(v.Data.Classes[curve.Class]), figure.Nth(curve.Class), curve.Points, false)
+			c := curve.Class
+			addROC(&f, figure.Series{Name: v.classes[c], Class: v.Data.Classes[c], Style: figure.Nth(c)}, curve.Points, false)
 		}
 		fitROCs(&f)
 	}
@@ -51,14 +52,15 @@ func (v *studyView) rocOfSettings() figure.Figure {
 		f.Y.Title += ", mean of the classes"
 	} else {
 		f.Caption = fmt.Sprintf("Test samples of %s against the rest, averaged likewise.", v.Data.PositiveName())
-		f.Y.Title += " of " + shortName(v.Data.PositiveName())
+		f.Y.Title += " of " + v.classes[v.Data.Positive]
 	}
+	names := figure.Shorten(figure.Pick(v.names, v.compared), 48)
 	for n, i := range v.compared {
 		points := v.Configs[i].ROC[0].Points
 		if v.Data.Positive == study.NoClass {
 			points = meanROC(v.Configs[i].ROC)
 		}
-		addROC(&f, figure.Short(v.names[i], 48), figure.Nth(n), points, false)
+		addROC(&f, figure.Series{Name: names[n], Style: figure.Nth(n)}, points, false)
 	}
 	fitROCs(&f)
 	return f
@@ -82,42 +84,41 @@ func rocFigure(name, title string) figure.Figure {
 		X: figure.Axis{Title: "False positive rate", Range: []float64{-0.02, 1.02}},
 		Y: figure.Axis{Title: "True positive rate", Range: []float64{-0.02, 1.02}},
 		Series: []figure.Series{{
-			Kind: figure.Line, Style: figure.Style{Colour: figure.Grey, Dashed: true}, Size: 0.5,
+			Kind: figure.Line, Style: figure.Style{Colour: figure.Grey, Dashes: []float64{3, 2}}, Size: 0.5,
 			X: figure.Numbers{0, 1}, Y: figure.Numbers{0, 1},
 		}},
 	}
 }
 
-// fitROCs makes room for the legend of several curves, and enlarges the corner if all were trained into it.
+// fitROCs makes room for the legend of several curves, and enlarges the corner if all stand in it.
 func fitROCs(f *figure.Figure) {
 	const corner = 0.3
-	letters, crowded := 0, true
+	crowded := true
 	for _, s := range f.Series {
-		if s.InLegend {
-			letters += len(s.Name) + 7
-		}
 		if s.Kind == figure.Points && s.X != nil {
 			crowded = crowded && s.X[0] < 0.7*corner && s.Y[0] > 1-0.7*corner
 		}
 	}
-	f.Height += float64(10 * (letters / 45))
+	f.Height += f.LegendHeight() - 10
 	if crowded {
 		f.X.Range, f.Y.Range = []float64{-0.02 * corner, corner}, []float64{1 - corner, 1 + 0.02*corner}
 		f.Caption += " Only the upper left corner is shown."
 	}
 }
 
-// addROC draws a curve, and a symbol where its bias is 0.
-func addROC(f *figure.Figure, name string, style figure.Style, points []metrics.AveragePoint, banded bool) {
+// addROC draws a curve with the Name, Class and Style of a series, and a symbol where its bias is 0.
+func addROC(f *figure.Figure, like figure.Series, points []metrics.AveragePoint, banded bool) {
 	var rates []metrics.Spread
 	for _, p := range points {
 		rates = append(rates, p.TPR)
 	}
-	line := shares(name, style, rates)
+	line := shares(like.Name, like.Style, rates)
+	line.Class = like.Class
 	if !banded {
 		line.Low, line.High = nil, nil
 	}
-	unbiased := figure.Series{Kind: figure.Points, Name: name, Style: style, Size: 4.5, Outlined: true}
+	unbiased := like
+	unbiased.Kind, unbiased.Size, unbiased.Outlined = figure.Points, 4.5, true
 	for _, p := range points {
 		line.X = append(line.X, p.FPR.Mean)
 		line.Labels = append(line.Labels, "θ = "+rounded(float64(p.Theta)))

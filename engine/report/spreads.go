@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
@@ -31,6 +29,9 @@ func shares(name string, style figure.Style, spreads []metrics.Spread) figure.Se
 }
 
 func (v *studyView) learningFigures() []figure.Figure {
+	if v.chooses(v.Best) { // its runs have unlike costs, and some have no epochs
+		return nil
+	}
 	var epochs figure.Numbers
 	var costs, trainErrors, testErrors []metrics.Spread
 	for _, p := range v.Configs[v.Best].Curve {
@@ -62,37 +63,11 @@ func (v *studyView) learningFigures() []figure.Figure {
 	return figures
 }
 
-func (v *studyView) permutationFigures() []figure.Figure {
-	const bins = 40
-	if v.Permutation == nil {
-		return nil
-	}
-	counts, centres := make(figure.Numbers, bins), figure.Steps(0.5, bins)
-	floats.Scale(1.0/bins, centres)
-	for _, score := range v.Permutation.Null {
-		if score >= 0 {
-			counts[min(int(score*bins), bins-1)]++
-		}
-	}
-	observed := float64(v.Permutation.Observed)
-	return []figure.Figure{{
-		Name: "permutations", Title: "Permutation test", Width: figure.Narrow, Height: 190,
-		Caption: fmt.Sprintf("The whole study, repeated %d times on shuffled labels: p = %s.",
-			len(v.Permutation.Null), rounded(float64(v.Permutation.P))),
-		X: figure.Axis{Title: "Test " + v.SelectBy, Range: []float64{0, 1.02}},
-		Y: figure.Axis{Title: "Permutations", Whole: true},
-		Series: []figure.Series{{
-			Kind: figure.Bars, Name: "shuffled labels", InLegend: true, Style: figure.Style{Colour: figure.Grey},
-			Size: 0.9 / bins, X: centres, Y: counts,
-		}, {
-			Kind: figure.Line, Name: "true labels", InLegend: true, Style: figure.Nth(1),
-			Size: 1.5, X: figure.Numbers{observed, observed}, Y: figure.Numbers{0, floats.Max(counts)},
-		}},
-	}}
-}
-
 func (v *studyView) relevanceFigures() []figure.Figure {
-	relevances, whose := v.Headline().Relevances, v.forHeadline()
+	relevances, whose, mixed := v.Headline().Relevances, v.forHeadline(), v.anyChooses()
+	if relevances == nil || v.Nested == nil {
+		mixed = v.chooses(v.Best)
+	}
 	if relevances == nil {
 		relevances, whose = v.Configs[v.Best].Relevances, v.forBestCell()
 	}
@@ -119,5 +94,9 @@ func (v *studyView) relevanceFigures() []figure.Figure {
 	f.Caption = fmt.Sprintf("The mean over %d runs, with one standard deviation. ", relevances.Runs) +
 		"A weight that is large in every run can be relied on; " +
 		"among correlated features, though, it may only cancel noise." + whose + features.selection()
+	if mixed {
+		f.Caption += " Each run chose its own preprocessing and model, so this may mix weights of the values with " +
+			"weights of their derivative or logarithm, and need not look like the saved model's."
+	}
 	return []figure.Figure{f}
 }

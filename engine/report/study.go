@@ -13,6 +13,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/prose"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 )
 
@@ -51,8 +52,8 @@ type studyView struct {
 	*study.Result
 	// ranked lists the cells from the best on, and compared those few whose ROC curves are drawn.
 	ranked, compared []int
-	// names has one for each cell.
-	names []string
+	// names has one for each cell, and classes a short one for each class.
+	names, classes []string
 }
 
 // OfStudy describes a study and, unless m is nil, the model that it saved. The samples of d, which may
@@ -81,7 +82,8 @@ func OfStudy(ctx context.Context, r *study.Result, m *engine.Model, d *data.Data
 			return nil, err
 		}
 	}
-	page.add(Section{Title: "Methods", Text: v.methods(), Command: r.Command})
+	page.add(v.methodsSection(m))
+	page.add(v.recordSection())
 	return page, nil
 }
 
@@ -96,7 +98,7 @@ func (r *Report) addSavedModel(ctx context.Context, m *engine.Model, d *data.Dat
 	}
 	r.add(Section{
 		Title: "The saved model",
-		Text:  "The rest of the figures are of one model, trained on all samples: " + m.Describe() + ".",
+		Text:  "The rest of the figures are of one model, made from all samples. " + prose.Model("It", m),
 	})
 	r.Sections = append(r.Sections, sections...)
 	return nil
@@ -104,7 +106,7 @@ func (r *Report) addSavedModel(ctx context.Context, m *engine.Model, d *data.Dat
 
 func newStudyView(r *study.Result) *studyView {
 	const mostCompared = 6
-	v := &studyView{Result: r, ranked: r.Ranking(), names: briefNames(r.Configs)}
+	v := &studyView{Result: r, ranked: r.Ranking(), names: briefNames(r.Configs), classes: short(r.Data.Classes...)}
 	for _, i := range v.ranked {
 		if len(r.Configs[i].ROC) > 0 && len(v.compared) < mostCompared {
 			v.compared = append(v.compared, i)
@@ -131,6 +133,15 @@ func briefNames(cells []study.Cell) (names []string) {
 		}
 	}
 	return names
+}
+
+// chooses reports whether a cell is the model auto, whose splits may each have had another kind of model.
+func (v *studyView) chooses(cell int) bool {
+	return cell < len(v.Settings) && v.Settings[cell].Model == prose.Auto
+}
+
+func (v *studyView) anyChooses() bool {
+	return slices.ContainsFunc(v.Settings, func(c engine.Config) bool { return c.Model == prose.Auto })
 }
 
 // headlineName says whose figures Result.Headline gives.
@@ -167,6 +178,11 @@ func (v *studyView) summary() string {
 	case len(v.Configs) > 1:
 		text += fmt.Sprintf(" The figures below are of the best of %d settings, %s.", len(v.Configs), v.headlineName())
 		text += " It was chosen on these same test samples, so they are optimistic."
+	case v.chooses(0):
+		text += " Each split chose a model from its training samples alone, so the figures below include that choice."
+	}
+	if v.tooFewShuffles() {
+		text += " " + v.permutationWords()
 	}
 	if h := v.Headline(); h.Failed > 0 {
 		text += fmt.Sprintf(" %d of the %d runs failed and are left out (%s).", h.Failed, h.Runs, h.Failure)
@@ -196,25 +212,25 @@ func (v *studyView) testFigures(o *study.Outcome) testFigures {
 func (v *studyView) facts() []Fact {
 	test := v.testFigures(v.Headline())
 	majority := "Majority class"
-	if v.MajorityClass != "" {
-		majority += " (" + shortName(v.MajorityClass) + ")"
+	if class := slices.Index(v.Data.Classes, v.MajorityClass); class >= 0 {
+		majority += " (" + v.classes[class] + ")"
 	}
 	facts := []Fact{
 		{"Test accuracy", test.accuracy}, {majority, percent(v.MajorityShare)}, {"Balanced accuracy", test.balanced},
 	}
 	switch {
 	case v.Data.Positive != study.NoClass:
-		positive := shortName(v.Data.PositiveName())
+		positive := v.classes[v.Data.Positive]
 		facts = append(facts,
 			Fact{"Sensitivity for " + positive, test.sensitivity}, Fact{"Specificity for " + positive, test.specificity})
 	case len(v.Data.Classes) == 2:
 		for class, sensitivity := range v.Headline().Sensitivities {
-			facts = append(facts, Fact{"Sensitivity for " + shortName(v.Data.Classes[class]), percent(sensitivity)})
+			facts = append(facts, Fact{"Sensitivity for " + v.classes[class], percent(sensitivity)})
 		}
 	}
 	facts = append(facts, Fact{"AUC", test.auc})
 	if v.Permutation != nil {
-		facts = append(facts, Fact{"Permutation p", rounded(float64(v.Permutation.P))})
+		facts = append(facts, v.permutationFact())
 	}
 	return facts
 }

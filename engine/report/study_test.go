@@ -12,6 +12,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/internal/enginetest"
+	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 )
 
@@ -33,16 +34,16 @@ func TestEveryKindOfStudyHasItsFigures(t *testing.T) {
 	}{
 		{
 			engine.Grid{"model": {"glvq"}}, study.Spec{Splits: 1, TestFraction: 0.3, Permutations: 2},
-			"roc confusion learning-error learning-cost permutations" + model, "2 permutations",
+			"roc confusion learning-error learning-cost permutations" + model, "at least 20 shuffles",
 		},
 		{
 			engine.Grid{"model": {"glvq"}}, study.Spec{LeaveOneOut: true},
 			"roc confusion learning-error learning-cost" + model, "predictions together",
 		},
-		{engine.Grid{"model": {"lvq1"}}, study.Spec{Folds: 2}, "roc confusion learning-error" + model, "model lvq1"},
+		{engine.Grid{"model": {"lvq1"}}, study.Spec{Folds: 2}, "roc confusion learning-error" + model, "LVQ1; Kohonen"},
 		{
 			engine.Grid{"distance": {"kl", "gamma"}}, study.Spec{Folds: 2, InnerFolds: 2, SelectBy: "balanced-accuracy"},
-			"settings roc roc-settings confusion learning-error learning-cost" + model, "balanced-accuracy in 2-fold",
+			"settings roc roc-settings confusion learning-error learning-cost" + model, "balanced accuracy in 2-fold",
 		},
 		{
 			engine.Grid{"rank": {"1", "2"}}, study.Spec{Folds: 2, NoNested: true},
@@ -54,9 +55,9 @@ func TestEveryKindOfStudyHasItsFigures(t *testing.T) {
 		if got := drawAll(t, r); got != c.figures {
 			t.Errorf("%v: got %s, want %s", c.grid, got, c.figures)
 		}
-		methods := r.Sections[len(r.Sections)-1]
+		methods, record := r.Sections[len(r.Sections)-2], r.Sections[len(r.Sections)-1]
 		if !strings.Contains(methods.Text, c.says) || strings.Contains(methods.Text, "NaN") ||
-			methods.Command != c.spec.Command {
+			record.Command != c.spec.Command {
 			t.Errorf("%v: want %q and the command in %+v", c.grid, c.says, methods)
 		}
 	}
@@ -81,8 +82,67 @@ func TestStudyFiguresHoldItsNumbers(t *testing.T) {
 		t.Errorf("the first class's predictions %v are drawn as %v", counts, f.Notes[:2])
 	}
 	always := result.Data.SampleName(slices.Index(nested.Wrong, 2))
-	if first := r.Sections[1].Tables[1].Rows[0]; first[0] != always || first[4] != "100.0%" {
+	if first := r.Sections[1].Tables[1].Rows[0]; first[0] != always || first[2] == first[1] || first[5] != "100.0%" {
 		t.Errorf("the sample most often wrong is %v, want %s", first, always)
+	}
+}
+
+func TestAStudyOfTheDefaultSaysThatItChose(t *testing.T) {
+	_, r := studied(t, example("pima"), engine.Grid{}, study.Spec{Folds: 2})
+	if got := drawAll(t, r); strings.Contains(got, "learning") {
+		t.Errorf("runs of unlike models have a learning curve: %s", got)
+	}
+	methods := r.Sections[len(r.Sections)-2]
+	for _, want := range []string{"chosen automatically", "calibrated", "generalized matrix LVQ (GMLVQ", "final model"} {
+		if !strings.Contains(methods.Text, want) {
+			t.Errorf("want %q in %s", want, methods.Text)
+		}
+	}
+	if strings.ContainsAny(methods.Text, `+="`) || len(methods.References) != 3 {
+		t.Errorf("want no flags, no log and three sources in %+v", methods)
+	}
+}
+
+func TestWrongSamplesSayWhatTheyWereTakenFor(t *testing.T) {
+	d := enginetest.Blobs(150, 4, 3, 1)
+	for i := range 40 {
+		d.Labels[i] = d.Labels[i+1]
+	}
+	result, r := studied(t, d, engine.Grid{"model": {"glvq"}}, study.Spec{Folds: 2})
+	h, mistakes, wrong := result.Headline(), map[[2]int]int{}, 0
+	for i, class := range h.TakenFor {
+		if class != study.NoClass {
+			mistakes[[2]int{result.Data.ClassOf[i], int(class)}]++
+			wrong++
+		}
+	}
+	for class := range h.Confusion {
+		for given, count := range h.Confusion.Row(class) {
+			if got := mistakes[[2]int{class, given}]; given != class && got != count {
+				t.Errorf("%d of class %d were taken for %d, and the confusion has %d", got, class, given, count)
+			}
+		}
+	}
+	if table := r.Sections[1].Tables[1]; !strings.Contains(table.Caption, fmt.Sprint("first 20 of the ", wrong)) {
+		t.Errorf("got %s", table.Caption)
+	}
+}
+
+func TestFewShufflesAreCountedRatherThanGivenAP(t *testing.T) {
+	for _, c := range []struct {
+		shuffles, asGood int
+		fact, says       string
+	}{
+		{5, 0, "0 of 5", "none reached"}, {19, 2, "2 of 19", "at least 20"}, {99, 0, "0.01", "the least"},
+		{48, 6, "0.143", "and 6 reached"},
+	} {
+		v := studyView{Result: &study.Result{}}
+		v.Permutation = &study.PermutationTest{
+			Null: make([]metrics.Float, c.shuffles), P: metrics.Float(1+c.asGood) / metrics.Float(1+c.shuffles),
+		}
+		if fact, words := v.permutationFact(), v.permutationWords(); fact.Value != c.fact || !strings.Contains(words, c.says) {
+			t.Errorf("%+v: got %v and %s", c, fact, words)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/prose"
 )
 
 // What the two weights of a feature mean.
@@ -41,7 +42,7 @@ func (v *modelView) weightSection() Section {
 func (v *modelView) importanceFigure() figure.Figure {
 	axis := figure.Axis{Title: "Importance", Zero: true}
 	f := v.features.profiles("importance", axis, figure.Series{Style: figure.Nth(0), Y: v.Importance})
-	f.Title, f.Caption = "Importance", importanceMeans+v.features.selection()
+	f.Title, f.Caption = "Importance", importanceMeans+v.afterSteps()+v.features.selection()
 	v.features.markPeaks(&f, v.Importance)
 	return f
 }
@@ -56,7 +57,7 @@ func (v *modelView) relevanceFigure() figure.Figure {
 	if v.matrices() > 1 {
 		f.Caption += " Λ is the mean of the local matrices."
 	}
-	f.Caption += v.features.selection()
+	f.Caption += v.afterSteps() + v.features.selection()
 	return f
 }
 
@@ -64,12 +65,13 @@ func (v *modelView) matrices() int { return v.Omega.Rows / max(v.Rank(), 1) }
 
 func (v *modelView) localRelevances() figure.Figure {
 	omega, rank := v.StandardOmega(), v.Rank()
-	names, rows := make([]string, v.matrices()), make([]figure.Numbers, v.matrices())
+	names, owners := make([]string, v.matrices()), make([]string, v.matrices())
+	rows := make([]figure.Numbers, v.matrices())
 	for k := range rows {
 		prototype := slices.Index(v.MatrixOf, k)
-		names[k] = v.names[prototype]
+		names[k], owners[k] = v.labels[prototype], v.owners[prototype]
 		if len(rows) < len(v.names) { // a class's prototypes share their matrix
-			names[k] = v.Classes[v.PrototypeClasses[prototype]]
+			names[k] = v.classes[v.PrototypeClasses[prototype]]
 		}
 		rows[k] = make(figure.Numbers, omega.Cols)
 		for i := k * rank; i < (k+1)*rank; i++ {
@@ -79,11 +81,11 @@ func (v *modelView) localRelevances() figure.Figure {
 		}
 		floats.Scale(1/floats.Sum(rows[k]), rows[k])
 	}
-	f := v.features.heatMap("local-relevances", names, rows, false, "Relevance")
+	f := v.features.heatMap("local-relevances", figure.Axis{Names: names, Classes: owners}, rows, false, "Relevance")
 	if len(rows) <= fewSeries {
 		series := make([]figure.Series, len(rows))
-		for k, name := range short(names...) {
-			series[k] = figure.Series{Name: name, InLegend: true, Style: figure.Nth(k), Y: rows[k]}
+		for k, name := range names {
+			series[k] = figure.Series{Name: name, Class: owners[k], InLegend: true, Style: figure.Nth(k), Y: rows[k]}
 		}
 		f = v.features.profiles(f.Name, relevanceAxis, series...)
 	}
@@ -106,7 +108,9 @@ func (v *modelView) peakTable() Table {
 		t.Caption = "By the height of the " + weight + ". A band is where it stays above two thirds of the peak."
 		t.Header = slices.Concat([]string{"Peak", "Band", "Band's share of all " + weight}, t.Header[2:])
 	}
-	class := func(prototype int) string { return v.Classes[v.PrototypeClasses[prototype]] }
+	if prose.Derivative(v.Steps...) > 0 {
+		t.Caption += " Highest and lowest are those of the derivative, not of the spectrum."
+	}
 	for _, p := range v.features.peaks(weights) {
 		row := []string{v.features.name(p.top)}
 		if v.features.alongLine() {
@@ -118,7 +122,7 @@ func (v *modelView) peakTable() Table {
 			values[k] = v.prototype(k)[p.top]
 		}
 		share := floats.Sum(weights[p.first : p.last+1])
-		t.Rows = append(t.Rows, append(row, percent(share), class(floats.MaxIdx(values)), class(floats.MinIdx(values))))
+		t.Rows = append(t.Rows, append(row, percent(share), v.owners[floats.MaxIdx(values)], v.owners[floats.MinIdx(values)]))
 	}
 	return t
 }

@@ -33,17 +33,8 @@ func rounded(v float64) string {
 	return strconv.FormatFloat(v, 'g', 3, 64)
 }
 
-// short makes names fit an axis or a legend.
-func short(names ...string) []string {
-	fitted := make([]string, len(names))
-	for i, name := range names {
-		fitted[i] = shortName(name)
-	}
-	return fitted
-}
-
-// shortName is short for one name.
-func shortName(name string) string { return figure.Short(name, 28) }
+// short makes names fit an axis or a legend, and keeps them apart.
+func short(names ...string) []string { return figure.Shorten(names, 28) }
 
 func withSD(mean, sd string) string {
 	if sd == undefined {

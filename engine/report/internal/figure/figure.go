@@ -2,12 +2,6 @@
 // same description is what a report's page draws. The package knows nothing of LVQ.
 package figure
 
-import (
-	"slices"
-	"strings"
-	"unicode"
-)
-
 // The widths of a figure in points: two columns of a journal, and one.
 const (
 	Wide   = 504
@@ -37,6 +31,8 @@ type Axis struct {
 	Title string `json:"title,omitempty"`
 	// Names are the categories at 0, 1, 2 and so on, from the left or from the top.
 	Names []string `json:"names,omitempty"`
+	// Classes gives the class of each of the Names, if they belong to classes. A page can show a few classes alone.
+	Classes []string `json:"classes,omitempty"`
 	// Range is its two ends. By default they follow the data.
 	Range []float64 `json:"range,omitempty"`
 	// Whole keeps the ticks on whole numbers, and Zero puts 0 among the values, with a line there.
@@ -60,6 +56,8 @@ type Series struct {
 	// Name shows under the pointer, and in the legend if InLegend is set.
 	Name     string `json:"name,omitempty"`
 	InLegend bool   `json:"inLegend,omitempty"`
+	// Class is the one that the series belongs to, if any.
+	Class string `json:"class,omitempty"`
 	Style
 	// Size is a line's width or a point's diameter in points, or a bar's width in the axis's units.
 	Size float64 `json:"size"`
@@ -94,6 +92,8 @@ type Note struct {
 	X    float64 `json:"x"`
 	Y    float64 `json:"y"`
 	Text string  `json:"text"`
+	// Class is set if the note is to be hidden with the series of that class.
+	Class string `json:"class,omitempty"`
 	// Light is for a dark ground.
 	Light bool `json:"light,omitempty"`
 }
@@ -105,18 +105,4 @@ func Steps(first float64, n int) Numbers {
 		steps[i] = first + float64(i)
 	}
 	return steps
-}
-
-// Short makes a user's name fit on one line of a figure. It keeps both ends, where names tend to differ.
-func Short(name string, most int) string {
-	letters := []rune(strings.Map(func(r rune) rune {
-		if !unicode.IsGraphic(r) {
-			return ' '
-		}
-		return r
-	}, name))
-	if len(letters) > most {
-		letters = slices.Concat(letters[:most/2], []rune("…"), letters[len(letters)-(most-1)/2:])
-	}
-	return string(letters)
 }

@@ -73,8 +73,8 @@ func (g *Grid) draw(c draw.Canvas, x, y func(float64) vg.Length) {
 
 func (s Series) stroke(width float64) draw.LineStyle {
 	style := draw.LineStyle{Color: parseColour(s.Colour, 1), Width: vg.Length(width)}
-	if s.Dashed {
-		style.Dashes = []vg.Length{3, 2}
+	for _, length := range s.Dashes {
+		style.Dashes = append(style.Dashes, vg.Length(length))
 	}
 	return style
 }

@@ -152,9 +152,29 @@ func roundTicks(low, high, about float64, whole bool) (ticks plot.ConstantTicks)
 	return ticks
 }
 
+// The sizes of a legend in points.
+const key, legendRow, legendGap = 12, 10, 8
+
+// LegendHeight gives about the room that the legend takes at the figure's Width.
+func (f *Figure) LegendHeight() (height float64) {
+	const axis = 45
+	style, x := lettering(tickSize, text.XLeft, text.YCenter), math.Inf(1)
+	for _, s := range f.Series {
+		if !s.InLegend {
+			continue
+		}
+		width := key + 3 + float64(style.Width(s.Name))
+		if x+width > f.Width-axis {
+			x = 0
+			height += legendRow
+		}
+		x += width + legendGap
+	}
+	return height
+}
+
 // drawLegend sets the legend in rows along the top, where it hides no data, and gives its height.
 func (f *Figure) drawLegend(c draw.Canvas) (height vg.Length) {
-	const key, row = 12, 10
 	style := lettering(tickSize, text.XLeft, text.YCenter)
 	x := c.Min.X
 	for _, s := range f.Series {
@@ -164,9 +184,9 @@ func (f *Figure) drawLegend(c draw.Canvas) (height vg.Length) {
 		width := key + 3 + style.Width(s.Name)
 		if height == 0 || x+width > c.Max.X {
 			x = c.Min.X
-			height += row
+			height += legendRow
 		}
-		y := c.Max.Y - height + row/2
+		y := c.Max.Y - height + legendRow/2
 		switch s.Kind {
 		case Line:
 			c.StrokeLine2(s.stroke(1.5), x, y, x+key, y)
@@ -177,7 +197,7 @@ func (f *Figure) drawLegend(c draw.Canvas) (height vg.Length) {
 			s.drawSymbol(c, vg.Point{X: x + key - 3, Y: y})
 		}
 		c.FillText(style, vg.Point{X: x + key + 3, Y: y}, s.Name)
-		x += width + 8
+		x += width + legendGap
 	}
 	if height > 0 {
 		height += 4

@@ -12,21 +12,23 @@ type Style struct {
 	Colour string `json:"colour"`
 	// Symbol is circle (the default), square, triangle-up, diamond or triangle-down.
 	Symbol string `json:"symbol,omitempty"`
-	Dashed bool   `json:"dashed,omitempty"`
+	// Dashes are the lengths in points of a line's strokes and gaps.
+	Dashes []float64 `json:"dashes,omitempty"`
 }
 
 // Grey is for what guides the eye.
 const Grey = "#8c8c8c"
 
-// Colours is how many styles have a colour of their own.
-const Colours = 8
+// Colours is how many styles have a colour of their own, and Styles how many differ at all.
+const Colours, Styles = 8, 40
 
 // Nth gives the style of the nth class or setting. The colours are Okabe and Ito's for the colour-blind,
 // with grey for their yellow, which white paper swallows. Symbols and dashes tell the later ones apart.
 func Nth(n int) Style {
 	colours := [Colours]string{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222", Grey}
 	symbols := [...]string{"circle", "square", "triangle-up", "diamond", "triangle-down"}
-	return Style{Colour: colours[n%Colours], Symbol: symbols[n%len(symbols)], Dashed: n/Colours%2 == 1}
+	dashes := [Styles / Colours][]float64{nil, {3, 2}, {1, 1.5}, {7, 2}, {4, 1.5, 1, 1.5}}
+	return Style{Colour: colours[n%Colours], Symbol: symbols[n%len(symbols)], Dashes: dashes[n%Styles/Colours]}
 }
 
 // NewGrid colours rows from white at 0 to blue; or, if they are signed, from blue by white to red.
