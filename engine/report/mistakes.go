@@ -163,7 +163,7 @@ func (v *studyView) wrongCaption(wrong []int, listed int, repeated bool) string 
 			always++
 		}
 	}
-	text := fmt.Sprintf("%d of the %d samples had a wrong class", len(wrong), v.Data.Samples)
+	text := fmt.Sprintf("The study misclassified %d of the %d samples", len(wrong), v.Data.Samples)
 	if repeated {
 		text += fmt.Sprintf(" at least once, and %d every time. One that is always wrong may have a wrong label "+
 			"or a bad measurement.", always)
