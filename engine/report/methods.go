@@ -76,7 +76,7 @@ func (v *studyView) sayValidation(p *paragraph) {
 	if v.Data.Groups < v.Data.Samples {
 		p.say("The samples formed %d groups, none of which was parted between training and testing.", v.Data.Groups)
 	}
-	p.say("All preprocessing, and the filling in of any missing values, was fitted on each split's training samples alone.")
+	p.say("All preprocessing, including that of any missing values, was fitted on each split's training samples alone.")
 	if v.screensAndCalibrates() {
 		p.say("Any gross outlier among those, 20 times as far from the others as is usual, was left out of the fit.")
 	}

@@ -140,7 +140,8 @@ func TestFewShufflesAreCountedRatherThanGivenAP(t *testing.T) {
 		v.Permutation = &study.PermutationTest{
 			Null: make([]metrics.Float, c.shuffles), P: metrics.Float(1+c.asGood) / metrics.Float(1+c.shuffles),
 		}
-		if fact, words := v.permutationFact(), v.permutationWords(); fact.Value != c.fact || !strings.Contains(words, c.says) {
+		fact, words := v.permutationFact(), v.permutationWords()
+		if fact.Value != c.fact || !strings.Contains(words, c.says) {
 			t.Errorf("%+v: got %v and %s", c, fact, words)
 		}
 	}

@@ -44,7 +44,8 @@ func TestAGridIsDescribedAsItIs(t *testing.T) {
 
 func TestAnUntrainedSettingNamesNoOptimiser(t *testing.T) {
 	c, err := engine.Config{Epochs: engine.Zero}.Resolve()
-	if got := Shared(c); err != nil || strings.Contains(got, "optimis") || !strings.Contains(got, "no iterative training") {
+	got := Shared(c)
+	if err != nil || strings.Contains(got, "optimis") || !strings.Contains(got, "no iterative training") {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

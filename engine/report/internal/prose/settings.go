@@ -53,7 +53,7 @@ var wordings = map[string]wording{
 	"rank":               {phrase: "a matrix of rank at most %s"},
 	"matrices":           {phrase: "a matrix for each %s"},
 	"logdet":             {phrase: "a log-determinant penalty of %s", silent: "0", ofTraining: true},
-	"anchor":             {phrase: "a penalty of %s on the matrix's departure from its start", silent: "0", ofTraining: true},
+	"anchor":             {phrase: "a penalty of %s on changes to the matrix", silent: "0", ofTraining: true},
 	"sigma2":             {phrase: "a variance of %s"},
 	"variances":          {phrase: "%s variances"},
 	"priors":             {phrase: "%s priors", values: map[string]string{"classes": "proportional"}},
