@@ -112,6 +112,7 @@ func modelFacts(m *engine.Model) any {
 		Rank         int            `json:"rank,omitempty"`
 		Cut          bool           `json:"cut"`
 		HoldsRows    bool           `json:"holds_rows"`
+		Verdicts     bool           `json:"verdicts"`
 		Sigma2       float64        `json:"sigma2,omitempty"`
 		Prototypes   []prototype    `json:"prototypes"`
 		Relevances   []float64      `json:"relevances,omitempty"`
@@ -121,7 +122,7 @@ func modelFacts(m *engine.Model) any {
 		Params: m.Config.Params(), Features: m.Columns.Count, FeatureNames: m.Columns.Names, Axis: m.Columns.Axis,
 		Classes: map[string]int{}, Positive: m.PositiveName(),
 		Cost: metrics.Float(m.Cost), Rank: m.TrainedRank(), Cut: m.Cut, HoldsRows: m.HoldsRows(), Sigma2: m.Variance,
-		Relevances: m.Relevances(), Importance: m.Importance, Eigenvalues: m.Eigenvalues(),
+		Verdicts: m.HasVerdicts(), Relevances: m.Relevances(), Importance: m.Importance, Eigenvalues: m.Eigenvalues(),
 	}
 	for class, name := range m.Classes {
 		facts.Classes[name] = m.Counts[class]
@@ -141,6 +142,9 @@ func printModel(c *cobra.Command, m *engine.Model) {
 	}
 	summary := [][]string{
 		{"settings", m.Config.String()}, {"classes", strings.Join(classes, ", ")}, {"cost", figure("%.4g", m.Cost)},
+	}
+	if !m.HasVerdicts() {
+		summary = append(summary, []string{"verdicts", "none: without held-out rows, it gives a class to anything"})
 	}
 	if m.Cut {
 		summary = append(summary, []string{"metric", "cut down to what decides the classes"})

@@ -32,6 +32,8 @@ func printStudy(c *cobra.Command, r *study.Result, dir string) {
 	}
 	printClasses(c, r)
 	say(c, "")
+	printChoices(c, r.Headline())
+	printVerdictCounts(c, r.Headline().Verdicts)
 	printHeadline(c, r)
 	if r.Permutation != nil {
 		printPermutations(c, r)
@@ -146,6 +148,17 @@ func printClasses(c *cobra.Command, r *study.Result) {
 	}
 	say(c, "\nthe test rows of all splits together:")
 	printTable(c, classTable(r.Data.Classes, o.Sensitivities, o.Specificities, o.Confusion))
+}
+
+func printChoices(c *cobra.Command, o *study.Outcome) {
+	const most = 3
+	if o.Commonest == nil {
+		return
+	}
+	say(c, "the commonest choices of the model auto:")
+	for _, choice := range o.Commonest[:min(most, len(o.Commonest))] {
+		say(c, "  %d of %s: %s", choice.Splits, phrase.Count(o.Runs, "split"), choice.Settings)
+	}
 }
 
 func printHeadline(c *cobra.Command, r *study.Result) {

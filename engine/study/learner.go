@@ -31,6 +31,7 @@ type Fitted struct {
 	Curve []engine.CurvePoint
 
 	relevances func() ([]float64, error)
+	choice     *engine.Choice
 }
 
 // Predictions are a classifier's answers for some rows. Classes are positions in Data.Classes.
@@ -38,6 +39,8 @@ type Predictions struct {
 	Classes []int
 	// Scores has, row after row, a score for each class. The likelier the class, the higher its score.
 	Scores []float64
+	// Verdicts is optional.
+	Verdicts *engine.VerdictCounts
 }
 
 // predict also checks that the answers fit the rows and the classes.
@@ -63,8 +66,8 @@ func (l lvq) Fit(ctx context.Context, runs []engine.Run, each func(int, Fitted) 
 			if err != nil {
 				return Predictions{}, err
 			}
-			return Predictions{Classes: p.Likeliest, Scores: p.Scores.Data}, nil
+			return Predictions{Classes: p.Likeliest, Scores: p.Scores.Data, Verdicts: p.CountVerdicts()}, nil
 		}
-		return each(run, Fitted{Failure: f.Failure, Predict: predict, Curve: f.Curve, relevances: f.Relevances})
+		return each(run, Fitted{f.Failure, predict, f.Curve, f.Relevances, f.Choice})
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/study/internal/journal"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/label"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
@@ -21,7 +23,7 @@ func (p *plan) measure(ctx context.Context, r run, fitted Fitted) error {
 	if err != nil {
 		return err
 	}
-	truth := pick(r.ClassOf, r.Test)
+	truth := dataset.Pick(r.ClassOf, r.Test)
 	totals := metrics.NewTotals(truth, test.Classes, classes)
 	f := Figures[float64]{
 		Cost: math.NaN(), TestAccuracy: totals.Accuracy(), BalancedAccuracy: totals.BalancedAccuracy(),
@@ -40,12 +42,13 @@ func (p *plan) measure(ctx context.Context, r run, fitted Fitted) error {
 		if err != nil {
 			return err
 		}
-		truth := pick(r.ClassOf, r.Train)
+		truth := dataset.Pick(r.ClassOf, r.Train)
 		f.TrainAccuracy = metrics.Accuracy(truth, train.Classes)
 		if f.TrainAUC, err = p.Data.auc(ctx, truth, train.Scores); err != nil {
 			return err
 		}
 		p.keep(r, test, fitted.Curve)
+		r.record.Verdicts, r.record.Chosen = test.Verdicts, label.ChoiceOf(fitted.choice)
 	}
 	r.record.Figures = make([]float64, len(figureNames))
 	for i, field := range f.fields() {
@@ -57,15 +60,6 @@ func (p *plan) measure(ctx context.Context, r run, fitted Fitted) error {
 	relevances, err := fitted.relevances()
 	*r.relevances = journal.RelevancesOf(p.columnsOf[r.cell], relevances)
 	return err
-}
-
-// pick gives the classes of some rows.
-func pick(classOf, rows []int) []int {
-	picked := make([]int, len(rows))
-	for i, row := range rows {
-		picked[i] = classOf[row]
-	}
-	return picked
 }
 
 // keep records a run's test predictions, and where they are wanted its scores and its learning curve.
@@ -89,7 +83,7 @@ func (p *plan) keep(r run, test Predictions, curve []engine.CurvePoint) {
 
 // figuresOf gives a recorded run's figures.
 func figuresOf(r journal.Run) (f SplitFigures) {
-	f.Failure = r.Failure
+	f.Failure, f.Chosen = r.Failure, r.Chosen
 	for i, field := range f.fields() {
 		*field = metrics.Float(math.NaN())
 		if r.Failure == "" {

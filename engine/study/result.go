@@ -7,6 +7,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/label"
 )
 
 // Result is what a study found. Shares are fractions, and an undefined figure is NaN.
@@ -184,10 +185,18 @@ type Outcome struct {
 	// Sensitivities and Specificities are by class, and follow from the Confusion.
 	Sensitivities []metrics.Float `json:"sensitivities,omitempty"`
 	Specificities []metrics.Float `json:"specificities,omitempty"`
+	// Verdicts counts those on the test rows of all splits, for the model auto and under calibrate on. Every row is
+	// scored by its likeliest class, whatever its verdict.
+	Verdicts *engine.VerdictCounts `json:"verdicts,omitempty"`
+	// Commonest has what the model auto chose, the commonest first.
+	Commonest []Choice `json:"commonest_choices,omitempty"`
 	// PerSplit has an entry for each split.
 	PerSplit []SplitFigures `json:"per_split,omitempty"`
 	Details
 }
+
+// Choice has the What of an engine.Choice, its Config as Settings, and among the Commonest the number of its Splits.
+type Choice = label.Choice
 
 // Pooled holds figures of predictions from several models. AUC is only there under Splits.Pool.
 type Pooled struct {
@@ -202,6 +211,8 @@ type Pooled struct {
 type SplitFigures struct {
 	Failure string `json:"failure,omitempty"`
 	Figures[metrics.Float]
+	// Chosen is set for the model auto.
+	Chosen *Choice `json:"chosen,omitempty"`
 }
 
 // Details are there with a folder, or under Spec.Details. Any of them may be missing: in a large grid

@@ -101,6 +101,7 @@ func (p *plan) runsOf(s *outerSplit) (runs []run) {
 		}
 		if p.isSetting(r.cell) {
 			r.Config = p.Settings[r.cell]
+			r.OnlyClasses = !r.inTable || !wantsVerdicts(r.Config)
 		}
 		runs = append(runs, r)
 	}
@@ -123,6 +124,9 @@ func (p *plan) runsOf(s *outerSplit) (runs []run) {
 	s.trainable = len(runs)
 	return runs
 }
+
+// wantsVerdicts is false for a named model unless it is asked for, since its inner folds take five times its own work.
+func wantsVerdicts(c engine.Config) bool { return c.Model == "auto" || c.Calibrate == "on" }
 
 func (p *plan) wantsRelevances(cell int) bool {
 	return (p.cellRelevances || p.nestedRelevances) && p.isSetting(cell) && p.Settings[cell].LearnsMetric()

@@ -18,6 +18,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/split"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/label"
 	"github.com/lvqgpu/lvqgpu/engine/study/internal/journal"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
@@ -289,7 +290,7 @@ func TestCellNames(t *testing.T) {
 	cells, err := engine.Grid{"distance": {"euclidean", "renyi"}, "alpha": {"2", "3"}}.Configs()
 	must(t, err)
 	want := []string{"distance=euclidean", "distance=renyi alpha=2", "distance=renyi alpha=3"}
-	if got := cellNames(cells); !slices.Equal(got, want) {
+	if got := label.Cells(cells); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/study/internal/journal"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/label"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
 const (
@@ -151,13 +153,16 @@ func (t *tally) trained(cell int) iter.Seq2[[]int, journal.Run] {
 func (t *tally) outcome(cell int) Outcome {
 	runs := t.runsOfCell(cell, t.splits)
 	o := Outcome{Runs: len(runs), Score: metrics.Float(t.meanScore(runs)), Pooled: t.pooled(cell)}
+	var choices []*Choice
 	for _, r := range runs {
 		o.PerSplit = append(o.PerSplit, figuresOf(r))
+		o.Verdicts, choices = o.Verdicts.Plus(r.Verdicts), append(choices, r.Chosen)
 		if r.Failure != "" {
 			o.Failed++
 			o.Failure = cmp.Or(o.Failure, r.Failure)
 		}
 	}
+	o.Commonest = label.Commonest(choices)
 	values := make([]float64, len(runs))
 	for k, spread := range o.fields() {
 		for i := range o.PerSplit {
@@ -195,7 +200,7 @@ func (t *tally) predictions(cell int) (truth, predicted []int) {
 
 // scoreColumns gives the classes of some rows as columns of their recorded scores, -1 where a class has none.
 func (t *tally) scoreColumns(rows []int) []int {
-	columns, scored := pick(t.Data.ClassOf, rows), t.scoredClasses()
+	columns, scored := dataset.Pick(t.Data.ClassOf, rows), t.scoredClasses()
 	for i, class := range columns {
 		columns[i] = slices.Index(scored, class)
 	}

@@ -114,7 +114,8 @@ func (e *evidence) farthest(sign graph.Sign) float64 {
 	case graph.SignInverted, graph.SignReversed:
 		if inputs >= few && seen.median() < -0.1 {
 			byChance := seen.median() + 3.5*seen.deviation()*seen.caution()*(1+few/float64(inputs))
-			return max(byChance, max(seen[len(seen)-2], 0)+0.1)
+			nearMirrorImage := -0.6 * seen.median()
+			return max(byChance, nearMirrorImage, seen[len(seen)-2]+0.1)
 		}
 	case graph.SignExtremes:
 		return max(1, float64(e.columns)/3, 2*top)

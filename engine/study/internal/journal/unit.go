@@ -11,7 +11,9 @@ import (
 	"encoding/json"
 	"io"
 
+	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/label"
 )
 
 // Unit is a block of splits, or the choice and the refit on all samples, or a permutation.
@@ -55,6 +57,9 @@ type Run struct {
 	Scores Packed[float64] `json:"scores,omitempty"`
 	// Curve has the epoch, the cost, and the training and test errors of each point.
 	Curve Packed[float64] `json:"curve,omitempty"`
+	// Verdicts counts those on the test rows, if there were any. Chosen is what the model auto chose.
+	Verdicts *engine.VerdictCounts `json:"verdicts,omitempty"`
+	Chosen   *label.Choice         `json:"chosen,omitempty"`
 }
 
 // CurveWidth is the numbers in a point of Run.Curve.
