@@ -21,6 +21,8 @@ const (
 	SignInverted
 	// SignReversed is how much better it correlates with the mean row read backwards.
 	SignReversed
+	// SignShapeless is 1 less the size of its correlation with the mean row.
+	SignShapeless
 	// SignExtremes counts a table's extreme z-scores, and SignOvershoot is the most that one is times its limit.
 	SignExtremes
 	SignOvershoot

@@ -67,6 +67,7 @@ func (s *signs) readRaw(r *verdict.Reader, x onnx.Value) {
 	}
 	against, backwards := correlation(r.Shape).Scale(-1), correlation(r.Backwards)
 	s[graph.SignReversed] = backwards.Add(against)
+	s[graph.SignShapeless] = varies.Choose(one.Sub(against.Apply("Abs")), zero)
 	s[graph.SignInverted] = backwards.Above(against).Choose(against.Apply("Min", zero), against)
 }
 

@@ -18,8 +18,8 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/split"
-	"github.com/lvqgpu/lvqgpu/engine/study/internal/label"
 	"github.com/lvqgpu/lvqgpu/engine/study/internal/journal"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/label"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 

@@ -107,9 +107,9 @@ func (e *evidence) farthest(sign graph.Sign) float64 {
 		if inputs >= few && seen.last() == 0 || inputs >= many && top == 0 {
 			return 0.5
 		}
-	case graph.SignNoisy:
+	case graph.SignNoisy, graph.SignShapeless: // which are 1 for noise
 		if inputs >= many && top < 0.6 && seen.median() > 0 {
-			return (1 + top) / 2
+			return max((1+top)/2, 0.75)
 		}
 	case graph.SignInverted, graph.SignReversed:
 		if inputs >= few && seen.median() < -0.1 {
@@ -133,9 +133,10 @@ func (e *evidence) farthest(sign graph.Sign) float64 {
 	return graph.Never
 }
 
-// farBeyond is a bound for a squared distance. It is wider where the values spread more.
+// farBeyond is a bound for a squared distance. It is wider where the values spread more, and one odd row lifts it
+// only so far.
 func farBeyond(seen ranked) float64 {
-	greatest := min(seen.last(), 2*seen.top())
+	greatest := min(seen.last(), 4*seen.top())
 	if greatest <= 0 {
 		return graph.Never
 	}

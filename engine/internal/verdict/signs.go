@@ -64,6 +64,7 @@ func (r *Reader) readRaw(s *signs, row []float64) {
 	length := math.Sqrt(squares)
 	forwards, backwards := floats.Dot(row, r.Shape)/length, floats.Dot(row, r.Backwards)/length
 	s[graph.SignReversed] = backwards - forwards
+	s[graph.SignShapeless] = 1 - math.Abs(forwards)
 	s[graph.SignInverted] = -forwards
 	if backwards > -forwards { // a slope that is reversed is upside down too
 		s[graph.SignInverted] = min(-forwards, 0)

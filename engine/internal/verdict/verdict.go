@@ -37,6 +37,7 @@ var Reasons = [graph.SignCount]string{
 	graph.SignNoisy:     "it looks like noise",
 	graph.SignInverted:  "it looks upside down: transmittance for absorbance?",
 	graph.SignReversed:  "it looks reversed along the axis",
+	graph.SignShapeless: "it has nothing of the usual shape",
 	graph.SignExtremes:  "many of its values are far outside their range in training",
 	graph.SignOvershoot: "a feature" + outsideItsRange,
 	graph.SignResidual:  "it has a pattern that the training samples lack",
