@@ -152,7 +152,7 @@ func (s Shape) aroundTraining(
 	_, classOf := d.Classes()
 	timed("metrics", work{entries: perCycle * 5 * m * p * math.Log2(max(p/m, 2))}, func() {
 		metrics.MacroAUC(classOf, predictions.Scores.Data, s.Classes)
-		metrics.NewConfusion(classOf, predictions.Classes, s.Classes)
+		metrics.NewConfusion(classOf, predictions.Likeliest, s.Classes)
 	})
 	text := csvOf(d)
 	timed("reading CSV", work{entries: perCycle * float64(len(text))}, func() {

@@ -96,7 +96,8 @@ func (trial trial) check(t *testing.T, outputs map[string]opened) {
 		}
 		want := p.Scores.Row(0)
 		off := relativeDifference(got, want)
-		if !(off <= 1e-8) || name != append([]string{""}, m.Classes...)[1+p.Classes[0]] || index != strconv.Itoa(p.Classes[0]) {
+		wantName := append([]string{""}, m.Classes...)[1+p.Classes[0]]
+		if !(off <= 1e-8) || name != wantName || index != strconv.Itoa(p.Classes[0]) {
 			t.Errorf("row %d is %q, %s, %v; want class %d, %v", i, name, index, got, p.Classes[0], want)
 		}
 		// Both run one graph, so a fault in that would go unseen without this.

@@ -59,8 +59,12 @@ func TestEveryFormatVersionStillOpens(t *testing.T) {
 	for _, file := range files {
 		var want [][]float64
 		Must(0, json.Unmarshal(Must(os.ReadFile(strings.TrimSuffix(file, "lvq")+"json")), &want))
-		for i, got := range readings(t, Must(engine.Load(file)), d) {
-			if off := check.RelativeError(got, want[i]); !(off <= 1e-9) {
+		got := readings(t, Must(engine.Load(file)), d)
+		if len(got) != len(want) {
+			t.Fatalf("%s has %d readings, want %d", file, len(got), len(want))
+		}
+		for i := range got {
+			if off := check.RelativeError(got[i], want[i]); !(off <= 1e-9) {
 				t.Errorf("%s: reading %d is off by %g", file, i, off)
 			}
 		}
@@ -69,9 +73,13 @@ func TestEveryFormatVersionStillOpens(t *testing.T) {
 
 func readings(t *testing.T, m *engine.Model, d *data.Dataset) [][]float64 {
 	p := Predictions(t, m, d)
-	return [][]float64{
+	all := [][]float64{
 		p.Scores.Data, p.Probabilities.Data, p.Margins, m.Prototypes.Data, m.Relevances(), m.Importance, m.Eigenvalues(),
 	}
+	if m.HasVerdicts() {
+		all = append(all, p.Typicality)
+	}
+	return all
 }
 
 func TestAModelSurvivesItsFile(t *testing.T) {

@@ -100,6 +100,7 @@ func (e *evidence) farthest(sign graph.Sign) float64 {
 	// Rows of fewer values are flat, or look like noise, by chance.
 	const few, many = 4, 20
 	seen, inputs := e.held[sign], len(e.reader.Shape)
+	byChance := seen.median() + 3.5*seen.deviation()*seen.caution()*(1+few/float64(inputs))
 	switch top := seen.top(); sign {
 	case graph.SignMissing:
 		return (1 + top) / 2
@@ -107,20 +108,25 @@ func (e *evidence) farthest(sign graph.Sign) float64 {
 		if inputs >= few && seen.last() == 0 || inputs >= many && top == 0 {
 			return 0.5
 		}
-	case graph.SignNoisy, graph.SignShapeless: // which are 1 for noise
-		if inputs >= many && top < 0.6 && seen.median() > 0 {
-			return max((1+top)/2, 0.75)
+	case graph.SignNoisy:
+		if inputs >= many && e.smooth() {
+			return max(byChance, 0.75)
+		}
+	case graph.SignShapeless:
+		// Noise among smooth rows is told already, and those may have a rare shape of their own.
+		if inputs >= many && !e.smooth() && seen.last() < 0.6 {
+			return max(byChance, 0.85)
 		}
 	case graph.SignInverted, graph.SignReversed:
 		if inputs >= few && seen.median() < -0.1 {
-			byChance := seen.median() + 3.5*seen.deviation()*seen.caution()*(1+few/float64(inputs))
 			nearMirrorImage := -0.6 * seen.median()
 			return max(byChance, nearMirrorImage, seen[len(seen)-2]+0.1)
 		}
 	case graph.SignExtremes:
 		return max(1, float64(e.columns)/3, 2*top)
 	case graph.SignOvershoot:
-		return max(2, top)
+		// After a logarithm, even a wrong unit is not far beyond the limit.
+		return max(1.25, min(seen.last(), 2*top))
 	case graph.SignResidual:
 		// In data that is nearly free of noise, even the error of resampling a spectrum is far beyond all residuals.
 		const leastShare = 0.05
@@ -131,6 +137,12 @@ func (e *evidence) farthest(sign graph.Sign) float64 {
 		return max(farBeyond(seen), farBeyond(e.ownFar))
 	}
 	return graph.Never
+}
+
+// smooth reports whether nearly all held-out rows are clearly smoother than noise. Rows with gaps don't tell.
+func (e *evidence) smooth() bool {
+	noisy := e.held[graph.SignNoisy]
+	return noisy.median() > 0 && noisy.median() < 0.3 && noisy.top() < 0.6
 }
 
 // farBeyond is a bound for a squared distance. It is wider where the values spread more, and one odd row lifts it

@@ -56,7 +56,9 @@ type Result struct {
 
 // NewResult gives that of samples that have not been judged: they are OK, and their typicality is NaN.
 func NewResult(samples int) Result {
-	return Result{slices.Repeat([]float64{math.NaN()}, samples), slices.Repeat([]Kind{OK}, samples), make([]error, samples)}
+	return Result{
+		slices.Repeat([]float64{math.NaN()}, samples), slices.Repeat([]Kind{OK}, samples), make([]error, samples),
+	}
 }
 
 // Refuse makes a sample Unusable.
