@@ -112,7 +112,8 @@ func outers[T Float](c, a, b Matrix[T], form Form, mode Mode, depth int) {
 	if form == AtB {
 		t.ARow, t.ACol = t.ACol, t.ARow
 	}
-	part, block := evenly(depth, 128, 1), 720/size
+	// Wider vectors make a wider panel, which must be shorter to stay in that cache.
+	part, block := evenly(depth, min(128, 4096/current.Width), 1), 720/size
 	if depth <= 16 && c.Cols > c.Rows {
 		block = height // too little of b to keep: writing c in order matters more
 	}
