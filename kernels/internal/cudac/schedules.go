@@ -10,13 +10,15 @@ import (
 	"github.com/lvqgpu/lvqgpu/graph/program"
 )
 
+// The assembler keeps something of each instruction and each buffer in registers all through a kernel.
+const manyBuffers = 90
+
 // step writes the step in the module's schedule.
 func (g *generator) step() []*Kernel {
 	instrs := g.program.Step.Instructions()
 	if g.Schedule == Resident {
-		// The assembler keeps something of each instruction and each buffer in registers all through the
-		// loop, so a long step needs the 255 that a thread of the smaller block may have.
-		const long, manyBuffers = 30, 90
+		// A long step needs the 255 registers that a thread of the smaller block may have.
+		const long = 30
 		limit := 2 * usualThreads
 		if len(instrs) > long || len(program.Touched(instrs)) > manyBuffers {
 			limit = usualThreads
@@ -67,13 +69,14 @@ func (g *generator) retire() []*Kernel {
 	return s.wide()
 }
 
-// wide gives a kernel to each routine of several parts, and one to each series of the others.
+// wide gives a kernel to each routine of several parts, and one to each series of the others, as long as its
+// registers last.
 func (s *stage) wide() (kernels []*Kernel) {
 	s.reserve(touched(s.routines))
 	whole := func(r *routine) bool { return r.parts == 1 && r.tiled == nil }
 	for rest := s.routines; len(rest) > 0; {
 		n := 1
-		for whole(rest[0]) && n < len(rest) && whole(rest[n]) {
+		for whole(rest[0]) && n < len(rest) && whole(rest[n]) && len(touched(rest[:n+1])) <= manyBuffers {
 			n++
 		}
 		kernels, rest = append(kernels, s.wideKernel(rest[:n])), rest[n:]
