@@ -30,13 +30,7 @@ func meansJobs(views []viewEntry, spaces []*space.Space) (jobs []*program.Job) {
 		if runsOf[shape] == nil {
 			shapes = append(shapes, shape)
 		}
-		labels := program.NewTable(1, len(v.Train), true)
-		for place, row := range v.Train {
-			labels.F64[place] = float64(v.ClassOf[row])
-		}
-		set := &program.Set{Samples: len(v.Train), Inputs: map[string]*program.Table{
-			graph.Samples: in.Table, graph.Labels: labels,
-		}}
+		set := heldout.Labelled(in.Table, len(v.Train), v.Train, v.ClassOf)
 		for fold := range v.folds {
 			runsOf[shape] = append(runsOf[shape], meansRun{v.contest, in, v.candidates, fold})
 			setsOf[shape] = append(setsOf[shape], set)

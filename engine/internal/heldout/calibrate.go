@@ -114,15 +114,16 @@ func (t *Trial) Weights(p Priors) []float64 {
 	return weights[:len(t.Rows)]
 }
 
-func (t *Trial) set() *program.Set {
-	labels := program.NewTable(1, t.distances.Cols, true)
-	for i, row := range t.Rows {
-		labels.F64[i] = float64(t.ClassOf[row])
+// Labelled gives a set of so many samples, whose first ones have the classes of the rows.
+func Labelled(samples *program.Table, count int, rows, classOf []int) *program.Set {
+	labels := program.NewTable(1, count, true)
+	for i, row := range rows {
+		labels.F64[i] = float64(classOf[row])
 	}
-	return &program.Set{
-		Samples: labels.Cols, Inputs: map[string]*program.Table{graph.Samples: t.distances, graph.Labels: labels},
-	}
+	return &program.Set{Samples: count, Inputs: map[string]*program.Table{graph.Samples: samples, graph.Labels: labels}}
 }
+
+func (t *Trial) set() *program.Set { return Labelled(t.distances, t.distances.Cols, t.Rows, t.ClassOf) }
 
 // Calibrate fits a calibration to each trial, as one batch.
 func Calibrate(ctx context.Context, s *schedule.Scheduler, trials []*Trial, steps int) ([]Calibration, error) {
