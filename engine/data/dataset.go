@@ -16,6 +16,7 @@ import (
 //	X         Rows      // the features, a row per sample
 //	Features  []string  // the name of each column of X
 //	Axis      []float64 // the rising position (m/z, wavenumber) of each column of X
+//	Units     Units     // what the axis and the values are, as far as the source says
 //	Labels    []string  // each sample's class; empty, which means unknown, only under Options.Unlabelled
 //	IDs       []string  // each sample's name
 //	Groups    []string  // each sample's group of replicates
@@ -38,6 +39,14 @@ import (
 //	// Align gives a view in the columns of a model, matched by axis, else by name, else by position.
 //	Align(features []string, axis []float64, count int) (*Dataset, error)
 type Dataset = dataset.Dataset
+
+// Units says what the numbers of spectra are, in one vocabulary for all formats. What is not known is empty.
+// Spectra whose units differ are refused, in one source and against a model.
+//
+//	Axis     string // such as "wavenumber", "Raman shift", "wavelength" or "m/z"
+//	AxisUnit string // such as "cm-1" or "nm"
+//	Quantity string // such as "absorbance", "transmittance", "reflectance" or "intensity"
+type Units = dataset.Units
 
 // Rows is a matrix that is read one row at a time, from any number of goroutines:
 //

@@ -45,6 +45,9 @@ type Options struct {
 	// AxisColumn and ValueColumn hold the positions and the values of a spectrum, where an instrument's
 	// text or sheet has more columns than these two.
 	AxisColumn, ValueColumn string
+	// AxisTitle, such as "m/z" or "wavelength (nm)", and Quantity, such as "absorbance", name the dataset's
+	// Units. They replace what the source says.
+	AxisTitle, Quantity string
 
 	// Unlabelled makes labels optional, and keeps samples that lack one.
 	Unlabelled bool

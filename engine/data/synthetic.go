@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/spectrum"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 
@@ -22,7 +23,7 @@ func Spectra(samples, features, classes int, seed uint64) *Dataset {
 	s := newSpectrometer(features, classes, seed)
 	d := &Dataset{
 		Axis: make([]float64, features), Labels: make([]string, samples), LabelName: syntheticLabel,
-		Source: "synthetic spectra",
+		Source: "synthetic spectra", Units: spectrum.MassSpectrum,
 		Summary: fmt.Sprintf("%d × %d mass spectra of %d classes, seed %d; synthetic, not measured data",
 			samples, features, classes, seed),
 	}

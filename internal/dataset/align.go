@@ -17,6 +17,8 @@ type Input struct {
 	// Order is that of the Axis in the training data, and Means has each column's mean there.
 	Order Order
 	Means []float64
+	// Units are those of the training data.
+	Units Units
 }
 
 // Align gives d in the columns of a model, which has count features and may know their names and
@@ -63,6 +65,9 @@ func Match(d *Dataset, in Input) (*Dataset, error) {
 // the summary.
 func (d *Dataset) match(in Input) (view *Resampler, note string, err error) {
 	features, axis, count := in.Names, in.Axis, in.Count
+	if err := CheckUnits(d.Units, "the data", in.Units, "the model"); err != nil {
+		return nil, "", err
+	}
 	_, cols := d.X.Dims()
 	switch {
 	case axis != nil && d.Axis != nil:

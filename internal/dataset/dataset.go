@@ -19,6 +19,8 @@ type Dataset struct {
 	Features []string
 	// Axis is the rising position (m/z, wavenumber) of each column of X. Optional.
 	Axis []float64
+	// Units says what the axis and the values are, as far as that is known.
+	Units Units
 	// Labels, IDs and Groups have an entry per sample. Each is optional. An empty label means unknown.
 	Labels, IDs, Groups []string
 	// Independent takes the samples as unrelated, although groups, ids or rows repeat.

@@ -11,6 +11,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/option"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -153,7 +154,7 @@ func describeFeatures(t *table.Table, v *Array, features int) bool {
 	}
 	switch {
 	case t.Axis == nil && v.Numbers != nil && isAxis(v.Numbers):
-		t.Axis = v.Numbers
+		t.Axis, t.Units = v.Numbers, dataset.StatedUnits(v.Name, "")
 	case !t.Named && seq.Distinct(v.Texts) == features:
 		for j, name := range v.Texts {
 			t.Columns[j].Name = name

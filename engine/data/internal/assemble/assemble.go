@@ -196,6 +196,10 @@ func (a *Assembler) finish(d *dataset.Dataset, t *table.Table) error {
 	empty := t.EmptySamples()
 	insertEmptyRows(d, empty)
 	a.samples += len(empty)
+	d.Units = dataset.NamedUnits(a.o.AxisTitle, a.o.Quantity)
+	if d.Axis != nil {
+		d.Units = d.Units.Or(t.Units)
+	}
 	d.Source = a.source
 	dataset.OriginOf(d).Read = true
 	d.Summary = a.summary(d, t, features)

@@ -22,6 +22,7 @@ func (a *Assembler) summary(d *dataset.Dataset, t *table.Table, features int) st
 	if d.Axis != nil {
 		say("axis %g to %g", d.Axis[0], d.Axis[features-1])
 	}
+	parts = append(parts, phrase.Printable(d.Units.String()))
 	if a.sheet != nil {
 		say("labels from %s %s", phrase.Printable(a.o.LabelsFile), a.howJoined)
 	}

@@ -22,6 +22,7 @@ func (g *Grid) ReadColumns(each table.Records, n lexicon.Notation, o option.Opti
 	t := &table.Table{RowUnit: "column", ColumnUnit: g.unit, Named: true, Values: table.Store{Float64: o.Float64}}
 	t.Note("samples in columns")
 	key := g.keyColumn()
+	t.Units = g.units(Curve{key, noColumn})
 	samples, err := g.sampleColumns(key, t, o)
 	if err != nil {
 		return nil, err

@@ -161,3 +161,28 @@ func FuzzLayouts(f *testing.F) {
 		"nm,400,402,404\ncm-1,3,2,1\np,1,5,2\nq,2,2,\"1,000.5\"\nr,1,2,3\nmax,2,5,3\n",
 		"row ID,row m/z,p Peak area,q Peak area\n1,5.5,1,2\n2,3.5,2,1\n")
 }
+
+func TestUnitsInHeaders(t *testing.T) {
+	const rows = "p,1,5,2\nq,2,2,3\n"
+	channels := points("Wave;Sample;Dark;Reference;Reflectance\n[nm];[counts];[counts];[counts];[%]", "X;A;B;C;D")
+	for content, want := range map[string]string{
+		points("Wavenumber (1/cm),Absorbance", "X,A"):                  "absorbance against wavenumber (cm-1)",
+		points("TITLE,a\nXUNITS,NANOMETERS\nYUNITS,%T\nXYDATA", "X,A"): "transmittance against wavelength (nm)",
+		channels:                   "reflectance against wavelength (nm)",
+		points("m/z,p,q", "X,A,B"): "m/z",
+		points("x,y", "X,A"):       "",
+		points("map,nm,counts", "0,X,A") + points("", "1,X,B"): "intensity against wavelength (nm)",
+		"id,mz_90.5,mz_91,mz_97\n" + rows:                      "m/z",
+		"id,400 nm,402 nm,404 nm\n" + rows:                     "wavelength (nm)",
+		"Raman shift,400,402,404\n" + rows:                     "Raman shift",
+		"id,nm,age,size\n" + rows:                              "",
+	} {
+		d := Must(ReadText(content, options{Unlabelled: true}))
+		Same(t, d.Summary, d.Units, want)
+	}
+	absorbance, transmittance := points("cm-1,Abs", "X,A"), points("1/CM,%T", "X,A")
+	d := Must(data.Read(WriteFiles(t, "a/1.csv", points("", "X,A"), "b/1.csv", absorbance), options{AxisTitle: "nm"}))
+	Same(t, "named by the caller", d.Units, "absorbance against wavelength (nm)")
+	Expect(t, WriteFiles(t, "a/1.csv", absorbance, "b/2.csv", transmittance), options{},
+		"!absorbance in|1.csv, but transmittance in|2.csv")
+}

@@ -95,6 +95,7 @@ func (g *Grid) sortColumns(axis, points int) (same, varying []int) {
 func (form *LongForm) Read(each table.Records, n lexicon.Notation, o option.Options) (*table.Table, error) {
 	t := &table.Table{RowUnit: form.unit, ColumnUnit: "column", Named: true, Values: table.Store{Float64: o.Float64}}
 	t.Note("a row for each point")
+	t.Units = unitsAbove(form.titles(), form.Curve)
 	for _, c := range seq.Pick(form.heading().Columns, form.describing) {
 		c.Slot, c.AsText, c.Categorical = table.NoSlot, true, true
 		t.Columns = append(t.Columns, c)

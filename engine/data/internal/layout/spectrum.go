@@ -24,7 +24,7 @@ func (g *Grid) ReadSpectra(curves []Curve, each table.Records, n lexicon.Notatio
 		firstLine = g.records[g.firstPoint(curves[0].axis)].Line
 	}
 	for k, c := range curves {
-		readers[k] = curveReader{Grid: g, Curve: c, notation: n, read: &spectrum.Spectrum{}}
+		readers[k] = curveReader{Grid: g, Curve: c, notation: n, read: &spectrum.Spectrum{Units: g.units(c)}}
 		all = append(all, readers[k].read)
 	}
 	var budget limit.Budget

@@ -17,7 +17,7 @@ type Options struct {
 	LabelsFile       string
 
 	Sheet, Layout, Header, Decimal, Encoding, LabelCase string
-	AxisColumn, ValueColumn                             string
+	AxisColumn, ValueColumn, AxisTitle, Quantity        string
 
 	Unlabelled bool
 	Features   []string

@@ -9,6 +9,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/decimal"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -31,6 +32,11 @@ func (r *Roles) markAxis() error {
 	columns, positions := findAxis(candidates, r.o.Axis != nil)
 	if columns == nil {
 		return nil
+	}
+	_, around, _ := position(columns[0].Name)
+	r.Units = r.Units.Or(dataset.StatedUnits(around.prefix+around.suffix, ""))
+	if corner := r.Columns[0].Name; lexicon.IsAxisName(corner) {
+		r.Units = r.Units.Or(dataset.StatedUnits(corner, ""))
 	}
 	r.Axis = make([]float64, len(r.Columns))
 	for k, c := range columns {

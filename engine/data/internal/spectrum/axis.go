@@ -28,9 +28,11 @@ const (
 // OntoOneAxis moves the values of spectra into a table: on their own axis if they share one, else
 // on the model's, if there is one, else on one that suits them all. place names a spectrum for an error.
 func OntoOneAxis(all []*Spectrum, model []float64, t *table.Table, place func(int) string) ([]float64, error) {
-	if err := cmp.Or(checkConditions(all, place), checkWindows(all, place)); err != nil {
+	units, err := sharedUnits(all, place)
+	if err := cmp.Or(err, checkConditions(all, place), checkWindows(all, place)); err != nil {
 		return nil, err
 	}
+	t.Units = units
 	how, found, err := chooseMethod(all, model, place)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -139,4 +140,22 @@ func checkConditions(all []*Spectrum, place func(int) string) error {
 		}
 	}
 	return nil
+}
+
+// sharedUnits gives what any of the spectra states of its units, unless two disagree.
+func sharedUnits(all []*Spectrum, place func(int) string) (shared dataset.Units, err error) {
+	var distinct []int
+	for i, s := range all {
+		if slices.ContainsFunc(distinct, func(k int) bool { return all[k].Units == s.Units }) {
+			continue
+		}
+		for _, k := range distinct {
+			if err := dataset.CheckUnits(all[k].Units, place(k), s.Units, place(i)); err != nil {
+				return shared, fmt.Errorf("%w; convert all alike, or read them apart", err)
+			}
+		}
+		distinct = append(distinct, i)
+		shared = shared.Or(s.Units)
+	}
+	return shared, nil
 }

@@ -15,7 +15,8 @@ import (
 type Spectrum struct {
 	// X has the position of each value in Y. It is nil for a bare list of values.
 	X, Y []float64
-	// Mode and the Window that was scanned are set where the format states them.
+	// Units, Mode and the Window that was scanned are set where the format states them.
+	Units  dataset.Units
 	Mode   Mode
 	Window Range
 	// Conditions are those that all spectra of a dataset must share, such as "polarity": "positive".
@@ -28,6 +29,9 @@ type Spectrum struct {
 	// fell is set where Order has reversed the points.
 	fell bool
 }
+
+// MassSpectrum has the units of one.
+var MassSpectrum = dataset.StatedUnits("m/z", "intensity")
 
 // Stem gives a file's name without folder and extension, which is the id of a spectrum that has no other.
 func Stem(path string) string {

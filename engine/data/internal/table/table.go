@@ -9,6 +9,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/option"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/decimal"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
@@ -29,6 +30,8 @@ type Table struct {
 	Named bool
 	// Axis has the position of each slot, once that is known. A file may give it apart from the names.
 	Axis []float64
+	// Units are those that the file states. They count only if the features turn out to lie on an axis.
+	Units dataset.Units
 	// UsualLabel is where the format's own convention puts the label.
 	UsualLabel *Column
 	// LabelApart is set where the columns of text are arrays of their own, beside a matrix of features.

@@ -15,6 +15,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/option"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/spectrum"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/decimal"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
@@ -61,6 +62,7 @@ type reader struct {
 	// spectrum is nil until the points start, and inPoints is set while they go on.
 	spectrum        *spectrum.Spectrum
 	inPoints, ended bool
+	xUnits, yUnits  string
 }
 
 func read(f *format.File, o option.Options) ([]*spectrum.Spectrum, []string, error) {
@@ -81,6 +83,7 @@ func read(f *format.File, o option.Options) ([]*spectrum.Spectrum, []string, err
 	if err != nil {
 		return nil, nil, err
 	}
+	r.spectrum.Units = dataset.StatedUnits(r.xUnits, r.yUnits)
 	r.spectrum.ID = spectrum.Stem(f.Name)
 	return []*spectrum.Spectrum{r.spectrum}, nil, nil
 }
@@ -106,6 +109,10 @@ func (r *reader) addLine(line string) error {
 		if label == "PEAKTABLE" {
 			r.spectrum.Mode = spectrum.Peaks
 		}
+	case label == "XUNITS":
+		r.xUnits = value
+	case label == "YUNITS":
+		r.yUnits = value
 	case label == "END":
 		r.ended = true
 	case label == "XFACTOR" || label == "YFACTOR" || label == "NPOINTS":

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/spectrum"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/decimal"
 )
 
@@ -79,6 +80,12 @@ func (raw rawSpectrum) describe(shared groups) *spectrum.Spectrum {
 		s.Mode = spectrum.Curve
 	case raw.hasAny(shared, termProfile):
 		s.Mode = spectrum.Counts
+	}
+	switch {
+	case raw.hasArray(shared, termMZ):
+		s.Units = spectrum.MassSpectrum
+	case raw.hasArray(shared, termWavelength):
+		s.Units = dataset.StatedUnits("wavelength", "")
 	}
 	described := []params{raw.params}
 	for _, scan := range raw.Scans {
