@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"unsafe"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
@@ -100,6 +101,9 @@ func (a *Array) ReadNumbers(r io.Reader, e Element, budget *limit.Budget) (err e
 	if a.ByColumns {
 		lines, width = width, lines
 	}
+	if e == nativeSingle && a.Values.RoundsAt(lines*width) {
+		return a.readSingles(r, lines, width)
+	}
 	const valuesAtOnce = 1 << 16
 	var values []float64
 	for lines > 0 {
@@ -111,6 +115,21 @@ func (a *Array) ReadNumbers(r io.Reader, e Element, budget *limit.Budget) (err e
 		if err := a.Values.Add(values, n, width); err != nil {
 			return err
 		}
+		lines -= n
+	}
+	return nil
+}
+
+// readSingles reads values that the store holds as they are, straight into their place.
+func (a *Array) readSingles(r io.Reader, lines, width int) error {
+	const valuesAtOnce = 1 << 20
+	for lines > 0 {
+		n := min(lines, 1+valuesAtOnce/width)
+		values := make([]float32, n*width)
+		if err := ReadFull(r, unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), 4*len(values))); err != nil {
+			return err
+		}
+		a.Values.KeepSingles(values, n, width)
 		lines -= n
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,15 +56,34 @@ func TestArrays(t *testing.T) {
 	Expect(t, WriteFile(t, infinite), data.Options{Unlabelled: true}, "!row 6, column 4|infinite")
 }
 
+func npyHeader(dtype string, rows, cols int) []byte {
+	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%d, %d), }\n", dtype, rows, cols)
+	return append(binary.LittleEndian.AppendUint16([]byte("\x93NUMPY\x01\x00"), uint16(len(header))), header...)
+}
+
 // npy writes a matrix of float64.
 func npy(rows, cols int, at func(i, j int) float64) string {
-	header := fmt.Sprintf("{'descr': '<f8', 'fortran_order': False, 'shape': (%d, %d), }\n", rows, cols)
-	content := binary.LittleEndian.AppendUint16([]byte("\x93NUMPY\x01\x00"), uint16(len(header)))
-	content = append(content, header...)
+	content := npyHeader("<f8", rows, cols)
 	for k := range rows * cols {
 		content = Must(binary.Append(content, binary.LittleEndian, at(k/cols, k%cols)))
 	}
 	return string(content)
+}
+
+func TestLargeFloat32ArraysAreReadAsTheyAre(t *testing.T) {
+	const rows, cols = 1100, 4000
+	values := make([]float32, rows*cols)
+	for k := range values {
+		values[k] = float32(Noise(k/cols, k%cols))
+	}
+	for mark, order := range map[string]binary.ByteOrder{"<f4": binary.LittleEndian, ">f4": binary.BigEndian} {
+		whole := string(Must(binary.Append(npyHeader(mark, rows, cols), order, values)))
+		d := Must(data.Read(WriteFile(t, whole), data.Options{Unlabelled: true, Layout: "rows"}))
+		if got, _ := d.X.(dataset.Matrix[float32]); !slices.Equal(slices.Concat(got...), values) {
+			t.Errorf("%s: the values differ: %s", mark, d.Summary)
+		}
+		Expect(t, WriteFile(t, whole[:len(whole)-1]), data.Options{Unlabelled: true}, "!cut short")
+	}
 }
 
 func TestAnAxisInTheMatrix(t *testing.T) {

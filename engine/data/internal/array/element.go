@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"codeberg.org/sbinet/npyio/npy/float16"
+	"golang.org/x/sys/cpu"
 )
 
 // ErrCutShort is the error of a binary file that ends too early.
@@ -31,6 +32,16 @@ type Element struct {
 	Order binary.ByteOrder
 }
 
+// nativeSingle is this machine's float32.
+var nativeSingle = Element{Kind: 'f', Size: 4, Order: nativeOrder()}
+
+func nativeOrder() binary.ByteOrder {
+	if cpu.IsBigEndian {
+		return binary.BigEndian
+	}
+	return binary.LittleEndian
+}
+
 // Valid reports whether Read knows the type.
 func (e Element) Valid() bool {
 	knownKind := e.Kind == 'i' || e.Kind == 'u' || e.Kind == 'f' && e.Size > 1
@@ -45,12 +56,22 @@ func (e Element) Read(r io.Reader, n int, values []float64) ([]float64, error) {
 		if err := ReadFull(r, part); err != nil {
 			return nil, err
 		}
-		for at := 0; at < len(part); at += e.Size {
-			values = append(values, e.decode(part[at:]))
-		}
+		values = e.appendDecoded(values, part)
 		n -= len(part) / e.Size
 	}
 	return values, nil
+}
+
+func (e Element) appendDecoded(values []float64, b []byte) []float64 {
+	if e == (Element{Kind: 'f', Size: 8, Order: binary.LittleEndian}) { // most large arrays
+		for ; len(b) >= 8; b = b[8:] {
+			values = append(values, math.Float64frombits(binary.LittleEndian.Uint64(b)))
+		}
+	}
+	for ; len(b) > 0; b = b[e.Size:] {
+		values = append(values, e.decode(b))
+	}
+	return values
 }
 
 func (e Element) decode(b []byte) float64 {
