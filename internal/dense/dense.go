@@ -110,6 +110,29 @@ func Gram(threads parallel.Threads, m Matrix) Matrix {
 	return gram
 }
 
+// ColumnSquares gives the sum of squares of each column.
+func ColumnSquares(m Matrix) []float64 {
+	sums := make([]float64, m.Cols)
+	AddColumnSquares(sums, m)
+	return sums
+}
+
+// AddColumnSquares adds the ColumnSquares to some sums.
+func AddColumnSquares(sums []float64, m Matrix) {
+	i := 0
+	for ; i+4 <= m.Rows; i += 4 {
+		a, b, c, d := m.Row(i)[:len(sums)], m.Row(i + 1)[:len(sums)], m.Row(i + 2)[:len(sums)], m.Row(i + 3)[:len(sums)]
+		for j := range sums {
+			sums[j] += a[j]*a[j] + b[j]*b[j] + c[j]*c[j] + d[j]*d[j]
+		}
+	}
+	for ; i < m.Rows; i++ {
+		for j, v := range m.Row(i) {
+			sums[j] += v * v
+		}
+	}
+}
+
 // Mirror copies the upper triangle to the lower.
 func Mirror(m Matrix) {
 	for i := range m.Rows {

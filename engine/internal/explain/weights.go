@@ -53,22 +53,23 @@ func Relevances(m *model.Model) []float64 {
 	if m.Cut != nil {
 		return slices.Clone(m.Cut.Relevances)
 	}
-	lambda, omega := m.Values(graph.Relevances), m.Omega()
+	if m.HasMatrix() {
+		return RelevancesOf(m, dense.ColumnSquares(m.Omega()))
+	}
+	lambda := slices.Clone(m.Values(graph.Relevances))
 	if !m.WeighsFeatures() {
-		return slices.Clone(lambda)
+		return lambda
 	}
-	relevances := make([]float64, m.Columns.Count)
-	copy(relevances, lambda)
-	for i := range omega.Rows {
-		for j, v := range omega.Row(i) {
-			relevances[j] += v * v
-		}
+	return RelevancesOf(m, lambda)
+}
+
+// RelevancesOf turns the diagonal of a model's Λ into its Relevances, in place.
+func RelevancesOf(m *model.Model, diagonal []float64) []float64 {
+	for j := range diagonal {
+		diagonal[j] *= spread(m, j) * spread(m, j)
 	}
-	for j := range relevances {
-		relevances[j] *= spread(m, j) * spread(m, j)
-	}
-	toShares(relevances)
-	return relevances
+	toShares(diagonal)
+	return diagonal
 }
 
 // Eigenvalues gives those of that Λ, the largest first. It is nil without a matrix.

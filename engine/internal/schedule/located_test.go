@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	. "github.com/lvqgpu/lvqgpu/engine/internal/enginetest"
@@ -43,6 +45,23 @@ func TestRowsAreScoredInTheSpanAsOnTheFeatures(t *testing.T) {
 				t.Errorf("%v, whole metric %v: off by %g", c, o.KeepMetric, off)
 			}
 		}
+	}
+}
+
+func TestARunsRelevancesAreThoseOfItsModel(t *testing.T) {
+	trainer := Must(engine.NewTrainer(data.Spectra(30, 450, 3, 1), engine.Options{Device: "cpu"}))
+	var runs []engine.Run
+	for _, c := range Configs("model=gmlvq,lgmlvq,grlvq preprocess=zscore,none calibrate=off", "model=gmlvq") {
+		runs = append(runs, engine.Run{Config: c})
+	}
+	err := trainer.Fit(t.Context(), runs, func(run int, f *engine.Fitted) error {
+		if got, want := Must(f.Relevances()), Must(f.Model()).Relevances(); !floats.EqualApprox(got, want, 1e-12) {
+			t.Errorf("%v: the relevances differ", runs[run].Config)
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }
 

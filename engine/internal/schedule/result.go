@@ -146,6 +146,10 @@ func (r *Result) Relevances() ([]float64, error) {
 	if r.Failure != nil {
 		return nil, r.Failure
 	}
+	if s := r.space; r.trained.HasMatrix() && s.Reduced() && s.ZScore {
+		scaled := model.Model{Deviations: s.Deviations, Scaling: space.Scaling{Scale: s.Scale}}
+		return explain.RelevancesOf(&scaled, s.SquaredProjection(r.training.Threads, r.trained.Omega())), nil
+	}
 	m := r.onFeatures()
 	if err := r.training.MeasureDeviations(m); err != nil {
 		return nil, err

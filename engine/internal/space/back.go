@@ -5,6 +5,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/internal/dense"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
+	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
 
 // Whitening gives the space's whitening of standardised features, without its gain.
@@ -71,6 +72,31 @@ func (s *Space) unstandardize(point []float64) {
 // Projection takes a matrix Ω on the table's coordinates to one on standardised features, without
 // the gain. It may reuse omega.
 func (s *Space) Projection(threads parallel.Threads, omega dense.Matrix) dense.Matrix {
+	return s.back(threads, omega, s.throughWhitening(threads))
+}
+
+func (s *Space) throughWhitening(threads parallel.Threads) splitMap {
 	multiply := func(u dense.Matrix) dense.Matrix { return s.whitening().TimesTransposed(threads, u) }
-	return s.back(threads, omega, splitMap{multiply, s.rest})
+	return splitMap{multiply, s.rest}
+}
+
+// SquaredProjection gives the sum of squares of each column of the Projection. That of a small span never leaves
+// the cache. It may reuse omega.
+func (s *Space) SquaredProjection(threads parallel.Threads, omega dense.Matrix) []float64 {
+	if !s.Reduced() || !s.span.isSmall(s) {
+		return dense.ColumnSquares(s.Projection(threads, omega))
+	}
+	omega.Cols = s.Coordinates
+	if s.Whiten {
+		omega = s.throughWhitening(threads).inside(omega)
+	}
+	const width = 192
+	combinations, rows := s.span.combinations(threads, omega), s.span.pivotRows(s)
+	squares, part := make([]float64, rows.Cols), dense.New(omega.Rows, width)
+	for left := 0; left < rows.Cols; left += width {
+		part.Cols = min(width, rows.Cols-left)
+		simd.Product(part, combinations, rows.Block(0, left, rows.Rows, part.Cols), simd.AB, simd.Set)
+		dense.AddColumnSquares(squares[left:][:part.Cols], part)
+	}
+	return squares
 }

@@ -60,13 +60,20 @@ func (s *Space) Release() {
 	}
 }
 
-// expand is c·B.
-func (p *span) expand(threads parallel.Threads, s *Space, c dense.Matrix) dense.Matrix {
+// combinations gives c·factor⁻ᵀ.
+func (p *span) combinations(threads parallel.Threads, c dense.Matrix) dense.Matrix {
 	combinations := dense.Converted[float64](c)
 	dense.DivideTransposed(threads, combinations, p.factor)
-	const small = 2 << 20 // values
-	features := s.samples.Features
-	if len(p.pivots)*features <= small {
+	return combinations
+}
+
+// isSmall reports whether Z is worth holding.
+func (p *span) isSmall(s *Space) bool { return len(p.pivots)*s.samples.Features <= 2<<20 }
+
+// expand is c·B.
+func (p *span) expand(threads parallel.Threads, s *Space, c dense.Matrix) dense.Matrix {
+	combinations, features := p.combinations(threads, c), s.samples.Features
+	if p.isSmall(s) {
 		return dense.Product(threads, combinations, p.pivotRows(s), simd.AB)
 	}
 	// To read many rows again costs less than to find memory for them.
