@@ -24,6 +24,8 @@ type PredictOptions struct {
 	Bias float64
 	// Reject leaves a sample whose margin is below it without a class.
 	Reject float64
+	// PerGroup gives one result for each specimen, from its replicates. docs/verdicts.md says how.
+	PerGroup bool
 	// Threads is the number of cores to use, by default all.
 	Threads int
 }
@@ -55,8 +57,14 @@ const (
 	Unusable SampleVerdict = verdict.Unusable
 )
 
+// Specimen has the Name of a group, and its Rows of the dataset. Of those, Pooled counts the ones that its result
+// rests on, and Agreeing those of them that have its class by themselves.
+type Specimen = predict.Specimen
+
 // Predictions has an entry, or a row with an entry for each class, for each sample.
 type Predictions struct {
+	// Specimens is set by PredictOptions.PerGroup, in the order of their first rows. They are then the samples.
+	Specimens []Specimen
 	// Classes are positions in Model.Classes, or Rejected.
 	Classes []int
 	// Likeliest is the Classes, but Rejected only for a sample that is Unusable.
@@ -69,6 +77,10 @@ type Predictions struct {
 	// Margins is (dK - dJ)/(dK + dJ) for the predicted class J and the runner-up K; for RSLVQ, the
 	// same of their probabilities. It is from 0 to 1, but negative where the bias decided.
 	Margins []float64
+	// Prototypes has the row of Model.Prototypes that is the nearest of the Likeliest class, or Rejected.
+	// Distances has the model's own distance to that.
+	Prototypes []int
+	Distances  []float64
 	// Typicality is the share of held-out samples that were less typical. It is NaN unless the model HasVerdicts.
 	Typicality []float64
 	// Verdicts has each sample's, and Reasons says why it is not OK, or is nil for one that is.
@@ -78,7 +90,8 @@ type Predictions struct {
 
 func newPredictions(r *predict.Result, reject float64) *Predictions {
 	p := &Predictions{
-		Classes: slices.Clone(r.Classes), Likeliest: r.Classes,
+		Classes: slices.Clone(r.Classes), Likeliest: r.Classes, Specimens: r.Specimens,
+		Prototypes: r.Prototypes, Distances: r.Distances,
 		Scores: plain(r.Scores), Probabilities: plain(r.Probabilities), Margins: r.Margins,
 		Typicality: r.Verdicts.Typicality, Verdicts: r.Verdicts.Kinds, Reasons: r.Verdicts.Reasons,
 	}
@@ -123,7 +136,11 @@ func (p *Predictions) toScore(rows []int, reject float64) (classes []int, scores
 
 // refusal gives a sample's reason with its place.
 func (p *Predictions) refusal(d *data.Dataset, i int) error {
-	return fmt.Errorf("%s: %w", d.Place(i), p.Reasons[i])
+	row := i
+	if p.Specimens != nil {
+		row = p.Specimens[i].Rows[0]
+	}
+	return fmt.Errorf("%s: %w", d.Place(row), p.Reasons[i])
 }
 
 // Predict classifies the samples. It matches their columns to the model's by name or by axis. A sample that
@@ -141,7 +158,12 @@ func (m *Model) Predict(ctx context.Context, d *data.Dataset, o PredictOptions) 
 	if err != nil {
 		return nil, err
 	}
-	result, err := predictor.Predict(ctx, parallel.Threads(o.Threads), samples, source.Every(samples.Count), o.Bias)
+	var result *predict.Result
+	if threads := parallel.Threads(o.Threads); o.PerGroup {
+		result, err = predictor.PredictSpecimens(ctx, threads, samples, d, o.Bias)
+	} else {
+		result, err = predictor.Predict(ctx, threads, samples, source.Every(samples.Count), o.Bias)
+	}
 	if err != nil {
 		return nil, err
 	}

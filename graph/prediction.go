@@ -21,6 +21,9 @@ type Prediction struct {
 	Placed bool
 	// SubspaceRank, if set, has those measured under the shared input Subspace, and not under the model's metric.
 	SubspaceRank int
+	// Pooled starts from the classes' distances: the Samples are C × P, each column a mean of TableByClass over
+	// a specimen's replicates. The TableDistances then mean nothing.
+	Pooled bool
 }
 
 // Subspace is SubspaceRank × N: an Ω that leaves out all but the span of the prototypes.
@@ -49,6 +52,10 @@ const (
 	TableMargin
 	// TableScores is C × P: the distance of the nearest other class, less the class's own.
 	TableScores
+	// TableDistances is M × P: the distance to each prototype.
+	TableDistances
+	// TableByClass is C × P: how far each class is before any calibration, in the cost's own unit.
+	TableByClass
 	// TableProbabilities is C × P.
 	TableProbabilities
 )
@@ -63,8 +70,8 @@ type evidence struct {
 	unit op.Expr
 	// margin compares the values of the chosen class and of its best rival.
 	margin func(chosen, rival op.Expr) op.Expr
-	// probabilities is the zero Expr, or has a row for each class.
-	probabilities op.Expr
+	// probabilities is nil, or gives a row for each class from values such as byClass.
+	probabilities func(byClass op.Expr) op.Expr
 }
 
 // Program lowers the prediction. The model's Arrays are its shared inputs, and a set has the Samples, in
@@ -88,12 +95,14 @@ func (p Prediction) tables(g *op.Graph) []op.Expr {
 		b.Classes[j], _ = slices.BinarySearch(present, class)
 	}
 	at := b.inputs("")
-	d, _ := b.distances(at)
-	e := p.Cost.evidence(b, at, d)
+	d, e := p.evidence(b, at, present)
+	uncalibrated := e.byClass
 	if p.Calibrated {
 		e.byClass = e.byClass.Add(g.Input(Offsets, p.ClassCount, 1).TakeRows(present).Div(e.unit))
-		behind := e.byClass.Sub(e.byClass.ColumnMin()).Mul(e.unit.Div(b.scalar(Temperature)))
-		e.probabilities = probabilities(behind, b.scalar(Doubt))
+		e.probabilities = func(byClass op.Expr) op.Expr {
+			behind := byClass.Sub(byClass.ColumnMin()).Mul(e.unit.Div(b.scalar(Temperature)))
+			return probabilities(behind, b.scalar(Doubt))
+		}
 	}
 
 	isPositive := make([]int, len(present))
@@ -121,14 +130,30 @@ func (p Prediction) tables(g *op.Graph) []op.Expr {
 		}
 		return b.column(isPresent).Select(rows.AddRows(present, p.ClassCount), g.Number(absent))
 	}
-	tables := []op.Expr{TableClass: class, TableMargin: margin, TableScores: forAllClasses(scores, math.Inf(-1))}
+	tables := []op.Expr{
+		TableClass: class, TableMargin: margin, TableScores: forAllClasses(scores, math.Inf(-1)),
+		TableDistances: d.AtLeast(0), TableByClass: forAllClasses(uncalibrated, 0),
+	}
 	if p.HasProbabilities() {
-		tables = append(tables, forAllClasses(e.probabilities, 0))
+		tables = append(tables, forAllClasses(e.probabilities(e.byClass), 0))
 	}
 	if p.Placed {
 		tables = append(tables, p.place(b, at, d)...)
 	}
 	return tables
+}
+
+// evidence gives the distances to the prototypes, and how the cost weighs them for the classes that are present.
+func (p Prediction) evidence(b builder, at point, present []int) (d op.Expr, e evidence) {
+	if !p.Pooled {
+		d, _ = b.distances(at)
+		return d, p.Cost.evidence(b, at, d)
+	}
+	byClass := b.g.Input(Samples, p.ClassCount, op.Samples).TakeRows(present)
+	d = byClass.TakeRows(b.Classes)
+	e = p.Cost.evidence(b, at, d)
+	e.byPrototype, e.byClass = d, byClass
+	return d, e
 }
 
 // place tells where a sample lies among the prototypes. What is outside their span would drown that.

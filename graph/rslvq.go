@@ -80,12 +80,14 @@ func classEnergies(b builder, at point, d op.Expr) evidence {
 		shares := byClass.TakeRows(b.Classes).Sub(energies).Exp()
 		byClass = byClass.Sub(shares.AddRows(b.Classes, classes).Log())
 	}
-	odds := byClass.ColumnMin().Sub(byClass).Exp()
 	return evidence{
-		byPrototype:   energies,
-		byClass:       byClass,
-		unit:          b.scalar(Variance).Scale(2),
-		margin:        func(eJ, eK op.Expr) op.Expr { return eK.Sub(eJ).Scale(0.5).Tanh() },
-		probabilities: odds.Div(odds.ColumnSums()),
+		byPrototype: energies,
+		byClass:     byClass,
+		unit:        b.scalar(Variance).Scale(2),
+		margin:      func(eJ, eK op.Expr) op.Expr { return eK.Sub(eJ).Scale(0.5).Tanh() },
+		probabilities: func(byClass op.Expr) op.Expr {
+			odds := byClass.ColumnMin().Sub(byClass).Exp()
+			return odds.Div(odds.ColumnSums())
+		},
 	}
 }

@@ -126,3 +126,8 @@ func decisionFlags(c *cobra.Command) *engine.PredictOptions {
 	f.IntVar(&o.Threads, "threads", 0, "cores to use (default: all)")
 	return o
 }
+
+// perGroupFlag adds the flag for PredictOptions.PerGroup.
+func perGroupFlag(c *cobra.Command, o *engine.PredictOptions) {
+	c.Flags().BoolVar(&o.PerGroup, "per-group", false, "one result for each specimen, from its replicates")
+}

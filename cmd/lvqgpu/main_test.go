@@ -75,7 +75,7 @@ func TestPredictMatchesColumnsAndKeepsTextAsText(t *testing.T) {
 	}
 	got := strings.Join(rows[0], " ") + "; " + strings.Join(rows[1][:2], " ") + "; " + strings.Join(rows[2][:2], " ")
 	const want = "id prediction margin score_-1 score_=A1 probability_-1 probability_=A1 " +
-		"typicality verdict reason; '@first '=A1; second -1"
+		"typicality verdict reason prototype distance; '@first '=A1; second -1"
 	if got != want {
 		t.Errorf("got %s", got)
 	}

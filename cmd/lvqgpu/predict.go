@@ -18,17 +18,23 @@ func predictCommand() *cobra.Command {
 		Use:   "predict MODEL DATA",
 		Short: "Classify samples, as CSV on standard output",
 		Long: `Classify samples, as CSV on standard output: the id if there is one, the prediction, the margin, a
-score and a probability for each class, the typicality, the verdict and its reason. A score is a
-difference of distances, and above 0 for the predicted class. Labels are optional.
+score and a probability for each class, the typicality, the verdict and its reason, the winning
+prototype's number and its distance, and the group if there is one. A score is a difference of
+distances, and above 0 for the nearest class. Labels are optional.
 
 Each row of the input gets one row. The typicality is the share of held-out training samples that
 were less typical. The verdict is ok; atypical, where that is under 0.05; unknown, for a sample that
-is far beyond all of them; or unusable, if it can't be processed. The last two get no prediction.`,
+is far beyond all of them; or unusable, if it can't be processed. The last two get no prediction.
+
+With --per-group each specimen gets one row instead, from its replicates' mean distance to each class.
+It starts with the group, and ends with how many replicates there were, were pooled, and agree.`,
 		Example: `  lvqgpu predict model.lvq new.csv > predictions.csv
-  lvqgpu predict model.lvq new.csv --reject 0.1`,
+  lvqgpu predict model.lvq new.csv --reject 0.1
+  lvqgpu predict model.lvq new.csv --group patient --per-group`,
 		Args: arguments("MODEL", "DATA"),
 	}
 	decision, reading := decisionFlags(c), dataFlags(c)
+	perGroupFlag(c, decision)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		model, err := engine.Load(args[0])
 		if err != nil {
@@ -44,7 +50,11 @@ is far beyond all of them; or unusable, if it can't be processed. The last two g
 		out, named := csv.NewWriter(c.OutOrStdout()), map[string]bool{}
 		var last *data.Dataset // its summary counts all chunks
 		counts := map[engine.SampleVerdict]int{}
-		err = data.Stream(args[1], options, func(d *data.Dataset) error {
+		readInParts := data.Stream
+		if decision.PerGroup { // replicates may stand anywhere
+			readInParts = readInOnePart
+		}
+		err = readInParts(args[1], options, func(d *data.Dataset) error {
 			p, err := model.Predict(c.Context(), d, *decision)
 			if err != nil {
 				return err
@@ -76,6 +86,15 @@ is far beyond all of them; or unusable, if it can't be processed. The last two g
 	return c
 }
 
+func readInOnePart(source string, o data.Options, each func(*data.Dataset) error) error {
+	o.Float64 = true
+	d, err := data.Read(source, o)
+	if err != nil {
+		return err
+	}
+	return each(d)
+}
+
 // noticeUnknownClasses names the first few labels that the model lacks, but for those already named.
 func noticeUnknownClasses(c *cobra.Command, m *engine.Model, d *data.Dataset, named map[string]bool) {
 	const mostNamed = 10
@@ -88,7 +107,9 @@ func noticeUnknownClasses(c *cobra.Command, m *engine.Model, d *data.Dataset, na
 }
 
 func predictionHeader(m *engine.Model, d *data.Dataset, p *engine.Predictions) (header []string) {
-	if d.IDs != nil {
+	if p.Specimens != nil {
+		header = append(header, "group")
+	} else if d.IDs != nil {
 		header = append(header, "id")
 	}
 	header = append(header, "prediction", "margin")
@@ -98,11 +119,19 @@ func predictionHeader(m *engine.Model, d *data.Dataset, p *engine.Predictions) (
 	for _, class := range m.Classes[:p.Probabilities.Cols] {
 		header = append(header, "probability_"+class)
 	}
-	return append(header, "typicality", "verdict", "reason")
+	header = append(header, "typicality", "verdict", "reason", "prototype", "distance")
+	if p.Specimens != nil {
+		header = append(header, "replicates", "pooled", "agreeing")
+	} else if d.Groups != nil {
+		header = append(header, "group")
+	}
+	return header
 }
 
 func predictionRow(m *engine.Model, d *data.Dataset, p *engine.Predictions, i int) (row []string) {
-	if d.IDs != nil {
+	if p.Specimens != nil {
+		row = append(row, phrase.Cell(p.Specimens[i].Name))
+	} else if d.IDs != nil {
 		row = append(row, phrase.Cell(d.IDs[i]))
 	}
 	class := ""
@@ -115,11 +144,21 @@ func predictionRow(m *engine.Model, d *data.Dataset, p *engine.Predictions, i in
 			row = append(row, numberCell(v))
 		}
 	}
-	reason := ""
+	reason, prototype := "", ""
 	if p.Reasons[i] != nil {
 		reason = phrase.Cell(usage.Spell(asFlag, p.Reasons[i]))
 	}
-	return append(row, numberCell(p.Typicality[i]), string(p.Verdicts[i]), reason)
+	if p.Prototypes[i] != engine.Rejected {
+		prototype = strconv.Itoa(p.Prototypes[i] + 1)
+	}
+	row = append(row, numberCell(p.Typicality[i]), string(p.Verdicts[i]), reason, prototype, numberCell(p.Distances[i]))
+	if p.Specimens != nil {
+		s := p.Specimens[i]
+		row = append(row, strconv.Itoa(len(s.Rows)), strconv.Itoa(s.Pooled), strconv.Itoa(s.Agreeing))
+	} else if d.Groups != nil {
+		row = append(row, phrase.Cell(d.Groups[i]))
+	}
+	return row
 }
 
 // numberCell is empty for NaN.

@@ -101,14 +101,14 @@ func predicted(t *testing.T, arguments, stdin string) (letters string, reasons [
 	if err != nil {
 		t.Fatal(err)
 	}
-	at := slices.Index(rows[0], "prediction")
+	at, verdictAt := slices.Index(rows[0], "prediction"), slices.Index(rows[0], "verdict")
 	var all strings.Builder
 	for _, row := range rows[1:] {
-		verdict, reason := row[len(row)-2], row[len(row)-1]
+		verdict, reason := row[verdictAt], row[verdictAt+1]
 		switch {
 		case verdict == "ok" && reason == "", verdict == "atypical" && reason != "":
 			all.WriteString(row[at])
-		case verdict == "unusable" && reason != "" && strings.Join(row[at:len(row)-2], "") == "":
+		case verdict == "unusable" && reason != "" && strings.Join(row[at:verdictAt+4], "") == verdict+reason:
 			all.WriteString("-")
 			reasons = append(reasons, reason)
 		default:
@@ -267,4 +267,25 @@ func TestPredictWritesARowForEachRow(t *testing.T) {
 		want.WriteByte("ab--"[k])
 	}
 	wantPredicted(t, "a stream", "-", append(long, a).String(), want.String()+"a")
+}
+
+func TestPredictNamesGroupsAndPoolsThem(t *testing.T) {
+	t.Chdir(t.TempDir())
+	p := bandsAt(risingAxis(), 24)
+	succeed(t, "train - -o m.lvq", p.String())
+	p[0][0] = "patient"
+	for i, row := range p[1:] {
+		row[0] = []string{"=p", "q"}[i%2]
+	}
+	for flags, want := range map[string][]string{
+		"":            {",reason,prototype,distance,group\n", ",'=p\n", ",q\n"},
+		"--per-group": {"group,prediction,", ",distance,replicates,pooled,agreeing\n'=p,a,", ",12,12,12\nq,b,"},
+	} {
+		stdout, _ := succeed(t, "predict m.lvq - --group patient "+flags, p.String())
+		for _, part := range want {
+			if !strings.Contains(stdout, part) {
+				t.Errorf("%s: %q lacks %q", flags, stdout, part)
+			}
+		}
+	}
 }

@@ -6,12 +6,12 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/lvqgpu/lvqgpu/cpu"
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
-	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/engine/internal/verdict"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/graph"
@@ -23,6 +23,15 @@ import (
 // Program gives a model's graph.Prediction with its shared inputs. Its samples are those that the model's
 // Geometry has admitted, after its Scaling.
 func Program(m *model.Model) (*program.Program, map[string][]float64) {
+	inputs, prediction := sharedInputs(m), m.Prediction()
+	if prediction.Placed && m.Cut == nil {
+		subspace := m.ScaledSubspace()
+		prediction.SubspaceRank, inputs[graph.Subspace] = subspace.Rows, subspace.Data
+	}
+	return prediction.Program(), inputs
+}
+
+func sharedInputs(m *model.Model) map[string][]float64 {
 	inputs := map[string][]float64{}
 	for name := range m.Arrays {
 		if name == graph.Prototypes {
@@ -31,20 +40,13 @@ func Program(m *model.Model) (*program.Program, map[string][]float64) {
 			inputs[name] = m.Values(name)
 		}
 	}
-	prediction := m.Prediction()
-	if prediction.Placed && m.Cut == nil {
-		subspace := m.ScaledSubspace()
-		prediction.SubspaceRank, inputs[graph.Subspace] = subspace.Rows, subspace.Data
-	}
-	return prediction.Program(), inputs
+	return inputs
 }
 
 // Predictor is a compiled model. It is safe for concurrent use.
 type Predictor struct {
 	evaluator     *cpu.Evaluator
-	geometry      space.Geometry
-	scaling       space.Scaling
-	classes       int
+	model         *model.Model
 	probabilities bool
 	placed        bool
 	// judge is nil unless the Predictor gives verdicts.
@@ -67,7 +69,7 @@ func New(m *model.Model) (*Predictor, error) {
 	evaluator, err := cpu.NewEvaluator(lowered, inputs, atATime)
 	prediction := m.Prediction()
 	return &Predictor{
-		evaluator: evaluator, geometry: m.Geometry(), scaling: m.Scaling, classes: len(m.Classes),
+		evaluator: evaluator, model: m,
 		probabilities: prediction.HasProbabilities(), placed: prediction.Placed, atATime: atATime,
 	}, err
 }
@@ -89,14 +91,24 @@ func (p *Predictor) Release() { p.evaluator.Release() }
 // Result has an entry, or a row with an entry for each class, for each sample. Matrices have no gaps.
 // The Probabilities have no rows unless the model gives some.
 type Result struct {
+	// Specimens is set if those are the samples.
+	Specimens []Specimen
+
 	Classes               []int
 	Margins               []float64
 	Scores, Probabilities dense.Matrix
+	// Prototypes has the nearest of each sample's class, and Distances how far that is.
+	Prototypes []int
+	Distances  []float64
 	// Unusable is nil for a sample that could be processed. Any other has graph.NoClass, and NaN for each number.
 	Unusable []error
 	// Far and Between are the signs of those names, if the prediction is placed.
 	Far, Between []float64
 	Verdicts     verdict.Result
+
+	prototypeClasses []int
+	// toPrototypes and toClasses have rows only in a result that is to be pooled.
+	toPrototypes, toClasses dense.Matrix
 }
 
 // Check gives the error of the first sample that is unusable.
@@ -107,14 +119,20 @@ func (r *Result) Check() error { return cmp.Or(r.Unusable...) }
 func (p *Predictor) Predict(
 	ctx context.Context, threads parallel.Threads, samples model.Rows, rows []int, bias float64,
 ) (*Result, error) {
-	samples.Samples = p.geometry.Admit(samples.Samples)
-	atATime := p.atATime
-	biases := program.NewTable(1, atATime, true)
-	for i := range atATime {
-		biases.F64[i] = bias
-	}
 	result := p.newResult(len(rows))
-	return result, threads.Try((len(rows)+atATime-1)/atATime, func(_, block int) error {
+	return result, p.predictInto(ctx, result, threads, samples, rows, bias)
+}
+
+func biasTable(samples int, bias float64) *program.Table {
+	return program.TableOf(slices.Repeat([]float64{bias}, samples), samples, true)
+}
+
+func (p *Predictor) predictInto(
+	ctx context.Context, result *Result, threads parallel.Threads, samples model.Rows, rows []int, bias float64,
+) error {
+	samples.Samples = p.model.Geometry().Admit(samples.Samples)
+	atATime, biases := p.atATime, biasTable(p.atATime, bias)
+	return threads.Try((len(rows)+atATime-1)/atATime, func(_, block int) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -140,9 +158,11 @@ func (p *Predictor) Predict(
 }
 
 func (p *Predictor) newResult(samples int) *Result {
-	byClass := func() dense.Matrix { return dense.Of(make([]float64, samples*p.classes), p.classes) }
+	classes := len(p.model.Classes)
+	byClass := func() dense.Matrix { return dense.Of(make([]float64, samples*classes), classes) }
 	r := &Result{
 		Classes: make([]int, samples), Margins: make([]float64, samples), Scores: byClass(),
+		Prototypes: make([]int, samples), Distances: make([]float64, samples), prototypeClasses: p.model.PrototypeClasses,
 		Unusable: make([]error, samples), Verdicts: verdict.NewResult(samples),
 	}
 	if p.placed {
@@ -182,8 +202,8 @@ func (p *Predictor) fill(
 			return err
 		}
 	}
-	scaled := p.scaling.Apply(x)
-	if p.scaling.Whitens() {
+	scaled := p.model.Scaling.Apply(x)
+	if p.model.Scaling.Whitens() {
 		for i := range rows {
 			table.SetRow(i, scaled.Row(i))
 		}
@@ -205,6 +225,7 @@ var errNotFinite = errors.New("its distance to a prototype is not finite: its va
 
 // record copies the tables, which have a column for each of the rows, to the samples from first on.
 func (r *Result) record(first int, rows []int, tables []*program.Table) {
+	distances := make([]float64, len(r.prototypeClasses))
 	for i, row := range rows {
 		sample := first + i
 		r.Classes[sample] = int(tables[graph.TableClass].F64[i])
@@ -220,13 +241,29 @@ func (r *Result) record(first int, rows []int, tables []*program.Table) {
 		if r.Probabilities.Rows > 0 {
 			copyColumn(r.Probabilities.Row(sample), tables[graph.TableProbabilities], i)
 		}
+		copyColumn(distances, tables[graph.TableDistances], i)
+		r.findWinner(sample, distances)
+		if r.toClasses.Rows > 0 {
+			copy(r.toPrototypes.Row(sample), distances)
+			copyColumn(r.toClasses.Row(sample), tables[graph.TableByClass], i)
+		}
+	}
+}
+
+// findWinner notes the nearest prototype of a sample's class. Priors or a bias may have passed over a nearer one.
+func (r *Result) findWinner(sample int, distances []float64) {
+	r.Distances[sample] = math.Inf(1)
+	for j, class := range r.prototypeClasses {
+		if class == r.Classes[sample] && distances[j] < r.Distances[sample] {
+			r.Prototypes[sample], r.Distances[sample] = j, distances[j]
+		}
 	}
 }
 
 func (r *Result) blank(sample int) {
 	r.Verdicts.Refuse(sample, errors.Unwrap(r.Unusable[sample])) // without the row's number
-	r.Classes[sample] = graph.NoClass
-	r.Margins[sample] = math.NaN()
+	r.Classes[sample], r.Prototypes[sample] = graph.NoClass, graph.NoClass
+	r.Margins[sample], r.Distances[sample] = math.NaN(), math.NaN()
 	for class := range r.Scores.Cols {
 		r.Scores.Row(sample)[class] = math.NaN()
 	}
