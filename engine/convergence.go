@@ -13,6 +13,13 @@ type CurvePoint struct {
 	Cost, TrainError, TestError float64
 }
 
+func newCurve(points []schedule.CurvePoint) (curve []CurvePoint) {
+	for _, p := range points {
+		curve = append(curve, CurvePoint(p))
+	}
+	return curve
+}
+
 // Why a run stopped.
 const (
 	// Converged says that it stopped by itself, since its cost hardly fell any more.

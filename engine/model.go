@@ -19,10 +19,10 @@ type Model struct {
 	Config Config
 	Seed   uint64
 	Cost   float64
-	// History and Stopped are its run's Curve and Stopped. They are not saved.
+	// History and Stopped are its run's Curve and Stopped. Files before version 3 lack them, and none has a TestError.
 	History []CurvePoint
 	Stopped string
-	// Choice is set where the model auto chose the Config. It is not saved either.
+	// Choice is set where the model auto chose the Config. It is not saved.
 	Choice *Choice
 	// Classes are the class names, Counts their training samples, and Positive the positive one.
 	Classes  []string
@@ -71,7 +71,7 @@ type handle = model.Handle
 
 func newModel(m *model.Model) *Model {
 	face := &Model{
-		Config: Config(m.Config), Seed: m.Seed, Cost: m.Cost,
+		Config: Config(m.Config), Seed: m.Seed, Cost: m.Cost, History: newCurve(m.History), Stopped: m.Stopped,
 		Classes: m.Classes, Counts: m.Counts, Positive: m.Positive, NoPositive: m.NoPositive,
 		LabelName: m.LabelName, Input: m.Input, Columns: m.Columns, Steps: m.Steps,
 		Distance: m.Distance.Name, Normalised: m.Geometry().Normalised,

@@ -141,13 +141,10 @@ func (t *Trainer) Fit(ctx context.Context, runs []Run, each func(run int, f *Fit
 		return errors.New("the function that takes the results is nil")
 	}
 	err = t.learner.Fit(ctx, toLearn(runs), func(run int, r learn.Result) error {
-		curve := make([]CurvePoint, len(r.Curve))
-		for i, point := range r.Curve {
-			curve[i] = CurvePoint(point)
-		}
 		t.endings.add(r.Stopped)
 		return each(run, &Fitted{
-			Failure: r.Failure, Curve: curve, Stopped: r.Stopped, Rank: r.Rank, Choice: newChoice(r.Choice), result: r,
+			Failure: r.Failure, Curve: newCurve(r.Curve), Stopped: r.Stopped, Rank: r.Rank,
+			Choice: newChoice(r.Choice), result: r,
 		})
 	})
 	t.Seconds = t.learner.Seconds()
@@ -212,7 +209,6 @@ func (f *Fitted) Model() (*Model, error) {
 		return nil, err
 	}
 	model := newModel(m)
-	model.History, model.Stopped = f.Curve, f.Stopped
 	model.Choice = f.Choice
 	return model, nil
 }

@@ -87,7 +87,9 @@ func chosen(c *engine.Choice) map[string]any {
 
 func history(m *engine.Model) (points []map[string]any) {
 	for _, p := range m.History {
-		points = append(points, map[string]any{"epoch": p.Epoch, "cost": metrics.Float(p.Cost)})
+		points = append(points, map[string]any{
+			"epoch": p.Epoch, "cost": metrics.Float(p.Cost), "train_error": metrics.Float(p.TrainError),
+		})
 	}
 	return points
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/internal/model"
+	"github.com/lvqgpu/lvqgpu/engine/internal/modelfile"
 	"github.com/lvqgpu/lvqgpu/internal/check"
 )
 
@@ -122,6 +124,14 @@ func FitRuns(t *testing.T, d *data.Dataset, o engine.Options, runs ...engine.Run
 func Encoded(m *engine.Model) []byte {
 	var file bytes.Buffer
 	Must(0, m.Write(&file))
+	return file.Bytes()
+}
+
+// WithoutHistory is Encoded but for how the training went, which also depends on when it was measured.
+func WithoutHistory(m *engine.Model) []byte {
+	bare, file := *Must(model.Behind(m)), bytes.Buffer{}
+	bare.History, bare.Stopped = nil, ""
+	Must(0, modelfile.Write(&file, &bare))
 	return file.Bytes()
 }
 

@@ -195,7 +195,7 @@ func TestAWildRowIsLeftOutAndNamed(t *testing.T) {
 		o, said := OnCPU, ""
 		o.Notice = func(text string) { said += text }
 		got := Must(engine.Fit(t.Context(), data.FromMatrix(x, d.Labels), c, o))
-		want := FitRuns(t, d, OnCPU, engine.Run{Config: c, Train: Span(0, 59)})[0]
+		want := FitRuns(t, d, OnCPU, engine.Run{Config: c, Train: Span(0, 59), Curve: true})[0]
 		if !bytes.Equal(Encoded(got), Encoded(want)) || !strings.Contains(said, "row 60") {
 			t.Errorf("%v: got %v, and the notices %q", c, got.Counts, said)
 		}

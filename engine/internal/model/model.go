@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strconv"
 
+	"github.com/lvqgpu/lvqgpu/engine/internal/seen"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
@@ -31,6 +32,11 @@ type Model struct {
 	// Order is that of the Input's axis in the training data, and Gaps are where those lacked a run of points.
 	Order dataset.Order
 	Gaps  []dataset.Span
+	// Seen lets the model tell that it is given its training rows.
+	Seen seen.Sketch
+	// History and Stopped say how its training went.
+	History []CurvePoint
+	Stopped string
 	// Distance is that of the Config, or the one that stood in for it.
 	Distance                   *graph.Distance
 	PrototypeClasses, MatrixOf []int
@@ -50,6 +56,12 @@ type Model struct {
 	Unscreened bool
 	// Placed makes the Prediction so, although the model has no verdicts. It is for an inner fold, and is not saved.
 	Placed bool
+}
+
+// CurvePoint is engine.CurvePoint, which documents the fields.
+type CurvePoint struct {
+	Epoch                       int
+	Cost, TrainError, TestError float64
 }
 
 // Structure gives the model as package graph knows it.

@@ -4,9 +4,12 @@ package modelfile
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
+	"github.com/lvqgpu/lvqgpu/engine/internal/seen"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
@@ -14,7 +17,7 @@ import (
 
 const (
 	format      = "lvqgpu model"
-	version     = 2
+	version     = 3
 	headerEntry = "model.json"
 	arraySuffix = ".f64"
 )
@@ -41,6 +44,30 @@ type header struct {
 	Dimension        float64         `json:"dimension,omitempty"`
 	KeepMetric       bool            `json:"keep_metric,omitempty"`
 	Cut              *cut            `json:"cut,omitempty"`
+	Seen             seen.Sketch     `json:"seen,omitzero"`
+	History          []point         `json:"history,omitempty"`
+	Stopped          string          `json:"stopped,omitempty"`
+}
+
+type point struct {
+	Epoch      int      `json:"epoch"`
+	Cost       *float64 `json:"cost"`
+	TrainError *float64 `json:"train_error"`
+}
+
+// orNull and orNaN carry a number through JSON, which has only finite ones.
+func orNull(v float64) *float64 {
+	if !source.Finite(v) {
+		return nil
+	}
+	return &v
+}
+
+func orNaN(v *float64) float64 {
+	if v == nil {
+		return math.NaN()
+	}
+	return *v
 }
 
 type cut struct {

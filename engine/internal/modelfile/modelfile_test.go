@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"flag"
+	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -89,6 +90,10 @@ func TestAModelSurvivesItsFile(t *testing.T) {
 			read := Must(engine.Decode(Encoded(m)))
 			if !bytes.Equal(Encoded(read), Encoded(m)) || !reflect.DeepEqual(readings(t, read, d), readings(t, m, d)) {
 				t.Errorf("%v changed", c)
+			}
+			if got, want := fmt.Sprint(read.History, read.Stopped), fmt.Sprint(m.History, m.Stopped); got != want ||
+				len(read.History) < 3 || read.Stopped == "" {
+				t.Errorf("%v has the history %s, want %s", c, got, want)
 			}
 		}
 	}

@@ -128,7 +128,7 @@ func (u unread) model() (*model.Model, error) {
 
 func (h header) model() *model.Model {
 	m := &model.Model{
-		Config: h.Config, Seed: h.Seed, Cost: math.NaN(),
+		Config: h.Config, Seed: h.Seed, Cost: orNaN(h.Cost), Seen: h.Seen, Stopped: h.Stopped,
 		Classes: h.Classes, Counts: h.Counts, Positive: h.Positive, LabelName: h.LabelName,
 		Input: prep.Columns{Count: h.Input.Count, Names: h.Input.Names, Axis: h.Input.Axis},
 		Order: h.Input.Order, Gaps: h.Input.Gaps,
@@ -140,8 +140,10 @@ func (h header) model() *model.Model {
 		m.Cut = &model.Cut{Rank: h.Cut.Rank, Pairs: model.Pairs{Bins: h.Cut.Bins}}
 	}
 	m.Scaling.Whitening.Rest = h.Rest
-	if h.Cost != nil {
-		m.Cost = *h.Cost
+	for _, p := range h.History {
+		m.History = append(m.History, model.CurvePoint{
+			Epoch: p.Epoch, Cost: orNaN(p.Cost), TrainError: orNaN(p.TrainError), TestError: math.NaN(),
+		})
 	}
 	if h.Variance != 0 {
 		m.Arrays[graph.Variance] = dense.Of([]float64{h.Variance}, 1)

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
@@ -32,19 +31,19 @@ func Write(w io.Writer, m *model.Model) error {
 
 func headerOf(m *model.Model) header {
 	h := header{
-		Format: format, Version: version, Config: m.Config, Seed: m.Seed,
+		Format: format, Version: version, Config: m.Config, Seed: m.Seed, Cost: orNull(m.Cost),
 		Classes: m.Classes, Counts: m.Counts, Positive: m.Positive, LabelName: m.LabelName,
 		Input:      columns{m.Input.Count, m.Input.Names, m.Input.Axis, m.Order, m.Gaps},
 		NoPositive: m.NoPositive,
 		Distance:   m.Distance.Name, PrototypeClasses: m.PrototypeClasses, MatrixOf: m.MatrixOf,
 		Rest: m.Scaling.Whitening.Rest, Variance: m.Number(graph.Variance), Dimension: m.Number(graph.Dimension),
-		KeepMetric: m.KeepMetric,
+		KeepMetric: m.KeepMetric, Seen: m.Seen, Stopped: m.Stopped,
 	}
 	if m.Cut != nil {
 		h.Cut = &cut{m.Cut.Rank, m.Cut.Pairs.Bins}
 	}
-	if !math.IsNaN(m.Cost) {
-		h.Cost = &m.Cost
+	for _, p := range m.History {
+		h.History = append(h.History, point{p.Epoch, orNull(p.Cost), orNull(p.TrainError)})
 	}
 	if m.Geometry().Positive {
 		h.Floor = graph.Floor(m.Columns.Count)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
@@ -13,11 +14,8 @@ import (
 // ErrFailedRun is engine.ErrFailedRun.
 var ErrFailedRun = errors.New("training failed")
 
-// CurvePoint is engine.CurvePoint, which documents the fields and converts from it.
-type CurvePoint struct {
-	Epoch                       int
-	Cost, TrainError, TestError float64
-}
+// CurvePoint is how a run stood after some epochs.
+type CurvePoint = model.CurvePoint
 
 // Why a run stopped. Package engine documents them.
 const (

@@ -56,10 +56,10 @@ func TestARunGoesOnExactlyWhileItsCostFallsFast(t *testing.T) {
 				longer++
 			}
 			fixed := Must(engine.Fit(t.Context(), d, m.Config, OnCPU))
-			if m.Config.Epochs != last || !bytes.Equal(Encoded(m), Encoded(fixed)) {
+			if m.Config.Epochs != last || !bytes.Equal(WithoutHistory(m), WithoutHistory(fixed)) {
 				t.Errorf("%v: after %d epochs, %v gives another model", c, last, m.Config)
 			}
-			if !bytes.Equal(Encoded(m), Encoded(FitRuns(t, d, OnCPU, engine.Run{Config: c})[0])) {
+			if !bytes.Equal(WithoutHistory(m), WithoutHistory(FitRuns(t, d, OnCPU, engine.Run{Config: c})[0])) {
 				t.Errorf("%v: the curve changed the model", c)
 			}
 			if fixed.Stopped == engine.Unfinished && m.Stopped != engine.Unfinished {
@@ -121,7 +121,7 @@ func TestOnAGPUEachRunEndsAtItsOwnReview(t *testing.T) {
 	}
 	for i, m := range models {
 		runs[i].Config = m.Config
-		if !bytes.Equal(Encoded(m), Encoded(FitRuns(t, d, o, runs[i])[0])) {
+		if !bytes.Equal(WithoutHistory(m), WithoutHistory(FitRuns(t, d, o, runs[i])[0])) {
 			t.Errorf("%v gives another model", m.Config)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/internal/predict"
 	"github.com/lvqgpu/lvqgpu/engine/internal/screen"
+	"github.com/lvqgpu/lvqgpu/engine/internal/seen"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/engine/internal/verdict"
@@ -171,6 +172,8 @@ func (r *Result) Model() (*model.Model, error) {
 		return nil, err
 	}
 	m.Order = dataset.AxisOrder(r.data)
+	m.Seen = seen.Of(r.training.Threads, r.data.X, r.training.Rows)
+	m.History, m.Stopped = r.Curve, r.Stopped
 	if fills(m.Steps) {
 		m.NoteGaps(r.data.X, r.training.Rows)
 	} else {

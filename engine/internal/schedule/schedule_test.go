@@ -91,7 +91,7 @@ func TestACurveChangesNoBit(t *testing.T) {
 		for _, o := range []engine.Options{OnCPU, Exactly} {
 			models := FitRuns(t, data.FromMatrix(x, d.Labels), o, runs...)
 			for i := 0; i < len(runs); i += 2 {
-				if !bytes.Equal(Encoded(models[i]), Encoded(models[i+1])) {
+				if !bytes.Equal(WithoutHistory(models[i]), WithoutHistory(models[i+1])) {
 					t.Errorf("%d of %d samples, %v, %+v: the bytes differ", len(runs[i].Train), samples, runs[i].Config, o)
 				}
 			}
@@ -105,7 +105,7 @@ func TestOnAGPUACurveChangesNoBit(t *testing.T) {
 	plain := engine.Run{Config: engine.Config{Model: "glvq", Optimizer: "sgd", Epochs: 2}, Train: Span(0, 41)}
 	curved := plain
 	curved.Test, curved.Curve = Span(41, 60), true
-	if models := FitRuns(t, d, o, plain, curved); !bytes.Equal(Encoded(models[0]), Encoded(models[1])) {
+	if models := FitRuns(t, d, o, plain, curved); !bytes.Equal(WithoutHistory(models[0]), WithoutHistory(models[1])) {
 		t.Error("the bytes differ")
 	}
 	testError := func(o engine.Options) (last float64) {

@@ -16,10 +16,16 @@ func List(words []string, last string) string {
 
 // references are the sources, by the words that cite them.
 var references = map[string]string{
+	"Barker and Rayens, 2003": "Barker, M. and Rayens, W. (2003). " +
+		"Partial least squares for discrimination. Journal of Chemometrics 17, 166–173.",
+	"Brown et al., 2001": "Brown, L. D., Cai, T. T. and DasGupta, A. (2001). " +
+		"Interval estimation for a binomial proportion. Statistical Science 16, 101–133.",
 	"Fawcett, 2006": "Fawcett, T. (2006). An introduction to ROC analysis. Pattern Recognition Letters 27, 861–874.",
 	"Hammer and Villmann, 2002": "Hammer, B. and Villmann, T. (2002). " +
 		"Generalized relevance learning vector quantization. Neural Networks 15, 1059–1068.",
 	"Kohonen, 1997": "Kohonen, T. (1997). Self-Organizing Maps, 2nd edition. Springer, Berlin.",
+	"Ledoit and Wolf, 2004": "Ledoit, O. and Wolf, M. (2004). A well-conditioned estimator for " +
+		"large-dimensional covariance matrices. Journal of Multivariate Analysis 88, 365–411.",
 	"Mwebaze et al., 2010": "Mwebaze, E., Schneider, P., Schleif, F.-M., Haase, S., Villmann, T. and Biehl, M. (2010). " +
 		"Divergence based learning vector quantization. ESANN 2010.",
 	"Nadeau and Bengio, 2003": "Nadeau, C. and Bengio, Y. (2003). " +
