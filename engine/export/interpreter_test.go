@@ -124,6 +124,7 @@ var pointwise = map[string]func(v []float64) float64{
 	"Sqrt":           func(v []float64) float64 { return math.Sqrt(v[0]) },
 	"Log":            func(v []float64) float64 { return math.Log(v[0]) },
 	"Exp":            func(v []float64) float64 { return math.Exp(v[0]) },
+	"Floor":          func(v []float64) float64 { return math.Floor(v[0]) },
 	"Less":           func(v []float64) float64 { return truth(v[0] < v[1]) },
 	"LessOrEqual":    func(v []float64) float64 { return truth(v[0] <= v[1]) },
 	"Equal":          func(v []float64) float64 { return truth(v[0] == v[1]) },

@@ -197,6 +197,7 @@ func TestONNXPreprocessesAsEveryStepDoes(t *testing.T) {
 		"tic", "area", "snv", "msc", "sqrt", "log", "log:0", "asinh", "snv+asinh", "clip", "impute",
 		"interpolate", "crop:110:180",
 		"bin:9", "bin:69", "bin:1", "savgol", "savgol:15:3:2", "savgol:69:4:1", "snip", "snip:3",
+		"cut:110:180", "cut:0:120", "emsc", "emsc:0", "emsc:6", "align", "align:9", "snip+peaks:0", "peaks:1:6+tic",
 		"crop:105+sqrt+snip+savgol+bin:30+clip+tic+zscore+whiten",
 	} {
 		c := engine.Config{Model: "glvq", Preprocess: steps}

@@ -3,6 +3,7 @@ package export
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/export/internal/onnx"
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
@@ -108,12 +109,12 @@ func (r *rows) step(s prep.Stage) (onnx.Value, error) {
 	case "snv":
 		centred, _, length := r.centre(x, s.In.Count)
 		return centred.Div(length).Scale(math.Sqrt(float64(s.In.Count - 1))), nil
-	case "msc":
-		centred, _, length := r.centre(x, s.In.Count)
-		reference, level, referenceLength := r.centre(x.Doubles(s.Fitted, 1, s.In.Count), s.In.Count)
-		along := centred.Times(reference.Div(referenceLength), false, true)
-		r.require(along.Apply("Abs").Above(length.Scale(prep.Negligible)))
-		return centred.Mul(referenceLength.Div(along)).Add(level), nil
+	case "msc", "emsc":
+		return r.scatterCorrected(s), nil
+	case prep.Align:
+		return aligned(x, s)
+	case prep.Peaks:
+		return heights(x, s.Windows), nil
 	case "snip":
 		return x.Sub(snipBaseline(x, s.In.Count, int(s.Args[0]))), nil
 	}
@@ -166,6 +167,42 @@ func (r *rows) area(in prep.Columns) onnx.Value {
 	return r.x.Div(area)
 }
 
+func (r *rows) scatterCorrected(s prep.Stage) onnx.Value {
+	n, mean := s.In.Count, r.x.Doubles(s.Fitted, 1, s.In.Count)
+	centred, _, length := r.centre(r.x, n)
+	reference, _, referenceLength := r.centre(mean, n)
+	if len(s.Trends) > 0 {
+		trends := r.x.Doubles(slices.Concat(s.Trends...), len(s.Trends), n)
+		detrend := func(x onnx.Value) onnx.Value { return x.Sub(x.Times(trends, false, true).Times(trends, false, false)) }
+		centred, reference = detrend(centred), detrend(reference)
+		referenceLength = lengthOf(reference)
+		r.require(lengthOf(centred).Above(length.Scale(prep.BareTrend)))
+	}
+	along := centred.Times(reference.Div(referenceLength), false, true)
+	r.require(along.Apply("Abs").Above(length.Scale(prep.Negligible)))
+	return centred.Mul(referenceLength.Div(along)).Add(mean.Sub(reference))
+}
+
+func lengthOf(x onnx.Value) onnx.Value { return x.Mul(x).Sum(1).Apply("Sqrt") }
+
+// greatest is the maximum over an axis, which stays with length 1.
+func greatest(x onnx.Value, axis int) onnx.Value { return x.Scale(-1).Least(axis).Scale(-1) }
+
+// heights gives the highest value in each window of columns.
+func heights(x onnx.Value, windows [][2]int) onnx.Value {
+	width := 1
+	for _, window := range windows {
+		width = max(width, window[1]-window[0])
+	}
+	var columns []int
+	for _, window := range windows {
+		for k := range width {
+			columns = append(columns, min(window[0]+k, window[1]-1))
+		}
+	}
+	return greatest(x.Take(1, x.Ints(columns, len(windows), width)), 2).Drop(2)
+}
+
 // centre gives each row less its mean, that mean, and the centred row's length. It refuses a flat row.
 func (r *rows) centre(x onnx.Value, features int) (centred, mean, length onnx.Value) {
 	n, first := float64(features), x.Columns(0, 1)
@@ -173,7 +210,7 @@ func (r *rows) centre(x onnx.Value, features int) (centred, mean, length onnx.Va
 	shift := fromFirst.Sum(1).Div(x.Number(n))
 	centred = fromFirst.Sub(shift)
 	mean = first.Add(shift)
-	length = centred.Mul(centred).Sum(1).Apply("Sqrt")
+	length = lengthOf(centred)
 	r.requireFinite(length)
 	r.require(length.Above(mean.Apply("Abs").Scale(prep.Negligible * math.Sqrt(n))))
 	return centred, mean, length

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sort"
 )
 
@@ -17,47 +18,78 @@ func checkCrop(args []float64) error {
 	return nil
 }
 
-// buildCrop keeps a closed range of the axis or, without one, of the 1-based feature numbers.
-func buildCrop(s *Stage) error {
-	in := s.In
-	position := func(j int) float64 {
-		if in.Axis == nil {
-			return float64(j + 1)
-		}
-		return in.Axis[j]
+func checkCutOut(args []float64) error {
+	if args[0] == fromData || args[1] == fromData {
+		return errors.New("name both ends of the range to leave out")
 	}
-	first, last := position(0), position(in.Count-1)
-	if s.Args[1] == fromData {
-		s.Args[1] = min(max(last, s.Args[0]), largest)
+	return nil
+}
+
+// position gives a column's place on the axis or, without one, its 1-based number.
+func (c Columns) position(j int) float64 {
+	if c.Axis == nil {
+		return float64(j + 1)
 	}
+	return c.Axis[j]
+}
+
+// between gives the first column in a closed range of positions, and the one after the last.
+func (c Columns) between(bounds []float64) (start, end int, err error) {
+	first, last := c.position(0), c.position(c.Count-1)
 	// Wavenumbers are often written falling.
-	from, to := min(s.Args[0], s.Args[1]), max(s.Args[0], s.Args[1])
-	if in.Axis == nil && (from < first || to > last || from != math.Trunc(from) || to != math.Trunc(to)) {
-		return fmt.Errorf("the data has no axis, so the bounds must be feature numbers from 1 to %d", in.Count)
+	from, to := slices.Min(bounds), slices.Max(bounds)
+	if c.Axis == nil && (from < first || to > last || from != math.Trunc(from) || to != math.Trunc(to)) {
+		return 0, 0, fmt.Errorf("the data has no axis, so the bounds must be feature numbers from 1 to %d", c.Count)
 	}
-	start := sort.Search(in.Count, func(j int) bool { return position(j) >= from })
-	end := sort.Search(in.Count, func(j int) bool { return position(j) > to })
+	start = sort.Search(c.Count, func(j int) bool { return c.position(j) >= from })
+	end = sort.Search(c.Count, func(j int) bool { return c.position(j) > to })
 	if start == end {
-		return fmt.Errorf("no feature lies in that range; the axis runs from %g to %g", first, last)
+		return 0, 0, fmt.Errorf("no feature lies in that range; the axis runs from %g to %g", first, last)
 	}
-	s.Out = Columns{Count: end - start}
-	if in.Names != nil {
-		s.Out.Names = in.Names[start:end:end]
+	return start, end, nil
+}
+
+// buildCrop keeps a range.
+func buildCrop(s *Stage) error {
+	if s.Args[1] == fromData {
+		s.Args[1] = min(max(s.In.position(s.In.Count-1), s.Args[0]), largest)
 	}
-	if in.Axis != nil {
-		s.Out.Axis = in.Axis[start:end:end]
+	start, end, err := s.In.between(s.Args)
+	s.keep([2]int{start, end})
+	return err
+}
+
+// buildCutOut leaves a range out.
+func buildCutOut(s *Stage) error {
+	start, end, err := s.In.between(s.Args)
+	if end-start == s.In.Count {
+		return errors.New("every feature lies in that range, so none would be left")
 	}
+	s.keep([2]int{0, start}, [2]int{end, s.In.Count})
+	return err
+}
+
+// keep makes the stage copy some rising ranges of columns: each from its first up to, but without, its second.
+func (s *Stage) keep(ranges ...[2]int) {
+	var columns []int
+	for _, r := range ranges {
+		for j := r[0]; j < r[1]; j++ {
+			columns = append(columns, j)
+		}
+	}
+	s.Out = s.In.pick(columns)
 	s.kernel = func(dst, src, _ []float64) error {
-		copy(dst, src[start:end])
+		for _, r := range ranges {
+			dst = dst[copy(dst, src[r[0]:r[1]]):]
+		}
 		return nil
 	}
 	s.Matrix = func() (bands []Band) {
-		for j := start; j < end; j++ {
+		for _, j := range columns {
 			bands = append(bands, Band{j, []float64{1}})
 		}
 		return bands
 	}
-	return nil
 }
 
 // buildBin averages runs of neighbouring features. Bins are placed by the mean of their axis

@@ -46,9 +46,9 @@ func Fit(steps []Step, in Columns, x dataset.Rows, trainingRows []int) (*Pipelin
 	}
 	return assemble(steps, in, func(before *Pipeline, s Step) ([]float64, error) {
 		if len(trainingRows) == 0 {
-			return nil, fmt.Errorf("%s: no training rows to fit on", s)
+			return nil, fmt.Errorf("%s: no training rows to fit on", s.Name)
 		}
-		return kindNamed(s.Name).fit(training{x, trainingRows, before, s.Name})
+		return kindNamed(s.Name).fit(training{x, trainingRows, before, s.Name, s.Args})
 	})
 }
 
@@ -58,6 +58,15 @@ type training struct {
 	rows   []int
 	before *Pipeline
 	step   string
+	args   []float64
+}
+
+// named puts the step's name before an error, if there is one.
+func (t training) named(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", t.step, err)
 }
 
 func (t training) columns() Columns { return t.before.out }
@@ -72,7 +81,7 @@ func (t training) each(do func(row []float64) error) error {
 			return &RowError{Row: i, Err: err}
 		}
 		if err := do(row); err != nil {
-			return &RowError{Row: i, Err: fmt.Errorf("%s: %w", t.step, err)}
+			return &RowError{Row: i, Err: t.named(err)}
 		}
 	}
 	return nil

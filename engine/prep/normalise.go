@@ -3,7 +3,9 @@ package prep
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -102,29 +104,72 @@ func buildSNV(s *Stage) error {
 }
 
 // buildMSC gives multiplicative scatter correction: (x - a) / b, where a + b·reference is the
-// least-squares fit to x.
-func buildMSC(s *Stage) error {
+// least-squares fit to x. In its extended form a is a polynomial over the axis.
+func buildMSC(s *Stage) (err error) {
+	if len(s.Args) > 0 {
+		if s.Trends, err = trendsOf(s.In, int(s.Args[0])); err != nil {
+			return err
+		}
+	}
 	reference := make([]float64, len(s.Fitted))
-	level, referenceLength, err := centre(reference, s.Fitted)
-	if errors.Is(err, errFlat) {
-		return errors.New("the mean of the training rows is flat, so it can't serve as the reference")
+	level, whole, err := centre(reference, s.Fitted)
+	baseline := slices.Clone(reference)
+	referenceLength := detrend(reference, s.Trends)
+	if errors.Is(err, errFlat) || err == nil && referenceLength <= BareTrend*whole {
+		return errors.New("the mean of the training rows is flat or a bare baseline, so it can't serve as the reference")
 	}
 	if err != nil {
 		return err
 	}
+	floats.Sub(baseline, reference)
+	floats.AddConst(level, baseline)
 	floats.Scale(1/referenceLength, reference)
 	s.kernel = func(dst, src, _ []float64) error {
 		_, length, err := centre(dst, src)
 		if err != nil {
 			return err
 		}
+		if s.Trends != nil && detrend(dst, s.Trends) <= BareTrend*length {
+			return errOnlyBaseline
+		}
 		along := floats.Dot(dst, reference)
 		if math.Abs(along) <= Negligible*length {
 			return errUncorrelated
 		}
 		floats.Scale(referenceLength/along, dst)
-		floats.AddConst(level, dst)
+		floats.Add(dst, baseline)
 		return nil
 	}
 	return nil
+}
+
+// BareTrend is the share of a centred row's length below which what emsc's polynomial leaves is rounding error.
+const BareTrend = 1e-9
+
+// detrend takes a row's part along some orthonormal trends away, and gives the length of the rest.
+func detrend(row []float64, trends [][]float64) float64 {
+	for _, trend := range trends {
+		floats.AddScaled(row, -floats.Dot(row, trend), trend)
+	}
+	return math.Sqrt(floats.Dot(row, row))
+}
+
+// trendsOf gives the orthonormal polynomials of the columns' positions, from the first order up.
+func trendsOf(in Columns, order int) ([][]float64, error) {
+	first, width := in.position(0), in.position(in.Count-1)-in.position(0)
+	trends := [][]float64{slices.Repeat([]float64{1 / math.Sqrt(float64(in.Count))}, in.Count)}
+	for k := range order {
+		next := make([]float64, in.Count)
+		for j := range next {
+			next[j] = trends[k][j] * (2*(in.position(j)-first)/width - 1)
+		}
+		detrend(next, trends) // once more below, for what rounding has left
+		length := detrend(next, trends)
+		if !(length > BareTrend) {
+			return nil, fmt.Errorf("the features lie at too few positions for a polynomial of order %d", order)
+		}
+		floats.Scale(1/length, next)
+		trends = append(trends, next)
+	}
+	return trends[1:], nil
 }

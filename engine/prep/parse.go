@@ -95,7 +95,7 @@ func Parse(spec string) (Plan, error) {
 			return Plan{}, err
 		}
 	}
-	if err := checkStepCount(len(plan.Steps)); err != nil {
+	if err := checkSequence(plan.Steps); err != nil {
 		return Plan{}, err
 	}
 	if plan.Blind && !plan.Whiten {
@@ -205,6 +205,10 @@ func suggest(typed string, names []string) string {
 		return "savgol"
 	case "baseline":
 		return "snip or als"
+	case "warp", "alignment", "calibrate":
+		return Align
+	case "exclude", "drop", "remove":
+		return CutOut
 	case "norm", "normalize", "normalise", "sum":
 		return TIC
 	case "scale", "autoscale", "standardize", "standardise":

@@ -42,6 +42,7 @@ func TestParseRefuses(t *testing.T) {
 		"als:1e5:0,01":                     "comma",
 		"als:1e5:1":                        "p must be",
 		"bin:2.5":                          "whole number",
+		"peaks+tic+bin:9":                  "bin can't follow peaks",
 		"savgol:10":                        "odd",
 		"savgol:5:5":                       "less than the window",
 		"savgol:5:1:2":                     "exceed the order",

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
 // Columns describes the columns of a row.
@@ -44,6 +46,11 @@ func (c Columns) describe(j int) string {
 	return fmt.Sprintf("feature %d", j+1)
 }
 
+// pick gives some of the columns.
+func (c Columns) pick(columns []int) Columns {
+	return Columns{len(columns), dataset.Pick(c.Names, columns), dataset.Pick(c.Axis, columns)}
+}
+
 // requireFinite names the first value of row that is missing or infinite.
 func (c Columns) requireFinite(row []float64) error {
 	j := firstNotFinite(row)
@@ -75,6 +82,10 @@ type Stage struct {
 	In, Out Columns
 	// Matrix is set if the stage is a product with a constant matrix. It gives a Band for each column of Out.
 	Matrix func() []Band
+	// Trends is set for emsc: the polynomials that it takes off beside a constant. They are orthonormal, and sum to 0.
+	Trends [][]float64
+	// Windows is set for peaks. It has, for each column of Out, the first column of In and the one after the last.
+	Windows [][2]int
 	// TakesMissing says that the stage accepts a missing value.
 	TakesMissing bool
 	// Rounding is set if the stage takes a baseline off. It refuses a flat row, and any other of whose summed
@@ -126,7 +137,7 @@ func New(steps []Step, in Columns) (*Pipeline, error) {
 
 // assemble asks fitted for the values of each step that needs some, given the stages before it.
 func assemble(steps []Step, in Columns, fitted func(before *Pipeline, s Step) ([]float64, error)) (*Pipeline, error) {
-	if err := errors.Join(in.validate(), checkStepCount(len(steps))); err != nil {
+	if err := errors.Join(in.validate(), checkSequence(steps)); err != nil {
 		return nil, err
 	}
 	p := &Pipeline{in: in, out: in}
@@ -135,8 +146,11 @@ func assemble(steps []Step, in Columns, fitted func(before *Pipeline, s Step) ([
 		if err != nil {
 			return nil, err
 		}
+		if k.defaults != nil {
+			k.defaults(args, p.out)
+		}
 		if k.fit != nil {
-			if step.Fitted, err = fitted(p, step); err != nil {
+			if step.Fitted, err = fitted(p, Step{step.Name, args, step.Fitted}); err != nil {
 				return nil, err
 			}
 		}
@@ -152,7 +166,7 @@ func (p *Pipeline) add(k *kind, args, fitted []float64) error {
 	if k.fit != nil {
 		want = p.out.Count
 	}
-	if len(fitted) != want {
+	if len(fitted) > want || len(fitted) < want && !k.findsColumns {
 		return fmt.Errorf("expected %d fitted values, got %d", want, len(fitted))
 	}
 	if j := firstNotFinite(fitted); j >= 0 {
@@ -190,8 +204,29 @@ func (p *Pipeline) Steps() []Step {
 	return steps
 }
 
+// SpreadBack takes an amount for each column of Out, such as its relevance, to the columns of In, and keeps the sum.
+// A bin's is shared by its columns, and a peak's lies at its top.
+func (p *Pipeline) SpreadBack(amounts []float64) []float64 {
+	for _, s := range slices.Backward(p.stages) {
+		if s.Out.Count == s.In.Count {
+			continue
+		}
+		spread := make([]float64, s.In.Count)
+		if s.Matrix != nil {
+			for k, band := range s.Matrix() {
+				floats.AddScaled(spread[band.First:][:len(band.Weights)], amounts[k], band.Weights)
+			}
+		}
+		for k := range s.Windows {
+			spread[int(s.Fitted[k])] = amounts[k]
+		}
+		amounts = spread
+	}
+	return amounts
+}
+
 // Apply writes the processed row to dst, which has Out().Count elements and may be the start of
-// row itself. A value that is missing or infinite passes only through crop and the empty pipeline.
+// row itself. A value that is missing or infinite passes only through crop, cut and the empty pipeline.
 func (p *Pipeline) Apply(dst, row []float64) error {
 	if len(row) != p.in.Count || len(dst) != p.out.Count {
 		return fmt.Errorf("preprocessing turns %d features into %d, not %d into %d",

@@ -3,6 +3,7 @@ package prep
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -105,6 +106,7 @@ func TestStoredValues(t *testing.T) {
 var everyStep = []string{
 	"none", "tic", "crop:3:40", "bin:17", "sqrt", "log", "clip", "savgol:7:3:1",
 	"snip:5", "als", "snv", "msc", "area", "impute", "interpolate", "asinh",
+	"cut:3:20", "emsc", "align", "peaks",
 	"impute+crop:2+sqrt+bin:30+msc+savgol+snip+tic",
 }
 
@@ -146,7 +148,7 @@ func TestApplyDoesNotAllocate(t *testing.T) {
 		slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		t.Skip("the race detector empties pools at random")
 	}
-	x := randomRows(2, 50)
+	x := randomRows(8, 50)
 	for _, spec := range everyStep {
 		p := fitAll(t, spec, nil, x)
 		dst := apply(t, p, x[0])
@@ -159,6 +161,7 @@ func TestApplyDoesNotAllocate(t *testing.T) {
 func TestLinearStagesEqualTheirNarrowMatrices(t *testing.T) {
 	x := randomRows(1, 40000)
 	for spec, width := range map[string]int{
+		"cut:9:99":       1,
 		"crop:777:30001": 1, "bin:3696": 12, "bin:39999": 2, "bin:1": 40000, "savgol:21:3:1": 21, "savgol:7:2": 7,
 	} {
 		p := fitAll(t, spec, nil, x)
@@ -194,6 +197,25 @@ func TestWideSavgolKeepsAPolynomial(t *testing.T) {
 	requireClose(t, apply(t, fitAll(t, "savgol:2001:10:1", nil, matrix{row}), row), slope, 1e-11)
 }
 
+func TestEMSCUndoesAGainAndAPolynomialOfTheAxis(t *testing.T) {
+	x, axis := randomRows(1, 60), make([]float64, 60)
+	for j := range axis {
+		axis[j] = 4000 + float64(j*j)
+	}
+	for order := range 11 {
+		p := fitAll(t, fmt.Sprint("emsc:", order), axis, x)
+		baseline, scattered := make([]float64, 60), make([]float64, 60)
+		for j, at := range axis {
+			baseline[j] = 3 * math.Pow(at/3000-2, float64(order))
+			scattered[j] = 0.4*x[0][j] + baseline[j]
+		}
+		requireClose(t, apply(t, p, scattered), x[0], 1e-11)
+		if err := p.Apply(scattered, baseline); err == nil {
+			t.Errorf("order %d takes a bare baseline", order)
+		}
+	}
+}
+
 func TestOutColumns(t *testing.T) {
 	names, axis := []string{"a", "b", "c", "d"}, []float64{10, 20, 30, 50}
 	for _, c := range []struct {
@@ -203,6 +225,8 @@ func TestOutColumns(t *testing.T) {
 		{"crop:30:15", Columns{4, names, axis}, Columns{2, names[1:3], axis[1:3]}},
 		{"crop:20", Columns{4, nil, axis}, Columns{3, nil, axis[1:]}},
 		{"crop:1:2", Columns{4, names, nil}, Columns{2, names[:2], nil}},
+		{"cut:30:15", Columns{4, names, axis}, Columns{2, []string{"a", "d"}, []float64{10, 50}}},
+		{"cut:1:2", Columns{4, names, nil}, Columns{2, names[2:], nil}},
 		{"bin:2", Columns{4, names, axis}, Columns{2, nil, []float64{15, 40}}},
 		{"bin:3", Columns{4, names, nil}, Columns{3, []string{"a..b", "b..c", "c..d"}, nil}},
 		{"bin+snv", Columns{4, names, axis}, Columns{4, names, axis}},
@@ -238,6 +262,7 @@ func TestRowsThatCannotBeProcessed(t *testing.T) {
 		{"snv", []float64{0.1, 0.1, 0.1}, "all values are equal"},
 		{"msc", []float64{7, 7, 7}, "all values are equal"},
 		{"msc", []float64{1, 5, 1}, "uncorrelated"},
+		{"emsc:0", []float64{7, 7, 7}, "all values are equal"},
 		{"tic", []float64{1, 2}, "turns 3 features into 3, not 2"},
 	} {
 		p := fitAll(t, c.spec, []float64{10, 20, 30}, matrix{{1, 2, 3}})
@@ -261,6 +286,15 @@ func TestNewRefuses(t *testing.T) {
 		{Step{Name: "savgol"}, three, "wider"},
 		{Step{Name: "crop", Args: []float64{2, 9000}}, three, "no axis"},
 		{Step{Name: "crop", Args: []float64{40}}, axis, "runs from 10 to 30"},
+		{Step{Name: "cut", Args: []float64{15}}, axis, "both ends"},
+		{Step{Name: "cut", Args: []float64{11, 19}}, axis, "no feature lies"},
+		{Step{Name: "cut", Args: []float64{0, 99}}, axis, "none would be left"},
+		{Step{Name: "emsc", Fitted: []float64{1, 5, 2}}, axis, "bare baseline"},
+		{Step{Name: "emsc", Args: []float64{3}, Fitted: []float64{1, 5, 2}}, axis, "too few positions"},
+		{Step{Name: "align", Fitted: []float64{1, 5, 2}}, axis, "18 or more features"},
+		{Step{Name: "peaks"}, axis, "got none"},
+		{Step{Name: "peaks", Fitted: []float64{3}}, axis, "from 0 to 2"},
+		{Step{Name: "peaks", Fitted: []float64{1, 1}}, axis, "rising"},
 		{Step{Name: "als"}, Columns{Count: 2}, "3 or more"},
 		{Step{Name: "tic"}, Columns{Count: math.MaxInt}, "takes from 1"},
 		{Step{Name: "tic"}, Columns{Count: 2, Names: []string{"a"}}, "1 names"},

@@ -21,6 +21,14 @@ const (
 	Interpolate = "interpolate"
 	// Crop keeps a range of the columns.
 	Crop = "crop"
+	// CutOut leaves a range of the columns out.
+	CutOut = "cut"
+	// Bin averages neighbouring columns.
+	Bin = "bin"
+	// Align warps a row to the mean training row.
+	Align = "align"
+	// Peaks keeps the heights of the peaks that the training rows have.
+	Peaks = "peaks"
 	// TIC divides a row by its sum.
 	TIC = "tic"
 	// Asinh is a logarithm that takes zeros and negative values.
@@ -32,7 +40,7 @@ type Step struct {
 	Name string `json:"name"`
 	// Args may stop short; the rest take their defaults.
 	Args []float64 `json:"args,omitempty"`
-	// Fitted is what the step learned from training rows: the column means, or asinh's divisors.
+	// Fitted is what the step learned from training rows: a mean row, asinh's divisors, or the columns of peaks.
 	Fitted []float64 `json:"fitted,omitempty"`
 }
 
@@ -65,11 +73,16 @@ type kind struct {
 	params []param
 	// check, if set, refuses arguments that are each in range but don't go together.
 	check func(args []float64) error
+	// defaults, if set, replaces the arguments that are fromData, for a step that needs them before build.
+	defaults func(args []float64, in Columns)
 	// build sets the stage's kernel, and its Out, Matrix and work where it needs to.
 	build func(s *Stage) error
-	// fit is set if the step learns from training rows. It gives a value for each column.
-	fit    func(t training) ([]float64, error)
-	costly bool
+	// fit is set if the step learns from training rows. It gives a value for each column, unless findsColumns is set.
+	fit          func(t training) ([]float64, error)
+	findsColumns bool
+	costly       bool
+	// alongAxis steps work on ranges of neighbouring columns, which a table of peaks lacks.
+	alongAxis bool
 	// takesMissing steps accept a missing value.
 	takesMissing bool
 	// unguarded steps deal with values that are not finite themselves, and make none.
@@ -91,34 +104,57 @@ const (
 	largest  = 1e300
 )
 
+var fromAndTo = []param{
+	{name: "from", fallback: fromData, min: -largest, max: largest},
+	{name: "to", fallback: fromData, min: -largest, max: largest},
+}
+
 var kinds = []kind{
 	{name: TIC, build: buildTIC, unguarded: true},
-	{name: Crop, build: buildCrop, check: checkCrop, takesMissing: true, unguarded: true, params: []param{
-		{name: "from", fallback: fromData, min: -largest, max: largest},
-		{name: "to", fallback: fromData, min: -largest, max: largest},
-	}},
-	{name: "bin", build: buildBin, params: []param{
+	{
+		name: Crop, build: buildCrop, check: checkCrop, params: fromAndTo,
+		alongAxis: true, takesMissing: true, unguarded: true,
+	},
+	{
+		name: CutOut, build: buildCutOut, check: checkCutOut, params: fromAndTo,
+		alongAxis: true, takesMissing: true, unguarded: true,
+	},
+	{name: Bin, build: buildBin, alongAxis: true, params: []param{
 		{name: "count", fallback: fromData, min: 1, max: maxColumns, whole: true},
 	}},
 	{name: "sqrt", build: buildSqrt},
 	{name: "log", build: buildLog, costly: true, params: []param{{name: "offset", fallback: 1, max: largest}}},
 	{name: Asinh, build: buildAsinh, fit: fitAsinh, costly: true},
 	{name: "clip", build: buildClip},
-	{name: "savgol", build: buildSavgol, check: checkSavgol, params: []param{
+	{name: "savgol", build: buildSavgol, check: checkSavgol, alongAxis: true, params: []param{
 		{name: "window", fallback: 11, min: 3, max: 2001, whole: true},
 		{name: "order", fallback: 2, max: 10, whole: true},
 		{name: "derivative", max: 10, whole: true},
 	}},
-	{name: "snip", build: buildSNIP, costly: true, params: []param{
+	{name: "snip", build: buildSNIP, costly: true, alongAxis: true, params: []param{
 		{name: "iterations", fallback: 100, min: 1, max: 10000, whole: true},
 	}},
-	{name: "als", build: buildALS, costly: true, params: []param{
+	{name: "als", build: buildALS, costly: true, alongAxis: true, params: []param{
 		{name: "lambda", fallback: 1e6, min: 1e-3, max: 1e10},
 		{name: "p", fallback: 0.01, min: 1e-4, max: 0.9999},
 		{name: "iterations", fallback: 10, min: 1, max: 1000, whole: true},
 	}},
 	{name: "snv", build: buildSNV},
 	{name: "msc", build: buildMSC, fit: meanRow},
+	{name: "emsc", build: buildMSC, fit: meanRow, alongAxis: true, params: []param{
+		{name: "order", fallback: 2, max: 10, whole: true},
+	}},
+	{name: Align, build: buildAlign, fit: fitAlign, defaults: defaultAlign, costly: true, alongAxis: true, params: []param{
+		{name: "reach", fallback: fromData, min: 1, max: farthestReach, whole: true},
+	}},
+	{
+		name: Peaks, build: buildPeaks, fit: fitPeaks, defaults: defaultPeaks, findsColumns: true, alongAxis: true,
+		params: []param{
+			{name: "snr", fallback: 2, max: 1e6},
+			{name: "half", fallback: fromData, min: 1, max: 2000, whole: true},
+			{name: "share", fallback: 0.04, max: 1},
+		},
+	},
 	{name: "area", build: buildArea},
 	{name: Impute, build: buildImpute, fit: fitImpute, takesMissing: true, unguarded: true},
 	{name: Interpolate, build: buildInterpolate, fit: fitInterpolate, takesMissing: true, unguarded: true},
@@ -177,9 +213,17 @@ func (k *kind) usage() string {
 	return strings.Join(parts, ":")
 }
 
-func checkStepCount(n int) error {
-	if n > maxSteps {
-		return fmt.Errorf("%d preprocessing steps, but at most %d are allowed", n, maxSteps)
+// checkSequence refuses steps that are too many, or in an order that makes no sense.
+func checkSequence(steps []Step) error {
+	if len(steps) > maxSteps {
+		return fmt.Errorf("%d preprocessing steps, but at most %d are allowed", len(steps), maxSteps)
+	}
+	afterPeaks := false
+	for _, s := range steps {
+		if k := kindNamed(s.Name); afterPeaks && k != nil && k.alongAxis {
+			return fmt.Errorf("%s can't follow peaks, which leaves a table and no curve: put it before", s.Name)
+		}
+		afterPeaks = afterPeaks || s.Name == Peaks
 	}
 	return nil
 }

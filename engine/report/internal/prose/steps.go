@@ -13,7 +13,8 @@ var stepWords = map[string]struct {
 	args []string
 }{
 	prep.Crop:        {"cropping", []string{"from %v", "to %v"}},
-	"bin":            {"binning", []string{"%v bins"}},
+	prep.CutOut:      {"leaving out a range", []string{"from %v", "to %v"}},
+	prep.Bin:         {"binning", []string{"%v bins"}},
 	"sqrt":           {what: "a square root"},
 	"log":            {"a logarithm", []string{"offset %v"}},
 	prep.Asinh:       {what: "a log-like compression of each feature (asinh)"},
@@ -25,6 +26,9 @@ var stepWords = map[string]struct {
 	"area":           {what: "scaling to an area of 1"},
 	"snv":            {what: "standard normal variate scaling (SNV)"},
 	"msc":            {what: "multiplicative scatter correction"},
+	"emsc":           {"extended multiplicative scatter correction", []string{"order %v"}},
+	prep.Align:       {"alignment to the mean training spectrum", []string{"by up to %v points"}},
+	prep.Peaks:       {"peak picking", []string{"signal-to-noise ratio %v", "half window %v", "in a share of %v of the samples"}},
 	prep.Impute:      {what: "filling missing values with their feature's mean"},
 	prep.Interpolate: {what: "interpolation of missing points"},
 }
