@@ -4,9 +4,12 @@ BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/lvqgpu/lv
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 RIVAL_ENV = .cache/rival
 PYTHON ?= $(RIVAL_ENV)/bin/python
+# A Python with scikit-learn and pandas; for the tests with pytest and psutil, and for the wheels with hatchling.
+LVQGPU_PYTHON ?= python3
+FROM_CHECKOUT = LVQGPU_BINARY=$(CURDIR)/bin/lvqgpu PYTHONPATH=$(CURDIR)/python $(LVQGPU_PYTHON)
 
 .PHONY: build demo test full-test race-test lint generate bench bench-wide dist gpu-kit slurm-test
-.PHONY: avx512-test neon-test full-neon-test
+.PHONY: avx512-test neon-test full-neon-test wheel python-test install-test bench-python
 
 build:
 	$(BUILD) -o bin/lvqgpu ./cmd/lvqgpu
@@ -21,21 +24,30 @@ test:
 full-test:
 	go test -timeout 14m ./...
 
+python-test: build
+	$(FROM_CHECKOUT) -m pytest -q
+
+# Installs this platform's wheel, and the last commit from its git URL, each in a new environment.
+install-test:
+	$(MAKE) wheel PLATFORMS=$$(go env GOOS)/$$(go env GOARCH)
+	python/tests/install.sh $(LVQGPU_PYTHON) dist/lvqgpu-*.whl git+file://$(CURDIR)
+
 # The packages that share work among goroutines.
 race-test:
 	go test -race -short -timeout 14m \
 		./cpu ./engine ./engine/data/... ./engine/internal/... ./engine/study ./internal/parallel
 
-# Needs golangci-lint, ruff and mypy, and NumPy for mypy.
+# Needs golangci-lint, ruff and mypy, and for mypy the Python package's dependencies, hatchling and pandas-stubs.
 lint:
 	go vet ./...
 	GOARCH=arm64 go vet ./internal/simd ./internal/precision
 	golangci-lint run
 	ruff check .
 	mypy bench/rival.py bench/peers.py
+	mypy --strict python/lvqgpu python/hatch_build.py bench/overhead.py
 
 generate:
-	go generate ./internal/simd ./internal/precision
+	go generate ./internal/simd ./internal/precision ./cmd/lvqgpu/internal/bridge
 
 # Needs PYTHON with NumPy, JAX and PyTorch, or micromamba to make one.
 bench: build $(filter $(RIVAL_ENV)/%,$(PYTHON))
@@ -46,6 +58,15 @@ $(RIVAL_ENV)/bin/python:
 
 bench-wide: build
 	bin/lvqgpu bench --wide $(FLAGS)
+
+bench-python: build
+	$(FROM_CHECKOUT) bench/overhead.py $(FLAGS)
+
+wheel:
+	rm -f dist/lvqgpu-*.whl
+	set -e; for platform in $(PLATFORMS); do \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} LVQGPU_VERSION=$(VERSION) $(LVQGPU_PYTHON) -m hatchling build -t wheel; \
+	done
 
 # Needs zip, and sha256sum or shasum.
 dist:

@@ -95,6 +95,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		benchCommand(),
 		devicesCommand(),
 		versionCommand(),
+		serveCommand(),
 	)
 	// Whatever cobra refuses before a command starts is wrong usage.
 	started := false

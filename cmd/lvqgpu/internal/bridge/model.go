@@ -1,0 +1,124 @@
+package bridge
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/metrics"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
+)
+
+func (c *call) fit() error {
+	configs, err := c.Settings.Configs()
+	if err != nil {
+		return err
+	}
+	o, err := c.compute()
+	if err != nil {
+		return err
+	}
+	d, err := c.samples()
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	m, err := engine.Fit(c.ctx, d, configs[0], o)
+	c.engineTime = time.Since(began)
+	if err != nil {
+		return err
+	}
+	var file bytes.Buffer
+	if err := m.Write(&file); err != nil {
+		return err
+	}
+	if m.Choice != nil {
+		c.values["choice"] = m.Choice.What + ": " + m.Choice.Why
+	}
+	return c.describe(m, file.Bytes())
+}
+
+func (c *call) load() error {
+	file, err := os.ReadFile(c.Path)
+	if err != nil {
+		return err
+	}
+	m, err := c.server.decode(file)
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.Path, err)
+	}
+	return c.describe(m, file)
+}
+
+func (c *call) save() error {
+	m, err := c.model()
+	if err != nil {
+		return err
+	}
+	return c.guard().Write(c.Path, c.server.ModelKind, m.Write)
+}
+
+func (c *call) model() (*engine.Model, error) { return c.server.decode(c.array("model").bytes) }
+
+func (c *call) modelAndSamples() (*engine.Model, *data.Dataset, error) {
+	m, modelErr := c.model()
+	d, samplesErr := c.samples()
+	return m, d, errors.Join(modelErr, samplesErr)
+}
+
+// describe gives a model's file, and what people read of it.
+func (c *call) describe(m *engine.Model, file []byte) error {
+	// Any sample shows how the training data had the points of its axis, and whether there are probabilities.
+	blank := &data.Dataset{X: dataset.NewMatrix[float64](1, m.Input.Count), Features: m.Input.Names, Axis: m.Input.Axis}
+	aligned, err := m.Align(blank)
+	if err != nil {
+		return err
+	}
+	answer, err := m.Predict(c.ctx, blank, engine.PredictOptions{})
+	if err != nil {
+		return err
+	}
+	c.values["model"] = map[string]any{
+		"description": m.Describe(), "settings": m.Config.Params(), "seed": m.Seed, "cost": metrics.Float(m.Cost),
+		"classes": m.Classes, "positive": m.PositiveName(), "inputs": m.Input.Count, "input_names": m.Input.Names,
+		"column_names": m.Columns.Names, "order": dataset.OriginOf(aligned).Order, "axes": axes(m),
+		"rank": m.Rank(), "probabilities": answer.Probabilities.Rows > 0,
+	}
+	c.values["history"], c.values["stopped"] = history(m), m.Stopped
+	c.give(
+		vector("model", file), vector("input_axis", m.Input.Axis), vector("column_axis", m.Columns.Axis),
+		matrix("prototypes", m.Prototypes), integers("prototype_classes", m.PrototypeClasses),
+		matrix("omega", omegaOfFeatures(m)), integers("matrix_of", m.MatrixOf),
+		vector("relevances", m.Relevances()), vector("importance", m.Importance),
+		vector("eigenvalues", m.Eigenvalues()),
+	)
+	return nil
+}
+
+// omegaOfFeatures gives Ω as it acts on the features in their own units.
+func omegaOfFeatures(m *engine.Model) engine.Matrix {
+	omega := m.Omega
+	if m.Scale != nil {
+		omega.Data = slices.Clone(omega.Data)
+		for i := range omega.Rows {
+			floats.Mul(omega.Row(i), m.Scale)
+		}
+	}
+	return omega
+}
+
+func history(m *engine.Model) (points []map[string]any) {
+	for _, p := range m.History {
+		points = append(points, map[string]any{
+			"epoch": p.Epoch, "cost": metrics.Float(p.Cost), "train_error": metrics.Float(p.TrainError),
+		})
+	}
+	return points
+}
