@@ -18,7 +18,7 @@ type Config struct {
 	Alpha float64 `json:"alpha,omitempty"`
 	// Gamma is the order of the gamma divergence.
 	Gamma float64 `json:"gamma,omitempty"`
-	// Prototypes is their number in each class.
+	// Prototypes is their number in each class. See also ClassPrototypes.
 	Prototypes int `json:"prototypes,omitempty"`
 	// RowsPerPrototype gives a small class fewer prototypes: one for every so many of its training rows.
 	RowsPerPrototype int `json:"rows-per-prototype,omitempty"`
@@ -62,6 +62,13 @@ type Config struct {
 	// Calibrate is on or off: whether further fits, on inner folds, give the model its probabilities, its priors
 	// and its verdicts. By default they do, but a study of a named model skips those that can't change a class.
 	Calibrate string `json:"calibrate,omitempty"`
+	// CostMatrix says what mistakes cost, in pairs such as "cancer-as-control:10". Any other costs 1.
+	CostMatrix string `json:"cost-matrix,omitempty"`
+	// LRDecay is δ: after t epochs, the rate of sgd or adam has fallen to 1/(1 + δt) of the first.
+	LRDecay float64 `json:"lr-decay,omitempty"`
+	// ClassPrototypes stands in for Prototypes, with pairs such as "a:3+b:2". Any other class gets one. The two
+	// fields are one Setting, and one flag.
+	ClassPrototypes string `json:"class-prototypes,omitempty"`
 }
 
 // Zero stands for 0 in Config.Epochs and Config.Anchor, where 0 itself asks for the default.
@@ -85,6 +92,9 @@ func (c Config) Params() map[string]any { return settings.Config(c).Params() }
 
 // String gives the command line that makes the Config.
 func (c Config) String() string { return settings.Config(c).String() }
+
+// ReadCostMatrix gives a CSV file's costs as Config.CostMatrix takes them. docs/models.md shows such a file.
+func ReadCostMatrix(path string) (string, error) { return settings.ReadCostMatrix(path) }
 
 // Grid lists values, as text, for some settings by name.
 type Grid map[string][]string

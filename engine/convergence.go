@@ -7,7 +7,7 @@ import (
 )
 
 // CurvePoint is how a run stood after some epochs. Errors are shares of the samples, and the training
-// error is weighted as the classes are. Cost is NaN for LVQ1, and TestError without Run.Curve.
+// error is weighted as the cost is. Cost is NaN for LVQ1, and TestError without Run.Curve.
 type CurvePoint struct {
 	Epoch                       int
 	Cost, TrainError, TestError float64

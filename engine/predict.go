@@ -67,7 +67,8 @@ type Predictions struct {
 	Specimens []Specimen
 	// Classes are positions in Model.Classes, or Rejected.
 	Classes []int
-	// Likeliest is the Classes, but Rejected only for a sample that is Unusable.
+	// Likeliest is the Classes, but Rejected only for a sample that is Unusable. Under a CostMatrix, both have the
+	// class with the least expected cost.
 	Likeliest []int
 	// Scores is the distance to the nearest prototype of another class, less that to the class's own
 	// nearest. For RSLVQ it is 2σ² times the log odds against the likeliest other class.
@@ -75,7 +76,7 @@ type Predictions struct {
 	// Probabilities are calibrated on held-out rows. Without those only RSLVQ has any, and else it has no rows.
 	Probabilities Matrix
 	// Margins is (dK - dJ)/(dK + dJ) for the predicted class J and the runner-up K; for RSLVQ, the
-	// same of their probabilities. It is from 0 to 1, but negative where the bias decided.
+	// same of their probabilities. It is from 0 to 1, but negative where the bias or the costs decided.
 	Margins []float64
 	// Prototypes has the row of Model.Prototypes that is the nearest of the Likeliest class, or Rejected.
 	// Distances has the model's own distance to that.

@@ -64,7 +64,7 @@ type Run struct {
 	// Seed decides the start and the order of samples.
 	Seed uint64
 	// OnlyClasses says that no probabilities and verdicts are wanted. The inner folds are then not fitted unless
-	// they can change a class, which is where the classes differ in size.
+	// they can change a class, which is where the classes differ in size, or mistakes in cost.
 	OnlyClasses bool
 }
 

@@ -25,7 +25,7 @@ func (t *trainer) adam() point {
 		mean := average(first[i], gradients[i], decay1).Div(mass1)
 		square := average(second[i], gradients[i].Square(), decay2).Div(mass2)
 		entries := p.rowsEach * p.Shape.Cols // of one prototype or one matrix, whose natural size is 1
-		rate := t.scalar(Rate(p.Name)).Scale(-1 / math.Sqrt(float64(entries)))
+		rate := t.rate(p).Scale(-1 / math.Sqrt(float64(entries)))
 		return at[i].Add(mean.Mul(rate).Div(square.Sqrt().Shift(epsilon)))
 	}))
 	if t.spec.Batch > 0 {

@@ -34,7 +34,12 @@ func probabilities(behind, doubt op.Expr) op.Expr {
 
 // Calibration fits the Offsets, Temperature and Doubt to held-out samples. A set's Samples are C × P: each class's
 // distance, in a unit that is typical of the lead of the nearest.
-type Calibration struct{ Classes int }
+type Calibration struct {
+	Classes int
+	// Costed also fits how far training has favoured each class for the sake of the costs, and has the Offsets undo
+	// that. The probabilities are then true ones, which a prediction can weigh with the costs.
+	Costed bool
+}
 
 // CalibrationOutputs names the outputs of a Calibration's program, which are also the shared inputs of its Losses.
 var CalibrationOutputs = []string{Offsets, Temperature, Doubt}
@@ -66,11 +71,17 @@ func (c Calibration) Program() *program.Program {
 		sharpness := free[0].Exp().Scale(usualSharpness)
 		temperature := g.Number(1).Div(sharpness)
 		offsets := g.Input(ClassPriors, c.Classes, 1).Mul(free[1].Shift(1).Mul(temperature).Scale(-1))
+		strayed := free[1].Square()
+		if c.Costed {
+			favour := g.Input("favour", c.Classes, 1)
+			offsets = offsets.Add(favour.Mul(temperature))
+			free, strayed = append(free, favour), strayed.Add(favour.Square().Sum())
+		}
 		doubt := free[2].Shift(math.Log(usualDoubt)).Sigmoid()
 
 		weights := g.Input(Weights, 1, op.Samples)
 		likelihood := c.truth(g).Mul(c.heldOut(g, offsets, temperature, doubt)).ColumnSums()
-		imagined := sharpness.Scale(0.25).Add(free[1].Square().Scale(0.5)).
+		imagined := sharpness.Scale(0.25).Add(strayed.Scale(0.5)).
 			Sub(doubt.Log().Mul(scalar("surprises"))).Sub(doubt.Not().Log().Scale(4))
 		cost := imagined.Mul(scalar(OneSample)).Sub(weights.Mul(likelihood.Log()).Sum())
 		// The more often a model errs, the likelier it is to err where it looks sure.
@@ -84,11 +95,11 @@ func (c Calibration) Program() *program.Program {
 	})
 }
 
-// resilientStep moves a scalar state by Rprop (Riedmiller and Braun 1993), which goes by the gradient's sign
+// resilientStep moves each entry of a state by Rprop (Riedmiller and Braun 1993), which goes by the gradient's sign
 // alone, and so needs no rate.
 func resilientStep(state, gradient op.Expr) []program.Assignment {
 	const first, grow, shrink, farthest = 0.5, 1.1, -0.5, 8
-	last := state.Graph().Input("step:"+state.Op().Name, 1, 1)
+	last := state.Graph().Input("step:"+state.Op().Name, state.Shape().Rows, 1)
 	zero := state.Number(0)
 	downhill := gradient.Less(zero).Sub(zero.Less(gradient))
 	factor := zero.Less(downhill.Mul(last)).Select(state.Number(grow), state.Number(shrink))

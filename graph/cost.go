@@ -1,6 +1,10 @@
 package graph
 
-import "github.com/lvqgpu/lvqgpu/graph/op"
+import (
+	"slices"
+
+	"github.com/lvqgpu/lvqgpu/graph/op"
+)
 
 // Costs lists every cost.
 func Costs() []*Cost { return []*Cost{GLVQ, RSLVQ, LVQ1} }
@@ -45,7 +49,7 @@ const far = 1e30
 // cost is the weighted mean of the samples' losses, plus the penalties.
 func (b builder) cost(at point) op.Expr {
 	d, size := b.distances(at)
-	cost := b.mean(b.Cost.loss(b, at, d, size), Weights)
+	cost := b.mean(b.timesRivalCost(b.Cost.loss(b, at, d, size), d), Weights)
 	omega := b.get(at, Omega)
 	if b.Penalty {
 		cost = cost.Sub(b.scalar(Eta).Scale(0.5).Mul(unitNorm{rank: b.Rank}.rescale(omega).LogDet(b.Rank)))
@@ -61,6 +65,19 @@ func (b builder) mean(perSample op.Expr, weights string) op.Expr {
 	return b.perSample(weights).Mul(b.perSample(share)).Mul(perSample).Sum()
 }
 
+// timesRivalCost weighs each sample by the cost of taking its class for that of its nearest wrong prototype, if the
+// model is Costed.
+func (b builder) timesRivalCost(perSample, d op.Expr) op.Expr {
+	if !b.Costed {
+		return perSample
+	}
+	classes := slices.Max(b.Classes) + 1
+	ofClass := b.perSample(Labels).Equal(b.g.RowNumbers(classes))
+	costs := b.g.Input(RivalCosts, len(b.Classes), classes).Times(ofClass)
+	rival := b.matches(b.Classes).Select(b.g.Number(far), d.Detach()).ArgMin()
+	return rival.Mul(costs).ColumnSums().Mul(perSample)
+}
+
 // matches is 1 where a row's class is the sample's.
 func (b builder) matches(classes []int) op.Expr { return b.perSample(Labels).Equal(b.column(classes)) }
 
@@ -74,6 +91,12 @@ func (b builder) winners(d op.Expr, classes []int) (dJ, dK op.Expr) {
 func (b builder) mistakes(at point) op.Expr {
 	d, _ := b.distances(at)
 	return b.Cost.mistakes(b, at, d)
+}
+
+// trainingError is the share of the training samples that are mistakes, weighted as in the cost.
+func (b builder) trainingError(at point) op.Expr {
+	d, _ := b.distances(at)
+	return b.mean(b.timesRivalCost(b.Cost.mistakes(b, at, d), d), Weights)
 }
 
 // beaten is 1 where a row of another class is at least as low as each of the sample's own.

@@ -2,14 +2,14 @@ package graph
 
 import "github.com/lvqgpu/lvqgpu/graph/op"
 
-// sgd is gradient descent at a constant rate, as the papers have it. What is stored is not yet
+// sgd is gradient descent as the papers have it. What is stored is not yet
 // rescaled: as a factor in the next step's sums, rescaling takes no pass of its own.
 func (t *trainer) sgd() point {
 	stored := t.inputs("")
 	at := t.each(func(i int, p Parameter) op.Expr { return p.rescale(stored[i]) })
 	gradients := t.g.Gradients(t.cost(at), at...)
 	t.moveTo(stored, t.each(func(i int, p Parameter) op.Expr {
-		return p.descend(at[i], gradients[i], t.scalar(Rate(p.Name)))
+		return p.descend(at[i], gradients[i], t.rate(p))
 	}))
 	return at
 }
@@ -22,7 +22,7 @@ func (t *trainer) scaledSGD() point {
 	gradients := t.g.Gradients(t.cost(constrained(at)), at...)
 	t.moveTo(at, t.each(func(i int, p Parameter) op.Expr {
 		excess := gradients[i].Square().Sum().Sqrt().AtLeast(1)
-		return at[i].Add(gradients[i].Mul(t.scalar(Rate(p.Name)).Scale(-1).Div(excess)))
+		return at[i].Add(gradients[i].Mul(t.rate(p).Scale(-1).Div(excess)))
 	}))
 	return constrained(at)
 }
@@ -30,6 +30,6 @@ func (t *trainer) scaledSGD() point {
 // pocket serves LVQ1, which has no cost to converge on (Gallant 1990).
 func (t *trainer) pocket() point {
 	at := t.sgd()
-	best, _ := t.keepBest(at, at, t.mean(t.mistakes(at), Weights), 30)
+	best, _ := t.keepBest(at, at, t.trainingError(at), 30)
 	return best
 }

@@ -32,7 +32,7 @@ func (t *trainer) lbfgs() point {
 	if t.Cost.Activated && t.Activation == Identity {
 		return constrained(best)
 	}
-	errors := t.mean(t.mistakes(constrained(trial)), Weights)
+	errors := t.trainingError(constrained(trial))
 	return constrained(t.keepUnlessWorse(start, trial, accepted, errors))
 }
 

@@ -42,6 +42,9 @@ type Model struct {
 	Anchored bool
 	// LearnVariances gives each prototype of a mixture a variance of its own.
 	LearnVariances bool
+	// Costed says that mistakes differ in cost. Training by GLVQ weighs each sample's loss by the RivalCosts, and a
+	// prediction with probabilities takes the class with the least expected cost.
+	Costed bool
 	// NearReference expands divergences around the Reference, for samples that all lie close to it.
 	NearReference bool
 	// WhitensSamples takes the Samples times the Whitening. With a matrix, that is applied to Ω in each step instead.
@@ -75,6 +78,15 @@ const (
 	LogPriors = "priors"    // M × 1: ln P(j)
 	Dimension = "dimension" // of the space in which a mixture's Gaussians are normalised
 	share     = "share"
+)
+
+// The names of the inputs of a model that is Costed.
+const (
+	// MistakeCosts is C × C: the cost of taking the row's class for the column's.
+	MistakeCosts = "mistake-costs"
+	// RivalCosts has a row for each prototype, and a column for each class up to the last that has one: the cost of
+	// taking that class for the prototype's.
+	RivalCosts = "rival-costs"
 )
 
 // Matrices gives the number of matrices that are stacked in Omega.

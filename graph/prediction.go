@@ -45,10 +45,10 @@ func (p Prediction) HasProbabilities() bool { return p.Calibrated || p.Cost.Mixt
 
 // The positions of a prediction's tables.
 const (
-	// TableClass is 1 × P: the number of the nearest class, or NoClass.
+	// TableClass is 1 × P: the number of the nearest class, or of that with the least expected cost, or NoClass.
 	TableClass = iota
 	// TableMargin is 1 × P: how far that class is ahead of the next, from 0 to 1. It is negative where
-	// the Bias decided.
+	// the Bias or the costs decided.
 	TableMargin
 	// TableScores is C × P: the distance of the nearest other class, less the class's own.
 	TableScores
@@ -78,7 +78,7 @@ type evidence struct {
 // the coordinates of the prototypes, and their Bias.
 func (p Prediction) Program() *program.Program {
 	return lower(p, func(g *op.Graph) program.Spec {
-		spec := program.Spec{Tables: p.tables(g), Shared: []string{Subspace}}
+		spec := program.Spec{Tables: p.tables(g), Shared: []string{Subspace, MistakeCosts}}
 		for _, a := range p.Arrays() {
 			spec.Shared = append(spec.Shared, a.Name)
 		}
@@ -110,6 +110,10 @@ func (p Prediction) tables(g *op.Graph) []op.Expr {
 		isPositive[row] = 1
 	}
 	biased := b.column(isPositive).Select(e.byClass.Sub(b.perSample(Bias).Div(e.unit)), e.byClass)
+	if p.Costed && p.HasProbabilities() {
+		all := e.probabilities(biased).AddRows(present, p.ClassCount)
+		biased = g.Input(MistakeCosts, p.ClassCount, p.ClassCount).TTimes(all).TakeRows(present)
+	}
 	chosen := biased.ArgMin()
 	total := e.byPrototype.ColumnSums()
 	finite := total.Sub(total).Equal(g.Number(0))

@@ -24,6 +24,12 @@ const (
 // relative to the parameter's natural size. LBFGS has none.
 func Rate(parameter string) string { return "rate:" + parameter }
 
+// The names of the inputs of a training that Decays: after t epochs, each rate is divided by 1 + Decay·t.
+const (
+	Decay         = "decay"
+	StepsPerEpoch = "steps per epoch"
+)
+
 // Training is a model with the way to fit it.
 //
 // Step sizes take real samples to have a mean squared length of about 1.
@@ -32,6 +38,8 @@ type Training struct {
 	Optimizer Optimizer
 	// Batch is the size of a mini-batch, or 0 for the full batch. Both kinds of SGD, and Adam, take either.
 	Batch int
+	// Decays lets the rates of both kinds of SGD, of Pocket and of Adam fall from epoch to epoch.
+	Decays bool
 	// Recompute works out the samples' powers in each step, which saves their memory at the cost of time.
 	Recompute bool
 }
@@ -56,9 +64,12 @@ func (t Training) Program() *program.Program {
 	return lower(t, func(g *op.Graph) program.Spec {
 		tr := &trainer{builder: t.in(g), spec: program.Spec{Batch: t.Batch, Lean: t.Recompute}}
 		tr.adaptToData()
+		if t.Decays {
+			tr.slowdown = tr.scalar(Decay).Mul(tr.countEpochs()).Shift(1)
+		}
 		result := optimizers[t.Optimizer](tr)
-		mistakes := tr.mistakes(result)
-		tr.spec.Traces = []op.Expr{tr.cost(result), tr.mean(mistakes, Weights), tr.mean(mistakes, HeldOut), tr.done()}
+		testError := tr.mean(tr.mistakes(result), HeldOut)
+		tr.spec.Traces = []op.Expr{tr.cost(result), tr.trainingError(result), testError, tr.done()}
 		tr.spec.Outputs = append(result, tr.scalar(t.Cost.Softness))
 		return tr.spec
 	})
@@ -80,6 +91,25 @@ type trainer struct {
 	spec program.Spec
 	// radius is the root of the mean distance from a sample to its class's starting prototypes.
 	radius op.Expr
+	// slowdown is what the rates are divided by, or the zero Expr if they are constant.
+	slowdown op.Expr
+}
+
+// countEpochs gives the number of whole epochs before this step.
+func (t *trainer) countEpochs() op.Expr {
+	epochs, steps := t.scalar("epochs past"), t.scalar("steps of the epoch")
+	last := t.scalar(StepsPerEpoch).AtMost(steps.Shift(1))
+	t.next(steps, last.Select(t.g.Number(0), steps.Shift(1)))
+	t.next(epochs, epochs.Add(last))
+	return epochs
+}
+
+// rate is a parameter's learning rate in this step.
+func (t *trainer) rate(p Parameter) op.Expr {
+	if t.slowdown.Valid() {
+		return t.scalar(Rate(p.Name)).Div(t.slowdown)
+	}
+	return t.scalar(Rate(p.Name))
 }
 
 // start sets a state before the first step, and gives the state.

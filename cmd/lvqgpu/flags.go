@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -62,7 +63,11 @@ func settingFlags(c *cobra.Command) func() engine.Grid {
 		if s.Values != nil {
 			help += ": " + defaultFirst(s.Values)
 		}
-		c.Flags().Var(&valueList{}, s.Name, help)
+		if s.Name == "cost-matrix" {
+			c.Flags().Var(&costList{}, s.Name, "CSV `file` with a row for each true class, or "+help)
+		} else {
+			c.Flags().Var(&valueList{}, s.Name, help)
+		}
 		if s.Values != nil {
 			choices(c, s.Name, s.Values...)
 		}
@@ -71,7 +76,7 @@ func settingFlags(c *cobra.Command) func() engine.Grid {
 		grid := engine.Grid{}
 		for _, s := range engine.Settings() {
 			if flag := c.Flags().Lookup(s.Name); flag.Changed {
-				grid[s.Name] = *flag.Value.(*valueList)
+				grid[s.Name] = flag.Value.(interface{ values() []string }).values()
 			}
 		}
 		return grid
@@ -81,11 +86,27 @@ func settingFlags(c *cobra.Command) func() engine.Grid {
 // valueList is a flag whose values are parted by commas.
 type valueList []string
 
-func (v *valueList) String() string { return strings.Join(*v, ",") }
-func (*valueList) Type() string     { return "value" }
+func (v *valueList) String() string   { return strings.Join(*v, ",") }
+func (*valueList) Type() string       { return "value" }
+func (v *valueList) values() []string { return *v }
 
 func (v *valueList) Set(text string) error {
 	*v = append(*v, strings.Split(text, ",")...)
+	return nil
+}
+
+// costList is a valueList of cost matrices. It holds a file's costs as text, so that no model or study needs the file.
+type costList struct{ valueList }
+
+func (l *costList) Set(text string) (err error) {
+	for value := range strings.SplitSeq(text, ",") {
+		if _, absent := os.Stat(value); absent == nil || !strings.Contains(value, "-as-") {
+			if value, err = engine.ReadCostMatrix(value); err != nil {
+				return err
+			}
+		}
+		l.valueList = append(l.valueList, value)
+	}
 	return nil
 }
 

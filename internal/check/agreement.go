@@ -34,7 +34,8 @@ type Training struct {
 func Trainings(size Size, float64s bool, shift int) (trainings []Training) {
 	methods := []graph.Training{
 		{Optimizer: graph.LBFGS}, {Optimizer: graph.SGD}, {Optimizer: graph.Waypoint}, {Optimizer: graph.SGD, Batch: 1},
-		{Optimizer: graph.Adam}, {Optimizer: graph.ScaledSGD, Batch: 5}, {Optimizer: graph.Adam, Batch: 8},
+		{Optimizer: graph.Adam}, {Optimizer: graph.ScaledSGD, Batch: 5},
+		{Optimizer: graph.Adam, Batch: 8, Decays: true},
 	}
 	for i, v := range variants {
 		trainings = append(trainings, NewTraining(v.name, size, float64s, methods[(i+shift)%len(methods)]))
@@ -101,6 +102,9 @@ func (t Training) Job() (*program.Job, []program.Result) {
 			}
 		}
 		in[graph.Weights], in[graph.HeldOut], in[graph.Variance] = weights, heldOut, nil
+		if batch := cmp.Or(t.Batch, len(run.Train)); t.Decays {
+			in[graph.Decay], in[graph.StepsPerEpoch] = []float64{0.3}, []float64{float64((len(run.Train) + batch - 1) / batch)}
+		}
 		for _, p := range t.Parameters() {
 			in[graph.Rate(p.Name)] = []float64{cmp.Or(t.Rate, t.safeRate()) * (1 + 0.2*float64(number%5))}
 		}

@@ -72,6 +72,7 @@ var variants = []struct {
 	{"grlvq angle", graph.Model{Metric: graph.Diagonal, Distance: graph.Angle}},
 	{"gmlvq angle", graph.Model{Metric: graph.GlobalMatrix, Distance: graph.Angle}},
 	{"lgmlvq angle", graph.Model{Metric: graph.LocalMatrices, Distance: graph.Angle}},
+	{"gmlvq sigmoid, cost matrix", graph.Model{Metric: graph.GlobalMatrix, Activation: graph.Sigmoid, Costed: true}},
 }
 
 // Problems gives a random problem for every model, distance and activation.
@@ -160,6 +161,10 @@ func randomInputs(m graph.Model, size Size, rng *rand.Rand) formula.Values {
 	}
 	for _, class := range m.Classes {
 		in[graph.Prototypes] = append(in[graph.Prototypes], near(class, false)...)
+	}
+	if m.Costed {
+		in[graph.RivalCosts] = softmax(draw(len(m.Classes)*size.Classes, 1))
+		floats.Scale(float64(len(in[graph.RivalCosts])), in[graph.RivalCosts])
 	}
 	return in
 }

@@ -92,20 +92,24 @@ func nearest(d []float64, correct []bool, wanted bool) int {
 	return best
 }
 
-// glvq is Φ(μ), with ∂μ/∂dJ = 2dK/(dJ + dK)² and ∂μ/∂dK = -2dJ/(dJ + dK)².
+// glvq is c·Φ(μ), with ∂μ/∂dJ = 2dK/(dJ + dK)² and ∂μ/∂dK = -2dJ/(dJ + dK)². c is the cost of taking J's class for K's.
 func glvq(s sample) (loss float64, byDistance []float64) {
 	activation, beta, d := s.model.Activation, s.in[graph.Beta][0], s.d
 	j, k := nearest(d, s.correct, true), nearest(d, s.correct, false)
+	c := 1.0
+	if costs := s.in[graph.RivalCosts]; s.model.Costed {
+		c = row(costs, k, len(costs)/len(d))[s.model.Classes[j]]
+	}
 	byDistance = make([]float64, len(d))
 	sum := d[j] + d[k]
 	if sum == 0 {
 		loss, _ = activate(activation, beta, 0)
-		return loss, byDistance
+		return c * loss, byDistance
 	}
 	loss, slope := activate(activation, beta, (d[j]-d[k])/sum)
-	byDistance[j] = slope * 2 * d[k] / (sum * sum)
-	byDistance[k] = -slope * 2 * d[j] / (sum * sum)
-	return loss, byDistance
+	byDistance[j] = c * slope * 2 * d[k] / (sum * sum)
+	byDistance[k] = -c * slope * 2 * d[j] / (sum * sum)
+	return c * loss, byDistance
 }
 
 func activate(activation graph.Activation, beta, mu float64) (value, slope float64) {

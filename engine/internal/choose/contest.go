@@ -117,7 +117,7 @@ func meanOf(values, weights []float64) (mean, uncertainty float64) {
 
 // choiceOf adds to a recipe what the user has set.
 func (c *contest) choiceOf(r recipe, why string) Choice {
-	r.Calibrate = c.Config.Calibrate
+	r.Calibrate, r.CostMatrix = c.Config.Calibrate, c.Config.CostMatrix
 	if c.Config.WeighsClasses() {
 		r.ClassWeights = c.Config.ClassWeights
 	}

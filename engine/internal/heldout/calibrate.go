@@ -131,22 +131,31 @@ func Calibrate(ctx context.Context, s *schedule.Scheduler, trials []*Trial, step
 	if len(trials) == 0 {
 		return nil, nil
 	}
-	job := &program.Job{
-		Program: graph.Calibration{Classes: len(s.Classes)}.Program(), Float64: true,
-		Epochs: steps, Checkpoints: []int{steps},
-		Load: func(run int) (map[string][]float64, error) { return trials[run].inputs(s.Classes) },
-		Finish: func(run int, result program.Result) error {
-			calibrations[run] = Calibration{}
-			for i, name := range graph.CalibrationOutputs {
-				calibrations[run][name] = result.Outputs[i]
+	var jobs []*program.Job
+	for _, costed := range []bool{false, true} {
+		var own []int
+		job := &program.Job{
+			Float64: true, Epochs: steps, Checkpoints: []int{steps},
+			Load: func(run int) (map[string][]float64, error) { return trials[own[run]].inputs(s.Classes) },
+			Finish: func(run int, result program.Result) error {
+				for i, name := range graph.CalibrationOutputs {
+					calibrations[own[run]][name] = result.Outputs[i]
+				}
+				return nil
+			},
+		}
+		for i, t := range trials {
+			if costed == (t.Config.CostMatrix != "") {
+				calibrations[i] = Calibration{}
+				own, job.Runs = append(own, i), append(job.Runs, program.Run{Set: t.set()})
 			}
-			return nil
-		},
+		}
+		if own != nil {
+			job.Program = graph.Calibration{Classes: len(s.Classes), Costed: costed}.Program()
+			jobs = append(jobs, job)
+		}
 	}
-	for _, t := range trials {
-		job.Runs = append(job.Runs, program.Run{Set: t.set()})
-	}
-	return calibrations, s.Run(ctx, job)
+	return calibrations, s.Run(ctx, jobs...)
 }
 
 func (t *Trial) inputs(classes []string) (map[string][]float64, error) {

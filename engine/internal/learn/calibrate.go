@@ -45,7 +45,7 @@ func (l *Learner) needsFolds(r *plannedRun) (bool, error) {
 		return false, nil
 	}
 	priors, err := heldout.PriorsOf(l.Classes, r.Run.Run)
-	return err == nil && (!r.OnlyClasses || !priors.Equal()), err
+	return err == nil && (!r.OnlyClasses || !priors.Equal() || r.Config.CostMatrix != ""), err
 }
 
 func (l *Learner) openTrial(r *plannedRun) error {

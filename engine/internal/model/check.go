@@ -75,7 +75,8 @@ func within(numbers []int, limit int) bool {
 
 func (m *Model) classesFit() bool {
 	count, classes := len(m.Classes), m.PrototypeClasses
-	return len(m.Counts) == count && within([]int{m.Positive}, count) &&
+	_, err := m.Config.Costs(m.Classes)
+	return err == nil && len(m.Counts) == count && within([]int{m.Positive}, count) &&
 		within(classes, count) && slices.Min(classes) < slices.Max(classes)
 }
 

@@ -69,7 +69,7 @@ func (m *Model) Structure() graph.Model {
 	s := graph.Model{
 		Cost: m.Config.Cost(), Metric: m.Config.Metric(), Distance: m.Distance, Order: m.Config.Order(),
 		Features: m.Columns.Count, Classes: m.PrototypeClasses, MatrixOf: m.MatrixOf,
-		LearnVariances: m.Config.LearnsVariances(), Float64: true,
+		LearnVariances: m.Config.LearnsVariances(), Costed: m.Config.CostMatrix != "", Float64: true,
 	}
 	if m.Cut != nil && s.Metric == graph.Plain {
 		s.Metric = graph.GlobalMatrix

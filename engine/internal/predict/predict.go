@@ -32,7 +32,8 @@ func Program(m *model.Model) (*program.Program, map[string][]float64) {
 }
 
 func sharedInputs(m *model.Model) map[string][]float64 {
-	inputs := map[string][]float64{}
+	costs, _ := m.Config.Costs(m.Classes) // a model has been checked
+	inputs := map[string][]float64{graph.MistakeCosts: slices.Concat(costs...)}
 	for name := range m.Arrays {
 		if name == graph.Prototypes {
 			inputs[name] = dense.Values(m.Scaling.ForPrototypes().Apply(dense.Clone(m.Prototypes())))

@@ -23,7 +23,7 @@ func Of(
 	ctx context.Context, s *schedule.Scheduler, seed uint64, notice func(format string, args ...any),
 ) (problems []check.Problem, err error) {
 	rows := source.Evenly(source.Every(len(s.ClassOf)), mostSamples)
-	for _, group := range groups() {
+	for _, group := range groups(s.Classes) {
 		group.grid["init"] = []string{settings.HalfMean}
 		configs, err := settings.Grid(group.grid)
 		if err != nil {
@@ -41,6 +41,9 @@ func Of(
 			if m.Float64 || !m.Distance.NeedsFloat64(m.Order) {
 				inputs[graph.Variance] = []float64{typicalDistance(m, inputs)}
 				name := fmt.Sprintf("%s %s, %s", c.Model, c.Distance, c.Preprocess)
+				if m.Costed {
+					name += ", cost matrix"
+				}
 				problems = append(problems, check.Problem{Name: name, Model: m, Inputs: inputs})
 			}
 		}
@@ -56,7 +59,7 @@ type group struct {
 	optional string
 }
 
-func groups() []group {
+func groups(classes []string) []group {
 	rank := []string{"4"}
 	var divergences []string
 	var others []group
@@ -77,6 +80,7 @@ func groups() []group {
 	return append([]group{
 		{grid: grid{"model": whitenable, "preprocess": {"none", settings.Auto}, "rank": rank}},
 		{grid: grid{"model": {"grlvq"}}},
+		{grid: grid{settings.CostMatrix: {settings.Mistake(classes[0], classes[1], 10)}, "rank": rank}},
 		{grid{"model": {"glvq", "grlvq", "rslvq"}, "distance": divergences}, "divergences are"},
 	}, others...)
 }

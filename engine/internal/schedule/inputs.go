@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -62,6 +63,13 @@ func (r *plannedRun) inputs(threads parallel.Threads) map[string][]float64 {
 	in[graph.Variance] = []float64{r.variance()}
 	in[graph.LogPriors] = r.logPriors()
 	in[graph.Dimension] = []float64{r.dimension()}
+	if r.training.Costed {
+		in[graph.RivalCosts] = r.costs.OfRivals(r.training.Classes, r.counts, r.weights)
+	}
+	if batch := cmp.Or(r.training.Batch, len(r.Train)); r.training.Decays {
+		in[graph.Decay] = []float64{c.LRDecay}
+		in[graph.StepsPerEpoch] = []float64{float64((len(r.Train) + batch - 1) / batch)}
+	}
 	for _, p := range r.training.Parameters() {
 		in[graph.Rate(p.Name)] = []float64{c.Rate(r.training, p.Name, len(r.Train), w.space.Gain)}
 	}

@@ -30,6 +30,7 @@ type plannedRun struct {
 	// counts and weights are by class: the training samples, and the weight of each.
 	counts  []int
 	weights []float64
+	costs   settings.Costs
 	// features counts the columns after the steps.
 	features int
 	// curves says that z-scores are to be taken of curves.
@@ -74,13 +75,22 @@ func (s *Scheduler) plan(runs []Run) ([]*plannedRun, error) {
 		if err != nil {
 			return nil, err
 		}
+		prototypes, err := r.Config.PrototypeCounts(s.Classes, counts)
+		if err != nil {
+			return nil, err
+		}
+		costs, err := r.Config.Costs(s.Classes)
+		if err != nil {
+			return nil, err
+		}
 		p, err := s.preparation(r.Config.Preprocess)
 		if err != nil {
 			return nil, err
 		}
-		training := layouts.share(r.Config, r.Config.Training(p.plan, counts, s.options.Precision))
+		training := layouts.share(r.Config, r.Config.Training(p.plan, len(r.Train), prototypes, s.options.Precision))
 		planned[i] = &plannedRun{
-			Run: r, number: i, counts: counts, weights: weights, features: p.samples.Features, training: training,
+			Run: r, number: i, counts: counts, weights: weights, costs: costs,
+			features: p.samples.Features, training: training,
 		}
 		planned[i].curves = s.curves(p, r)
 		workspaces.add(planned[i], planned[i].newWorkspace(p, all, s.options.Precision))

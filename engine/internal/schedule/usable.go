@@ -68,7 +68,7 @@ func waysOf(configs []settings.Config, precision string) (ways []way, err error)
 		if err != nil {
 			return nil, err
 		}
-		w := way{c.Preprocess, space.GeometryOf(c.Training(plan, nil, precision).Model, plan.ZScore)}
+		w := way{c.Preprocess, space.GeometryOf(c.Training(plan, 0, nil, precision).Model, plan.ZScore)}
 		canRefuse := len(plan.Steps) > 0 || w.geometry.RefusesZero()
 		if canRefuse && !slices.Contains(ways, w) {
 			ways = append(ways, w)

@@ -38,6 +38,9 @@ type Config struct {
 	Preprocess       string  `json:"preprocess,omitempty"`
 	Reduce           string  `json:"reduce,omitempty"`
 	Calibrate        string  `json:"calibrate,omitempty"`
+	CostMatrix       string  `json:"cost-matrix,omitempty"`
+	LRDecay          float64 `json:"lr-decay,omitempty"`
+	ClassPrototypes  string  `json:"class-prototypes,omitempty"`
 }
 
 // Zero stands for 0 in a setting where 0 itself asks for the default.
@@ -105,10 +108,10 @@ func (c Config) withDefaults() Config {
 		return c.withFixedDefaults()
 	}
 	c.Model = cmp.Or(c.Model, defaultModel(c.NamedDistance()))
-	if c.LR != 0 || c.BatchSize != 0 || c.Cost().RuleOnly {
+	if c.LR != 0 || c.LRDecay != 0 || c.BatchSize != 0 || c.Cost().RuleOnly {
 		c.Optimizer = cmp.Or(c.Optimizer, string(graph.SGD))
 	}
-	if c.Prototypes > 1 {
+	if c.severalPrototypes() {
 		c.Init = cmp.Or(c.Init, KMeans)
 	}
 	c = c.withFixedDefaults()
@@ -170,7 +173,7 @@ func (c Config) possible() error {
 	if err != nil && c.Preprocess != Auto {
 		return usage.Error{Setting: "preprocess", Err: err}
 	}
-	if _, err := parseClassWeights(c.ClassWeights); err != nil || c.Model == Auto {
+	if err := c.checkPairs(); err != nil || c.Model == Auto {
 		return err
 	}
 	distance, metric, cost := c.NamedDistance(), c.Metric(), c.Cost()

@@ -99,10 +99,10 @@ func shareDefaults(cells []cell) {
 	if !slices.ContainsFunc(cells[0].choices, func(c choice) bool { return c.name != calibrate }) {
 		model = Auto
 	}
-	anyBatch := slices.ContainsFunc(cells, func(c cell) bool { return c.BatchSize > 0 })
+	needsSGD := slices.ContainsFunc(cells, func(c cell) bool { return c.BatchSize > 0 || c.LRDecay > 0 })
 	for i := range cells {
 		cells[i].Model = cmp.Or(cells[i].Model, model)
-		if anyBatch && cells[i].Model != Auto {
+		if needsSGD && cells[i].Model != Auto {
 			cells[i].Optimizer = cmp.Or(cells[i].Optimizer, string(graph.SGD))
 		}
 	}

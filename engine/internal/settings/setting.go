@@ -18,12 +18,16 @@ type Setting struct {
 
 	// field gives a pointer to the field.
 	field func(*Config) any
+	// byClass, if set, gives the field that takes the setting's place where it is given for each class.
+	byClass func(*Config) *string
 	// fallback is the default, if that is fixed and not among Values.
 	fallback any
 	// most bounds a number.
 	most float64
 	// takesZero says that 0 is a value. If it is not also the default, storesZero is set: it is stored as Zero.
 	takesZero, storesZero bool
+	// hidesZero has Get give nil for 0, so that the setting shows only where it is used.
+	hidesZero bool
 	// takesAuto says that a number which is not set goes by the name of Auto.
 	takesAuto bool
 	scope     scope
@@ -31,9 +35,15 @@ type Setting struct {
 	besideAuto bool
 }
 
-func (s Setting) value(c *Config) reflect.Value { return reflect.ValueOf(s.field(c)).Elem() }
-func (s Setting) isSet(c Config) bool           { return !s.value(&c).IsZero() }
-func (s Setting) clear(c *Config)               { s.value(c).SetZero() }
+func (s Setting) value(c *Config) reflect.Value {
+	if s.byClass != nil && *s.byClass(c) != "" {
+		return reflect.ValueOf(s.byClass(c)).Elem()
+	}
+	return reflect.ValueOf(s.field(c)).Elem()
+}
+
+func (s Setting) isSet(c Config) bool { return !s.value(&c).IsZero() }
+func (s Setting) clear(c *Config)     { s.value(c).SetZero() }
 
 func (s Setting) appliesTo(c Config) bool {
 	if c.Model == Auto {
@@ -71,7 +81,7 @@ func (s Setting) noEffect(in Config) error {
 // no effect there or is left to the data.
 func (s Setting) Get(c Config) any {
 	switch {
-	case !s.appliesTo(c) || !s.isSet(c) && !s.takesZero:
+	case !s.appliesTo(c) || !s.isSet(c) && (!s.takesZero || s.hidesZero):
 		return nil
 	case s.takesAuto && !s.isSet(c):
 		return Auto
@@ -87,6 +97,14 @@ func (s Setting) Set(c *Config, text string) (err error) {
 	if s.takesAuto && text == Auto {
 		s.clear(c)
 		return nil
+	}
+	if s.byClass != nil {
+		*s.byClass(c) = ""
+		s.clear(c)
+		if strings.Contains(text, ":") {
+			*s.byClass(c) = text
+			return nil
+		}
 	}
 	kind := "a value"
 	switch field := s.field(c).(type) {

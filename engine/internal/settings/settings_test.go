@@ -18,6 +18,8 @@ func TestGridCells(t *testing.T) {
 		"preprocess=snv": "gmlvq euclidean lbfgs",
 		"model=auto preprocess=snv class-weights=balanced": "auto  ",
 		"model=auto,glvq prototypes=1,2 batch-size=0,8":    "auto  " + strings.Repeat(", glvq euclidean sgd", 4),
+		"lr-decay=0,0.1":                         "gmlvq euclidean sgd, gmlvq euclidean sgd",
+		"prototypes=2,a:3+b:1":                   "gmlvq euclidean lbfgs, gmlvq euclidean lbfgs",
 		"lr=0.1":                                 "gmlvq euclidean sgd",
 		"batch-size=0,8":                         "gmlvq euclidean sgd, gmlvq euclidean sgd",
 		"distance=euclidean,kl":                  "glvq euclidean lbfgs, glvq kl lbfgs",
@@ -76,6 +78,15 @@ func TestWrongSettingsAreRefusedWithTheReason(t *testing.T) {
 		{"prototypes=", "prototypes", "a whole number"},
 		{"class-weights=a", "class-weights", "pairs such as"},
 		{"class-weights=a:0", "class-weights", "above 0"},
+		{"prototypes=a:0", "prototypes", "a whole number from 1"},
+		{"prototypes=a:1.5", "prototypes", "a whole number from 1"},
+		{"prototypes=a:2+b", "prototypes", "pairs such as"},
+		{"prototypes=a:2+a:3", "prototypes", "twice"},
+		{"model=auto prototypes=a:2", "prototypes", "no effect"},
+		{"cost-matrix=a-as-b:-1", "cost-matrix", "0 or more"},
+		{"cost-matrix=a:2", "cost-matrix", "pairs such as"},
+		{"model=lvq1 calibrate=off cost-matrix=a-as-b:2", "cost-matrix", "no effect"},
+		{"optimizer=waypoint lr-decay=1", "lr-decay", "LRDecay would have no effect"},
 		{"preprocess=zscroe", "preprocess", "zscore"},
 	} {
 		_, err := GridOf(c.flags).Configs()
@@ -90,7 +101,7 @@ func TestWrongSettingsAreRefusedWithTheReason(t *testing.T) {
 func TestEveryFieldIsTheSettingOfItsJSONName(t *testing.T) {
 	public, internal := reflect.TypeFor[engine.Config](), reflect.TypeFor[settings.Config]()
 	all := engine.Settings()
-	if len(all) != public.NumField() {
+	if len(all)+1 != public.NumField() { // the last is another form of a setting
 		t.Fatalf("%d settings for %d fields", len(all), public.NumField())
 	}
 	for i, s := range all {

@@ -39,7 +39,14 @@ var (
 		func(c Config) bool { return c.Cost().Activated && graph.Activation(c.Activation) != graph.Identity },
 		usage.Textf("the GLVQ models with an activation other than identity"),
 	}
-	ofRates = scope{func(c Config) bool { return c.optimizer() != graph.LBFGS }, usage.Textf("sgd, adam and waypoint")}
+	ofRates      = scope{func(c Config) bool { return c.optimizer() != graph.LBFGS }, usage.Textf("sgd, adam and waypoint")}
+	ofFixedRates = scope{
+		func(c Config) bool { return c.optimizer() == graph.SGD || c.optimizer() == graph.Adam }, usage.Textf("sgd and adam"),
+	}
+	ofCosts = scope{
+		func(c Config) bool { return !c.Cost().RuleOnly || c.Calibrate != Off },
+		usage.Textf("a model that has a cost to train by, or probabilities to decide by"),
+	}
 )
 
 // orderOf is the setting that a distance declares for its order.
@@ -73,13 +80,14 @@ var table = []Setting{
 	orderOf(graph.Gamma, func(c *Config) any { return &c.Gamma }),
 	{
 		Name: "prototypes", field: func(c *Config) any { return &c.Prototypes },
-		Help: fmt.Sprintf("prototypes per class (default %d)", defaultPrototypes),
-		most: 1e4, fallback: defaultPrototypes,
+		byClass: func(c *Config) *string { return &c.ClassPrototypes },
+		Help:    fmt.Sprintf("prototypes per class, or pairs such as a:3+b:2 (default %d)", defaultPrototypes),
+		most:    mostPrototypes, fallback: defaultPrototypes,
 	},
 	{
 		Name: "rows-per-prototype", field: func(c *Config) any { return &c.RowsPerPrototype },
 		Help: "a small class gets only one prototype for every so many of its rows (default: no limit)",
-		most: 1e9, scope: scope{func(c Config) bool { return c.Prototypes > 1 }, usage.Textf("several {prototypes}")},
+		most: 1e9, scope: scope{Config.severalPrototypes, usage.Textf("several {prototypes}")},
 	},
 	{
 		Name: "rank", field: func(c *Config) any { return &c.Rank },
@@ -177,6 +185,16 @@ var table = []Setting{
 		Name: calibrate, field: func(c *Config) any { return &c.Calibrate },
 		Help:   "fit inner folds for probabilities and verdicts; a study of a named model does only what can change a class",
 		Values: []string{Auto, On, Off}, besideAuto: true,
+	},
+	{
+		Name: CostMatrix, field: func(c *Config) any { return &c.CostMatrix },
+		Help:  "what each mistake costs, in pairs such as cancer-as-control:10 (default: 1 each)",
+		scope: ofCosts, besideAuto: true,
+	},
+	{
+		Name: "lr-decay", field: func(c *Config) any { return &c.LRDecay },
+		Help: "δ: after t epochs the learning rate has fallen to 1/(1 + δt) of the first (default 0)",
+		most: 1e6, takesZero: true, hidesZero: true, scope: ofFixedRates,
 	},
 }
 

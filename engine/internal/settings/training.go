@@ -14,9 +14,9 @@ const (
 	Float64 = "float64"
 )
 
-// Training gives what a resolved Config stands for on training samples with the given count in each
+// Training gives what a resolved Config stands for on so many training samples, with so many prototypes in each
 // class. The features and the rank are left to fill in, since they depend on the coordinates.
-func (c Config) Training(plan prep.Plan, counts []int, precision string) graph.Training {
+func (c Config) Training(plan prep.Plan, samples int, prototypes []int, precision string) graph.Training {
 	m := graph.Model{
 		Cost:           c.Cost(),
 		Activation:     cmp.Or(graph.Activation(c.Activation), graph.Identity),
@@ -25,18 +25,15 @@ func (c Config) Training(plan prep.Plan, counts []int, precision string) graph.T
 		Penalty:        c.LogDet > 0,
 		Anchored:       c.Anchor > 0,
 		LearnVariances: c.LearnsVariances(),
+		Costed:         c.CostMatrix != "" && c.Cost().Activated,
 	}
 	if m.Distance.Order != nil {
 		m.Order = c.Order()
 	}
 	m.Float64 = precision == Float64 || precision == "" && m.Distance.NeedsFloat64(m.Order)
-	m.Classes, m.MatrixOf = c.layOutPrototypes(counts)
+	m.Classes, m.MatrixOf = c.layOutPrototypes(prototypes)
 
-	samples := 0
-	for _, count := range counts {
-		samples += count
-	}
-	t := graph.Training{Model: m, Optimizer: c.optimizer(), Batch: min(c.BatchSize, samples)}
+	t := graph.Training{Model: m, Optimizer: c.optimizer(), Batch: min(c.BatchSize, samples), Decays: c.LRDecay > 0}
 	if t.Optimizer != graph.SGD {
 		return t
 	}
@@ -53,11 +50,10 @@ func (c Config) Training(plan prep.Plan, counts []int, precision string) graph.T
 	return t
 }
 
-// layOutPrototypes gives each prototype's class, and its local matrix if there are such. A class without
-// samples gets no prototype.
-func (c Config) layOutPrototypes(counts []int) (classes, matrixOf []int) {
-	for class, count := range counts {
-		for k := range c.prototypesFor(count) {
+// layOutPrototypes gives each prototype's class, and its local matrix if there are such.
+func (c Config) layOutPrototypes(prototypes []int) (classes, matrixOf []int) {
+	for class, count := range prototypes {
+		for k := range count {
 			classes = append(classes, class)
 			matrix := 0
 			if last := len(matrixOf) - 1; last >= 0 {
@@ -73,17 +69,6 @@ func (c Config) layOutPrototypes(counts []int) (classes, matrixOf []int) {
 		return classes, nil
 	}
 	return classes, matrixOf
-}
-
-// prototypesFor gives their number in a class of so many samples.
-func (c Config) prototypesFor(samples int) int {
-	switch {
-	case samples == 0:
-		return 0
-	case c.RowsPerPrototype > 0:
-		return min(c.Prototypes, max(samples/c.RowsPerPrototype, 1))
-	}
-	return c.Prototypes
 }
 
 // DataSize is the size of a run's training samples.
@@ -132,10 +117,13 @@ func (c Config) Rate(t graph.Training, parameter string, samples int, gain float
 
 // LogPriors gives ln P(j) for prototypes of the given classes, from each class's samples and their weight.
 func (c Config) LogPriors(classes, counts []int, weights []float64) []float64 {
-	priors := make([]float64, len(classes))
+	priors, prototypes := make([]float64, len(classes)), make([]float64, len(counts))
+	for _, class := range classes {
+		prototypes[class]++
+	}
 	for j, class := range classes {
 		if c.Priors == byClasses {
-			priors[j] = math.Log(weights[class] * float64(counts[class]) / float64(c.prototypesFor(counts[class])))
+			priors[j] = math.Log(weights[class] * float64(counts[class]) / prototypes[class])
 		} else {
 			priors[j] = -math.Log(float64(len(classes)))
 		}

@@ -1,43 +1,18 @@
 package settings
 
-import (
-	"math"
-	"slices"
-	"strconv"
-	"strings"
+import "gonum.org/v1/gonum/floats"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/lvqgpu/lvqgpu/internal/usage"
-)
+var weightPairs = pairs{
+	setting: "class-weights", example: "none, balanced, or pairs such as cancer:3+control:1",
+	number: "a weight above 0", takes: func(weight float64) bool { return weight > 0 },
+}
 
 // parseClassWeights gives the weights that are named. Other classes have 1.
 func parseClassWeights(text string) (map[string]float64, error) {
 	if text == unweighted || text == balanced {
 		return nil, nil
 	}
-	weights := map[string]float64{}
-	// A name may hold + and :, as in "HER2+:3+ER-:1", so a pair ends only where a number does.
-	pending := ""
-	for part := range strings.SplitSeq(text, "+") {
-		pending += part
-		colon := strings.LastIndex(pending, ":")
-		weight, err := strconv.ParseFloat(pending[colon+1:], 64)
-		if colon < 1 || err != nil {
-			pending += "+"
-			continue
-		}
-		if !(weight > 0) || math.IsInf(weight, 0) {
-			return nil, usage.Mistakef("{class-weights}: expected a weight above 0, got %q", pending)
-		}
-		weights[pending[:colon]] = weight
-		pending = ""
-	}
-	if pending != "" {
-		return nil, usage.Mistakef(
-			"{class-weights}: expected none, balanced, or pairs such as cancer:3+control:1, got %q", text)
-	}
-	return weights, nil
+	return weightPairs.parse(text)
 }
 
 // WeighsClasses reports whether a resolved Config has class weights.
@@ -76,11 +51,8 @@ func (c Config) Weights(names []string, counts []int) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	for name := range named {
-		if !slices.Contains(names, name) {
-			return nil, usage.Mistakef("{class-weights}: there is no class %q; the classes are %s",
-				name, strings.Join(names, ", "))
-		}
+	if err := weightPairs.checkClasses(named, names); err != nil {
+		return nil, err
 	}
 	weights, total := make([]float64, len(names)), 0.0
 	for class, name := range names {

@@ -72,6 +72,8 @@ var wordings = map[string]wording{
 	"class-weights": {phrase: "class weights that were %s", silent: "none", values: map[string]string{"none": "equal"}},
 	"preprocess":    {phrase: "preprocessing by %s", silent: Auto},
 	"calibrate":     {phrase: "calibration switched %s", silent: "on"},
+	"cost-matrix":   {phrase: "misclassification costs of %s"},
+	"lr-decay":      {phrase: "a learning rate that fell as 1/(1 + δt) with the epochs t, for δ = %s", ofTraining: true},
 	"reduce":        {phrase: "reduction to the samples' span set to %s"},
 }
 
