@@ -173,6 +173,15 @@ func TestONNXPredictsAsEveryModelDoes(t *testing.T) {
 	agree(t, trials)
 }
 
+func TestONNXDecidesByTheCosts(t *testing.T) {
+	d := enginetest.Shapes["tall"]
+	var trials []trial
+	for _, c := range enginetest.Configs("model=gmlvq,rslvq calibrate=on,off cost-matrix=0-as-1:50+2-as-0:20 epochs=3") {
+		trials = append(trials, newTrial(fit(t, d, c), d))
+	}
+	agree(t, trials)
+}
+
 func TestONNXNeverNamesAClassWithoutPrototypes(t *testing.T) {
 	d := spectra(24, 10)
 	_, classOf := d.Classes()

@@ -9,7 +9,7 @@ Model = Literal["auto", "gmlvq", "glvq", "grlvq", "lgmlvq", "rslvq", "mrslvq", "
 Distance = Literal["euclidean", "cauchy-schwarz", "renyi", "kl", "gamma", "angle"]
 Alpha = float
 Gamma = float
-Prototypes = int
+Prototypes = int | Mapping[Any, Any]
 RowsPerPrototype = int
 Rank = int
 Matrices = Literal["prototype", "class"]
@@ -30,6 +30,8 @@ ClassWeights = str | Mapping[Any, Any]
 Preprocess = str
 Reduce = Literal["auto", "off"]
 Calibrate = Literal["auto", "on", "off"]
+CostMatrix = str | Mapping[Any, Any]
+LRDecay = float
 
 HELP = """\
     model : Literal["auto", "gmlvq", "glvq", "grlvq", "lgmlvq", "rslvq", "mrslvq", "lmrslvq", "lvq1"]
@@ -40,8 +42,8 @@ HELP = """\
         order of the Renyi divergence (default 2)
     gamma : float
         order of the gamma divergence (default 0.5)
-    prototypes : int
-        prototypes per class (default 1)
+    prototypes : int | Mapping[Any, Any]
+        prototypes per class, or pairs such as a:3+b:2 (default 1)
     rows_per_prototype : int
         a small class gets only one prototype for every so many of its rows (default: no limit)
     rank : int
@@ -82,6 +84,10 @@ HELP = """\
         train in the span of the data where that is exact
     calibrate : Literal["auto", "on", "off"]
         fit inner folds for probabilities and verdicts; a study of a named model does only what can change a class
+    cost_matrix : str | Mapping[Any, Any]
+        what each mistake costs, in pairs such as cancer-as-control:10 (default: 1 each)
+    lr_decay : float
+        δ: after t epochs the learning rate has fallen to 1/(1 + δt) of the first (default 0)
 """
 
 
@@ -114,6 +120,8 @@ class Settings:
     preprocess: Preprocess | None = None
     reduce: Reduce | None = None
     calibrate: Calibrate | None = None
+    cost_matrix: CostMatrix | None = None
+    lr_decay: LRDecay | None = None
 
 
 class Grid(TypedDict, total=False):
@@ -144,3 +152,5 @@ class Grid(TypedDict, total=False):
     preprocess: Preprocess | Sequence[Preprocess] | None
     reduce: Reduce | Sequence[Reduce] | None
     calibrate: Calibrate | Sequence[Calibrate] | None
+    cost_matrix: CostMatrix | Sequence[CostMatrix] | None
+    lr_decay: LRDecay | Sequence[LRDecay] | None
