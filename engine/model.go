@@ -34,6 +34,8 @@ type Model struct {
 	LabelName      string
 	Input, Columns prep.Columns
 	Steps          []prep.Step
+	// Units are those of the training data, as far as they were known.
+	Units data.Units
 	// Distance is that of the Config, or the one that it stood for, such as generalized-kl.
 	Distance string
 	// Normalised says that the distance ignores a sample's size. Samples and Prototypes are then scaled:
@@ -62,10 +64,15 @@ type Model struct {
 	// ‖cov(z_j, Ωz)‖² over those rows, for z of deviation 1, scaled to sum to 1. A model with Omega or
 	// Lambda has them, unless its distance is a divergence.
 	Deviations, Importance []float64
+	// Bands are where the classes differ, the best first. There are none if no rows were held out in training.
+	Bands []Band
 
 	handle
 	predictor func() (*predict.Predictor, error)
 }
+
+// Band is a stretch of a spectrum, or one feature of a table, with the evidence that it tells the classes apart.
+type Band = model.Band
 
 type handle = model.Handle
 
@@ -79,7 +86,7 @@ func newModel(m *model.Model) *Model {
 		Mean: m.Scaling.Mean, Scale: m.Scaling.Scale,
 		MatrixOf: m.MatrixOf, Cut: m.Cut != nil,
 		Lambda: m.Values(graph.Relevances), Variance: m.Number(graph.Variance),
-		Deviations: m.Deviations, Importance: m.Importance,
+		Deviations: m.Deviations, Importance: m.Importance, Bands: m.Bands, Units: m.Units,
 		handle: model.NewHandle(m), predictor: predict.Lazily(m),
 	}
 	if m.HasMatrix() {

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/lvqgpu/lvqgpu/graph/op"
 	"github.com/lvqgpu/lvqgpu/graph/program"
@@ -20,6 +21,16 @@ const (
 // plus the Drifts' products and a ridge. All ridges share that covariance. The samples must be centred, with a mean
 // squared length of about 1, and Dimension is their rank.
 type ClassMeans struct{ Features, Classes, Drifts, Ridges int }
+
+// MeansInputs gives the inputs, but for any Drifts, with which ClassMeans learns from some of so many samples.
+func MeansInputs(samples int, learnt []int, ridges []float64, rank int) map[string][]float64 {
+	weights, roots := make([]float64, samples), make([]float64, samples)
+	for _, sample := range learnt {
+		weights[sample] = 1 / float64(len(learnt))
+		roots[sample] = math.Sqrt(weights[sample])
+	}
+	return map[string][]float64{Weights: weights, RootWeights: roots, Ridges: ridges, Dimension: {float64(rank)}}
+}
 
 // Program lowers the model, which has no steps. For each ridge it has an Output of C × P: minus half each sample's
 // squared distance from each mean, but for a term that all classes share.

@@ -10,6 +10,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
+	"github.com/lvqgpu/lvqgpu/engine/report"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
@@ -118,11 +119,14 @@ func modelFacts(m *engine.Model) any {
 		Relevances   []float64      `json:"relevances,omitempty"`
 		Importance   []float64      `json:"importance,omitempty"`
 		Eigenvalues  []float64      `json:"eigenvalues,omitempty"`
+		Units        data.Units     `json:"units,omitzero"`
+		Bands        []engine.Band  `json:"bands"`
 	}{
 		Params: m.Config.Params(), Features: m.Columns.Count, FeatureNames: m.Columns.Names, Axis: m.Columns.Axis,
 		Classes: map[string]int{}, Positive: m.PositiveName(),
 		Cost: metrics.Float(m.Cost), Rank: m.TrainedRank(), Cut: m.Cut, HoldsRows: m.HoldsRows(), Sigma2: m.Variance,
 		Verdicts: m.HasVerdicts(), Relevances: m.Relevances(), Importance: m.Importance, Eigenvalues: m.Eigenvalues(),
+		Units: m.Units, Bands: append([]engine.Band{}, m.Bands...),
 	}
 	for class, name := range m.Classes {
 		facts.Classes[name] = m.Counts[class]
@@ -143,6 +147,9 @@ func printModel(c *cobra.Command, m *engine.Model) {
 	summary := [][]string{
 		{"settings", m.Config.String()}, {"classes", strings.Join(classes, ", ")}, {"cost", figure("%.4g", m.Cost)},
 	}
+	if units := m.Units.String(); units != "" {
+		summary = append(summary, []string{"spectra", units})
+	}
 	if !m.HasVerdicts() {
 		summary = append(summary, []string{"verdicts", "none: without held-out rows, it gives a class to anything"})
 	}
@@ -159,41 +166,14 @@ func printModel(c *cobra.Command, m *engine.Model) {
 		summary = append(summary, []string{"eigenvalues", strings.Join(eigenvalues, " ")})
 	}
 	printTable(c, summary)
-	printFeatures(c, m)
+	printBands(c, m)
 }
 
-// printFeatures lists the leading features, with their weights and the first prototypes' values.
-func printFeatures(c *cobra.Command, m *engine.Model) {
-	const mostFeatures, mostPrototypes = 20, 8
-
-	type column struct {
-		name   string
-		values []float64
+func printBands(c *cobra.Command, m *engine.Model) {
+	text, table := report.Bands(m)
+	say(c, "\n%s", text)
+	if table.Rows != nil {
+		printTable(c, append([][]string{table.Header}, table.Rows...))
 	}
-	columns := []column{{"importance", m.Importance}, {"relevance", m.Relevances()}}
-	for j, class := range m.PrototypeClasses[:min(len(m.PrototypeClasses), mostPrototypes)] {
-		columns = append(columns, column{m.Classes[class], m.Prototypes.Row(j)})
-	}
-	features, which := m.TopFeatures(mostFeatures), "The most important features"
-	if len(features) == 0 {
-		which = "The first features"
-		for j := range min(m.Columns.Count, mostFeatures) {
-			features = append(features, j)
-		}
-	}
-	say(c, "\n%s, with the prototypes' values (--json gives all):", which)
-	table := [][]string{{"feature"}}
-	for _, j := range features {
-		table = append(table, []string{m.FeatureName(j)})
-	}
-	for _, col := range columns {
-		if col.values == nil {
-			continue
-		}
-		table[0] = append(table[0], col.name)
-		for i, j := range features {
-			table[i+1] = append(table[i+1], fmt.Sprintf("%.4g", col.values[j]))
-		}
-	}
-	printTable(c, table)
+	say(c, "--json gives the prototypes and any relevances too.")
 }

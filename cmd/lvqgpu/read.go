@@ -25,6 +25,8 @@ func dataFlags(c *cobra.Command) *data.Options {
 	f.StringVar(&o.Sheet, "sheet", "", "`name` of a workbook's sheet, of the array of samples, or of a polarity")
 	f.StringVar(&o.AxisColumn, "axis-column", "", "`column` of the positions, in an instrument's text with several")
 	f.StringVar(&o.ValueColumn, "value-column", "", "`column` of the spectrum, in an instrument's text with several")
+	f.StringVar(&o.AxisTitle, "axis-title", "", "`title` of the spectral axis, such as m/z, where the file has none")
+	f.StringVar(&o.Quantity, "quantity", "", "`name` of what was measured, such as absorbance, where the file has none")
 	f.StringVar(&o.Encoding, "encoding", "", "`name` of the text's encoding, where it is not UTF-8 or marked")
 	for _, layout := range layoutFlags(o) {
 		f.StringVar(layout.field, layout.name, "", layout.help+": "+strings.Join(layout.values, " or "))

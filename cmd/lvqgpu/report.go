@@ -27,7 +27,6 @@ func reportCommand() *cobra.Command {
 	page := c.Flags().StringP("output", "o", "", "the HTML `file` to write")
 	figures := c.Flags().String("figures", "", "`folder` to write each figure to, as SVG and PDF")
 	samples := c.Flags().String("data", "", "`file` of samples to draw on the model's map; the same as DATA")
-	axis := c.Flags().String("axis-title", "", "`title` of the spectral axis, such as m/z")
 	reading := dataFlags(c)
 	forceFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
@@ -55,8 +54,8 @@ func reportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if *axis != "" {
-			r.NameAxis(*axis)
+		if reading.AxisTitle != "" {
+			r.NameAxis(reading.AxisTitle)
 		}
 		if *figures != "" {
 			r.Force = guard.Force

@@ -30,11 +30,12 @@ const (
 	Omega       = "omega"
 	RawOmega    = "omega-raw"
 	Projection  = "projection"
+	Bands       = "bands"
 )
 
 // Parts lists the values of Options.What.
 func Parts() []string {
-	return []string{Prototypes, Relevances, Eigenvalues, Omega, RawOmega, Projection}
+	return []string{Prototypes, Relevances, Eigenvalues, Omega, RawOmega, Projection, Bands}
 }
 
 // Options says what to write as CSV or .npz.
@@ -92,6 +93,11 @@ func (o Options) part(ctx context.Context, m *engine.Model, name string) (part, 
 			return part{}, err
 		}
 		return projection(m, o.Data, p), nil
+	case Bands:
+		if m.Bands == nil {
+			return part{}, fmt.Errorf("%w bands: no rows were held out in its training", errLacking)
+		}
+		return bands(m), nil
 	case Relevances:
 		if weights := m.Relevances(); weights != nil {
 			return relevances(m, weights), nil

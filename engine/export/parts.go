@@ -93,6 +93,40 @@ func eigenvalues(m *engine.Model) part {
 	}
 }
 
+var bandHeader = []string{
+	"feature", "higher", "lower", "from", "to", "alone", "recurrence", "peak", "effect", "p", "supported",
+}
+
+// bands gives a row for each, the best first. As arrays they are the table's columns.
+func bands(m *engine.Model) part {
+	p := part{header: bandHeader, rows: len(m.Bands)}
+	p.row = func(i int) ([]string, []float64) {
+		b, supported := m.Bands[i], 0.0
+		if b.Supported {
+			supported = 1
+		}
+		return []string{b.Feature, b.Higher, b.Lower},
+			[]float64{b.From, b.To, b.Alone, b.Recurrence, b.Peak, b.Effect, b.P, supported}
+	}
+	for column, name := range p.header {
+		var texts []string
+		var numbers []float64
+		for i := range p.rows {
+			if ofText, ofNumbers := p.row(i); column < len(ofText) {
+				texts = append(texts, ofText[column])
+			} else {
+				numbers = append(numbers, ofNumbers[column-len(ofText)])
+			}
+		}
+		if texts != nil {
+			p.arrays = append(p.arrays, array{"band_" + name, texts})
+		} else {
+			p.arrays = append(p.arrays, array{"band_" + name, numbers})
+		}
+	}
+	return p
+}
+
 // rawOmega gives Ω as it acts on the prototypes' units.
 func rawOmega(m *model.Model) dense.Matrix {
 	omega := dense.Clone(m.Omega())

@@ -37,7 +37,8 @@ func IsNPZ(path string) bool {
 }
 
 // ownHeader matches the start of those tables whose header no table of samples has.
-var ownHeader = regexp.MustCompile(`^(feature,relevance(,importance)?|number,eigenvalue|kind,id,class(,axis_\d+)+)\n`)
+var ownHeader = regexp.MustCompile(`^(feature,relevance(,importance)?|number,eigenvalue|kind,id,class(,axis_\d+)+|` +
+	strings.Join(bandHeader, ",") + `)\n`)
 
 // IsCSV reports whether a file is one that CSV wrote. Prototypes and Ω look just like samples, so they
 // count only with the rows and columns that those of m have.

@@ -184,3 +184,12 @@ func sampleName(d *data.Dataset, i int) string {
 	}
 	return "sample " + strconv.Itoa(i+1)
 }
+
+// unhidden keeps the notes that have no other's point above them within the given distances.
+func unhidden(notes []figure.Note, dx, dy float64) []figure.Note {
+	return slices.DeleteFunc(slices.Clone(notes), func(note figure.Note) bool {
+		return slices.ContainsFunc(notes, func(other figure.Note) bool {
+			return other != note && math.Abs(other.X-note.X) < dx && other.Y >= note.Y && other.Y-note.Y < dy
+		})
+	})
+}

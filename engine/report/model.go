@@ -59,11 +59,12 @@ func OfModel(ctx context.Context, m *engine.Model, d *data.Dataset) (*Report, er
 		Title: "Settings", Text: "The model was made with these flags, the defaults written out.",
 		Command: fmt.Sprintf("%s --seed %d", m.Config, m.Seed), References: prose.References(r.Summary),
 	})
+	r.nameAxisOf(m)
 	return r, nil
 }
 
 func (v *modelView) sections(ctx context.Context, d *data.Dataset) ([]Section, error) {
-	sections := []Section{{Title: "Prototypes", Figures: v.prototypeFigures()}, v.weightSection()}
+	sections := []Section{v.bandSection(), {Title: "Prototypes", Figures: v.prototypeFigures()}, v.weightSection()}
 	if v.Omega.Rows > 0 && v.Columns.Count > 1 {
 		sections = append(sections, v.matrixSection())
 	}
@@ -99,11 +100,7 @@ func newModelView(m *engine.Model) (*modelView, error) {
 	for k := range m.PrototypeClasses {
 		v.differences = append(v.differences, floats.SubTo(make([]float64, len(centre)), v.prototype(k), centre))
 	}
-	ranking := v.weights()
-	if ranking == nil {
-		ranking = v.squaredDifferences()
-	}
-	v.features = newFeatures(m.Columns, ranking)
+	v.features = newFeatures(m.Columns, v.ranking())
 	return v, nil
 }
 
@@ -121,12 +118,14 @@ func (v *modelView) squaredDifferences() []float64 {
 	return squares
 }
 
-// weights ranks the features, and is nil for a model that weighs them all alike.
-func (v *modelView) weights() []float64 {
-	if v.Importance != nil {
-		return v.Importance
+// ranking says which features to show of too many: the supported ones, and then those that the prototypes differ in.
+func (v *modelView) ranking() []float64 {
+	ranking, supported := v.squaredDifferences(), newBandList(v.Model).supported
+	greatest := floats.Max(ranking)
+	for i, b := range supported {
+		ranking[b.First] = greatest * float64(1+len(supported)-i)
 	}
-	return v.relevances
+	return ranking
 }
 
 // deviation gives a column's standard deviation, or NaN if the model doesn't hold it.

@@ -63,14 +63,14 @@ func drawAll(t *testing.T, r *Report) string {
 	if _, _, err := encodeFigures(r.Figures()); err != nil {
 		t.Error(err)
 	}
-	return strings.Join(names, " ")
+	return strings.TrimPrefix(strings.Join(names, " "), "bands ") // those depend on the data
 }
 
 func TestEveryFamilyHasItsFigures(t *testing.T) {
 	const (
 		plain  = "prototypes differences map"
-		matrix = "prototypes differences importance relevances eigenvalues off-diagonal map"
-		local  = "prototypes differences importance relevances local-relevances eigenvalues off-diagonal map"
+		matrix = "prototypes differences relevances importance eigenvalues off-diagonal map"
+		local  = "prototypes differences relevances local-relevances importance eigenvalues off-diagonal map"
 	)
 	for _, d := range []*data.Dataset{example("wbc"), data.Spectra(24, 45, 3, 1)} {
 		for c, want := range map[engine.Config]string{
@@ -79,7 +79,7 @@ func TestEveryFamilyHasItsFigures(t *testing.T) {
 			{Model: "glvq", Prototypes: 2}: plain, {Model: "lvq1"}: plain,
 			{Model: "rslvq", Preprocess: "none"}: plain, {Distance: "renyi"}: plain, {Model: "lmrslvq"}: local,
 			{Model: "lgmlvq", Prototypes: 2, Matrices: "class"}: local,
-			{Model: "grlvq"}:                 "prototypes differences importance relevances map",
+			{Model: "grlvq"}:                 "prototypes differences relevances importance map",
 			{Model: "grlvq", Distance: "kl"}: "prototypes differences relevances map",
 		} {
 			if _, r := trained(t, d, c); drawAll(t, r) != want {
@@ -129,7 +129,7 @@ func TestAnUntrainedModelIsNotCalledTrained(t *testing.T) {
 			t.Fatal(err)
 		}
 		r := must(OfModel(t.Context(), must(engine.Decode(file.Bytes())), c.d))
-		if got, want := drawAll(t, r), "prototypes differences importance relevances "+c.matrix+" map"; got != want {
+		if got, want := drawAll(t, r), "prototypes differences relevances importance "+c.matrix+" map"; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 		text := r.Summary
@@ -210,19 +210,21 @@ func TestFiguresDoNotSpanTheRows(t *testing.T) {
 	}
 }
 
-func TestPeaksAreListedOnceAndAheadOfSpikes(t *testing.T) {
-	weights := make([]float64, 10000)
-	for j := range weights {
-		bump := func(at, width float64) float64 { return math.Exp(-math.Pow((float64(j)-at)/width, 2)) }
-		weights[j] = (3*bump(2000, 400) + bump(7000, 30) + 2*bump(9998, 100)) * (1 + 0.1*float64(1-j%2))
+func TestOnlySupportedBandsAreDrawn(t *testing.T) {
+	d := data.Spectra(90, 600, 2, 1)
+	m, r := trained(t, d, engine.Config{})
+	f, first := named(t, r, "bands"), m.Bands[0]
+	if !first.Supported || f.Shades[0] != (figure.Shade{From: first.From, To: first.To, Text: "1"}) || f.X.Title != "m/z" {
+		t.Errorf("the band %+v is drawn as %+v along %q", first, f.Shades, f.X.Title)
 	}
-	weights[5000] = 2.5 // a spike of noise
-	var tops []int
-	for _, p := range newFeatures(prep.Columns{Count: len(weights)}, nil).peaks(weights) {
-		tops = append(tops, p.top)
+	r.NameAxis("mass")
+	if title := named(t, r, "prototypes").X.Title; title != "mass" {
+		t.Errorf("the axis is still %q", title)
 	}
-	if !slices.Equal(tops, []int{2000, 9998, 7000, 5000}) {
-		t.Errorf("got the peaks %v", tops)
+	slices.Sort(d.Labels)
+	_, r = trained(t, d, engine.Config{})
+	if s := r.Sections[0]; s.Figures != nil || !strings.HasPrefix(s.Text, "No band") || len(s.Tables[0].Rows) != 3 {
+		t.Errorf("labels without meaning give %+v", s)
 	}
 }
 

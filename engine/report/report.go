@@ -23,6 +23,9 @@ type Report struct {
 	Sections []Section
 	// Force lets SaveFigures replace files that are not figures of a report.
 	Force bool
+
+	// axisTitle is what the spectral axis has been named.
+	axisTitle string
 }
 
 // Fact is a value and what it is.
@@ -62,14 +65,23 @@ func (r *Report) Figures() (figures []figure.Figure) {
 
 // NameAxis gives the spectral axis a title, such as "m/z", in every figure that has it.
 func (r *Report) NameAxis(title string) {
+	before := cmp.Or(r.axisTitle, spectralAxis)
+	r.axisTitle = figure.Short(title, 60)
 	for _, s := range r.Sections {
 		for i := range s.Figures {
 			for _, axis := range []*figure.Axis{&s.Figures[i].X, &s.Figures[i].Y} {
-				if axis.Title == spectralAxis {
-					axis.Title = figure.Short(title, 60)
+				if axis.Title == before {
+					axis.Title = r.axisTitle
 				}
 			}
 		}
+	}
+}
+
+// nameAxisOf takes the title from a model, which may be nil or not know it.
+func (r *Report) nameAxisOf(m *engine.Model) {
+	if m != nil && m.Units.AxisTitle() != "" {
+		r.NameAxis(m.Units.AxisTitle())
 	}
 }
 

@@ -84,6 +84,7 @@ func OfStudy(ctx context.Context, r *study.Result, m *engine.Model, d *data.Data
 	}
 	page.add(v.methodsSection(m))
 	page.add(v.recordSection())
+	page.nameAxisOf(m)
 	return page, nil
 }
 

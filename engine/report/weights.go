@@ -2,40 +2,37 @@ package report
 
 import (
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
-	"github.com/lvqgpu/lvqgpu/engine/report/internal/prose"
 )
 
 // What the two weights of a feature mean.
 const (
 	importanceMeans = "How strongly each feature varies with the directions that the model tells classes apart by; " +
-		"it sums to 1."
+		"it sums to 1. A feature can be high here and tell nothing by itself, so this is no evidence for a marker."
 	relevanceMeans = "The weight of each standardised feature in the distance (the diagonal of Λ); it sums to 1. " +
-		"Among correlated features a weight may only cancel noise, so read the importance first."
+		"Among correlated features a weight may only cancel noise, so look for markers among the bands."
 )
 
 var relevanceAxis = figure.Axis{Title: "Relevance", Zero: true}
 
 // weightSection draws how much each feature counts.
 func (v *modelView) weightSection() Section {
-	s := Section{Title: "What the model looks at"}
+	s := Section{Title: "How the model weighs the features"}
 	if v.relevances == nil {
 		s.Text = "This model learns no weights for the features, so it has no relevances. " +
 			"The differences show where the classes part."
 		return s
 	}
-	if v.Importance != nil {
-		s.Figures = append(s.Figures, v.importanceFigure())
-	}
 	s.Figures = append(s.Figures, v.relevanceFigure())
 	if v.matrices() > 1 {
 		s.Figures = append(s.Figures, v.localRelevances())
 	}
-	s.Tables = []Table{v.peakTable()}
+	if v.Importance != nil {
+		s.Figures = append(s.Figures, v.importanceFigure())
+	}
 	return s
 }
 
@@ -43,7 +40,6 @@ func (v *modelView) importanceFigure() figure.Figure {
 	axis := figure.Axis{Title: "Importance", Zero: true}
 	f := v.features.profiles("importance", axis, figure.Series{Style: figure.Nth(0), Y: v.Importance})
 	f.Title, f.Caption = "Importance", importanceMeans+v.afterSteps()+v.features.selection()
-	v.features.markPeaks(&f, v.Importance)
 	return f
 }
 
@@ -52,7 +48,6 @@ func (v *modelView) relevanceFigure() figure.Figure {
 	f.Title, f.Caption = "Relevances", relevanceMeans
 	if v.Importance == nil {
 		f.Caption = "The weight λ of each feature inside the divergence."
-		v.features.markPeaks(&f, v.relevances)
 	}
 	if v.matrices() > 1 {
 		f.Caption += " Λ is the mean of the local matrices."
@@ -92,37 +87,4 @@ func (v *modelView) localRelevances() figure.Figure {
 	f.Title = "Local relevances"
 	f.Caption = "The diagonal of each local matrix, scaled to sum to 1." + v.features.selection()
 	return f
-}
-
-func (v *modelView) peakTable() Table {
-	weights, weight := v.weights(), "importance"
-	if v.Importance == nil {
-		weight = "relevance"
-	}
-	t := Table{
-		Title: "Top features", Caption: "By their " + weight + ".",
-		Header: []string{"Feature", "Share of all " + weight, "Highest in", "Lowest in"},
-	}
-	if v.features.alongLine() {
-		t.Title = "Top peaks"
-		t.Caption = "By the height of the " + weight + ". A band is where it stays above two thirds of the peak."
-		t.Header = slices.Concat([]string{"Peak", "Band", "Band's share of all " + weight}, t.Header[2:])
-	}
-	if prose.Derivative(v.Steps...) > 0 {
-		t.Caption += " Highest and lowest are those of the derivative, not of the spectrum."
-	}
-	for _, p := range v.features.peaks(weights) {
-		row := []string{v.features.name(p.top)}
-		if v.features.alongLine() {
-			ends := []string{v.features.name(p.first), v.features.name(p.last)}
-			row = append(row, strings.Join(slices.Compact(ends), " to "))
-		}
-		values := make([]float64, len(v.names))
-		for k := range values {
-			values[k] = v.prototype(k)[p.top]
-		}
-		share := floats.Sum(weights[p.first : p.last+1])
-		t.Rows = append(t.Rows, append(row, percent(share), v.owners[floats.MaxIdx(values)], v.owners[floats.MinIdx(values)]))
-	}
-	return t
 }

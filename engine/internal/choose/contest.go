@@ -2,7 +2,6 @@ package choose
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -48,7 +47,7 @@ func newContest(s *schedule.Scheduler, groups []string, r schedule.Run) (c *cont
 	if c.views, err = viewsOf(s, r); err != nil || rows < max(fewestRows, fewestOfClass*c.classes) {
 		return c, err
 	}
-	c.Train = sampleOf(r, c.classes, rows)
+	c.Train = heldout.Sample(r, c.classes, rows)
 	if c.priors, err = heldout.PriorsOf(s.Classes, c.Run); err != nil {
 		return nil, err
 	}
@@ -64,24 +63,6 @@ func newContest(s *schedule.Scheduler, groups []string, r schedule.Run) (c *cont
 func AffordableRows(features, classes int) int {
 	const most, work, scores = 6000, 2e9, 600_000
 	return min(most, int(max(work/float64(features)/float64(features), math.Cbrt(work))), scores/classes)
-}
-
-// sampleOf draws about so many of a run's rows, and gives them in rising order. A rare class keeps a few dozen.
-func sampleOf(r schedule.Run, classes, count int) (sample []int) {
-	if len(r.Train) <= count {
-		return r.Train
-	}
-	byClass := make([][]int, classes)
-	for _, row := range r.Train {
-		byClass[r.ClassOf[row]] = append(byClass[r.ClassOf[row]], row)
-	}
-	rng, fewest := rand.New(rand.NewPCG(r.Seed, 3)), min(50, count/classes)
-	for _, rows := range byClass {
-		rng.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
-		sample = append(sample, rows[:min(max(len(rows)*count/len(r.Train), fewest), len(rows))]...)
-	}
-	slices.Sort(sample)
-	return sample
 }
 
 // enter puts a recipe on trial.

@@ -1,7 +1,6 @@
 package choose
 
 import (
-	"math"
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/heldout"
@@ -55,22 +54,17 @@ func (r meansRun) place(row int) int {
 }
 
 func (r meansRun) inputs() map[string][]float64 {
-	learnt := r.folds[r.fold].Train
-	weights, roots := make([]float64, len(r.Train)), make([]float64, len(r.Train))
-	for _, row := range learnt {
-		place := r.place(row)
-		weights[place] = 1 / float64(len(learnt))
-		roots[place] = math.Sqrt(weights[place])
+	var places []int
+	for _, row := range r.folds[r.fold].Train {
+		places = append(places, r.place(row))
 	}
 	var ridges []float64
 	for _, k := range r.candidates {
 		ridges = append(ridges, k.ridge)
 	}
-	return map[string][]float64{
-		graph.Weights: weights, graph.RootWeights: roots, graph.Ridges: ridges,
-		graph.Drifts:    dense.Flat(r.in.DriftRows, r.in.Drifts, r.in.Table.Cols),
-		graph.Dimension: {float64(min(r.in.Rank, len(learnt)-1+r.in.Drifts))},
-	}
+	inputs := graph.MeansInputs(len(r.Train), places, ridges, min(r.in.Rank, len(places)-1+r.in.Drifts))
+	inputs[graph.Drifts] = dense.Flat(r.in.DriftRows, r.in.Drifts, r.in.Table.Cols)
+	return inputs
 }
 
 // record takes each ridge's scores of all rows, class after class.

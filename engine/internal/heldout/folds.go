@@ -2,6 +2,7 @@
 package heldout
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
@@ -48,6 +49,24 @@ func Folds(x dataset.Rows, groups []string, r schedule.Run) (folds []split.Split
 		}
 	}
 	return folds, nil
+}
+
+// Sample draws about so many of a run's rows, and gives them in rising order. A rare class keeps a few dozen.
+func Sample(r schedule.Run, classes, count int) (sample []int) {
+	if len(r.Train) <= count {
+		return r.Train
+	}
+	byClass := make([][]int, classes)
+	for _, row := range r.Train {
+		byClass[r.ClassOf[row]] = append(byClass[r.ClassOf[row]], row)
+	}
+	rng, fewest := rand.New(rand.NewPCG(r.Seed, 3)), min(50, count/classes)
+	for _, rows := range byClass {
+		rng.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+		sample = append(sample, rows[:min(max(len(rows)*count/len(r.Train), fewest), len(rows))]...)
+	}
+	slices.Sort(sample)
+	return sample
 }
 
 // teaches reports whether the rows have two classes, and a feature that varies.

@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/lvqgpu/lvqgpu/engine/internal/bands"
 	"github.com/lvqgpu/lvqgpu/engine/internal/heldout"
+	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/internal/predict"
 	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
@@ -73,8 +75,8 @@ func (l *Learner) specimens(rows []int) int {
 	return len(slices.Compact(groups))
 }
 
-// finish gives a trained model its calibration and its verdicts.
-func (r *plannedRun) finish(ctx context.Context, trained *schedule.Result) (Result, error) {
+// finish gives a trained model its calibration and its verdicts, and the means to find its bands.
+func (l *Learner) finish(ctx context.Context, r *plannedRun, trained *schedule.Result) (Result, error) {
 	result := Result{Result: trained, Choice: r.choice}
 	if r.calibration == nil || trained.Failure != nil {
 		return result, nil
@@ -82,6 +84,12 @@ func (r *plannedRun) finish(ctx context.Context, trained *schedule.Result) (Resu
 	whole := verdict.Trained{Train: r.Train}
 	if r.outline != nil {
 		whole.View = trained.View()
+		result.findBands = func(m *model.Model) ([]model.Band, error) {
+			return bands.Find(ctx, m, bands.Training{
+				Run: r.Run.Run, Samples: whole.Samples, Raw: l.Data().X, Groups: l.Groups(),
+				Curves: l.Summary.Curves(r.Train), Threads: whole.Threads,
+			})
+		}
 	}
 	var err error
 	if whole.Lead, whole.Far, err = heldout.LeadOf(ctx, trained, r.Train); err != nil {
@@ -96,6 +104,15 @@ func (r *plannedRun) finish(ctx context.Context, trained *schedule.Result) (Resu
 	}
 	trained.Calibrate(arrays)
 	return result, err
+}
+
+// Model completes the model, with its bands.
+func (r Result) Model() (m *model.Model, err error) {
+	m, err = r.Result.Model()
+	if err == nil && r.findBands != nil && m.Bands == nil {
+		m.Bands, err = r.findBands(m)
+	}
+	return m, err
 }
 
 // Predict applies the model to some rows of the training dataset, with its verdicts if it has any.

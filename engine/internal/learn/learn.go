@@ -9,6 +9,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/choose"
 	"github.com/lvqgpu/lvqgpu/engine/internal/heldout"
+	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
@@ -28,6 +29,8 @@ type Result struct {
 	Choice *choose.Choice
 
 	verdicts *verdict.Fitted
+	// findBands is set if rows were held out for more than the classes.
+	findBands func(*model.Model) ([]model.Band, error)
 }
 
 // Learner trains runs on the rows of one dataset. It serves one call at a time.
@@ -184,7 +187,7 @@ func scheduled(runs []*plannedRun) (list []schedule.Run) {
 func (l *Learner) train(ctx context.Context, runs []*plannedRun, each func(int, Result) error) error {
 	l.Meter.phase(1)
 	err := l.Train(ctx, scheduled(runs), func(i int, trained *schedule.Result) error {
-		result, err := runs[i].finish(ctx, trained)
+		result, err := l.finish(ctx, runs[i], trained)
 		if err != nil {
 			return err
 		}

@@ -28,6 +28,7 @@ func (m *Model) Check() error {
 		{"standardisation", m.standardisationFits},
 		{"whitening", m.whiteningFits},
 		{"importance", m.importanceFits},
+		{"bands", m.bandsFit},
 	} {
 		if !part.fits() {
 			return misfit(part.name)

@@ -16,7 +16,7 @@ func (m *Model) Means() []float64 { return m.Steps[0].Fitted }
 // Align gives a dataset in the model's Input columns.
 func (m *Model) Align(d *dataset.Dataset) (*dataset.Dataset, error) {
 	return dataset.Match(d, dataset.Input{
-		Count: m.Input.Count, Names: m.Input.Names, Axis: m.Input.Axis, Order: m.Order, Means: m.Means(),
+		Count: m.Input.Count, Names: m.Input.Names, Axis: m.Input.Axis, Order: m.Order, Means: m.Means(), Units: m.Units,
 	})
 }
 

@@ -29,6 +29,7 @@ type Model struct {
 	LabelName      string
 	Input, Columns prep.Columns
 	Steps          []prep.Step
+	Units          dataset.Units
 	// Order is that of the Input's axis in the training data, and Gaps are where those lacked a run of points.
 	Order dataset.Order
 	Gaps  []dataset.Span
@@ -47,6 +48,8 @@ type Model struct {
 
 	// Deviations and Importance are by column, in a model that WeighsFeatures.
 	Deviations, Importance []float64
+	// Bands are there if rows were held out in training.
+	Bands []Band
 
 	// Cut is set if Ω is only the Subspace of the trained Ω, or of a whitening.
 	Cut *Cut

@@ -44,6 +44,8 @@ type header struct {
 	Dimension        float64         `json:"dimension,omitempty"`
 	KeepMetric       bool            `json:"keep_metric,omitempty"`
 	Cut              *cut            `json:"cut,omitempty"`
+	Units            dataset.Units   `json:"units,omitzero"`
+	Bands            []model.Band    `json:"bands,omitempty"`
 	Seen             seen.Sketch     `json:"seen,omitzero"`
 	History          []point         `json:"history,omitempty"`
 	Stopped          string          `json:"stopped,omitempty"`

@@ -131,7 +131,7 @@ func (h header) model() *model.Model {
 		Config: h.Config, Seed: h.Seed, Cost: orNaN(h.Cost), Seen: h.Seen, Stopped: h.Stopped,
 		Classes: h.Classes, Counts: h.Counts, Positive: h.Positive, LabelName: h.LabelName,
 		Input: prep.Columns{Count: h.Input.Count, Names: h.Input.Names, Axis: h.Input.Axis},
-		Order: h.Input.Order, Gaps: h.Input.Gaps,
+		Order: h.Input.Order, Gaps: h.Input.Gaps, Units: h.Units, Bands: h.Bands,
 		NoPositive: h.NoPositive,
 		Distance:   graph.DistanceNamed(h.Distance), PrototypeClasses: h.PrototypeClasses, MatrixOf: h.MatrixOf,
 		Arrays: map[string]dense.Matrix{}, KeepMetric: h.KeepMetric, Unscreened: h.Version == 1,

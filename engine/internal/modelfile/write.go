@@ -37,7 +37,7 @@ func headerOf(m *model.Model) header {
 		NoPositive: m.NoPositive,
 		Distance:   m.Distance.Name, PrototypeClasses: m.PrototypeClasses, MatrixOf: m.MatrixOf,
 		Rest: m.Scaling.Whitening.Rest, Variance: m.Number(graph.Variance), Dimension: m.Number(graph.Dimension),
-		KeepMetric: m.KeepMetric, Seen: m.Seen, Stopped: m.Stopped,
+		KeepMetric: m.KeepMetric, Seen: m.Seen, Stopped: m.Stopped, Units: m.Units, Bands: m.Bands,
 	}
 	if m.Cut != nil {
 		h.Cut = &cut{m.Cut.Rank, m.Cut.Pairs.Bins}

@@ -171,7 +171,7 @@ func (r *Result) Model() (*model.Model, error) {
 	if err := r.training.MeasureImportance(m); err != nil {
 		return nil, err
 	}
-	m.Order = dataset.AxisOrder(r.data)
+	m.Order, m.Units = dataset.AxisOrder(r.data), r.data.Units
 	m.Seen = seen.Of(r.training.Threads, r.data.X, r.training.Rows)
 	m.History, m.Stopped = r.Curve, r.Stopped
 	if fills(m.Steps) {

@@ -79,7 +79,7 @@
       ...s, x: numbers(s.x), y: numbers(s.y), low: s.low && numbers(s.low), high: s.high && numbers(s.high),
     }));
     const grid = f.grid && { ...f.grid, x: numbers(f.grid.x), y: numbers(f.grid.y), rows: f.grid.rows.map(numbers) };
-    return { ...f, series, grid, notes: f.notes ?? [] };
+    return { ...f, series, grid, notes: f.notes ?? [], shades: f.shades ?? [] };
   }
 
   const classesOf = (f) => [...f.series.map((s) => s.class), ...f.x.classes ?? [], ...f.y.classes ?? []].filter(Boolean);
@@ -149,7 +149,7 @@
     const [from, to] = holder.layout.xaxis.range, visible = holder.data.filter((t) => t.visible !== "legendonly");
     const values = visible.flatMap((t) => t.y.filter((_, i) => (t.x[i + 1] ?? t.x[i]) >= from && (t.x[i - 1] ?? t.x[i]) <= to));
     if (f.y.zero) values.push(0);
-    return Plotly.relayout(holder, { "yaxis.range": around(values, f.y.range, f.notes.length > 0 ? 0.12 : 0.05) });
+    return Plotly.relayout(holder, { "yaxis.range": around(values, f.y.range, f.notes.length + f.shades.length > 0 ? 0.12 : 0.05) });
   }
 
   // Hides the names of the classes that the legend has hidden.
@@ -168,11 +168,18 @@
       x: n.x, y: n.y, text: plain(n.text), showarrow: false, yshift: f.grid ? 0 : 15,
       xanchor: !f.grid && n.x - f.x.range[0] < 0.02 * (f.x.range[1] - f.x.range[0]) ? "left" : "center", font: { size: 12, color: n.light ? "#fff" : ink },
     }));
+    const tint = "#fbe3a6";
+    const shapes = f.shades.map((s) => ({
+      type: "rect", x0: s.from, x1: s.to, yref: "paper", y0: 0, y1: 1, layer: "below", fillcolor: tint, line: { color: tint, width: 2 },
+    }));
+    annotations.push(...f.shades.filter((s) => s.text).map((s) => ({
+      x: (s.from + s.to) / 2, yref: "paper", y: 1, yanchor: "top", text: plain(s.text), showarrow: false, font: { size: 12, color: ink },
+    })));
     const data = f.grid ? [heatmap(f, height)] : f.series.flatMap((s) => traces(f, s));
     shown.set(holder, f);
     await Plotly.newPlot(holder, data, {
       width: holder.clientWidth, height, xaxis: axis(f.x), yaxis: { ...axis(f.y), fixedrange: follows },
-      separators: ".", annotations, barmode: "overlay", hovermode: "closest",
+      separators: ".", annotations, shapes, barmode: "overlay", hovermode: "closest",
       font: { family: getComputedStyle(holder).fontFamily, size: 13, color: ink }, margin: { l: 56, r: 20, t: topMargin, b: 44 },
       showlegend: data.some((trace) => trace.showlegend), hoverlabel: { namelength: -1 },
       legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", traceorder: "normal", maxheight: 1e5, itemsizing: onlyPoints(f) ? "constant" : "trace" },

@@ -24,7 +24,18 @@ type Figure struct {
 	Series []Series `json:"series,omitempty"`
 	Grid   *Grid    `json:"grid,omitempty"`
 	Notes  []Note   `json:"notes,omitempty"`
+	Shades []Shade  `json:"shades,omitempty"`
 }
+
+// Shade is a stretch of the X axis that has a tinted ground, and any Text at its top.
+type Shade struct {
+	From float64 `json:"from"`
+	To   float64 `json:"to"`
+	Text string  `json:"text"`
+}
+
+// Middle is where the Text stands.
+func (s Shade) Middle() float64 { return (s.From + s.To) / 2 }
 
 // Axis is a scale of numbers, or a list of categories.
 type Axis struct {

@@ -68,7 +68,7 @@ func (f Figure) seriesRanges() (placeRange, valueRange []float64) {
 			margin = 0.05
 		}
 	}
-	if f.Notes != nil {
+	if f.Notes != nil || f.Shades != nil {
 		headroom = 0.12
 	}
 	if onZero {

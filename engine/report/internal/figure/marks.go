@@ -20,6 +20,15 @@ func (m marks) Plot(c draw.Canvas, p *plot.Plot) {
 	if m.Grid != nil {
 		m.Grid.draw(c, x, y)
 	}
+	for _, s := range m.Shades {
+		const tint, leastHalf = "#fbe3a6", 0.75
+		middle := x(s.Middle())
+		half := max(x(s.To)-middle, leastHalf)
+		c.FillPolygon(parseColour(tint, 1), box(middle-half, c.Min.Y, middle+half, c.Max.Y))
+	}
+	for _, s := range m.Shades {
+		c.FillText(lettering(tickSize, text.XCenter, text.YTop), vg.Point{X: x(s.Middle()), Y: c.Max.Y - 1}, s.Text)
+	}
 	guide := draw.LineStyle{Color: parseColour(Grey, 1), Width: hairline}
 	if m.X.Zero && c.ContainsX(x(0)) {
 		c.StrokeLine2(guide, x(0), c.Min.Y, x(0), c.Max.Y)
