@@ -3,6 +3,7 @@ package readtest
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/binary"
 	"math"
 	"os"
 	"path/filepath"
@@ -52,4 +53,27 @@ func Gzipped(content string) string {
 	Must(w.Write([]byte(content)))
 	Must(0, w.Close())
 	return packed.String()
+}
+
+// Bytes joins strings as they are, and numbers of a fixed size or slices of them in little-endian order.
+func Bytes(parts ...any) string {
+	var joined []byte
+	for _, part := range parts {
+		if text, ok := part.(string); ok {
+			part = []byte(text)
+		}
+		joined = Must(binary.Append(joined, binary.LittleEndian, part))
+	}
+	return string(joined)
+}
+
+// Padded fills content up with zeros.
+func Padded(content string, size int) string {
+	return content + strings.Repeat("\x00", size-len(content))
+}
+
+// Patched writes parts over content, from an offset on.
+func Patched(content string, offset int, parts ...any) string {
+	patch := Bytes(parts...)
+	return content[:offset] + patch + content[offset+len(patch):]
 }

@@ -99,3 +99,25 @@ func Expect(t *testing.T, source string, o data.Options, want string) {
 }
 
 func asFlag(setting string) string { return "--" + setting }
+
+// ExpectSpectra checks the units, the axis and the values in a content, or the words of an error after a "!".
+func ExpectSpectra(t *testing.T, content, want string) {
+	t.Helper()
+	d, err := ReadText(content, data.Options{Unlabelled: true})
+	if words, ok := strings.CutPrefix(want, "!"); ok {
+		Refused(t, err, strings.Split(words, "|")...)
+		return
+	}
+	Check(t, err)
+	Same(t, d.Summary, strings.TrimSpace(fmt.Sprintln(d.Units, d.Axis, ValuesOf(d))), want)
+}
+
+// RefusedIfCut expects an error wherever a content is cut, from a length on.
+func RefusedIfCut(t *testing.T, content string, shortest int) {
+	t.Helper()
+	for length := shortest; length < len(content); length++ {
+		if d, err := ReadText(content[:length], data.Options{Unlabelled: true}); err == nil {
+			t.Fatalf("%d of %d bytes gave %s", length, len(content), d.Summary)
+		}
+	}
+}

@@ -11,8 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"codeberg.org/sbinet/npyio/npy"
-
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/array"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/format"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
@@ -67,20 +65,19 @@ func readMember(a *array.Array, member *zip.File, budget *limit.Budget) error {
 	return errors.Join(err, r.Close())
 }
 
-// readArray leaves only the header to npyio, because its reader allocates whatever size is declared
-// and takes a file that is cut short for zeros.
+// readArray doesn't use npyio, which allocates whatever size is declared, takes a file that is cut short for zeros,
+// and misreads a header that is spaced otherwise than NumPy's.
 func readArray(a *array.Array, in io.Reader, budget *limit.Budget) error {
 	r := bufio.NewReader(in)
 	header, err := readHeader(r)
 	if err != nil {
 		return err
 	}
-	if err := a.SetShape(header.Descr.Shape); err != nil || a.Unread != "" {
+	if err := a.SetShape(header.shape); err != nil || a.Unread != "" {
 		return err
 	}
-	a.ByColumns = header.Descr.Fortran
-	dtype := strings.Trim(header.Descr.Type, `'"`)
-	e := elementOf(dtype)
+	a.ByColumns = header.byColumns
+	e := elementOf(header.dtype)
 	isString := (e.Kind == 'U' || e.Kind == 'S') && e.Size > 0 && e.Size <= limit.TextBytes/4
 	switch {
 	case e.Valid():
@@ -90,26 +87,9 @@ func readArray(a *array.Array, in io.Reader, budget *limit.Budget) error {
 	case e.Kind == 'O':
 		a.Unread = "pickled objects; save it with .astype(str) or .astype(float)"
 	default:
-		a.Unread = "of type " + phrase.Printable(lexicon.Trim(dtype))
+		a.Unread = "of type " + phrase.Printable(lexicon.Trim(header.dtype))
 	}
 	return nil
-}
-
-func readHeader(r *bufio.Reader) (header npy.Header, err error) {
-	// From version 2 on, the header's length has four bytes.
-	const versionAt, lengthAt = 6, 8
-	start, _ := r.Peek(lengthAt + 4)
-	if len(start) == lengthAt+4 && start[versionAt] > 1 && binary.LittleEndian.Uint32(start[lengthAt:]) > 1<<16 {
-		return header, errors.New("the array's header is longer than 64 KiB")
-	}
-	err = limit.Guard(func() error {
-		parsed, err := npy.NewReader(r)
-		if err == nil {
-			header = parsed.Header
-		}
-		return err
-	})
-	return header, err
 }
 
 // elementOf reads a type such as "<f8": the order of bytes, the kind and the size.
