@@ -27,8 +27,8 @@ type Options struct {
 	// LabelsFile holds the labels where they stand apart: a list or a sample sheet.
 	LabelsFile string
 
-	// Sheet picks a workbook's sheet, the array of samples in a .npz or .mat file, or the "positive" or
-	// "negative" scans of an mzML file.
+	// Sheet picks a workbook's sheet, the array of samples in a .npz or .mat file, the "positive" or
+	// "negative" scans of an mzML or mzXML file, or a block of an OPUS file, such as "absorbance".
 	Sheet string
 	// Layout is "rows" or "columns": where the samples are. By default it is detected.
 	Layout string

@@ -52,6 +52,8 @@ type reading struct {
 	assembler *assemble.Assembler
 	each      func(*Dataset) error
 	files     []string
+	// opened is the source, if that is a file.
+	opened *format.File
 	// credit ends the summary.
 	credit string
 	// stopped is the error of each.
@@ -116,7 +118,10 @@ func (r *reading) open(source string) error {
 		return r.readFolder(source)
 	}
 	r.files = slices.Insert(r.files, 0, source)
-	return format.Open(source, func(f *format.File) error { return formats.Read(f, r.request) })
+	return format.Open(source, func(f *format.File) error {
+		r.opened = f
+		return formats.Read(f, r.request)
+	})
 }
 
 func (r *reading) readContent(content io.Reader) error {
@@ -160,6 +165,9 @@ func (r *reading) deliver(d *Dataset) error {
 		return nil
 	}
 	d.Files = r.files
+	if r.opened != nil {
+		d.Files = slices.Concat(r.files, r.opened.Beside)
+	}
 	d.Summary += r.credit
 	r.stopped = r.each(d)
 	return r.stopped

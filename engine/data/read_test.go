@@ -119,15 +119,12 @@ func TestFormatsThatAreNotReadAreNamed(t *testing.T) {
 	Must(archive.Create("a.csv"))
 	Check(t, archive.Close())
 	for content, words := range map[string]string{
-		zipped.String():                       "unpack it first",
-		"MATLAB 7.3 MAT-file":                 "'-v7'",
-		"\xd0\xcf\x11\xe0":                    "old .xls",
-		`<?xml version="1.0"?><mzData/>`:      "not mzML",
-		`<?xml version="1.0"?><mzXML/>`:       "an mzXML file",
-		"\x0a\x0a\xfe\xfe\x00":                "OPUS",
-		"\x89HDF\r\n":                         "HDF5",
-		Gzipped("X\n\x00\x00\x00\x03"):        "R's own",
-		"\x04K" + strings.Repeat("\x00", 510): "SPC",
+		zipped.String():                  "unpack it first",
+		"MATLAB 7.3 MAT-file":            "'-v7'",
+		"\xd0\xcf\x11\xe0":               "old .xls",
+		`<?xml version="1.0"?><mzData/>`: "neither mzML",
+		"\x89HDF\r\n":                    "HDF5",
+		Gzipped("X\n\x00\x00\x00\x03"):   "R's own",
 		"\x00\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x00\x00X\x0012345678": "level 4",
 		strings.Repeat("\x93\x02a\xf1", 100):       "a binary file",
 		strings.Repeat("1\x00,\x002\x00\n\x00", 9): "--encoding utf-16le",
@@ -136,5 +133,5 @@ func TestFormatsThatAreNotReadAreNamed(t *testing.T) {
 		_, err := ReadText(content, data.Options{})
 		Refused(t, err, words)
 	}
-	Expect(t, WriteFiles(t, "a/juice.0", "\x0a\x0a\xfe\xfe"), data.Options{}, "!juice.0|OPUS")
+	Expect(t, WriteFiles(t, "a/juice.sp", "PEPE2D "), data.Options{}, "!juice.sp|PerkinElmer")
 }

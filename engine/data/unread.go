@@ -24,13 +24,11 @@ var unread = format.Formats{
 	refuse("a MATLAB file of level 4", "in MATLAB, save with '-v7'", matlab.IsLevel4),
 	refuse("an old .xls, a workbook with a password, or an instrument's OLE file", "save it as .xlsx or CSV",
 		signed("\xd0\xcf\x11\xe0")),
-	refuse("a Bruker OPUS file", exportText, signed("\x0a\x0a\xfe\xfe")),
-	refuse("a file of a Bruker flex or NMR spectrum", exportText, named("fid", "acqu", "acqus", "1r")),
-	refuse("a Thermo SPA file", exportText, signed("Spectral Data File", "Spectral Exte File")),
-	refuse("a Renishaw WDF file", exportText, signed("WDF1\x01")),
+	refuse("a part of a Bruker spectrum", "give the folder or the file fid of a flex spectrum; export NMR as JCAMP-DX",
+		named("acqu", "acqus", "1r", "ser")),
+	refuse("an OMNIC series or map", exportText, signed("Spectral Exte File")),
 	refuse("a PerkinElmer file", exportText, signed("PEPE2D ", "PEPEDataSet")),
 	refuse("a Thermo RAW file", convertMS, signed("\x01\xa1F\x00i\x00n\x00n\x00")),
-	refuse("an mzXML file", convertMS, isMzXML),
 	refuse("an HDF5 file", "save the matrix as .npy or CSV", signed("\x89HDF")),
 	refuse("a NetCDF file", saveTable, signed("CDF\x01", "CDF\x02", "CDF\x05")),
 	refuse("a Parquet file", saveTable, signed("PAR1\x15")),
@@ -55,9 +53,8 @@ var unread = format.Formats{
 	refuse("an .xlsb workbook", "save it as .xlsx or CSV", func(f *format.File) bool {
 		return f.HasMember("workbook.bin")
 	}),
-	refuse("a Thermo SPC file", exportText, isSPC),
 	{Matches: isArchive, Refusal: "this zip file is neither .xlsx nor .npz; " + unpack},
-	{Matches: isXML, Refusal: "this XML is not mzML; " + convertMS},
+	{Matches: isXML, Refusal: "this XML is neither mzML nor mzXML; " + convertMS},
 }
 
 func refuse(what, advice string, matches func(*format.File) bool) format.Format {
@@ -79,12 +76,3 @@ func hasAt(f *format.File, offset int, signature string) bool {
 func isArchive(f *format.File) bool { return f.Archive != nil }
 
 func isXML(f *format.File) bool { return f.StartsWith("<?xml") }
-
-func isMzXML(f *format.File) bool { return isXML(f) && strings.Contains(f.Head, "<mzXML") }
-
-// isSPC goes by the version in the second byte, K, L or M, in a header that has NULs where text has none.
-func isSPC(f *format.File) bool {
-	const headerBytes = 224
-	return len(f.Head) >= headerBytes && strings.Contains("KLM", f.Head[1:2]) &&
-		strings.Contains(f.Head[:headerBytes], "\x00\x00\x00\x00")
-}

@@ -13,8 +13,16 @@ const MostBridged = 3
 
 // CheckGaps refuses a rising axis that has no points where the model's axis needs some.
 func CheckGaps(axis, model []float64) error {
+	ahead := model
 	for i := 1; i < len(axis); i++ {
 		low, high := axis[i-1], axis[i]
+		for len(ahead) > 0 && ahead[0] <= low {
+			ahead = ahead[1:]
+		}
+		// This spares an ordinary step the searches.
+		if (len(ahead) <= MostBridged || ahead[MostBridged] >= high) && high-low <= MostBridged*stepBeside(axis, i) {
+			continue
+		}
 		// A point this near to one of the axis differs from it by the rounding of a file.
 		margin := min(high-low, stepBeside(axis, i)) / 20
 		between := pointsBetween(model, low+margin, high-margin)

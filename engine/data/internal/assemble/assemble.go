@@ -27,8 +27,9 @@ type Assembler struct {
 	source string
 	o      option.Options
 	// sheet is the content of the file of labels, or nil. howJoined says how it met the samples.
-	sheet     *samplesheet.Sheet
-	howJoined string
+	sheet          *samplesheet.Sheet
+	howJoined      string
+	sheetHasGroups bool
 	// roles are settled by the first chunk. Spectra have none.
 	roles    *roles.Roles
 	speller  speller
@@ -148,7 +149,7 @@ func (a *Assembler) joinSheet(d *dataset.Dataset, samples samplesheet.Samples) e
 	a.grouping.ofSheet = joined.Descriptions
 	d.LabelName = joined.LabelName
 	if joined.Groups != nil {
-		d.Groups = joined.Groups
+		d.Groups, a.sheetHasGroups = joined.Groups, true
 	}
 	return a.speller.setLabels(d, joined.Labels)
 }

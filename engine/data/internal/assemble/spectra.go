@@ -3,6 +3,7 @@ package assemble
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/samplesheet"
@@ -22,6 +23,9 @@ func (a *Assembler) Spectra(all []*spectrum.Spectrum, format string, notes []str
 		return nil, err
 	}
 	a.findSpecimens(d)
+	if a.groupBySpecimen(d, all) {
+		notes = append(notes, a.o.Sprintf("groups from the samples' names ({group} none turns this off)"))
+	}
 	t := &table.Table{Format: format, Notes: notes, Values: table.Store{Float64: a.o.Float64}}
 	axis, err := spectrum.OntoOneAxis(all, a.o.Axis, t, d.Place)
 	if err != nil {
@@ -34,7 +38,7 @@ func (a *Assembler) Spectra(all []*spectrum.Spectrum, format string, notes []str
 
 // withoutEmpty leaves out the scans that have no points, and adds a note on them.
 func withoutEmpty(all []*spectrum.Spectrum, notes []string) ([]*spectrum.Spectrum, []string) {
-	isEmpty := func(s *spectrum.Spectrum) bool { return len(s.Y) == 0 }
+	isEmpty := func(s *spectrum.Spectrum) bool { return s.Points() == 0 }
 	first := slices.IndexFunc(all, isEmpty)
 	if first < 0 {
 		return all, notes
@@ -63,6 +67,40 @@ func (a *Assembler) describe(all []*spectrum.Spectrum) *dataset.Dataset {
 		d.Groups = nil
 	}
 	return d
+}
+
+// groupBySpecimen widens the groups to the specimens that the files' names suggest, and reports whether it has.
+// It doesn't where others were named, or where the names are rather those of classes or of plates: each specimen
+// must keep to one class, and each class have several.
+func (a *Assembler) groupBySpecimen(d *dataset.Dataset, all []*spectrum.Spectrum) bool {
+	if a.Independent || a.sheetHasGroups || a.grouping.found != nil {
+		return false
+	}
+	groups := make([]string, len(all))
+	classOf, specimens := map[string]string{}, map[string]int{}
+	for i, s := range all {
+		groups[i] = cmp.Or(s.Specimen, s.Group, s.ID)
+		if d.Labels == nil || d.Labels[i] == "" {
+			continue
+		}
+		class, seen := classOf[groups[i]]
+		if seen && class != d.Labels[i] {
+			return false
+		}
+		if !seen {
+			classOf[groups[i]] = d.Labels[i]
+			specimens[d.Labels[i]]++
+		}
+	}
+	before := len(all)
+	if d.Groups != nil {
+		before = seq.Distinct(d.Groups)
+	}
+	if seq.Distinct(groups) >= before || slices.Contains(slices.Collect(maps.Values(specimens)), 1) {
+		return false
+	}
+	d.Groups = groups
+	return true
 }
 
 // labelSpectra takes the labels from the sample sheet, or else from the spectra.

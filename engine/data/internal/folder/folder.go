@@ -5,7 +5,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/format"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
@@ -30,13 +29,10 @@ type Folder struct {
 type file struct {
 	name    string
 	spectra []*spectrum.Spectrum
-	notes   []string
-	err     error
-}
-
-func (f *file) subfolders() []string {
-	parts := strings.Split(f.name, "/")
-	return parts[:len(parts)-1]
+	// beside has the paths of the other files that were read with it.
+	beside []string
+	notes  []string
+	err    error
 }
 
 // Read reads the spectra of each file below root, on all cores.
@@ -49,10 +45,19 @@ func Read(root string, formats format.Formats, o option.Options) (*Folder, error
 	for _, f := range files {
 		folder.Paths = append(folder.Paths, filepath.Join(root, f.name))
 	}
-	budget := &limit.Budget{}
+	budget, packer := &limit.Budget{}, &spectrum.Packer{}
+	if !o.Float64 {
+		packer.Files = len(files)
+	}
 	err = parallel.Threads(0).Try(len(files), func(_, k int) error {
-		files[k].read(folder.Paths[k], formats, budget, o)
-		return nil // only a panic stops the others
+		f := files[k]
+		f.err = format.Open(folder.Paths[k], func(opened *format.File) (err error) {
+			opened.Budget, opened.Packer = budget, packer
+			f.spectra, f.notes, err = formats.Spectra(opened, o)
+			f.beside = opened.Beside
+			return err
+		})
+		return nil // its error may yet be excused, so only a panic stops the others
 	})
 	if err != nil {
 		return nil, err
@@ -73,18 +78,10 @@ func Read(root string, formats format.Formats, o option.Options) (*Folder, error
 			}
 		}
 		f.describe(root, levels)
+		folder.Paths = append(folder.Paths, f.beside...)
 		folder.Spectra = append(folder.Spectra, f.spectra...)
 	}
 	return folder, nil
-}
-
-// read keeps a file's spectra or its error, which may yet be excused.
-func (f *file) read(path string, formats format.Formats, budget *limit.Budget, o option.Options) {
-	f.err = format.Open(path, func(opened *format.File) (err error) {
-		opened.Budget = budget
-		f.spectra, f.notes, err = formats.Spectra(opened, o)
-		return err
-	})
 }
 
 // dropUnread gives the files that were read. Only one that lies beside the subfolders may hold no spectrum.
@@ -105,15 +102,12 @@ func (folder *Folder) dropUnread(files []*file) ([]*file, error) {
 	return read, nil
 }
 
-// describe names the spectra of a file. Those of one file are replicates.
+// describe names the spectra of a file. Those of one file are replicates, and so are those of one spot.
 func (f *file) describe(root string, at levels) {
-	subfolders, stem := f.subfolders(), spectrum.Stem(f.name)
-	aliases := []string{
-		f.name, path.Join(path.Dir(f.name), stem), path.Join(filepath.Base(root), f.name), path.Base(f.name), stem,
-	}
+	subfolders, aliases := f.subfolders(), f.aliases(filepath.Base(root))
 	for _, s := range f.spectra {
 		s.Place = filepath.Join(root, f.name)
-		s.Aliases = aliases
+		s.Aliases, s.Specimen = aliases, f.specimen()
 		if len(f.spectra) == 1 {
 			s.ID = f.name
 		} else {
@@ -121,11 +115,14 @@ func (f *file) describe(root string, at levels) {
 			s.ID = f.name + " " + s.ID
 			s.Group = f.name
 		}
+		if f.isFlex() {
+			s.Group = f.unit()
+		}
 		if at.label > 0 && at.label <= len(subfolders) {
 			s.Label = subfolders[at.label-1]
 		}
 		if at.group > 0 && at.group <= len(subfolders) {
-			s.Group = path.Join(subfolders[:at.group]...)
+			s.Group, s.Specimen = path.Join(subfolders[:at.group]...), ""
 		}
 	}
 }

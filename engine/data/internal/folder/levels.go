@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/option"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
@@ -60,7 +62,7 @@ func survey(files []*file) (depth int, unclear bool) {
 		if len(subfolders) > 0 {
 			firstLevel[subfolders[0]] = true
 		}
-		if len(subfolders) > 1 {
+		if len(subfolders) > 1 && !f.isNumberedSample() {
 			parent, seen := parentOf[subfolders[1]]
 			unclear = unclear || seen && parent != subfolders[0]
 			parentOf[subfolders[1]] = subfolders[0]
@@ -76,4 +78,12 @@ func givenLevel(setting usage.Name, value string, depth int) (int, error) {
 			"a sample sheet needs {labels}", setting, phrase.Printable(value), depth)
 	}
 	return level, nil
+}
+
+// isNumberedSample reports whether the second level is a Bruker sample with a name such as s1, which each class
+// may have one of.
+func (f *file) isNumberedSample() bool {
+	subfolders := f.subfolders()
+	return f.isFlex() && len(subfolders) == 2 && strings.ContainsAny(subfolders[1], "0123456789") &&
+		!lexicon.IsOneOf(subfolders[0], "train", "training", "test", "testing", "val", "validation")
 }

@@ -9,10 +9,9 @@ import (
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/format"
-	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/format/flex"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/option"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
-	"github.com/lvqgpu/lvqgpu/engine/data/internal/spectrum"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -23,15 +22,17 @@ func list(root string, formats format.Formats, o option.Options) (files []*file,
 	if err != nil {
 		return nil, nil, err
 	}
-	w := &walker{root: root, extensions: formats.Extensions(), ignore: o.Ignore}
+	w := &walker{root: root, formats: formats, ignore: o.Ignore}
 	w.sheet, _ = os.Stat(o.LabelsFile)
-	switch err := w.walk("", []os.FileInfo{top}); {
+	err = w.walk("", []os.FileInfo{top})
+	w.dropStrays()
+	switch {
 	case err != nil:
 		return nil, nil, err
 	case len(o.Ignore) > 0 && w.ignored == nil:
 		return nil, nil, usage.Errorf("{ignore} %s matches no file or subfolder", phrase.List(o.Ignore))
 	case w.files == nil:
-		return nil, nil, fmt.Errorf("the folder has no spectra as text, JCAMP-DX or mzML%s", w.whatElse(formats))
+		return nil, nil, fmt.Errorf("the folder has no spectra, by the names of its files%s", w.whatElse())
 	}
 	w.dropOriginals()
 	if w.ignored != nil {
@@ -45,8 +46,9 @@ func list(root string, formats format.Formats, o option.Options) (files []*file,
 
 // walker sorts what lies below a folder.
 type walker struct {
-	root               string
-	extensions, ignore []string
+	root    string
+	formats format.Formats
+	ignore  []string
 	// sheet is the file of labels, or nil.
 	sheet os.FileInfo
 
@@ -57,10 +59,10 @@ type walker struct {
 }
 
 // whatElse names the format of one of the first files that were passed over, if it is known and not read.
-func (w *walker) whatElse(formats format.Formats) string {
+func (w *walker) whatElse() string {
 	for _, name := range seq.Head(w.otherFiles, 10) {
 		err := format.Open(filepath.Join(w.root, name), func(f *format.File) error {
-			_, err := formats.Identify(f)
+			_, err := w.formats.Identify(f)
 			return err
 		})
 		if err != nil {
@@ -70,27 +72,71 @@ func (w *walker) whatElse(formats format.Formats) string {
 	return ""
 }
 
-// dropOriginals passes over a JCAMP-DX file whose export stands beside it, so that no spectrum counts twice.
-func (w *walker) dropOriginals() {
-	stem := func(f *file) string { return path.Join(path.Dir(f.name), spectrum.Stem(f.name)) }
-	isOriginal := func(f *file) bool { return lexicon.IsOneOf(path.Ext(f.name), "jdx", "dx") }
-	exported := map[string]bool{}
-	for _, f := range w.files {
-		exported[stem(f)] = exported[stem(f)] || !isOriginal(f)
-	}
+// drop passes over some of the files.
+func (w *walker) drop(isOther func(*file) bool) {
 	w.files = slices.DeleteFunc(w.files, func(f *file) bool {
-		isCopy := isOriginal(f) && exported[stem(f)]
-		if isCopy {
-			w.others = append(w.others, phrase.Printable(f.name))
+		if !isOther(f) {
+			return false
 		}
-		return isCopy
+		w.others = append(w.others, phrase.Printable(f.name))
+		return true
 	})
+}
+
+// dropStrays passes over the files that only seem to be spectra: those with a number for an extension, unless
+// the first few show that an instrument wrote them, and what Bruker's software keeps beside its spots.
+func (w *walker) dropStrays() {
+	var numbered []*file
+	samples := map[string]bool{}
+	for _, f := range w.files {
+		if f.isNumbered() {
+			numbered = append(numbered, f)
+		}
+		if f.isFlex() {
+			samples[path.Dir(f.unit())], samples[f.unit()] = true, true
+		}
+	}
+	areSpectra := slices.ContainsFunc(seq.Head(numbered, 10), w.isOfItsFormat)
+	w.drop(func(f *file) bool {
+		dir := path.Dir(f.name)
+		describesSpots := samples[dir] && dir != "." || len(samples) > 0 && extension(f.name) == ""
+		return f.isNumbered() && !areSpectra || !f.isFlex() && describesSpots
+	})
+}
+
+// isOfItsFormat reports whether a file's content bears out its extension.
+func (w *walker) isOfItsFormat(f *file) (is bool) {
+	err := format.Open(filepath.Join(w.root, f.name), func(opened *format.File) error {
+		is = w.formats[w.formats.ByExtension(extension(f.name))].Matches(opened)
+		return nil
+	})
+	return is || err != nil // reading will tell the error
+}
+
+// dropOriginals passes over an instrument's file whose export stands beside it, so that no spectrum counts twice.
+// Of two such formats, the later in their table is taken for the export.
+func (w *walker) dropOriginals() {
+	rank := func(f *file) int {
+		if k := w.formats.ByExtension(extension(f.name)); k >= 0 && w.formats[k].Original {
+			return k
+		}
+		return len(w.formats)
+	}
+	best := map[string]int{}
+	for _, f := range w.files {
+		best[f.stem()] = max(best[f.stem()], rank(f))
+	}
+	w.drop(func(f *file) bool { return rank(f) < max(best[f.stem()], best[f.name]) }) // a.0 may become a.0.dpt
 }
 
 // walk follows links, but not to a folder above.
 func (w *walker) walk(dir string, above []os.FileInfo) error {
-	const deepest = 8
+	const deepest = 11
 	entries, err := os.ReadDir(filepath.Join(w.root, dir))
+	// All that lies beside a Bruker spectrum, or below it, is a part of it.
+	if k := slices.IndexFunc(entries, func(e os.DirEntry) bool { return e.Name() == flex.FileName && !e.IsDir() }); k >= 0 {
+		entries = entries[k : k+1]
+	}
 	for _, entry := range entries {
 		if entry.Name()[0] == '.' || entry.Name() == "__MACOSX" {
 			continue
@@ -129,12 +175,11 @@ func (w *walker) ignores(name string) bool {
 }
 
 func (w *walker) mayHoldSpectrum(name string) bool {
-	name = strings.TrimSuffix(strings.ToLower(name), ".gz")
+	name = strings.ToLower(name)
 	for _, start := range []string{"readme", "license", "licence", "~$"} {
 		if strings.HasPrefix(name, start) {
 			return false
 		}
 	}
-	extension := strings.TrimPrefix(path.Ext(name), ".")
-	return extension == "" || lexicon.IsOneOf(extension, w.extensions...)
+	return extension(name) == "" || w.formats.ByExtension(extension(name)) >= 0
 }

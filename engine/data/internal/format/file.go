@@ -10,12 +10,14 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/spectrum"
 )
 
 // headBytes are enough to recognise any format.
@@ -31,10 +33,17 @@ type File struct {
 	Head string
 	// Budget is for what is read from the file. The files of a folder share one.
 	Budget *limit.Budget
+	// Packer holds its spectra, and is shared likewise.
+	Packer *spectrum.Packer
+	// Beside has the paths of other files that its format has read with it.
+	Beside []string
 	// Archive is set for a zip file, whose Reader is of no use. Whole has its Size bytes.
 	Archive *zip.Reader
 	Whole   io.ReaderAt
 	Size    int64
+
+	// content is what Reader buffers.
+	content io.Reader
 }
 
 // Open opens a file for use, and closes it again. Its errors leave naming the file to the caller.
@@ -54,7 +63,7 @@ func Open(path string, use func(*File) error) error {
 func NewFile(content io.Reader, name string) (*File, error) {
 	buffered := bufio.NewReaderSize(content, headBytes)
 	head, err := buffered.Peek(headBytes)
-	if bytes.HasPrefix(head, []byte("\x1f\x8b")) {
+	if bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) {
 		content, err = limit.Unpack(buffered, gzip.NewReader)
 		if err != nil {
 			return nil, err
@@ -66,11 +75,12 @@ func NewFile(content io.Reader, name string) (*File, error) {
 		return nil, err
 	}
 	decoded, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(head)) // it may end inside a character
-	f := &File{Reader: buffered, Name: name, Head: decoded, Budget: &limit.Budget{}}
+	f := &File{Reader: buffered, Name: name, Head: decoded, Budget: &limit.Budget{}, Packer: &spectrum.Packer{}}
+	f.content = content
 	if !f.StartsWith("PK\x03\x04") {
 		return f, nil
 	}
-	f.Whole, f.Size, err = f.randomAccess(content)
+	f.Whole, f.Size, err = f.randomAccess()
 	if err != nil {
 		return nil, err
 	}
@@ -82,14 +92,39 @@ func NewFile(content io.Reader, name string) (*File, error) {
 }
 
 // randomAccess gives the file's content in place if it is on disk, and otherwise reads it all.
-func (f *File) randomAccess(content io.Reader) (whole io.ReaderAt, size int64, err error) {
-	if onDisk, ok := content.(*os.File); ok {
+func (f *File) randomAccess() (whole io.ReaderAt, size int64, err error) {
+	if onDisk, ok := f.content.(*os.File); ok {
 		if info, err := onDisk.Stat(); err == nil && info.Mode().IsRegular() {
 			return onDisk, info.Size(), nil
 		}
 	}
 	all, err := io.ReadAll(&limit.Holder{Reader: f})
 	return bytes.NewReader(all), int64(len(all)), err
+}
+
+// Keep finishes a spectrum of the file, and packs it. Its X and Y are then gone.
+func (f *File) Keep(s *spectrum.Spectrum) error {
+	if err := s.Finish(); err != nil {
+		return err
+	}
+	return f.Budget.Take(1, f.Packer.Pack(s))
+}
+
+// Only is the result of a file that holds one spectrum, which takes its name.
+func (f *File) Only(s *spectrum.Spectrum, notes ...string) ([]*spectrum.Spectrum, []string, error) {
+	s.ID = spectrum.Stem(f.Name)
+	return []*spectrum.Spectrum{s}, notes, f.Keep(s)
+}
+
+// Number gives spectra that have no names of their own that of the file, or their numbers if there are several.
+func (f *File) Number(all []*spectrum.Spectrum) []*spectrum.Spectrum {
+	for i, s := range all {
+		s.ID = strconv.Itoa(i + 1)
+	}
+	if len(all) == 1 {
+		all[0].ID = spectrum.Stem(f.Name)
+	}
+	return all
 }
 
 // StartsWith reports whether the content starts with a signature.

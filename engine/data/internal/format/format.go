@@ -7,6 +7,7 @@ package format
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
@@ -25,12 +26,23 @@ type Format struct {
 	Spectra func(f *File, o option.Options) (all []*spectrum.Spectrum, notes []string, err error)
 	// Name is what the summary calls a format that is read by Spectra.
 	Name string
-	// Extensions are those, in lower case, of the files that a folder takes for spectra.
+	// Extensions are those, in lower case, of the files that a folder takes for spectra. Numbered stands for
+	// .0, .1 and so on.
 	Extensions []string
+	// Original marks an instrument's own format. In a folder, such a file gives way to an export of the same name.
+	Original bool
 	// Labels gives the rows of a file of labels. It is nil if the format can't be one.
 	Labels func(f *File, o option.Options) ([]table.Record, error)
 	// Refusal says what to do about a format that is recognised but not read.
 	Refusal string
+}
+
+// Numbered is the extension of files that an instrument numbers.
+const Numbered = "#"
+
+// NotRead is the error of a variant of a format that is recognised but not read.
+func NotRead(variant string) error {
+	return fmt.Errorf("%s isn't read; export each spectrum as two columns of text", variant)
 }
 
 // Request is what a format is asked for, and where it delivers.
@@ -104,11 +116,7 @@ func (all Formats) Labels(f *File, o option.Options) ([]table.Record, error) {
 	return found.Labels(f, o)
 }
 
-// Extensions gives those of all formats.
-func (all Formats) Extensions() []string {
-	var extensions []string
-	for _, f := range all {
-		extensions = append(extensions, f.Extensions...)
-	}
-	return extensions
+// ByExtension gives the index of the format whose files have an extension, or -1.
+func (all Formats) ByExtension(extension string) int {
+	return slices.IndexFunc(all, func(f Format) bool { return slices.Contains(f.Extensions, extension) })
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -33,6 +34,10 @@ func OntoOneAxis(all []*Spectrum, model []float64, t *table.Table, place func(in
 		return nil, err
 	}
 	t.Units = units
+	var packer Packer
+	for _, s := range all {
+		packer.Pack(s)
+	}
 	how, found, err := chooseMethod(all, model, place)
 	if err != nil {
 		return nil, err
@@ -40,7 +45,7 @@ func OntoOneAxis(all []*Spectrum, model []float64, t *table.Table, place func(in
 	axis := model
 	switch {
 	case how == asTheyAre:
-		axis = all[0].X
+		axis = all[0].positions()
 	case how == binned:
 		if model == nil {
 			axis, err = peakBins(all)
@@ -61,42 +66,65 @@ func OntoOneAxis(all []*Spectrum, model []float64, t *table.Table, place func(in
 	if err := checkDensity(all, axis); err != nil {
 		return nil, err
 	}
-	buffer := make([]float64, len(axis))
-	for i, s := range all {
-		row, err := s.onto(axis, how, found[i], buffer)
-		if err == nil && how == interpolated && !found[i].dropsZeros {
-			err = dataset.CheckGaps(s.X, model)
-		}
+	width := len(axis)
+	if axis == nil {
+		width = all[0].count
+	}
+	return axis, fill(&t.Values, all, width, func(row []float64, s *Spectrum, i int) error {
+		err := s.onto(row, axis, how, found[i])
 		if err == nil && how == interpolated && !found[i].dropsZeros {
 			err = s.checkGaps(axis, found[i], model != nil)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", place(i), err)
+			return fmt.Errorf("%s: %w", place(i), err)
 		}
-		if err := t.Values.Add(row, 1, len(row)); err != nil {
-			return nil, err
+		return nil
+	})
+}
+
+// fill adds a row for each spectrum to a store, and lets go of its values. The rows are written on all cores, a
+// batch at a time.
+func fill(store *table.Store, all []*Spectrum, width int, write func(row []float64, s *Spectrum, i int) error) error {
+	const batchValues = 1 << 20
+	var threads parallel.Threads
+	var sweeper limit.Sweeper
+	spare := make([]Spectrum, threads.Count())
+	rows := dataset.NewMatrix[float64](min(max(batchValues/width, len(spare)), len(all)), width)
+	for start := 0; start < len(all); start += len(rows) {
+		batch := seq.Head(all[start:], len(rows))
+		err := threads.Try(len(batch), func(worker, k int) error {
+			return write(rows[k], batch[k].unpack(&spare[worker]), start+k)
+		})
+		if err != nil {
+			return err
 		}
-		s.Y = nil
+		for k, s := range batch {
+			s.values = numbers{}
+			if err := store.Add(rows[k], 1, width); err != nil {
+				return err
+			}
+		}
+		sweeper.Sweep()
 	}
-	return axis, nil
+	return nil
 }
 
 // chooseMethod gives the method, and each spectrum's sampling as far as that needs it.
 func chooseMethod(all []*Spectrum, model []float64, place func(int) string) (method, []sampling, error) {
 	found := make([]sampling, len(all))
 	shared := !slices.ContainsFunc(all, func(s *Spectrum) bool {
-		return !slices.Equal(s.X, all[0].X) || len(s.Y) != len(all[0].Y)
+		return s.count != all[0].count || !s.axis.equal(all[0].axis)
 	})
 	statesPeaks := slices.ContainsFunc(all, func(s *Spectrum) bool { return s.Mode == Peaks })
 	switch {
-	case shared && !statesPeaks && (all[0].X == nil || isAmong(model, all[0].X)):
+	case shared && !statesPeaks && (all[0].axis == nil || isAmong(model, all[0].positions())):
 		return asTheyAre, found, nil
-	case slices.ContainsFunc(all, func(s *Spectrum) bool { return s.X == nil }):
+	case slices.ContainsFunc(all, func(s *Spectrum) bool { return s.axis == nil }):
 		return 0, nil, errors.New("the spectra differ in length, and have no axis to match them by")
 	}
-	for i, s := range all {
-		found[i] = s.sampling()
-	}
+	var threads parallel.Threads
+	spare := make([]Spectrum, threads.Count())
+	threads.Blocks(len(all), 1, func(worker, i, _ int) { found[i] = all[i].sampling(&spare[worker]) })
 	isPeaks := func(f sampling) bool { return f.mode == Peaks }
 	mostArePeaks := 2*seq.Count(found, isPeaks) >= len(all)
 	if slices.ContainsFunc(found, func(f sampling) bool { return f.sure && isPeaks(f) != mostArePeaks }) {
@@ -147,7 +175,7 @@ func markDroppedZeros(found []sampling) bool {
 func checkDensity(all []*Spectrum, axis []float64) error {
 	points := 0
 	for _, s := range all {
-		points += len(s.Y)
+		points += s.count
 	}
 	if cells := len(axis) * len(all); limit.UnpacksTooFar(uint64(64*points), uint64(4*cells)) {
 		return fmt.Errorf("on one axis, %s would make a nearly empty table of %d values",
@@ -172,29 +200,28 @@ func (s *Spectrum) checkGaps(axis []float64, found sampling, ofModel bool) error
 	return nil
 }
 
-// onto gives the spectrum's values on an axis, in buffer unless they are there already.
-func (s *Spectrum) onto(axis []float64, how method, found sampling, buffer []float64) ([]float64, error) {
-	row := buffer
+// onto writes the spectrum's values on an axis into a row.
+func (s *Spectrum) onto(row, axis []float64, how method, found sampling) error {
 	switch {
 	case how == asTheyAre:
-		row = s.Y
+		copy(row, s.Y)
 	case how == binned:
 		s.bin(row, axis)
 	case found.dropsZeros:
 		if err := s.withZeros(row, axis, found); err != nil {
-			return nil, err
+			return err
 		}
 	default:
 		resampler, err := dataset.NewResampler(s.X, axis)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		resampler.Apply(row, s.Y)
 	}
 	if slices.ContainsFunc(row, func(v float64) bool { return math.IsInf(v, 0) }) {
-		return nil, errors.New("a value is infinite")
+		return errors.New("a value is infinite")
 	}
-	return row, nil
+	return nil
 }
 
 // peakBins gives bins 0.1 wide over the range of all peaks.
@@ -202,8 +229,8 @@ func peakBins(all []*Spectrum) ([]float64, error) {
 	const perUnit = 10
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, s := range all {
-		for _, x := range s.X {
-			bin := math.Round(x * perUnit)
+		for i := range s.count {
+			bin := math.Round(s.axis.at(i) * perUnit)
 			low, high = min(low, bin), max(high, bin)
 		}
 	}

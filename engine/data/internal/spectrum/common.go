@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
@@ -82,16 +83,21 @@ func commonAxis(all []*Spectrum, found []sampling, place func(int) string) ([]fl
 	if err != nil {
 		return nil, err
 	}
-	var axis []float64
-	densest := 0
+	densest, most := 0, 0
 	for i, s := range all {
-		if from, to := within(s.X, shared.Low, shared.High); to-from > len(axis) {
-			axis, densest = s.X[from:to], i
+		from := sort.Search(s.count, func(k int) bool { return s.axis.at(k) >= shared.Low })
+		to := sort.Search(s.count, func(k int) bool { return s.axis.at(k) > shared.High })
+		if to-from > most {
+			densest, most = i, to-from
 		}
 	}
+	axis := all[densest].positions()
+	from, to := within(axis, shared.Low, shared.High)
+	axis = axis[from:max(from, to)]
 	if found[densest].gaps != nil || found[densest].dropsZeros {
+		var spare Spectrum
 		for i, s := range all {
-			axis = s.fillHoles(axis, found[i], shared)
+			axis = s.unpack(&spare).fillHoles(axis, found[i], shared)
 			if len(axis) > limit.Columns {
 				return nil, limit.ErrManyColumns
 			}

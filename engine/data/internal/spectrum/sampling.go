@@ -37,8 +37,13 @@ type sampling struct {
 	steps []float64
 }
 
-// sampling finds the gaps of a spectrum, and its mode unless the format has stated that.
-func (s *Spectrum) sampling() sampling {
+// sampling finds the gaps of a spectrum, and its mode unless the format has stated that. It unpacks
+// it into a spare one.
+func (s *Spectrum) sampling(spare *Spectrum) sampling {
+	if s.Calibration != nil {
+		return sampling{mode: Curve, sure: true}
+	}
+	s = s.unpack(spare)
 	if s.Mode == Peaks || len(s.X) < 4 || seq.SteadySteps(s.X, 1.2) == 1 {
 		return sampling{mode: cmp.Or(s.Mode, Curve), sure: s.Mode != Unstated || len(s.X) >= 30}
 	}

@@ -2,10 +2,13 @@
 package spectrum
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
@@ -15,6 +18,8 @@ import (
 type Spectrum struct {
 	// X has the position of each value in Y. It is nil for a bare list of values.
 	X, Y []float64
+	// Calibration gives X[i] where the axis is a formula of its own for each spectrum. It is optional.
+	Calibration func(i int) float64
 	// Units, Mode and the Window that was scanned are set where the format states them.
 	Units  dataset.Units
 	Mode   Mode
@@ -23,11 +28,17 @@ type Spectrum struct {
 	Conditions map[string]string
 
 	ID, Label, Group string
+	// Specimen names what was measured, where the name of a file suggests that. It may be wider than the Group.
+	Specimen string
 	// Place names it in messages, and Aliases are what a sample sheet may call it. A folder sets both.
 	Place   string
 	Aliases []string
 	// fell is set where Order has reversed the points.
 	fell bool
+	// A Packer has put these in the place of X and Y.
+	axis   *positions
+	values numbers
+	count  int
 }
 
 // MassSpectrum has the units of one.
@@ -44,7 +55,7 @@ func (s *Spectrum) Order() error {
 	if len(s.X) > 1 && s.X[0] > s.X[len(s.X)-1] {
 		slices.Reverse(s.X)
 		slices.Reverse(s.Y)
-		s.fell = true
+		s.fell, s.Calibration = true, nil
 	}
 	kept, averaged := 0, 0
 	for i, x := range s.X {
@@ -61,8 +72,41 @@ func (s *Spectrum) Order() error {
 			averaged = 1
 		}
 	}
-	s.X, s.Y = slices.Clone(s.X[:kept]), slices.Clone(s.Y[:kept])
+	if kept < len(s.X) {
+		s.Calibration = nil
+	}
+	if kept < max(cap(s.X), cap(s.Y)) {
+		s.X, s.Y = slices.Clone(s.X[:kept]), slices.Clone(s.Y[:kept])
+	}
 	return nil
+}
+
+// Finish checks the positions that a reader has given a spectrum, and orders them unless they are those of peaks.
+func (s *Spectrum) Finish() error {
+	switch {
+	case !seq.AllFinite(s.X):
+		return errors.New("a position is not finite")
+	case s.Mode == Peaks || s.X == nil:
+		return nil
+	}
+	return s.Order()
+}
+
+// Even makes a curve of values that lie at even steps from one position to another.
+func Even(first, last float64, values []float64) (*Spectrum, error) {
+	s := &Spectrum{X: make([]float64, len(values)), Y: values, Mode: Curve}
+	switch {
+	case len(values) == 0:
+		return nil, errors.New("the spectrum has no points")
+	case len(values) == 1:
+		s.X[0] = first
+	case first == last:
+		return nil, fmt.Errorf("the axis starts and ends at %g", first)
+	default:
+		floats.Span(s.X, first, last)
+		s.X[len(values)-1] = last
+	}
+	return s, nil
 }
 
 // OrderOf gives the order that the files of some spectra agree on, if they do.
@@ -76,5 +120,5 @@ func OrderOf(all []*Spectrum) dataset.Order {
 	return dataset.Order{}
 }
 
-func (s *Spectrum) first() float64 { return s.X[0] }
-func (s *Spectrum) last() float64  { return s.X[len(s.X)-1] }
+func (s *Spectrum) first() float64 { return s.axis.at(0) }
+func (s *Spectrum) last() float64  { return s.axis.at(s.count - 1) }

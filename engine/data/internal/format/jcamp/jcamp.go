@@ -1,5 +1,5 @@
-// Package jcamp reads JCAMP-DX files that list their points as pairs. Such a file is a series of labelled
-// records, "##LABEL= value", one of which has the points in the lines below it.
+// Package jcamp reads JCAMP-DX. A file is a series of labelled records, "##LABEL= value", in blocks that run from
+// TITLE to END and may be nested. A record such as XYDATA has a table of points in the lines below it.
 package jcamp
 
 import (
@@ -13,18 +13,16 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/option"
-	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/spectrum"
-	"github.com/lvqgpu/lvqgpu/internal/dataset"
-	"github.com/lvqgpu/lvqgpu/internal/decimal"
-	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // Format is known by its first label, and by one of the standard's own.
-var Format = format.Format{Name: "JCAMP-DX", Matches: matches, Spectra: read, Extensions: []string{"jdx", "dx"}}
+var Format = format.Format{
+	Name: "JCAMP-DX", Matches: matches, Spectra: read, Extensions: []string{"jdx", "dx", "jcamp", "jcm"}, Original: true,
+}
 
 func matches(f *format.File) bool {
-	if !strings.HasPrefix(lexicon.Trim(f.Head), "##") {
+	if start := lexicon.Trim(f.Head); !strings.HasPrefix(start, "##") && !strings.HasPrefix(start, "$$") {
 		return false
 	}
 	for line := range strings.FieldsFuncSeq(f.Head, func(r rune) bool { return r == '\n' || r == '\r' }) {
@@ -36,33 +34,50 @@ func matches(f *format.File) bool {
 }
 
 func holdsPoints(label string) bool {
-	return label == "XYDATA" || label == "XYPOINTS" || label == "PEAKTABLE"
+	return label == "XYDATA" || label == "XYPOINTS" || label == "PEAKTABLE" || label == "DATATABLE"
 }
 
 // cutLabel splits the first line of a record. Case, spaces, dashes, slashes and underscores don't count in a label.
 func cutLabel(line string) (label, value string, ok bool) {
 	record, isLabelled := strings.CutPrefix(lexicon.Trim(line), "##")
-	label, value, hasValue := strings.Cut(record, "=")
-	if !isLabelled || !hasValue {
+	if !isLabelled {
 		return "", "", false
 	}
+	label, value, ok = strings.Cut(record, "=")
 	label = strings.Map(func(r rune) rune {
-		if strings.ContainsRune(" -/_", r) {
+		if strings.ContainsRune(" \t-/_", r) {
 			return -1
 		}
 		return r
 	}, label)
-	return strings.ToUpper(label), lexicon.Trim(value), true
+	return strings.ToUpper(label), lexicon.Trim(value), ok
 }
 
+// rank orders the tables of a file. Those of the highest are its spectra.
+type rank int
+
+const (
+	passedOver rank = iota
+	interferogram
+	peakTable
+	curve
+)
+
 type reader struct {
-	budget *limit.Budget
-	// stated has the numbers that the header gives for some labels.
-	stated map[string]float64
-	// spectrum is nil until the points start, and inPoints is set while they go on.
-	spectrum        *spectrum.Spectrum
-	inPoints, ended bool
-	xUnits, yUnits  string
+	file *format.File
+	// block has the records of the latest block, and open counts the blocks that have not ended.
+	block block
+	open  int
+	// table is set while points go on.
+	table *table
+	// spectra are those of the best rank so far, and others counts the tables that are not among them.
+	spectra []*spectrum.Spectrum
+	best    rank
+	others  int
+	// refusal names the first table that can't be read. It is the error if no other can.
+	refusal error
+	// bytes and points count what was read, and what it has become.
+	bytes, points uint64
 }
 
 func read(f *format.File, o option.Options) ([]*spectrum.Spectrum, []string, error) {
@@ -70,7 +85,7 @@ func read(f *format.File, o option.Options) ([]*spectrum.Spectrum, []string, err
 	if err != nil {
 		return nil, nil, err
 	}
-	r := &reader{budget: f.Budget, stated: map[string]float64{"XFACTOR": 1, "YFACTOR": 1}}
+	r := &reader{file: f, block: block{}}
 	err = lines.EachLine(func(line string, number int) error {
 		if err := r.addLine(line); err != nil {
 			return fmt.Errorf("line %d: %w", number, err)
@@ -83,93 +98,93 @@ func read(f *format.File, o option.Options) ([]*spectrum.Spectrum, []string, err
 	if err != nil {
 		return nil, nil, err
 	}
-	r.spectrum.Units = dataset.StatedUnits(r.xUnits, r.yUnits)
-	r.spectrum.ID = spectrum.Stem(f.Name)
-	return []*spectrum.Spectrum{r.spectrum}, nil, nil
-}
-
-func notRead(variant string) error {
-	return fmt.Errorf("JCAMP-DX with %s isn't read; export each spectrum as two columns of text", variant)
+	var notes []string
+	if r.others > 0 {
+		notes = []string{"the spectra alone, not the tables beside them"}
+	}
+	return f.Number(r.spectra), notes, nil
 }
 
 func (r *reader) addLine(line string) error {
+	r.bytes += uint64(len(line))
 	line, _, _ = strings.Cut(line, "$$") // a comment
 	label, value, isLabelled := cutLabel(line)
-	if !isLabelled {
-		return r.addPoints(line)
-	}
-	r.inPoints = holdsPoints(label)
 	switch {
-	case label == "BLOCKS" || label == "NTUPLES" || r.inPoints && r.spectrum != nil || r.ended && label == "TITLE":
-		return notRead("several spectra")
-	case r.inPoints && strings.ReplaceAll(value, " ", "") != "(XY..XY)":
-		return notRead("points in the form " + phrase.Printable(value))
-	case r.inPoints:
-		r.spectrum = &spectrum.Spectrum{}
-		if label == "PEAKTABLE" {
-			r.spectrum.Mode = spectrum.Peaks
-		}
-	case label == "XUNITS":
-		r.xUnits = value
-	case label == "YUNITS":
-		r.yUnits = value
+	case !isLabelled && r.table != nil:
+		return r.table.add(line)
+	case !isLabelled || label == "": // text that runs on, or a comment
+		return nil
+	}
+	if err := r.endTable(); err != nil {
+		return err
+	}
+	switch {
+	case label == "TITLE":
+		r.block = block{}
+		r.open++
 	case label == "END":
-		r.ended = true
-	case label == "XFACTOR" || label == "YFACTOR" || label == "NPOINTS":
-		v, ok := decimal.ParseEither(value)
-		if !ok || v == 0 {
-			return fmt.Errorf("%s is no %s", phrase.Quote(value), label)
-		}
-		r.stated[label] = v
+		r.open--
+	case holdsPoints(label):
+		return r.startTable(label, value)
+	case slices.Contains(usedLabels, label):
+		r.block[label] = value
 	}
 	return nil
 }
 
-func (r *reader) addPoints(line string) error {
-	if !r.inPoints {
+func (r *reader) startTable(label, form string) (err error) {
+	r.table, err = r.block.newTable(label, form)
+	if unread, ok := errors.AsType[unreadForm](err); ok {
+		if r.refusal == nil {
+			r.refusal = format.NotRead(string(unread))
+		}
+		r.others++
 		return nil
 	}
-	cells := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(",; \t\r", r) })
-	if len(cells)%2 != 0 {
-		return errors.New("a position lacks its value")
-	}
-	s := r.spectrum
-	for pair := range slices.Chunk(cells, 2) {
-		x, isPosition := decimal.Parse(pair[0], '.')
-		y, isValue := lexicon.Plain.Value(pair[1])
-		if !isPosition || !isValue {
-			return fmt.Errorf("%s is no pair of numbers", phrase.Quote(strings.Join(pair, ",")))
-		}
-		s.X, s.Y = append(s.X, x), append(s.Y, y)
-	}
-	if len(s.X) > limit.Columns {
-		return limit.ErrManyColumns
-	}
-	return r.budget.Take(len(cells), limit.NumberBytes)
+	return err
 }
 
-// finish checks that all points have come, and scales them.
-func (r *reader) finish() error {
-	s := r.spectrum
-	if s == nil || len(s.X) == 0 {
-		return errors.New("the JCAMP-DX file has no points")
-	}
-	count, isStated := r.stated["NPOINTS"]
-	if isStated && count != float64(len(s.X)) {
-		return fmt.Errorf("NPOINTS is %g, but there are %d points", count, len(s.X))
-	}
-	if !isStated && !r.ended {
-		return errors.New("the file is cut short: it has no ##END=")
-	}
-	for i := range s.X {
-		s.X[i] *= r.stated["XFACTOR"]
-		s.Y[i] *= r.stated["YFACTOR"]
-	}
-	switch {
-	case !seq.AllFinite(s.X):
-		return errors.New("a position is not finite")
-	case s.Mode == spectrum.Peaks:
+// endTable keeps the spectrum of the table that was going on, if there is none of a better rank.
+func (r *reader) endTable() error {
+	t := r.table
+	if t == nil {
 		return nil
 	}
-	return s.Order()
+	r.table = nil
+	s, err := t.spectrum()
+	if err != nil {
+		return err
+	}
+	r.points += uint64(len(s.Y))
+	switch {
+	case limit.UnpacksTooFar(r.bytes, 16*r.points):
+		return limit.ErrUnpacked
+	case len(s.Y) == 0:
+		return nil
+	case t.rank < r.best || t.rank == passedOver:
+		r.others++
+		return nil
+	case t.rank > r.best:
+		r.others += len(r.spectra)
+		r.spectra, r.best = nil, t.rank
+	}
+	r.spectra = append(r.spectra, s)
+	return r.file.Keep(s)
+}
+
+// finish lets only a count of pairs vouch for a file that lacks its end.
+func (r *reader) finish() error {
+	isCounted := r.table != nil && !r.table.isEven && r.table.count >= 0 && r.open <= 1
+	if (r.open > 0 || r.table != nil) && !isCounted {
+		return errors.New("the JCAMP-DX file is cut short: it lacks an ##END=")
+	}
+	switch err := r.endTable(); {
+	case err != nil:
+		return err
+	case r.spectra != nil:
+		return nil
+	case r.refusal != nil:
+		return r.refusal
+	}
+	return errors.New("the JCAMP-DX file has no points")
 }

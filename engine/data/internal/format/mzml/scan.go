@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/scans"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/spectrum"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/decimal"
@@ -28,9 +29,6 @@ const (
 // mobilityTerms are those of a scan at one ion mobility, and of the arrays that give each point's.
 var mobilityTerms = strings.Fields(`MS:1002476 MS:1002815 MS:1002477 MS:1002816 MS:1002893 MS:1003006 MS:1003007
 	MS:1003008 MS:1003153 MS:1003154 MS:1003155 MS:1003156`)
-
-// A condition of a spectrum, and its values.
-const polarity, positive, negative = "polarity", "positive", "negative"
 
 // notMassSpectrum is the level of a UV spectrum or the like, which is read only where there is nothing else.
 const notMassSpectrum = math.MaxInt - 1
@@ -68,10 +66,10 @@ func (raw rawSpectrum) hasMobility(shared groups) bool {
 
 // describe gives a spectrum without points.
 func (raw rawSpectrum) describe(shared groups) *spectrum.Spectrum {
-	s := &spectrum.Spectrum{ID: raw.ID, X: []float64{}, Conditions: map[string]string{"MS level": "none"}}
+	s := &spectrum.Spectrum{X: []float64{}, Conditions: map[string]string{scans.Level: "none"}}
 	level := raw.level(shared)
 	if level != notMassSpectrum {
-		s.Conditions["MS level"] = strconv.Itoa(level)
+		s.Conditions[scans.Level] = strconv.Itoa(level)
 	}
 	switch {
 	case raw.hasAny(shared, termCentroid):
@@ -93,12 +91,12 @@ func (raw rawSpectrum) describe(shared groups) *spectrum.Spectrum {
 	}
 	for _, p := range described {
 		if p.hasAny(shared, termPositive) {
-			s.Conditions[polarity] = positive
+			s.Conditions[scans.Polarity] = scans.Positive
 		} else if p.hasAny(shared, termNegative) {
-			s.Conditions[polarity] = negative
+			s.Conditions[scans.Polarity] = scans.Negative
 		}
 		if voltage, ok := p.number(termFAIMS, shared); ok {
-			s.Conditions["FAIMS voltage"] = decimal.Format(voltage)
+			s.Conditions[scans.FAIMS] = decimal.Format(voltage)
 		}
 	}
 	if level == 1 { // the window of a fragment's scan follows its precursor

@@ -1,19 +1,13 @@
 package mzml
 
 import (
-	"bytes"
-	"compress/zlib"
-	"encoding/base64"
 	"encoding/binary"
 	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/array"
-	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
-	"github.com/lvqgpu/lvqgpu/engine/data/internal/seq"
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/scans"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/spectrum"
 )
 
@@ -29,9 +23,6 @@ const (
 	termInt64      = "MS:1000522"
 	termFloat64    = "MS:1000523"
 )
-
-// mostZlibRatio bounds what an array can hold, whatever length it declares.
-const mostZlibRatio = 1032
 
 // params describe an element by terms of the vocabulary: its own, and those of the groups that it refers to.
 type params struct {
@@ -89,7 +80,7 @@ func (p params) hasAny(shared groups, accessions ...string) bool {
 }
 
 // decode gives the spectrum, which may be empty.
-func (raw rawSpectrum) decode(shared groups, budget *limit.Budget) (*spectrum.Spectrum, error) {
+func (raw rawSpectrum) decode(shared groups) (*spectrum.Spectrum, error) {
 	if raw.hasMobility(shared) {
 		return nil, errors.New("it is resolved by ion mobility, which isn't read; sum each frame over its mobilities first")
 	}
@@ -97,23 +88,18 @@ func (raw rawSpectrum) decode(shared groups, budget *limit.Budget) (*spectrum.Sp
 	for _, a := range raw.Arrays {
 		var err error
 		if a.hasAny(shared, termMZ, termWavelength) {
-			s.X, err = a.decode(raw.Length, shared, budget)
+			s.X, err = a.decode(raw.Length, shared)
 		} else if a.hasAny(shared, termIntensity) {
-			s.Y, err = a.decode(raw.Length, shared, budget)
+			s.Y, err = a.decode(raw.Length, shared)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	switch {
-	case len(s.X) != len(s.Y) || len(s.X) == 0 && raw.Length != 0 && s.Y == nil:
+	if len(s.X) != len(s.Y) || len(s.X) == 0 && raw.Length != 0 && s.Y == nil {
 		return nil, errors.New("it lacks positions or intensities")
-	case !seq.AllFinite(s.X):
-		return nil, errors.New("a position is not finite")
-	case s.Mode == spectrum.Peaks:
-		return s, nil
 	}
-	return s, s.Order()
+	return s, nil
 }
 
 // element gives the type of the array's numbers, if it is one that is read.
@@ -134,43 +120,16 @@ func (a rawArray) element(shared groups) (array.Element, error) {
 	return e, nil
 }
 
-func (a rawArray) decode(length int, shared groups, budget *limit.Budget) ([]float64, error) {
+func (a rawArray) decode(length int, shared groups) ([]float64, error) {
 	if a.Length != nil {
 		length = *a.Length
 	}
-	switch {
-	case length < 0 || length > 8*limit.Columns:
-		return nil, limit.ErrManyColumns
-	case length == 0 && strings.TrimSpace(a.Binary) == "":
+	if length == 0 && strings.TrimSpace(a.Binary) == "" {
 		return []float64{}, nil
 	}
 	e, err := a.element(shared)
 	if err != nil {
 		return nil, err
 	}
-	if err := budget.Take(length, 10); err != nil {
-		return nil, err
-	}
-	packed, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(a.Binary), ""))
-	if err != nil {
-		return nil, err
-	}
-	var r io.Reader = bytes.NewReader(packed)
-	if a.hasAny(shared, termZlib) {
-		r, err = limit.Unpack(r, zlib.NewReader)
-		if err != nil {
-			return nil, err
-		}
-	}
-	values, err := e.Read(r, length, make([]float64, 0, min(length, mostZlibRatio*len(packed))))
-	if err == nil {
-		_, err = io.ReadFull(r, make([]byte, 1))
-		if errors.Is(err, io.EOF) {
-			return values, nil
-		}
-	}
-	if err == nil || errors.Is(err, array.ErrCutShort) {
-		return nil, fmt.Errorf("an array doesn't have the %d values declared", length)
-	}
-	return nil, err
+	return scans.Array{Text: a.Binary, Length: length, Element: e, Zlib: a.hasAny(shared, termZlib)}.Decode()
 }

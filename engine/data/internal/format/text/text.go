@@ -96,7 +96,7 @@ func readSpectrum(f *format.File, o option.Options) ([]*spectrum.Spectrum, []str
 	}
 	all, notes, err := cells.Grid.ReadSpectra(curves, cells.Records, cells.Notation)
 	for _, s := range all {
-		err = cmp.Or(err, f.Budget.Take(len(s.X)+len(s.Y), 8))
+		err = cmp.Or(err, f.Budget.Take(1, f.Packer.Pack(s)))
 	}
 	return all, notes, err
 }
