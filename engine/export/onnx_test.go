@@ -101,7 +101,7 @@ func (trial trial) check(t *testing.T, outputs map[string]opened) {
 			t.Errorf("row %d is %q, %s, %v; want class %d, %v", i, name, index, got, p.Classes[0], want)
 		}
 		// Both run one graph, so a fault in that would go unseen without this.
-		if got[p.Likeliest[0]] != floats.Max(got) {
+		if m.Config.CostMatrix == "" && got[p.Likeliest[0]] != floats.Max(got) {
 			t.Errorf("row %d has class %s, but the scores %v", i, index, got)
 		}
 		if len(probabilities) > 0 {
