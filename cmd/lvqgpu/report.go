@@ -21,12 +21,14 @@ func reportCommand() *cobra.Command {
 		Use:   "report MODEL|DIR [DATA]",
 		Short: "Draw a model or a study, as one HTML page or as figures for a paper",
 		Example: `  lvqgpu report model.lvq --data data.csv -o model.html
+  lvqgpu report model.lvq --data new.csv --sample patient-7 -o patient-7.html
   lvqgpu report results -o study.html --figures figures`,
 		Args: arguments("MODEL|DIR", "[DATA]"),
 	}
 	page := c.Flags().StringP("output", "o", "", "the HTML `file` to write")
 	figures := c.Flags().String("figures", "", "`folder` to write each figure to, as SVG and PDF")
 	samples := c.Flags().String("data", "", "`file` of samples to draw on the model's map; the same as DATA")
+	sample := c.Flags().String("sample", "", "`id` of one of the samples, or #N for the Nth, to explain its prediction")
 	reading := dataFlags(c)
 	forceFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
@@ -37,6 +39,8 @@ func reportCommand() *cobra.Command {
 		switch {
 		case *page == "" && *figures == "":
 			return usage.Mistakef("say what to write: -o FILE.html, --figures DIR, or both")
+		case *sample != "" && source == "":
+			return usage.Mistakef("--sample needs a model, and the file of that sample: name it with --data")
 		case *samples != "" && *samples != source:
 			return usage.Mistakef("expected one file of samples, got %s and --data %s", source, *samples)
 		}
@@ -50,7 +54,7 @@ func reportCommand() *cobra.Command {
 				return err
 			}
 		}
-		r, err := s.report(c.Context())
+		r, err := s.report(c.Context(), *sample)
 		if err != nil {
 			return err
 		}
@@ -115,7 +119,10 @@ func loadSubject(c *cobra.Command, path, source string, reading data.Options) (s
 	return s, nil
 }
 
-func (s subject) report(ctx context.Context) (*report.Report, error) {
+func (s subject) report(ctx context.Context, sample string) (*report.Report, error) {
+	if sample != "" {
+		return report.OfSample(ctx, s.model, s.samples, sample)
+	}
 	if s.study != nil {
 		return report.OfStudy(ctx, s.study, s.model, s.samples)
 	}

@@ -55,6 +55,11 @@ func TestCSVKeepsNumbersExactAndTextInert(t *testing.T) {
 	if !slices.Equal(mat.Col(nil, 0, weights), m.Relevances()) || !slices.Equal(mat.Col(nil, 1, weights), m.Importance) {
 		t.Errorf("relevances and importance are %v", weights)
 	}
+	b, bands := m.Bands[0], body(t, m, Bands, 3)
+	if !slices.Equal(bands.RawRowView(0)[:7], []float64{b.From, b.To, b.Alone, b.Recurrence, b.Peak, b.Effect, b.P}) ||
+		strings.TrimPrefix(table(t, m, Options{What: []string{Bands}})[1][0], "'") != b.Feature {
+		t.Errorf("the bands are %v, want %+v", bands, m.Bands)
+	}
 }
 
 func TestOmegaGivesTheRelevancesAndEigenvalues(t *testing.T) {
@@ -142,6 +147,7 @@ func TestNumPyOpensTheArchive(t *testing.T) {
 	testenv.Python(t)
 	d := spectra(24, 10)
 	local, plain := fit(t, d, engine.Config{Model: "lgmlvq", Rank: 2}), fit(t, d, engine.Config{Model: "glvq"})
+	plain.Bands = nil
 	d.IDs = make([]string, 24)
 	archive := func(m *engine.Model, o Options) string {
 		return save(t, filepath.Join(t.TempDir(), "model.npz"), func(w io.Writer) error { return NPZ(t.Context(), w, m, o) })
@@ -150,7 +156,12 @@ func TestNumPyOpensTheArchive(t *testing.T) {
 		archive(local, Options{Data: d}), archive(plain, Options{}), archive(local, Options{What: []string{Eigenvalues}}))
 	shapes := map[string][]int{}
 	for name, a := range files[0] {
-		shapes[name] = a.Shape
+		if !strings.HasPrefix(name, "band_") {
+			shapes[name] = a.Shape
+		}
+	}
+	if got := numbers(t, files[0]["band_alone"].Values); len(got) != len(local.Bands) || got[0] != local.Bands[0].Alone {
+		t.Errorf("the bands classify %v alone, want %+v", got, local.Bands)
 	}
 	if !maps.EqualFunc(shapes, map[string][]int{
 		"classes": {3}, "features": {10}, "axis": {10}, "prototype_classes": {3}, "matrix_of": {3}, "prototypes": {3, 10},

@@ -253,12 +253,19 @@ func (r *Result) record(first int, rows []int, tables []*program.Table) {
 
 // findWinner notes the nearest prototype of a sample's class. Priors or a bias may have passed over a nearer one.
 func (r *Result) findWinner(sample int, distances []float64) {
-	r.Distances[sample] = math.Inf(1)
-	for j, class := range r.prototypeClasses {
-		if class == r.Classes[sample] && distances[j] < r.Distances[sample] {
-			r.Prototypes[sample], r.Distances[sample] = j, distances[j]
+	r.Prototypes[sample] = r.nearestOf(r.Classes[sample], distances)
+	r.Distances[sample] = distances[r.Prototypes[sample]]
+}
+
+// nearestOf gives the nearest prototype of a class that has some.
+func (r *Result) nearestOf(class int, distances []float64) int {
+	nearest := slices.Index(r.prototypeClasses, class)
+	for j, its := range r.prototypeClasses {
+		if its == class && distances[j] < distances[nearest] {
+			nearest = j
 		}
 	}
+	return nearest
 }
 
 func (r *Result) blank(sample int) {
