@@ -71,7 +71,7 @@ func (d *Dataset) match(in Input) (view *Resampler, note string, err error) {
 	_, cols := d.X.Dims()
 	switch {
 	case axis != nil && d.Axis != nil:
-		return matchAxis(d.Axis, axis)
+		return matchAxis(d.Axis, axis, d.Units.Or(in.Units))
 	case features != nil && d.Features != nil:
 		return matchNames(d.Features, features)
 	case axis != nil && d.Features != nil:
@@ -102,11 +102,11 @@ func (d *Dataset) matchByPosition(in Input) (*Resampler, string, error) {
 	return view, byPosition + ", in the order of the training file", nil
 }
 
-func matchAxis(from, to []float64) (*Resampler, string, error) {
+func matchAxis(from, to []float64, units Units) (*Resampler, string, error) {
 	if slices.Equal(from, to) {
 		return nil, "", nil
 	}
-	r, err := NewResampler(from, to)
+	r, err := units.Resampler(from, to)
 	if err != nil {
 		return nil, "", err
 	}

@@ -15,7 +15,12 @@ type Resampler struct {
 
 // NewResampler prepares the interpolation from one axis to another, which it must cover. An end may
 // fall short by a twentieth of a step, as it does when positions were rounded for printing.
-func NewResampler(from, to []float64) (*Resampler, error) {
+func NewResampler(from, to []float64) (*Resampler, error) { return Units{}.Resampler(from, to) }
+
+// Resampler is NewResampler for spectra in these units. The ends of a mass spectrum move with each calibration, so
+// they may fall short by 3000 ppm. The value at the end then goes on.
+func (u Units) Resampler(from, to []float64) (*Resampler, error) {
+	const massDrift = 3000e-6
 	if len(from) == 0 || len(to) == 0 {
 		return nil, errors.New("an axis is empty")
 	}
@@ -24,6 +29,9 @@ func NewResampler(from, to []float64) (*Resampler, error) {
 	if n := len(to) - 1; last > 0 && n > 0 {
 		low -= min(from[1]-from[0], to[1]-to[0]) / 20
 		high += min(from[last]-from[last-1], to[n]-to[n-1]) / 20
+	}
+	if u.IsMassSpectrum() {
+		low, high = min(low, from[0]*(1-massDrift)), max(high, from[last]*(1+massDrift))
 	}
 	if to[0] < low || to[len(to)-1] > high {
 		return nil, fmt.Errorf("the axis runs from %g to %g, which doesn't cover the %g to %g that is needed",

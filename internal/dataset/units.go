@@ -30,6 +30,7 @@ const (
 	massToCharge = "m/z"
 	wavenumber   = "wavenumber"
 	ramanShift   = "Raman shift"
+	against      = " against "
 )
 
 var (
@@ -109,6 +110,14 @@ func NamedUnits(axis, quantity string) Units {
 	return u
 }
 
+// UnitsInTitle reads back what String has written, or a title of an axis alone.
+func UnitsInTitle(title string) Units {
+	if quantity, axis, hasBoth := strings.Cut(title, against); hasBoth {
+		return NamedUnits(axis, quantity)
+	}
+	return StatedUnits(title, "")
+}
+
 // cutBrackets splits "name (unit)" and "name [unit]".
 func cutBrackets(title string) (name, unit string) {
 	title = strings.TrimSpace(title)
@@ -158,7 +167,7 @@ func (u Units) String() string {
 	if u.Quantity == "" || u.AxisTitle() == "" {
 		return u.Quantity + u.AxisTitle()
 	}
-	return u.Quantity + " against " + u.AxisTitle()
+	return u.Quantity + against + u.AxisTitle()
 }
 
 // Or fills in from other units what these leave open.

@@ -83,10 +83,10 @@ func (a *Assembler) Table(t *table.Table) (*dataset.Dataset, error) {
 		r.MarkRest(d.Labels)
 	}
 	if r.ID != nil && isExact(t, r.ID) {
-		d.IDs = t.Texts(r.ID)
+		d.IDs = unescaped(t.Texts(r.ID))
 	}
 	if r.Group != nil {
-		d.Groups = t.Texts(r.Group)
+		d.Groups = unescaped(t.Texts(r.Group))
 	}
 	if err := a.joinSheet(d, samplesheet.Samples{Count: t.Rows(), HaveGroups: r.Group != nil}); err != nil {
 		return nil, err
@@ -101,6 +101,14 @@ func (a *Assembler) Table(t *table.Table) (*dataset.Dataset, error) {
 		return nil, err
 	}
 	return d, a.finish(d, t)
+}
+
+// unescaped changes cells in place.
+func unescaped(cells []string) []string {
+	for i, cell := range cells {
+		cells[i] = lexicon.Unescaped(cell)
+	}
+	return cells
 }
 
 // isExact reports whether a column of ids is still as written. Long numbers don't survive float32,

@@ -20,7 +20,7 @@ func (a *Assembler) summary(d *dataset.Dataset, t *table.Table, features int) st
 		say("skipped %s", phrase.Count(t.Comments, "comment"))
 	}
 	if d.Axis != nil {
-		say("axis %g to %g", d.Axis[0], d.Axis[features-1])
+		say("axis %.8g to %.8g", d.Axis[0], d.Axis[features-1])
 	}
 	parts = append(parts, phrase.Printable(d.Units.String()))
 	if a.sheet != nil {

@@ -61,7 +61,7 @@ func (g *Grid) namesAxis(k int) bool {
 		return false
 	}
 	return slices.ContainsFunc(cells[:columns[0]], func(cell string) bool {
-		return lexicon.IsAxisName(cell) && !g.recurs(cell, k)
+		return lexicon.NamesUnits(cell) && !g.recurs(cell, k)
 	})
 }
 

@@ -175,11 +175,15 @@ func TestUnitsInHeaders(t *testing.T) {
 		"id,mz_90.5,mz_91,mz_97\n" + rows:                      "m/z",
 		"id,400 nm,402 nm,404 nm\n" + rows:                     "wavelength (nm)",
 		"Raman shift,400,402,404\n" + rows:                     "Raman shift",
+		"heat against 2θ (°),400,402,404\n" + rows:             "heat against 2θ (°)",
+		"time,400,402,404\n" + rows:                            "",
 		"id,nm,age,size\n" + rows:                              "",
 	} {
 		d := Must(ReadText(content, options{Unlabelled: true}))
 		Same(t, d.Summary, d.Units, want)
 	}
+	converted := "absorbance against wavelength (nm),400,402,404,class\n7,1,5,2,'+ve\n7,2,2,3,'-ve\n"
+	Expect(t, WriteFile(t, converted), options{Group: "none"}, "2x3 axis=400 label=+ve id=7")
 	absorbance, transmittance := points("cm-1,Abs", "X,A"), points("1/CM,%T", "X,A")
 	d := Must(data.Read(WriteFiles(t, "a/1.csv", points("", "X,A"), "b/1.csv", absorbance), options{AxisTitle: "nm"}))
 	Same(t, "named by the caller", d.Units, "absorbance against wavelength (nm)")

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/lvqgpu/lvqgpu/internal/decimal"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // LabelKey is the same for labels that a person would take for the same.
@@ -21,9 +22,17 @@ func LabelKey(label string) string {
 	return strings.TrimSuffix(key, ".")
 }
 
+// Unescaped drops the apostrophe that keeps a spreadsheet from running a cell such as +ve.
+func Unescaped(cell string) string {
+	if text, isMarked := strings.CutPrefix(cell, "'"); isMarked && phrase.Cell(text) == cell {
+		return text
+	}
+	return cell
+}
+
 // CleanLabel gives the one spelling of a label that programs write in several, or "" if it is missing.
 func CleanLabel(cell string) string {
-	cell = Trim(cell)
+	cell = Unescaped(Trim(cell))
 	if IsUnknown(cell) {
 		return ""
 	}

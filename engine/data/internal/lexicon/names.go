@@ -106,6 +106,11 @@ func IsAxisName(name string) bool {
 	return IsOneOf(key, axisSymbols...) && Trim(name) != "nM" // which is nanomolar
 }
 
+// NamesUnits knows the name of an axis, also after that of the values, as in "absorbance against wavenumber".
+func NamesUnits(name string) bool {
+	return IsAxisName(name) || dataset.UnitsInTitle(name).Quantity != ""
+}
+
 // IsMetadataName reports whether a name suggests anything but a feature.
 func IsMetadataName(name string) bool {
 	return IsLabelName(name) || IsGroupName(name) || IsIDName(name) || IsRowName(name) || IsNumberName(name) ||

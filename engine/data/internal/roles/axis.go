@@ -35,9 +35,7 @@ func (r *Roles) markAxis() error {
 	}
 	_, around, _ := position(columns[0].Name)
 	r.Units = r.Units.Or(dataset.StatedUnits(around.prefix+around.suffix, ""))
-	if corner := r.Columns[0].Name; lexicon.IsAxisName(corner) {
-		r.Units = r.Units.Or(dataset.StatedUnits(corner, ""))
-	}
+	r.readCorner()
 	r.Axis = make([]float64, len(r.Columns))
 	for k, c := range columns {
 		atEnd := c == r.Columns[0] || c == r.Columns[len(r.Columns)-1]
@@ -54,6 +52,20 @@ func (r *Roles) markAxis() error {
 		}
 	}
 	return nil
+}
+
+// readCorner takes the units from the name of the first column, where convert writes them above the ids.
+func (r *Roles) readCorner() {
+	corner := r.Columns[0]
+	if !lexicon.NamesUnits(corner.Name) { // a "time (min)" may well describe the samples
+		return
+	}
+	units := dataset.UnitsInTitle(corner.Name)
+	r.Units = r.Units.Or(units)
+	hasLabel := slices.ContainsFunc(r.Columns, func(c *table.Column) bool { return lexicon.IsLabelName(c.Name) })
+	if corner.Role == table.Undecided && (units.Quantity != "" || hasLabel || r.mostlyDistinct(corner)) {
+		r.offerID(corner, uniqueText)
+	}
 }
 
 // affixes are what surrounds the number in a name such as "X3999.64" or "1100 nm".

@@ -212,7 +212,7 @@ func (s *Spectrum) onto(row, axis []float64, how method, found sampling) error {
 			return err
 		}
 	default:
-		resampler, err := dataset.NewResampler(s.X, axis)
+		resampler, err := s.Units.Resampler(s.X, axis)
 		if err != nil {
 			return err
 		}

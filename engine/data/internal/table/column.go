@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
 	"github.com/lvqgpu/lvqgpu/internal/decimal"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
@@ -76,5 +77,5 @@ func (c *Column) FeatureName() string {
 	if v, ok := decimal.ParseEither(c.Name); ok && len(c.Name) > 15 {
 		return decimal.Format(v) // a workbook holds 0.1 as 0.10000000000000001
 	}
-	return norm.NFC.String(c.Name)
+	return norm.NFC.String(lexicon.Unescaped(c.Name))
 }

@@ -133,6 +133,12 @@ func TestCalibrationsMeetOnOneAxis(t *testing.T) {
 			}
 		}
 	}
+	for stretch, want := range map[float64]bool{1.002: true, 1.02: false} {
+		last := d.Axis[len(d.Axis)-1]
+		_, err := d.Align(nil, []float64{last, last * stretch}, 2)
+		_, errOfReading := data.Read(dir, data.Options{Axis: []float64{last, last * stretch}})
+		Same(t, "beyond the end", []bool{err == nil, errOfReading == nil}, []bool{want, want})
+	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
 	Same(t, "other cores", ValuesOf(Must(data.Read(dir, data.Options{}))), rows)
 }
