@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _options
 from ._errors import DataError, SettingError, notice
-from ._labels import Labels, from_names
+from ._labels import Labels, from_names, group_names, vector
 from ._options import RandomState, StrPath, absolute, options
 from ._report import Report
 from ._samples import Samples
@@ -23,6 +23,7 @@ from ._worker import Array, Reply, call
 
 # Samples go to the engine in parts of so many values, so that predicting takes little memory.
 _VALUES_IN_PART = 4 << 20
+_BAND_COLUMNS = "from to feature alone supported p recurrence peak higher lower effect".split()
 
 
 class Projection(NamedTuple):
@@ -74,9 +75,11 @@ class LVQClassifier(Settings, ClassNamePrefixFeaturesOutMixin, ClassifierMixin, 
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Train on a row for each sample. NaN is a missing value. The inner folds keep each of `groups` together."""
-        settings = {field.name: getattr(self, field.name) for field in fields(Settings)}
-        for name, value in settings.items():
-            if _options.is_list(value):
+        samples, labels = Samples.of(X, self.axis, fewest=2), Labels.of(y)
+        settings = _options.grid({field.name: getattr(self, field.name) for field in fields(Settings)}, labels.names)
+        for name, values in settings.items():
+            if len(values) > 1:
+                name = name.replace("-", "_")
                 raise SettingError(f"{name} has several values: fit trains one model, and study compares several")
         compute = _options.compute(
             random_state=self.random_state,
@@ -86,14 +89,13 @@ class LVQClassifier(Settings, ClassNamePrefixFeaturesOutMixin, ClassifierMixin, 
             device=self.device,
             precision=self.precision,
         )
-        samples, labels = Samples.of(X, self.axis, fewest=2), Labels.of(y)
-        request = {"settings": _options.grid(settings), "compute": compute, **samples.labelled(labels, y, groups)}
+        request = {"settings": settings, "compute": compute, **samples.labelled(labels, y, groups)}
         reply = call("fit", request, samples.arrays(), progress=self.verbose)
         self._adopt(reply, labels.classes, labels.names, samples.headers)
         return self
 
     def predict(self, X: Any) -> Array:
-        """Each sample's likeliest class. It warns of one that is unknown to the model: see `verdicts`."""
+        """Each sample's likeliest class, or its cheapest under costs. It warns of unknown samples: see `verdicts`."""
         answers = self._answer_all(X)
         if "unknown" in answers["verdicts"]:
             notice("some samples are unlike all training samples, and their class means little: see verdicts(X)")
@@ -110,14 +112,14 @@ class LVQClassifier(Settings, ClassNamePrefixFeaturesOutMixin, ClassifierMixin, 
         scores = self._by_class(self._answer_all(X)["scores"])
         return scores[:, 1] if len(self.classes_) == 2 else scores
 
-    def verdicts(self, X: Any, *, bias: float = 0, reject: float = 0) -> pd.DataFrame:
+    def verdicts(self, X: Any, groups: Any = None, *, bias: float = 0, reject: float = 0) -> pd.DataFrame:
         """The table of `lvqgpu predict`: each sample's prediction, with its verdict and all that is behind them.
 
         A sample that is unknown or unusable, or whose margin is under `reject`, has no prediction. `bias` is taken
-        off the positive class's distance.
+        off the positive class's distance. With `groups`, the table has a row for each group, from its replicates.
         """
         samples = self._samples(X)
-        answers = self._answer(samples, bias=bias, reject=reject)
+        answers = self._answer(samples, groups, bias=bias, reject=reject)
         places = np.where(answers["classes"] < 0, -1, self._place_of[answers["classes"]])
         table: dict[str, Any] = {
             "prediction": pd.Categorical.from_codes(places, pd.Index(self.classes_, tupleize_cols=False)),
@@ -129,7 +131,10 @@ class LVQClassifier(Settings, ClassNamePrefixFeaturesOutMixin, ClassifierMixin, 
                 table |= {f"{title}_{label}": column for label, column in zip(self._names, columns, strict=True)}
         table |= {"typicality": answers["typicality"], "verdict": answers["verdicts"], "reason": answers["reasons"]}
         table |= {"prototype": answers["prototypes"], "distance": answers["distances"]}
-        return pd.DataFrame(table, index=samples.index)
+        if groups is None:
+            return pd.DataFrame(table, index=samples.index)
+        table |= {name: answers[name] for name in ("replicates", "pooled", "agreeing")}
+        return pd.DataFrame(table, index=pd.Index(vector(groups)[answers["first_rows"]], name="group"))
 
     def transform(self, X: Any) -> Array:
         """The samples under the model's metric, on the axes along which its prototypes differ."""
@@ -194,12 +199,19 @@ class LVQClassifier(Settings, ClassNamePrefixFeaturesOutMixin, ClassifierMixin, 
         self.relevances_ = by_column("relevances")
         self.importance_ = by_column("importance")
         self.eigenvalues_ = arrays.get("eigenvalues")
+        self.bands_ = self._bands(facts["bands"])
         self.settings_: dict[str, Any] = {name.replace("-", "_"): value for name, value in facts["settings"].items()}
         self.description_: str = facts["description"]
         self.cost_: float | None = facts["cost"]
         self.choice_: str | None = reply.values.get("choice")
         self.stopped_: str | None = reply.values["stopped"] or None
         self.history_ = pd.DataFrame(reply.values["history"], columns=["epoch", "cost", "train_error"])
+
+    def _bands(self, bands: list[dict[str, Any]] | None) -> pd.DataFrame:
+        table = pd.DataFrame(bands, columns=_BAND_COLUMNS)
+        for column in "higher", "lower":
+            table[column] = self.classes_[[self._names.index(name) for name in table[column]]]
+        return table.drop(columns="feature") if table["feature"].isna().all() else table
 
     def _by_class(self, table: Array) -> Array:
         """Put the engine's columns in the order of classes_."""
@@ -232,8 +244,13 @@ class LVQClassifier(Settings, ClassNamePrefixFeaturesOutMixin, ClassifierMixin, 
             for first in range(0, len(samples.values), rows)
         ]
 
-    def _answer(self, samples: Samples, **given: Any) -> dict[str, Any]:
-        parts = self._in_parts("predict", samples, threads=_options.threads_or_share(self.threads), **given)
+    def _answer(self, samples: Samples, groups: Any = None, **given: Any) -> dict[str, Any]:
+        given["threads"] = _options.threads_or_share(self.threads)
+        if groups is None:
+            parts = self._in_parts("predict", samples, **given)
+        else:
+            request = {"groups": group_names(groups), "options": options(per_group=True, **given)}
+            parts = [self._ask("predict", samples, request)]
         numbers = {name: np.concatenate([part.arrays[name] for part in parts]) for name in parts[0].arrays}
         texts = {name: [text for part in parts for text in part.values[name]] for name in parts[0].values}
         return numbers | texts

@@ -46,7 +46,9 @@ class Labels:
 
     @classmethod
     def of(cls, y: Any) -> "Labels":
-        labels = _vector(y)
+        if y is None:
+            raise DataError("lvqgpu requires y to be passed, but the target y is None")
+        labels = vector(y)
         _refuse_missing(labels)
         if labels.dtype.kind in "fc":
             check_classification_targets(labels)
@@ -68,9 +70,7 @@ class Labels:
         return [self.names[place] for place in self.places.tolist()]
 
 
-def _vector(y: Any) -> Array:
-    if y is None:
-        raise DataError("lvqgpu requires y to be passed, but the target y is None")
+def vector(y: Any) -> Array:
     if isinstance(y, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         return y.to_numpy()
     if isinstance(y, list | tuple) and len(set(map(type, y))) > 1 and any(isinstance(label, str) for label in y):
@@ -87,6 +87,6 @@ def _refuse_missing(labels: Array) -> None:
 
 def group_names(groups: Any) -> list[str]:
     """A sample without a group gets the empty name, which ties it to no other."""
-    places, distinct = pd.factorize(_vector(groups))
+    places, distinct = pd.factorize(vector(groups))
     names = [name_of(group) for group in distinct] + [""]
     return [names[place] for place in places.tolist()]

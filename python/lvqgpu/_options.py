@@ -2,10 +2,11 @@
 
 import numbers
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils import check_random_state
 
 from ._errors import SettingError
@@ -28,17 +29,43 @@ def is_list(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
-def grid(settings: Mapping[str, Any]) -> dict[str, list[str]]:
+def grid(settings: Mapping[str, Any], classes: Sequence[str]) -> dict[str, list[str]]:
     """Each setting's values, as the text that its flag takes."""
     texts = {}
     for name, given in settings.items():
         if given is None:
             continue
-        values = list(given) if is_list(given) else [given]
+        values = list(given) if is_list(given) and not (name == "cost_matrix" and _is_matrix(given)) else [given]
         if not values or any(value is None for value in values):
             raise SettingError(f"{name}: expected one or more values, and no None among them")
+        if name == "cost_matrix":
+            values = [_mistakes(value, classes) for value in values]
         texts[flag(name)] = [_text(value) for value in values]
     return texts
+
+
+def _is_matrix(value: Any) -> bool:
+    try:
+        return np.asarray(value, dtype=np.float64).ndim == 2
+    except (TypeError, ValueError):
+        return False
+
+
+def _mistakes(costs: Any, classes: Sequence[str]) -> Any:
+    """Costs by the engine's names of the mistakes. A matrix has a row for each true class."""
+    if _is_matrix(costs):
+        rows = columns = classes
+        if isinstance(costs, pd.DataFrame):
+            rows, columns = list(map(name_of, costs.index)), list(map(name_of, costs.columns))
+        if np.shape(costs) != (len(rows), len(columns)):
+            raise SettingError(f"cost_matrix: expected {len(classes)} rows and columns, got {np.shape(costs)}")
+        cells = np.ndenumerate(np.asarray(costs, dtype=np.float64))
+        costs = {(rows[i], columns[j]): cost for (i, j), cost in cells if rows[i] != columns[j] or cost != 0}
+    if not isinstance(costs, Mapping):
+        return costs
+    if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in costs):
+        raise SettingError("cost_matrix: expected keys such as ('cancer', 'control'), the true class first")
+    return {f"{name_of(true)}-as-{name_of(predicted)}": cost for (true, predicted), cost in costs.items()}
 
 
 def _text(value: Any) -> str:

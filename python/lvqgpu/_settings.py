@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
+from numpy.typing import ArrayLike
+
 Model = Literal["auto", "gmlvq", "glvq", "grlvq", "lgmlvq", "rslvq", "mrslvq", "lmrslvq", "lvq1"]
 Distance = Literal["euclidean", "cauchy-schwarz", "renyi", "kl", "gamma", "angle"]
 Alpha = float
@@ -30,7 +32,7 @@ ClassWeights = str | Mapping[Any, Any]
 Preprocess = str
 Reduce = Literal["auto", "off"]
 Calibrate = Literal["auto", "on", "off"]
-CostMatrix = str | Mapping[Any, Any]
+CostMatrix = str | Mapping[Any, Any] | ArrayLike
 LRDecay = float
 
 HELP = """\
@@ -84,7 +86,7 @@ HELP = """\
         train in the span of the data where that is exact
     calibrate : Literal["auto", "on", "off"]
         fit inner folds for probabilities and verdicts; a study of a named model does only what can change a class
-    cost_matrix : str | Mapping[Any, Any]
+    cost_matrix : str | Mapping[Any, Any] | ArrayLike
         what each mistake costs, in pairs such as cancer-as-control:10 (default: 1 each)
     lr_decay : float
         δ: after t epochs the learning rate has fallen to 1/(1 + δt) of the first (default 0)

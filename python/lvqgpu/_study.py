@@ -126,7 +126,7 @@ def study(
     request = {
         **samples.labelled(labels, y, groups),
         "ids": ids,
-        "settings": _options.grid(settings),
+        "settings": _options.grid(settings, labels.names),
         "compute": compute,
         "force": bool(force),
         "options": _options.options(
@@ -153,8 +153,9 @@ def _as_code(grouped: bool, keywords: dict[str, Any]) -> str:
     """The call, for the report to show."""
     arguments = ["X", "y", "groups"] if grouped else ["X", "y"]
     for name, value in keywords.items():
+        is_large = isinstance(value, pd.DataFrame) or name == "cv" and _options.is_list(value)
         if value is not None:
-            arguments.append(f"{name}={'...' if name == 'cv' and _options.is_list(value) else repr(value)}")
+            arguments.append(f"{name}={'...' if is_large else repr(value)}")
     return f"lvqgpu.study({', '.join(arguments)})"
 
 

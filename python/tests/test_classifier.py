@@ -168,6 +168,46 @@ def test_class_weights_take_the_callers_labels(blobs, gmlvq):
     assert gmlvq.settings_["class_weights"] == "0:3+2:0.5"
 
 
+def test_a_cost_matrix_has_three_forms_and_moves_the_errors():
+    X, y, _ = lvqgpu.read("example:pima")
+    common, rare = y.value_counts().index
+    frame = pd.DataFrame([[0, 10], [1, 0]], [rare, common], [rare, common])
+    forms = None, {(rare, common): 10}, frame, frame.sort_index().sort_index(axis=1).to_numpy()
+    plain, *costed = (lvqgpu.LVQClassifier(model="glvq", cost_matrix=costs).fit(X, y).predict(X) for costs in forms)
+    assert costed[0].tolist() == costed[1].tolist() == costed[2].tolist()
+    assert (costed[0][y == rare] == common).sum() < (plain[y == rare] == common).sum() / 3
+
+
+def test_prototypes_by_class_with_a_matrix_each(blobs):
+    X, y = blobs
+    model = lvqgpu.LVQClassifier(model="lgmlvq", matrices="class", rank=2, prototypes={2: 3}).fit(X, y)
+    assert model.prototype_labels_.tolist() == [0, 1, 2, 2, 2]
+    assert model.omega_.shape == (5, 2, 5)
+    table = model.verdicts(X)
+    winner = table["prototype"].to_numpy()
+    distances = (np.einsum("irj,ij->ir", model.omega_[winner], X - model.prototypes_[winner]) ** 2).sum(1)
+    np.testing.assert_allclose(table["distance"], distances, rtol=1e-9)
+
+
+def test_history_and_bands_outlast_a_file(curves):
+    X, y, axis = curves
+    lvqgpu.LVQClassifier(model="gmlvq", axis=axis, optimizer="sgd", lr_decay=0.1, epochs=20).fit(X, y).save("m.lvq")
+    model = lvqgpu.load("m.lvq")
+    assert model.history_["epoch"].iloc[[0, -1]].tolist() == [0, 20]
+    assert model.history_["cost"].iloc[-1] == model.cost_
+    assert model.stopped_
+    best = model.bands_.iloc[0]
+    assert best["from"] <= 1400 <= best["to"]
+    assert (best["supported"], best["higher"], best["lower"]) == (True, 1, 0)
+
+
+def test_a_group_gets_one_row(blobs, gmlvq):
+    groups = 100 - np.arange(60) % 6
+    table = gmlvq.fit(*blobs).verdicts(blobs[0], groups)
+    assert table["prediction"].to_dict() == {100: 0, 99: 1, 98: 2, 97: 0, 96: 1, 95: 2}
+    assert table["replicates"].tolist() == table["agreeing"].tolist() == [10] * 6
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
@@ -178,6 +218,8 @@ def test_class_weights_take_the_callers_labels(blobs, gmlvq):
         ({"threads": "all"}, "threads: expected a whole number"),
         ({"random_state": -1}, "random_state: expected a whole number of 0 or more"),
         ({"axis": "nm"}, "axis: expected a finite number"),
+        ({"cost_matrix": np.ones((2, 2))}, "expected 3 rows and columns"),
+        ({"cost_matrix": np.ones((3, 3))}, "cost_matrix"),
         ({"positive": 5}, "positive"),
     ],
     ids=str,

@@ -89,7 +89,7 @@ func (c *call) describe(m *engine.Model, file []byte) error {
 		"description": m.Describe(), "settings": m.Config.Params(), "seed": m.Seed, "cost": metrics.Float(m.Cost),
 		"classes": m.Classes, "positive": m.PositiveName(), "inputs": m.Input.Count, "input_names": m.Input.Names,
 		"column_names": m.Columns.Names, "order": dataset.OriginOf(aligned).Order, "axes": axes(m),
-		"rank": m.Rank(), "probabilities": answer.Probabilities.Rows > 0,
+		"bands": m.Bands, "rank": m.Rank(), "probabilities": answer.Probabilities.Rows > 0,
 	}
 	c.values["history"], c.values["stopped"] = history(m), m.Stopped
 	c.give(

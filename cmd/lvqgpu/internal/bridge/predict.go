@@ -35,12 +35,25 @@ func (c *call) predict() error {
 		}
 	}
 	c.values["verdicts"], c.values["reasons"] = p.Verdicts, reasons
+	c.describeSpecimens(p.Specimens)
 	c.give(
 		integers("classes", p.Classes), integers("likeliest", p.Likeliest), vector("margins", p.Margins),
 		matrix("scores", p.Scores), matrix("probabilities", p.Probabilities), vector("typicality", p.Typicality),
 		integers("prototypes", p.Prototypes), vector("distances", p.Distances),
 	)
 	return nil
+}
+
+func (c *call) describeSpecimens(specimens []engine.Specimen) {
+	var firsts, replicates, pooled, agreeing []int
+	for _, s := range specimens {
+		firsts, replicates = append(firsts, s.Rows[0]), append(replicates, len(s.Rows))
+		pooled, agreeing = append(pooled, s.Pooled), append(agreeing, s.Agreeing)
+	}
+	c.give(
+		integers("first_rows", firsts), integers("replicates", replicates), integers("pooled", pooled),
+		integers("agreeing", agreeing),
+	)
 }
 
 // project draws the samples' map, whose origin and later axes depend on all of them.

@@ -20,6 +20,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
+from numpy.typing import ArrayLike
+
 %s
 HELP = """\
 %s"""
@@ -66,6 +68,9 @@ func pythonType(s engine.Setting) string {
 	}
 	if s.Name != "preprocess" && takes(s, "a:3+b:1") {
 		name += " | Mapping[Any, Any]"
+	}
+	if s.Name == "cost-matrix" {
+		name += " | ArrayLike"
 	}
 	return name
 }
