@@ -35,7 +35,7 @@ BY_KIND: dict[str, type[Exception]] = {
 
 
 # How the notices begin that tell of nothing amiss.
-_ROUTINE = ("device: cpu (", "device: cuda", "device: checking", "resuming ", "for model.lvq, ")
+_ROUTINE = ("device: cpu (", "device: cuda", "device: checking", "splits: ", "resuming ", "for model.lvq, ")
 
 
 def notice(text: str) -> None:

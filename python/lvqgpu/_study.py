@@ -163,6 +163,7 @@ def _read_table(path: Path, labels: Labels, index: "pd.Index[Any]", ids: list[st
     """Read a table, and give it the caller's own classes, and rows in place of the samples' numbers."""
     texts: dict[Hashable, type[str]] = dict.fromkeys([*_OF_CLASSES, "id", "cell"], str)
     table = pd.read_csv(path, dtype=texts, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    table = table.rename(columns={_options.flag(name): name for name in Grid.__annotations__})
     for column in table.columns.intersection(list(_OF_CLASSES)):
         places = _places(table[column], labels.names)
         table[column] = pd.Categorical.from_codes(places, pd.Index(labels.classes, tupleize_cols=False))

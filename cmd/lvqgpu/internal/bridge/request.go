@@ -64,7 +64,7 @@ func (r *request) spell(setting string) string {
 	switch {
 	case setting == "seed":
 		return "random_state"
-	case setting == "given":
+	case setting == "given" || setting == "folds-from":
 		return "cv"
 	case setting == "force":
 		return "force=True"
