@@ -49,9 +49,9 @@ type Config struct {
 	Epochs int `json:"epochs,omitempty"`
 	// BatchSize is the number of samples in a step, if that is not all.
 	BatchSize int `json:"batch-size,omitempty"`
-	// Init is where prototypes start: mean, half-mean or kmeans.
+	// Init is where prototypes start: mean, half-mean or kmeans. A Start makes it given.
 	Init string `json:"init,omitempty"`
-	// OmegaInit is where Ω starts: auto or random.
+	// OmegaInit is where Ω starts: auto or random. A Start makes it given.
 	OmegaInit string `json:"omega-init,omitempty"`
 	// ClassWeights is none, balanced, or pairs such as "cancer:3+control:1".
 	ClassWeights string `json:"class-weights,omitempty"`

@@ -31,6 +31,8 @@ type Options struct {
 	// KeepMetric keeps all of a model's Ω or whitening, from which the training rows can be worked out if
 	// they are few. By default such a model keeps only the part that decides its classes: see Model.Cut.
 	KeepMetric bool
+	// Start, if set, is where each run begins. A study takes none, since it might have seen the test rows.
+	Start *Start
 	// Notice, if set, is told things that a user would want to know, a line at a time.
 	Notice func(string)
 	// Spell, if set, says how notices write a setting's name, such as batch-size. By default they write its field.
@@ -51,7 +53,9 @@ func (o Options) notice(format string, args ...any) {
 func (o Options) Check() error {
 	const mostThreads = 4096
 	_, isDevice := device.Ordinals(o.Device)
-	switch {
+	switch _, wrongStart := o.Start.checked(); {
+	case wrongStart != nil:
+		return wrongStart
 	case o.Threads < 0 || o.Threads > mostThreads:
 		return usage.Mistakef("{threads}: expected a number from 0 to %d, got %d", mostThreads, o.Threads)
 	case !isDevice && strings.HasPrefix(o.Device, "cuda:"):

@@ -88,13 +88,14 @@ func NewTrainer(d *data.Dataset, o Options) (*Trainer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newTrainer(s, meter, schedule.Usable{Data: d, Rows: source.Every(len(s.ClassOf))}, o), nil
+	return newTrainer(s, meter, schedule.Usable{Data: s.Data(), Rows: source.Every(len(s.ClassOf))}, o), nil
 }
 
 func (o Options) forScheduler(meter *learn.Meter) schedule.Options {
+	start, _ := o.Start.checked() // as Check has
 	return schedule.Options{
 		Precision: o.Precision, Threads: o.threads(), Memory: o.Memory, Positive: o.Positive,
-		KeepMetric: o.KeepMetric, Progress: meter.Tell, Open: o.open,
+		KeepMetric: o.KeepMetric, Start: start, Progress: meter.Tell, Open: o.open,
 	}
 }
 
@@ -106,7 +107,7 @@ func newTrainer(s *schedule.Scheduler, meter *learn.Meter, usable schedule.Usabl
 		Classes: s.Classes, ClassOf: s.ClassOf, Positive: s.Positive, NoPositive: s.NoPositive,
 		Seconds: s.Elapsed.Seconds(), Data: usable.Data, Rows: usable.Rows, options: o,
 	}
-	t.learner = &learn.Learner{Scheduler: s, Groups: sync.OnceValue(t.groups), Meter: meter}
+	t.learner = &learn.Learner{Scheduler: s, Groups: sync.OnceValue(t.groups), Meter: meter, Notice: o.notice}
 	t.noticeWildRows()
 	t.noticeDecisiveColumns(o)
 	return t

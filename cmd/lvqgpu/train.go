@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -15,16 +16,21 @@ func trainCommand() *cobra.Command {
 		Use:   "train DATA [-o MODEL]",
 		Short: "Fit one model",
 		Example: `  lvqgpu train example:wbc -o wbc.lvq
-  lvqgpu train spectra.csv --distance cauchy-schwarz --prototypes 2 -o model.lvq`,
+  lvqgpu train spectra.csv --distance cauchy-schwarz --prototypes 2 -o model.lvq
+  lvqgpu train more.csv --from model.lvq -o better.lvq`,
 		Args: arguments("DATA"),
 	}
 	path := c.Flags().StringP("output", "o", "", "`file` to save the model in")
 	grid, compute, reading, asJSON := settingFlags(c), computeFlags(c), dataFlags(c), jsonFlag(c)
+	start := startFlags(c)
 	positiveFlag(c)
 	keepMetricFlag(c)
 	forceFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) (err error) {
 		config, err := oneConfig(grid())
+		if err == nil && !start.given() { // a mistake is told before the data is read
+			_, err = grid().Configs()
+		}
 		if err != nil {
 			return err
 		}
@@ -33,10 +39,11 @@ func trainCommand() *cobra.Command {
 			return err
 		}
 		reading.Float64 = options.Precision == "float64"
-		d, err := read(c, args[0], *reading)
+		d, from, err := start.readWith(c, args[0], *reading)
 		if err != nil {
 			return err
 		}
+		options.Start = from
 		guard := guardOf(c, d.Files...)
 		if *path != "" {
 			if err := guard.Check(*path, modelKind); err != nil {
@@ -94,17 +101,16 @@ func history(m *engine.Model) (points []map[string]any) {
 	return points
 }
 
-// oneConfig refuses a grid of several cells.
-func oneConfig(grid engine.Grid) (engine.Config, error) {
+// oneConfig refuses a grid of several cells. It leaves the defaults open, since a start may have its own.
+func oneConfig(grid engine.Grid) (c engine.Config, err error) {
 	for _, s := range engine.Settings() {
-		if len(grid[s.Name]) > 1 {
-			return engine.Config{}, usage.Mistakef(
-				"--%s has several values: train fits one model, and study compares several", s.Name)
+		values := grid[s.Name]
+		if len(values) > 1 {
+			return c, usage.Mistakef("--%s has several values: train fits one model, and study compares several", s.Name)
+		}
+		if len(values) == 1 {
+			err = cmp.Or(err, s.Set(&c, values[0]))
 		}
 	}
-	configs, err := grid.Configs()
-	if err != nil {
-		return engine.Config{}, err
-	}
-	return configs[0], nil
+	return c, err
 }

@@ -120,7 +120,7 @@ func (o Options) part(ctx context.Context, m *engine.Model, name string) (part, 
 	if name == Omega {
 		return matrices(m, "omega", explain.StandardOmega(behind)), nil
 	}
-	return matrices(m, "omega_raw", rawOmega(behind)), nil
+	return matrices(m, "omega_raw", behind.RawOmega()), nil
 }
 
 // CSV writes one part as a table with a header. Its numbers read back exactly.

@@ -4,12 +4,10 @@ import (
 	"slices"
 	"strconv"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
-	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/internal/dense"
 )
 
@@ -125,17 +123,6 @@ func bands(m *engine.Model) part {
 		}
 	}
 	return p
-}
-
-// rawOmega gives Ω as it acts on the prototypes' units.
-func rawOmega(m *model.Model) dense.Matrix {
-	omega := dense.Clone(m.Omega())
-	if m.Scaling.Scale != nil {
-		for i := range omega.Rows {
-			floats.Mul(omega.Row(i), m.Scaling.Scale)
-		}
-	}
-	return omega
 }
 
 // matrices gives Ω, or the stack of local ones. In a table a local one's rows name its number and class.

@@ -143,7 +143,7 @@ func Train(ctx context.Context, s *schedule.Scheduler, trials []*Trial) error {
 			rows := t.Folds[t.trained]
 			places = append(places, place{t, t.trained})
 			runs = append(runs, schedule.Run{
-				Config: t.Config, Train: rows.Train, Test: rows.Test, ClassOf: t.ClassOf, Seed: t.Seed,
+				Config: t.Config, Train: rows.Train, Test: rows.Test, ClassOf: t.ClassOf, Seed: t.Seed, Start: t.Start,
 			})
 		}
 	}

@@ -61,9 +61,28 @@ func (l *Learner) openTrial(r *plannedRun) error {
 		r.trial = r.choice.Trial
 		return nil
 	}
-	folds, err := heldout.Folds(l.Data().X, l.Groups(), r.Run.Run)
-	r.trial = heldout.New(r.Run.Run, folds, len(l.Classes))
+	run, err := l.forFolds(r)
+	if err != nil {
+		return err
+	}
+	folds, err := heldout.Folds(l.Data().X, l.Groups(), run)
+	r.trial = heldout.New(run, folds, len(l.Classes))
 	return err
+}
+
+// forFolds gives the run as its inner folds take it: without a start that may have seen their held-out rows.
+func (l *Learner) forFolds(r *plannedRun) (run schedule.Run, err error) {
+	run = r.Run.Run
+	if r.Start == nil {
+		return run, nil
+	}
+	serves, why := r.Start.ServesFolds(1, l.Data().X, r.Train)
+	r.notices = append(r.notices, why)
+	if !serves {
+		run.Start = nil
+		run.Config, err = r.Config.Afresh()
+	}
+	return run, err
 }
 
 func (l *Learner) specimens(rows []int) int {

@@ -14,6 +14,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/internal/verdict"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // Run is engine.Run, which documents the fields.
@@ -39,13 +40,28 @@ type Learner struct {
 	// Groups gives the samples' groups, or nil. It is only called if there are inner folds.
 	Groups func() []string
 	Meter  *Meter
+	// Notice is told what a user would want to know.
+	Notice func(format string, args ...any)
 
 	// preparing is the wall time before the runs' own trainings, but for the Scheduler's Elapsed.
 	preparing time.Duration
+	// told has the notices that have been given.
+	told map[string]bool
 }
 
 // Seconds adds up the wall time from the data to the trained parameters, over all calls.
 func (l *Learner) Seconds() float64 { return (l.Elapsed + l.preparing).Seconds() }
+
+// tell gives a notice once, however many runs it is about. Calls must not overlap.
+func (l *Learner) tell(text usage.Text) {
+	if l.told == nil {
+		l.told = map[string]bool{}
+	}
+	if !l.told[text.String()] {
+		l.told[text.String()] = true
+		l.Notice("%v", text)
+	}
+}
 
 // plannedRun is a run on its way to its training.
 type plannedRun struct {
@@ -57,6 +73,8 @@ type plannedRun struct {
 	calibration heldout.Calibration
 	// outline is set if it gets verdicts too.
 	outline *verdict.Plan
+	// notices are to be told once the run is prepared.
+	notices []usage.Text
 }
 
 // Expect announces runs that several calls of Fit will share.
@@ -72,13 +90,13 @@ func (l *Learner) plan(ctx context.Context, runs []Run) ([]*plannedRun, error) {
 	resolved, all := map[settings.Config]settings.Config{}, source.Every(len(l.ClassOf))
 	for i, r := range runs {
 		if _, known := resolved[r.Config]; !known {
-			config, err := r.Config.Resolve()
+			config, err := l.Start().Resolve(r.Config)
 			if err != nil {
 				return nil, err
 			}
 			resolved[r.Config] = config
 		}
-		r.Config = resolved[r.Config]
+		r.Config, r.Start = resolved[r.Config], l.Start()
 		if !slices.IsSorted(r.Train) {
 			r.Train = slices.Sorted(slices.Values(r.Train))
 		}
@@ -159,7 +177,13 @@ func (l *Learner) prepare(ctx context.Context, runs []*plannedRun) error {
 	if err := l.choose(ctx, runs); err != nil {
 		return err
 	}
-	return l.calibrate(ctx, runs)
+	err := l.calibrate(ctx, runs)
+	for _, r := range runs {
+		for _, text := range slices.Concat(r.Start.Shortfalls(), r.notices) {
+			l.tell(text)
+		}
+	}
+	return err
 }
 
 // choose gives each run of the model auto the settings of an ordinary one.

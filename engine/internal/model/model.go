@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/lvqgpu/lvqgpu/engine/internal/seen"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
@@ -102,6 +104,15 @@ func (m *Model) Prototypes() dense.Matrix { return m.Arrays[graph.Prototypes] }
 
 // Omega has no rows unless the model HasMatrix or is Cut. Local matrices are stacked.
 func (m *Model) Omega() dense.Matrix { return m.Arrays[graph.Omega] }
+
+// RawOmega gives a copy of Ω as it acts on the prototypes' units.
+func (m *Model) RawOmega() dense.Matrix {
+	omega := dense.Clone(m.Omega())
+	for i := 0; i < omega.Rows && m.Scaling.Scale != nil; i++ {
+		floats.Mul(omega.Row(i), m.Scaling.Scale)
+	}
+	return omega
+}
 
 // Values gives an array row by row, or nil if the model has none of that name.
 func (m *Model) Values(name string) []float64 { return dense.Values(m.Arrays[name]) }

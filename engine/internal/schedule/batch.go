@@ -123,7 +123,7 @@ func newJob(p *program.Program, runs []*plannedRun, sets sets, threads parallel.
 		Program: p, Float64: first.training.Float64, Epochs: slices.Max(checkpoints), Checkpoints: checkpoints,
 		Shared:       map[string][]float64{graph.Reference: first.workspace.space.Reference},
 		SharedTables: map[string]*program.Table{graph.Whitening: first.workspace.space.Deferred},
-		Load:         func(run int) (map[string][]float64, error) { return runs[run].inputs(threads), nil },
+		Load:         func(run int) (map[string][]float64, error) { return runs[run].inputs(threads) },
 		Finish: func(run int, result program.Result) error {
 			runs[run].trained = result
 			return nil

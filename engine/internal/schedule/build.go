@@ -66,7 +66,7 @@ func (s *Scheduler) requests(ctx context.Context, workspaces []*workspace) ([]sp
 func (w *workspace) fitSteps() (samples source.Prepared, rows space.Rows, err error) {
 	p, fitted := w.preparation, w.rows[:w.fitted]
 	toFit := p.stepsFor(fitted)
-	if samples, err = p.samples.Fit(toFit, fitted); err != nil {
+	if samples, err = w.start.FitSteps(p.samples, toFit, fitted); err != nil {
 		return samples, rows, err
 	}
 	rows = space.Rows{Samples: samples.Samples, Source: "steps " + prep.Plan{Steps: p.plan.Steps}.String()}

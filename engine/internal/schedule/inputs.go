@@ -41,7 +41,7 @@ func (r *plannedRun) set() *program.Set {
 }
 
 // inputs gives a run's start and its settings, in the table's units.
-func (r *plannedRun) inputs(threads parallel.Threads) map[string][]float64 {
+func (r *plannedRun) inputs(threads parallel.Threads) (map[string][]float64, error) {
 	c, w, places := r.Config, r.workspace, r.places()
 	weights, members := make([]float64, len(r.shownRows())), make([][]int, len(r.counts))
 	for i, place := range places {
@@ -49,10 +49,13 @@ func (r *plannedRun) inputs(threads parallel.Threads) map[string][]float64 {
 		weights[place] = r.weights[class]
 		members[class] = append(members[class], place)
 	}
-	in := start.Run{
+	in, variance, err := r.startOf(start.Run{
 		Config: c, Model: r.training.Model, Rank: r.rank, Space: w.space,
 		Train: places, Members: members, Seed: r.Seed, Threads: threads,
-	}.Parameters()
+	})
+	if err != nil {
+		return nil, err
+	}
 	in[graph.Weights] = weights
 	in[graph.HeldOut] = r.heldOut()
 	in[graph.FirstReview] = []float64{float64(r.firstReview())}
@@ -60,7 +63,7 @@ func (r *plannedRun) inputs(threads parallel.Threads) map[string][]float64 {
 	in[graph.Eta] = []float64{c.LogDet}
 	in[graph.Rho] = []float64{c.Anchor}
 	in[graph.Anchor] = in[graph.Omega]
-	in[graph.Variance] = []float64{r.variance()}
+	in[graph.Variance] = []float64{r.inTable(cmp.Or(c.Sigma2, variance))}
 	in[graph.LogPriors] = r.logPriors()
 	in[graph.Dimension] = []float64{r.dimension()}
 	if r.training.Costed {
@@ -73,7 +76,15 @@ func (r *plannedRun) inputs(threads parallel.Threads) map[string][]float64 {
 	for _, p := range r.training.Parameters() {
 		in[graph.Rate(p.Name)] = []float64{c.Rate(r.training, p.Name, len(r.Train), w.space.Gain)}
 	}
-	return in
+	return in, nil
+}
+
+// startOf gives the parameters' start, and any variance that comes with it.
+func (r *plannedRun) startOf(usual start.Run) (_ map[string][]float64, variance float64, _ error) {
+	if r.Start == nil {
+		return usual.Parameters(), 0, nil
+	}
+	return r.Start.Parameters(usual, r.classes)
 }
 
 // heldOut weighs those test rows that the table holds.
@@ -99,12 +110,12 @@ func (r *plannedRun) distanceGain() float64 {
 	return gain
 }
 
-// variance is 0, which asks for the default, only if none was given.
-func (r *plannedRun) variance() float64 {
-	if r.Config.Sigma2 == 0 {
+// inTable gives a variance in the table's units. It is 0, which asks for the default, only if none was given.
+func (r *plannedRun) inTable(variance float64) float64 {
+	if variance == 0 {
 		return 0
 	}
-	return max(r.Config.Sigma2*r.distanceGain(), math.SmallestNonzeroFloat32)
+	return max(variance*r.distanceGain(), math.SmallestNonzeroFloat32)
 }
 
 func (r *plannedRun) logPriors() []float64 {
@@ -134,7 +145,11 @@ func (s *Scheduler) AtStart(ctx context.Context, run Run) (graph.Model, map[stri
 	}
 	r := planned[0]
 	r.fitToSpace(r.workspace.space.Form())
-	in, table := r.inputs(s.options.Threads), r.workspace.space.Table
+	in, err := r.inputs(s.options.Threads)
+	if err != nil {
+		return graph.Model{}, nil, err
+	}
+	table := r.workspace.space.Table
 	var weights []float64
 	for i, place := range r.places() {
 		sample := make([]float64, table.Cols)

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lvqgpu/lvqgpu/engine/internal/given"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/internal/space"
 	"github.com/lvqgpu/lvqgpu/graph"
 	"github.com/lvqgpu/lvqgpu/graph/program"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // Run is one model to train. engine.Run documents the fields.
@@ -18,6 +20,8 @@ type Run struct {
 	Curve       bool
 	ClassOf     []int
 	Seed        uint64
+	// Start is set if the run has a given one. Its Config must then come from that.
+	Start *given.Start
 	// Siblings is for Expect: about how many further trainings of this size, with programs of their own, come with it.
 	Siblings int
 }
@@ -27,7 +31,8 @@ type plannedRun struct {
 	Run
 	number    int
 	workspace *workspace
-	// counts and weights are by class: the training samples, and the weight of each.
+	// classes, counts and weights are by class: its name, its training samples, and the weight of each.
+	classes []string
 	counts  []int
 	weights []float64
 	costs   settings.Costs
@@ -79,6 +84,9 @@ func (s *Scheduler) plan(runs []Run) ([]*plannedRun, error) {
 		if err != nil {
 			return nil, err
 		}
+		if err := r.checkStart(s.Classes, prototypes); err != nil {
+			return nil, err
+		}
 		costs, err := r.Config.Costs(s.Classes)
 		if err != nil {
 			return nil, err
@@ -89,7 +97,7 @@ func (s *Scheduler) plan(runs []Run) ([]*plannedRun, error) {
 		}
 		training := layouts.share(r.Config, r.Config.Training(p.plan, len(r.Train), prototypes, s.options.Precision))
 		planned[i] = &plannedRun{
-			Run: r, number: i, counts: counts, weights: weights, costs: costs,
+			Run: r, number: i, classes: s.Classes, counts: counts, weights: weights, costs: costs,
 			features: p.samples.Features, training: training,
 		}
 		planned[i].curves = s.curves(p, r)
@@ -133,6 +141,16 @@ func (s *Scheduler) checkRows(r Run) error {
 		return fmt.Errorf("expected rows from 0 to %d", samples-1)
 	case !slices.ContainsFunc(r.Train, differsFromFirst):
 		return fmt.Errorf("its %d training rows have fewer than two classes", len(r.Train))
+	}
+	return nil
+}
+
+func (r Run) checkStart(classes []string, prototypes []int) error {
+	switch {
+	case r.Start != nil:
+		return r.Start.Check(classes, prototypes)
+	case r.Config.Init == settings.Given || r.Config.OmegaInit == settings.Given:
+		return usage.Mistakef("{init} and {omega-init} can be %s only with a start to take them {from}", settings.Given)
 	}
 	return nil
 }

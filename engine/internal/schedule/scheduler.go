@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/lvqgpu/lvqgpu/engine/internal/given"
 	"github.com/lvqgpu/lvqgpu/engine/internal/screen"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
@@ -29,6 +30,7 @@ type Options struct {
 	Memory     int64
 	Positive   string
 	KeepMetric bool
+	Start      *given.Start
 	Progress   func(done, total int64)
 	// Open chooses the device, once the size of the work is known.
 	Open func(context.Context, device.Work) (*device.Device, error)
@@ -71,6 +73,10 @@ func New(d *dataset.Dataset, o Options) (*Scheduler, error) {
 	if err := d.Check(); err != nil {
 		return nil, err
 	}
+	d, err := o.Start.Align(d)
+	if err != nil {
+		return nil, err
+	}
 	s := &Scheduler{data: d, options: o, preparations: map[string]*preparation{}}
 	s.host = device.Host(o.Threads)
 	s.setBudget()
@@ -80,7 +86,6 @@ func New(d *dataset.Dataset, o Options) (*Scheduler, error) {
 	if err := s.inspectRows(); err != nil {
 		return nil, source.Located(d, err)
 	}
-	var err error
 	if s.Summary, err = screen.Summarise(context.Background(), source.Raw(d).Samples, o.Threads); err != nil {
 		return nil, err
 	}
@@ -106,7 +111,7 @@ func (s *Scheduler) findClasses() error {
 		return fmt.Errorf("%s: every sample, from %s on, has the class %q: a classifier needs two classes or more",
 			d.Source, d.Place(0), s.Classes[0])
 	}
-	if named := s.options.Positive; named != "" {
+	if named := s.options.Start.Positive(s.options.Positive); named != "" {
 		s.Positive = slices.Index(s.Classes, named)
 		return usage.OneOf("positive", named, s.Classes...)
 	}
@@ -158,6 +163,9 @@ func (s *Scheduler) Close() {
 
 // Data gives the dataset.
 func (s *Scheduler) Data() *dataset.Dataset { return s.data }
+
+// Start gives the one that the user has given, or nil.
+func (s *Scheduler) Start() *given.Start { return s.options.Start }
 
 // Threads gives those that the work may use.
 func (s *Scheduler) Threads() parallel.Threads { return s.options.Threads }

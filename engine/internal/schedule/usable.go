@@ -26,7 +26,10 @@ type Usable struct {
 // NewFor is New for the rows that some settings can process. It is an error if more than a few can't be.
 func NewFor(ctx context.Context, d *dataset.Dataset, configs []settings.Config, o Options) (*Scheduler, Usable, error) {
 	began := time.Now()
-	ways, err := waysOf(configs, o.Precision)
+	ways, err := waysOf(configs, o)
+	if err == nil {
+		d, err = o.Start.Align(d)
+	}
 	if err != nil {
 		return nil, Usable{}, err
 	}
@@ -56,9 +59,9 @@ type way struct {
 	geometry   space.Geometry
 }
 
-func waysOf(configs []settings.Config, precision string) (ways []way, err error) {
+func waysOf(configs []settings.Config, o Options) (ways []way, err error) {
 	for _, c := range configs {
-		if c, err = c.Resolve(); err == nil {
+		if c, err = o.Start.Resolve(c); err == nil {
 			c, err = c.StandIn().Resolve()
 		}
 		if err != nil {
@@ -68,7 +71,7 @@ func waysOf(configs []settings.Config, precision string) (ways []way, err error)
 		if err != nil {
 			return nil, err
 		}
-		w := way{c.Preprocess, space.GeometryOf(c.Training(plan, 0, nil, precision).Model, plan.ZScore)}
+		w := way{c.Preprocess, space.GeometryOf(c.Training(plan, 0, nil, o.Precision).Model, plan.ZScore)}
 		canRefuse := len(plan.Steps) > 0 || w.geometry.RefusesZero()
 		if canRefuse && !slices.Contains(ways, w) {
 			ways = append(ways, w)
@@ -80,7 +83,7 @@ func waysOf(configs []settings.Config, precision string) (ways []way, err error)
 // waysOfAuto has a few flat spectra left out, so that the model auto may look at the others' shapes.
 func (s *Scheduler) waysOfAuto(configs []settings.Config) []way {
 	chooses := len(configs) == 0 || slices.ContainsFunc(configs, func(c settings.Config) bool {
-		c, _ = c.Resolve() // as waysOf has
+		c, _ = s.options.Start.Resolve(c) // as waysOf has
 		return c.Model == settings.Auto && c.Preprocess == settings.Auto
 	})
 	all := source.Every(len(s.ClassOf))

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/lvqgpu/lvqgpu/engine/internal/given"
 	"github.com/lvqgpu/lvqgpu/engine/internal/screen"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
@@ -75,7 +76,9 @@ type workspace struct {
 	holdsAll bool
 	// classOf is set if the whitening is within the classes.
 	classOf []int
-	runs    []*plannedRun
+	// start is that of its runs, which decides how the steps are fitted. The runs of one call have the same.
+	start *given.Start
+	runs  []*plannedRun
 
 	// samples and space are set by build.
 	samples source.Prepared
@@ -84,7 +87,7 @@ type workspace struct {
 
 // newWorkspace gives the workspace that the run needs, given the list of all rows.
 func (r *plannedRun) newWorkspace(p *preparation, all []int, precision string) *workspace {
-	w := &workspace{preparation: p, recipe: r.recipe(p, precision), rows: r.Train, fitted: len(r.Train)}
+	w := &workspace{preparation: p, recipe: r.recipe(p, precision), rows: r.Train, fitted: len(r.Train), start: r.Start}
 	if p.plan.Within {
 		w.classOf = r.ClassOf
 	}
@@ -134,7 +137,7 @@ func (r *plannedRun) recipe(p *preparation, precision string) space.Recipe {
 	recipe.FindSpan = startsAsIdentity || t.Penalty || t.LearnVariances
 	// A step takes each row of Ω through the whitening and back, where a row of the table goes half way, once.
 	whitenedRows := 4 * t.Matrices() * r.rankFor(mostRank) * (r.steps() + 2)
-	recipe.MayDefer = t.Metric.HasMatrix() && t.Batch == 0 && whitenedRows <= len(r.Train)
+	recipe.MayDefer = t.Metric.HasMatrix() && t.Batch == 0 && r.Start == nil && whitenedRows <= len(r.Train)
 	return recipe
 }
 

@@ -52,6 +52,7 @@ const (
 	HalfMean = "half-mean"
 	KMeans   = "kmeans"
 	Random   = "random"
+	Given    = "given"
 	On       = "on"
 	Off      = "off"
 )

@@ -57,6 +57,9 @@ func (c Config) Order() float64 {
 // LearnsVariances reports whether each prototype gets a variance of its own.
 func (c Config) LearnsVariances() bool { return c.Variances == learnt }
 
+// SharesMatrices reports whether the prototypes of a class have one local matrix.
+func (c Config) SharesMatrices() bool { return c.Matrices == perClass }
+
 func (c Config) optimizer() graph.Optimizer { return graph.Optimizer(c.Optimizer) }
 
 // ModelsFor names the models that go with a distance.

@@ -30,7 +30,9 @@ type Setting struct {
 	hidesZero bool
 	// takesAuto says that a number which is not set goes by the name of Auto.
 	takesAuto bool
-	scope     scope
+	// takesGiven allows Given beside the Values. Users don't choose it: a given start does.
+	takesGiven bool
+	scope      scope
 	// besideAuto says that the model auto takes the setting, and doesn't choose it.
 	besideAuto bool
 }
@@ -142,7 +144,7 @@ func (s Setting) outOfRange(got any) error {
 func (s Setting) check(c Config) error {
 	v := s.value(&c)
 	switch {
-	case v.IsZero() || s.holdsZero(c):
+	case v.IsZero() || s.holdsZero(c) || s.takesGiven && v.String() == Given:
 	case s.Values != nil:
 		return usage.OneOf(s.Name, v.String(), s.Values...)
 	case v.Kind() != reflect.String:

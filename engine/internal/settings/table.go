@@ -159,12 +159,12 @@ var table = []Setting{
 	{
 		Name: "init", field: func(c *Config) any { return &c.Init },
 		Help:   "where prototypes start; with several a class the default is kmeans",
-		Values: []string{"mean", HalfMean, KMeans},
+		Values: []string{"mean", HalfMean, KMeans}, takesGiven: true,
 	},
 	{
 		Name: "omega-init", field: func(c *Config) any { return &c.OmegaInit },
 		Help:   "where Ω starts",
-		Values: []string{Auto, Random}, scope: ofMatrices,
+		Values: []string{Auto, Random}, takesGiven: true, scope: ofMatrices,
 	},
 	{
 		Name: "class-weights", field: func(c *Config) any { return &c.ClassWeights },

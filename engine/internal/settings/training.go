@@ -58,7 +58,7 @@ func (c Config) layOutPrototypes(prototypes []int) (classes, matrixOf []int) {
 			matrix := 0
 			if last := len(matrixOf) - 1; last >= 0 {
 				matrix = matrixOf[last]
-				if k == 0 || c.Matrices != perClass {
+				if k == 0 || !c.SharesMatrices() {
 					matrix++
 				}
 			}
@@ -77,6 +77,9 @@ type DataSize struct{ Samples, Features, Rank, Classes int }
 // RankFor gives the rows of each of a model's matrices. By default that is the data's rank while a step
 // stays cheap, and else few enough for time and memory to be linear in samples and features.
 func (c Config) RankFor(m graph.Model, data DataSize) int {
+	if c.OmegaInit == Given {
+		return c.Rank
+	}
 	if c.Rank > 0 {
 		return min(c.Rank, data.Rank)
 	}

@@ -51,13 +51,7 @@ func (s *Space) Points(threads parallel.Threads, m dense.Matrix) dense.Matrix {
 
 func (s *Space) unstandardize(point []float64) {
 	floats.Scale(1/s.Gain, point)
-	for j, scale := range s.Scale {
-		if scale == 0 {
-			point[j] = 0
-		} else {
-			point[j] /= scale
-		}
-	}
+	s.DivideByScale(point)
 	if s.Mean != nil {
 		floats.Add(point, s.Mean)
 	}

@@ -32,14 +32,15 @@ type Run struct {
 	Threads parallel.Threads
 }
 
-// Parameters gives the start of the Model's parameters by name. One that starts at 0 is left out.
+// Parameters gives the start of the Model's parameters by name. One that starts at 0 is left out, and so
+// is an Ω that is given.
 func (r Run) Parameters() map[string][]float64 {
 	m := r.Model
 	parameters := map[string][]float64{graph.Prototypes: r.prototypes()}
 	switch {
 	case m.Metric == graph.Diagonal:
 		parameters[graph.Relevances] = slices.Repeat([]float64{1 / float64(m.Features)}, m.Features)
-	case m.Metric.HasMatrix():
+	case m.Metric.HasMatrix() && r.Config.OmegaInit != settings.Given:
 		omega := dense.Flat(r.omega(), m.Rank, m.Features)
 		floats.Scale(1/math.Sqrt(floats.Dot(omega, omega)), omega)
 		parameters[graph.Omega] = slices.Repeat(omega, m.Matrices())

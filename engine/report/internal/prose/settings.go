@@ -67,6 +67,7 @@ var wordings = map[string]wording{
 	"batch-size": {phrase: "batches of %s samples", silent: "0", ofTraining: true},
 	"init": {phrase: "a start at %s", values: map[string]string{
 		"mean": "the class means", "half-mean": "the means of random halves of the classes", "kmeans": "k-means centres",
+		"given": "given prototypes",
 	}},
 	"omega-init":    {phrase: "a %s start of the matrix", silent: Auto, values: map[string]string{Auto: "data-based"}},
 	"class-weights": {phrase: "class weights that were %s", silent: "none", values: map[string]string{"none": "equal"}},
