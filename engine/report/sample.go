@@ -144,12 +144,22 @@ func (v *sampleView) facts(p *engine.Predictions) []Fact {
 	return facts
 }
 
+// styles gives the winner's and the rival's: those of their classes, unless they could be taken for the sample's.
+func (v *sampleView) styles() [2]figure.Style {
+	const colourful = 6
+	winner, rival := v.PrototypeClasses[v.Winner], v.PrototypeClasses[v.Rival]
+	if max(winner, rival) >= colourful {
+		winner, rival = 0, 1
+	}
+	return [2]figure.Style{figure.Nth(winner), figure.Nth(rival)}
+}
+
 func (v *sampleView) comparisonFigures() []figure.Figure {
 	winner, rival := v.prototype(v.Winner), v.prototype(v.Rival)
 	three := func(as func([]float64) figure.Numbers) []figure.Series {
 		return []figure.Series{
-			{Name: v.labels[v.Winner], InLegend: true, Style: figure.Nth(0), Y: as(winner)},
-			{Name: v.labels[v.Rival], InLegend: true, Style: figure.Nth(1), Y: as(rival)},
+			{Name: v.labels[v.Winner], InLegend: true, Style: v.styles()[0], Y: as(winner)},
+			{Name: v.labels[v.Rival], InLegend: true, Style: v.styles()[1], Y: as(rival)},
 			{Name: "this sample", InLegend: true, Style: figure.Style{Colour: "#222222"}, Y: as(v.Values)},
 		}
 	}
@@ -210,10 +220,14 @@ func (v *sampleView) evidenceSection() Section {
 			"can also count because it corrects for noise elsewhere.",
 	}
 	if unit == "log odds" {
-		f.Caption += " Each 2.3 multiplies the odds by ten."
+		f.Caption += " Each 2.3 multiplies the odds by ten, though the probabilities always keep some doubt."
+	}
+	if floats.Norm(values, 1) > 5*math.Abs(floats.Sum(values)) {
+		f.Caption += " Here the parts largely cancel. Either the call is close, or the sample differs from both " +
+			"prototypes in a way that the model ignores, which moves its parts against each other."
 	}
 	for side, class := range []string{winner, rival} {
-		s := figure.Series{Kind: figure.Bars, Name: "for " + class, InLegend: true, Style: figure.Nth(side), Size: 0.76}
+		s := figure.Series{Kind: figure.Bars, Name: "for " + class, InLegend: true, Style: v.styles()[side], Size: 0.76}
 		for i, value := range values {
 			if (value < 0) == (side == 1) {
 				s.X, s.Y = append(s.X, value), append(s.Y, float64(i))

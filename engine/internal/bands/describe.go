@@ -1,6 +1,7 @@
 package bands
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -16,29 +17,39 @@ func (s *search) describe(c *candidate, place int) model.Band {
 	b := model.Band{
 		First: span[0], Last: span[1] - 1, From: m.Position(span[0]), To: m.Position(span[1] - 1),
 		Alone: c.accuracy, Recurrence: c.recurrence(max(place+1, c.placeInLine+1, fewestRivals)), P: c.p, Supported: c.supported(),
-		Effect: -1,
 	}
 	if b.First == b.Last && m.Columns.Axis == nil && m.Columns.Names != nil {
 		b.Feature = m.Columns.Names[b.First]
 	}
+	var contrasts []contrast
+	greatest := 0.0
 	for j := b.First; j <= b.Last; j++ {
-		if higher, lower, effect := s.contrast(s.features.Row(j)); effect > b.Effect {
-			b.Peak, b.Higher, b.Lower, b.Effect = m.Position(j), m.Classes[higher], m.Classes[lower], effect
-		}
+		contrasts = append(contrasts, s.contrast(j))
+		greatest = max(greatest, contrasts[j-b.First].effect)
 	}
+	// As on a hill, the top is where the difference is largest, of the places where it is nearly the clearest.
+	contrasts = slices.DeleteFunc(contrasts, func(c contrast) bool { return c.effect < 0.8*greatest })
+	top := slices.MaxFunc(contrasts, func(a, b contrast) int { return cmp.Compare(a.difference, b.difference) })
+	b.Peak, b.Higher, b.Lower, b.Effect = m.Position(top.feature), m.Classes[top.higher], m.Classes[top.lower], top.effect
 	return b
 }
 
-// contrast gives the classes with the highest and the lowest mean of some values, and their difference in standard
-// deviations within the classes.
-func (s *search) contrast(values []float64) (higher, lower int, effect float64) {
+// contrast is between the classes with the highest and the lowest mean of a feature.
+type contrast struct {
+	feature, higher, lower int
+	// effect is the difference in standard deviations within the classes.
+	difference, effect float64
+}
+
+func (s *search) contrast(feature int) contrast {
 	const greatest = 1000 // where no class varies
-	within := slices.Clone(values)
+	within := slices.Clone(s.features.Row(feature))
 	means := s.centreInClasses(within)
-	higher, lower = floats.MaxIdx(means), floats.MinIdx(means)
-	if higher == lower {
-		return higher, lower, 0
+	c := contrast{feature: feature, higher: floats.MaxIdx(means), lower: floats.MinIdx(means)}
+	c.difference = means[c.higher] - means[c.lower]
+	if c.difference > 0 {
+		deviation := math.Sqrt(floats.Dot(within, within) / float64(len(within)-len(means)))
+		c.effect = min(c.difference/deviation, greatest)
 	}
-	deviation := math.Sqrt(floats.Dot(within, within) / float64(len(values)-len(means)))
-	return higher, lower, min((means[higher]-means[lower])/deviation, greatest)
+	return c
 }

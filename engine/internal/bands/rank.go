@@ -40,9 +40,6 @@ func byEvidence(a, b *candidate) int {
 	return cmp.Or(bySupport(a, b), byScore, cmp.Compare(b.separation(), a.separation()))
 }
 
-// separation is the variance between the classes over that within them.
-func (c *candidate) separation() float64 { return c.explained[0] / max(1-c.explained[0], 1e-9) }
-
 // nearly is the share of a window's separation with which others can stand for it.
 const nearly = 0.6
 

@@ -102,8 +102,14 @@ func (r *screener) screen(b block) {
 	for i := range b.windows {
 		w := &b.windows[i]
 		w.explained = explained[i*outcomes:][:outcomes]
-		if r.trace(bins.Block(b.place(*w), 0, b.bins, bins.Cols), sums.Block(b.place(*w), 0, b.bins, sums.Cols)) {
+		own := sums.Block(b.place(*w), 0, b.bins, sums.Cols)
+		if r.trace(bins.Block(b.place(*w), 0, b.bins, bins.Cols), own) {
 			r.compare(w)
+		}
+		for bin := range own.Rows {
+			for column := 0; column < own.Cols; column += r.labels.count {
+				w.difference += own.Row(bin)[column] * own.Row(bin)[column]
+			}
 		}
 	}
 }

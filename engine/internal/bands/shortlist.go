@@ -34,10 +34,23 @@ func shortlist(lines []*line, each int, of chance) (candidates []*candidate) {
 	for _, l := range lines {
 		for place, c := range l.tops(0, each) {
 			c.placeInLine, c.p = place, of.p(c.standing)
+			c.centre()
 			candidates = append(candidates, c)
 		}
 	}
 	return candidates
+}
+
+// centre moves the candidate to where the classes differ most, among the windows on its hill that do nearly as
+// well. A peak whose height varies tells as much on its flanks as at its top, and people look for the top.
+func (c *candidate) centre() {
+	least := 0.8 * c.separation()
+	for _, w := range c.line.windows {
+		onHill := w.first >= c.hill[0] && w.first+c.line.width() <= c.hill[1]
+		if onHill && w.separation() >= least && w.difference > c.difference {
+			c.window = w
+		}
+	}
 }
 
 // tops gives the windows that explain most of one labelling, the best first. They don't overlap, and along an

@@ -36,7 +36,12 @@ type window struct {
 	explained []float64
 	// standing is how far it stands out from its own shuffles, in their standard deviations.
 	standing float64
+	// difference is the sum of squares between the classes, in the features' own unit.
+	difference float64
 }
+
+// separation is the variance between the classes over that within them.
+func (w window) separation() float64 { return w.explained[0] / max(1-w.explained[0], 1e-9) }
 
 // linesOf gives single features, and if they are ordered, windows of up to a tenth of them.
 func linesOf(columns prep.Columns, ordered bool, rows int) (lines []*line) {
