@@ -101,7 +101,7 @@ func (a *Array) ReadNumbers(r io.Reader, e Element, budget *limit.Budget) (err e
 	if a.ByColumns {
 		lines, width = width, lines
 	}
-	if e == nativeSingle && a.Values.RoundsAt(lines*width) {
+	if e == nativeSingle && lines*width > table.Large {
 		return a.readSingles(r, lines, width)
 	}
 	const valuesAtOnce = 1 << 16
@@ -120,7 +120,7 @@ func (a *Array) ReadNumbers(r io.Reader, e Element, budget *limit.Budget) (err e
 	return nil
 }
 
-// readSingles reads values that the store holds as they are, straight into their place.
+// readSingles reads float32 straight into its place. That rounds nothing, so it also serves where float64 is asked for.
 func (a *Array) readSingles(r io.Reader, lines, width int) error {
 	const valuesAtOnce = 1 << 20
 	for lines > 0 {

@@ -58,7 +58,7 @@ func (s *Store) Add(values []float64, rows, width int) error {
 	if err := s.budget.Take(rows, limit.RowBytes+width*s.ValueBytes()); err != nil {
 		return err
 	}
-	if s.RoundsAt(int(s.count)) {
+	if s.count > Large && !s.Float64 {
 		if s.addSingles(values, rows, width) {
 			return nil
 		}
@@ -70,9 +70,6 @@ func (s *Store) Add(values []float64, rows, width int) error {
 	s.doubles = append(s.doubles, dataset.CutRows(slices.Clone(values), rows, width)...)
 	return nil
 }
-
-// RoundsAt reports whether the store holds so many values in float32.
-func (s *Store) RoundsAt(values int) bool { return values > Large && !s.Float64 }
 
 // KeepSingles takes rows over, for a store that has no others than such. The caller answers for their memory.
 func (s *Store) KeepSingles(values []float32, rows, width int) {
