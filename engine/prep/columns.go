@@ -8,8 +8,8 @@ import (
 	"sort"
 )
 
-// defaultBins is the feature count of the lung cancer spectra in Mwebaze et al. (2010).
-const defaultBins = 3696
+// DefaultBins is the feature count of the lung cancer spectra in Mwebaze et al. (2010).
+const DefaultBins = 3696
 
 func checkCrop(args []float64) error {
 	if args[0] == fromData {
@@ -97,7 +97,7 @@ func (s *Stage) keep(ranges ...[2]int) {
 func buildBin(s *Stage) error {
 	in := s.In
 	if s.Args[0] == fromData {
-		s.Args[0] = float64(min(defaultBins, in.Count))
+		s.Args[0] = float64(min(DefaultBins, in.Count))
 	}
 	count := int(s.Args[0])
 	if count > in.Count {

@@ -80,5 +80,5 @@ func TestSpreadBackKeepsThePlaceAndTheSum(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	requireClose(t, p.SpreadBack([]float64{2, 6}), []float64{1, 1, 0, 0, 0, 0, 3, 3, 0, 0}, 1e-15)
+	requireClose(t, p.SpreadBack([]float64{2, 6}, 0), []float64{1, 1, 0, 0, 0, 0, 3, 3, 0, 0}, 1e-15)
 }

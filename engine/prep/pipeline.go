@@ -204,10 +204,10 @@ func (p *Pipeline) Steps() []Step {
 	return steps
 }
 
-// SpreadBack takes an amount for each column of Out, such as its relevance, to the columns of In, and keeps the sum.
-// A bin's is shared by its columns, and a peak's lies at its top.
-func (p *Pipeline) SpreadBack(amounts []float64) []float64 {
-	for _, s := range slices.Backward(p.stages) {
+// SpreadBack takes an amount for each column of Out, such as its relevance, back to the columns before the stage
+// first, and keeps the sum. A bin's is shared by its columns, and a peak's lies at its top.
+func (p *Pipeline) SpreadBack(amounts []float64, first int) []float64 {
+	for _, s := range slices.Backward(p.stages[first:]) {
 		if s.Out.Count == s.In.Count {
 			continue
 		}

@@ -3,6 +3,8 @@
 package drift
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
@@ -18,6 +20,14 @@ const (
 	offset     = 0.02 // of the spectrum's range, which is also the rise of a slope
 	gain       = 0.05
 )
+
+// TakenAway reports whether some steps undo a shift, a baseline and a gain, so that no drift is worth looking for.
+func TakenAway(steps []prep.Step) bool {
+	has := func(name string) bool {
+		return slices.ContainsFunc(steps, func(s prep.Step) bool { return s.Name == name })
+	}
+	return has(prep.Align) && has("snip") && has(prep.TIC)
+}
 
 // Of gives a row for each drift of some rows' mean spectrum, as that shows after the steps and in the geometry.
 // It leaves out one that they take away, as snv does an offset.

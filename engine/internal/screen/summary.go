@@ -28,6 +28,8 @@ type rowSummary struct {
 	least, most float64
 	// smoothness is the correlation of the values with their next neighbours.
 	smoothness float64
+	// top is how many standard deviations the highest value lies above the mean.
+	top float64
 }
 
 // Summarise reads each row once. It takes a value that isn't finite as missing.
@@ -77,17 +79,19 @@ func summarise(values []float64) rowSummary {
 		values = slices.DeleteFunc(values, isMissing)
 	}
 	r := rowSummary{present: len(values), infinite: infinite, least: math.Inf(1), most: math.Inf(-1)}
-	for _, v := range values {
+	highest := 0
+	for j, v := range values {
 		if v < r.least {
 			r.least = v
 		}
 		if v > r.most {
-			r.most = v
+			r.most, highest = v, j
 		}
 		r.negative += int(math.Float64bits(v+0) >> 63) // adding 0 takes the sign off -0
 	}
 	if r.least < r.most && standardise(values) {
 		r.smoothness = smoothness(values)
+		r.top = values[highest] * math.Sqrt(float64(len(values)))
 	}
 	return r
 }

@@ -140,6 +140,20 @@ func (r *fallibleRows) Row(dst []float64, i int) {
 	}
 }
 
+// InSharedColumns takes an amount for each column after some steps to columns that other training rows have too: those
+// before peaks, or the raw ones if the steps themselves were chosen.
+func InSharedColumns(amounts []float64, steps []prep.Step, raw prep.Columns, chosen bool) ([]float64, error) {
+	first := slices.IndexFunc(steps, func(s prep.Step) bool { return chosen || s.Name == prep.Peaks })
+	if first < 0 || len(amounts) == raw.Count || amounts == nil {
+		return amounts, nil
+	}
+	pipeline, err := prep.New(steps, raw)
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.SpreadBack(amounts, first), nil
+}
+
 // Located puts the file and line in an error about a row.
 func Located(d *dataset.Dataset, err error) error {
 	if bad, ok := errors.AsType[*prep.RowError](err); ok {

@@ -135,5 +135,10 @@ func nearEnd(curve []float64, at float64) float64 {
 func between(a, b, c, d, u float64) float64 {
 	rise := c - b
 	bend := (1-u)*(b-a-rise) + u*(rise-d+c)
-	return max(b+u*(rise+(1-u)*bend/2), min(b, c))
+	cubic := b + u*(rise+(1-u)*bend/2)
+	// This is max(cubic, min(b, c)) by a branch that is seldom taken.
+	if (cubic-b)*(cubic-c) >= 0 && cubic < b && cubic < c {
+		return min(b, c)
+	}
+	return cubic
 }
