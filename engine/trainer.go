@@ -200,7 +200,8 @@ func (f *Fitted) Predict(ctx context.Context, rows []int) (*Predictions, error) 
 	return newPredictions(result, 0), nil
 }
 
-// Relevances gives the model's Relevances, at less cost than Model.
+// Relevances gives the model's Relevances, at less cost than Model, and in columns that other runs have too: a
+// peak's lies at its top, and that of a bin which the model auto has made is shared by the bin's features.
 func (f *Fitted) Relevances() ([]float64, error) { return f.result.Relevances() }
 
 // Model gives the whole model, which outlasts the Fitted.

@@ -20,6 +20,8 @@ type Choice struct {
 	What, Why  string
 	Candidates int
 	Accuracy   float64
+	// OwnSteps says that the steps of preprocessing were chosen too.
+	OwnSteps bool
 	// Trial is set if the choice has trained the Config on the run's own inner folds.
 	Trial *heldout.Trial
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/heldout"
 	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
+	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/engine/split"
 )
@@ -41,8 +42,7 @@ type candidate struct {
 func newContest(s *schedule.Scheduler, groups []string, r schedule.Run) (c *contest, err error) {
 	// On fewer rows, a comparison is mostly chance.
 	const fewestRows, fewestOfClass = 20, 3
-	c = &contest{Run: r, allRows: len(r.Train), classes: len(s.Classes)}
-	_, c.features = s.Data().X.Dims()
+	c = &contest{Run: r, allRows: len(r.Train), features: MostColumns(s, r), classes: len(s.Classes)}
 	rows := min(len(r.Train), AffordableRows(c.features, c.classes))
 	if c.views, err = viewsOf(s, r); err != nil || rows < max(fewestRows, fewestOfClass*c.classes) {
 		return c, err
@@ -102,5 +102,7 @@ func (c *contest) choiceOf(r recipe, why string) Choice {
 	if c.Config.WeighsClasses() {
 		r.ClassWeights = c.Config.ClassWeights
 	}
-	return Choice{Config: r.Config, What: r.what, Why: why, Accuracy: math.NaN()}
+	return Choice{
+		Config: r.Config, What: r.what, Why: why, Accuracy: math.NaN(), OwnSteps: c.Config.Preprocess == settings.Auto,
+	}
 }

@@ -2,6 +2,7 @@ package choose
 
 import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/schedule"
+	"github.com/lvqgpu/lvqgpu/engine/internal/screen"
 	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 )
@@ -27,6 +28,20 @@ func plans(texts ...string) (list []prep.Plan) {
 	return list
 }
 
+// takesMassSpectra reports whether a run's views are those of raw mass spectra. A flat row has no peaks to keep.
+func takesMassSpectra(s *schedule.Scheduler, r schedule.Run) bool {
+	return r.Config.Preprocess == settings.Auto && s.FlatRows == 0 && s.Summary.MassSpectra(s.Data(), r.Train)
+}
+
+// MostColumns bounds the features that a run's candidates have.
+func MostColumns(s *schedule.Scheduler, r schedule.Run) int {
+	_, features := s.Data().X.Dims()
+	if features > prep.DefaultBins && takesMassSpectra(s, r) {
+		return prep.DefaultBins
+	}
+	return features
+}
+
 // viewsOf lists those that suit a run's rows. Where the user has given a plan, they only complete it.
 func viewsOf(s *schedule.Scheduler, r schedule.Run) (views []prep.Plan, err error) {
 	curves := s.Summary.Curves(r.Train)
@@ -40,6 +55,10 @@ func viewsOf(s *schedule.Scheduler, r schedule.Run) (views []prep.Plan, err erro
 		if !given.ZScore {
 			views = append(views, given)
 		}
+	case takesMassSpectra(s, r):
+		// The steps take away the drifts that other views must be made blind to.
+		steps := screen.MassSpectrumSteps(len(s.Data().Axis))
+		return plans(steps, steps+"+zscore"), nil
 	case curves:
 		views = append(views, ofAnyCurve...)
 		if s.FlatRows == 0 { // which have no shape

@@ -144,6 +144,7 @@ func Train(ctx context.Context, s *schedule.Scheduler, trials []*Trial) error {
 			places = append(places, place{t, t.trained})
 			runs = append(runs, schedule.Run{
 				Config: t.Config, Train: rows.Train, Test: rows.Test, ClassOf: t.ClassOf, Seed: t.Seed, Start: t.Start,
+				Outer: t.Train,
 			})
 		}
 	}

@@ -34,6 +34,11 @@ type Result struct {
 	findBands func(*model.Model) ([]model.Band, error)
 }
 
+// Relevances gives the model's, in columns that all splits share.
+func (r Result) Relevances() ([]float64, error) {
+	return r.SharedRelevances(r.Choice != nil && r.Choice.OwnSteps)
+}
+
 // Learner trains runs on the rows of one dataset. It serves one call at a time.
 type Learner struct {
 	*schedule.Scheduler
@@ -141,6 +146,7 @@ func (l *Learner) Fit(ctx context.Context, runs []Run, each func(run int, r Resu
 			return err
 		}
 		clear(some)
+		l.Alignments.Clear()
 		planned, began, before = planned[len(some):], time.Now(), l.Elapsed
 	}
 	return nil
@@ -153,7 +159,7 @@ func (l *Learner) fitTogether(runs []*plannedRun) (count int) {
 	for bytes := int64(0); count < len(runs) && bytes < mostBytes; count++ {
 		switch r := runs[count]; {
 		case r.Config.Model == settings.Auto:
-			bytes += mostTrained * heldout.SeenBytes(features)
+			bytes += mostTrained * heldout.SeenBytes(choose.MostColumns(l.Scheduler, r.Run.Run))
 			rows := min(len(r.Train), choose.AffordableRows(features, len(l.Classes)))
 			bytes += choose.MostTrials * heldout.Bytes(rows, len(l.Classes))
 		case r.Config.Calibrate != settings.Off:

@@ -71,8 +71,8 @@ func (m *Model) Span() dataset.Span {
 	return span
 }
 
-// Needed marks the Input columns in which a spectrum may have no gap: all but those that a crop leaves out, and
-// those of the training rows' own gaps. It is nil unless the columns are the points of a profile.
+// Needed marks the Input columns in which a spectrum may have no gap: all but those that crop or cut leave out,
+// and those of the training rows' own gaps. It is nil unless the columns are the points of a profile.
 func (m *Model) Needed() []bool {
 	if !dataset.IsProfile(m.Input.Axis) {
 		return nil
@@ -86,6 +86,13 @@ func (m *Model) Needed() []bool {
 	needed := make([]bool, m.Input.Count)
 	for j, at := range m.Input.Axis {
 		needed[j] = at >= low && at <= high && (recordsGaps || m.Means()[j] != 0)
+	}
+	for _, s := range m.Steps {
+		if s.Name == prep.CutOut {
+			first, _ := slices.BinarySearch(m.Input.Axis, slices.Min(s.Args))
+			end, _ := slices.BinarySearch(m.Input.Axis, math.Nextafter(slices.Max(s.Args), math.Inf(1)))
+			clear(needed[first:end])
+		}
 	}
 	for _, gap := range m.Gaps {
 		clear(needed[gap[0]:gap[1]])

@@ -43,7 +43,8 @@ func (s *Scheduler) requests(ctx context.Context, workspaces []*workspace) ([]sp
 	numbers := map[fitting]int{}
 	for i, w := range workspaces {
 		plan := w.preparation.plan
-		key := fitting{prep.Plan{Steps: plan.Steps}.String(), keyOf(w.rows[:w.fitted]), w.recipe.Geometry, plan.Blind}
+		rows := keyOf([]int{w.fitted}, w.rows[:w.fitted], w.outer)
+		key := fitting{prep.Plan{Steps: plan.Steps}.String(), rows, w.recipe.Geometry, plan.Blind}
 		if _, known := numbers[key]; !known {
 			numbers[key], different = len(different), append(different, nil)
 		}
@@ -51,7 +52,7 @@ func (s *Scheduler) requests(ctx context.Context, workspaces []*workspace) ([]sp
 	}
 	requests := make([]space.Request, len(workspaces))
 	return requests, s.options.Threads.Try(len(different), func(_, number int) error {
-		samples, rows, err := workspaces[different[number][0]].fitSteps()
+		samples, rows, err := s.fitSteps(workspaces[different[number][0]])
 		for _, i := range different[number] {
 			w := workspaces[i]
 			w.samples = samples
@@ -63,13 +64,24 @@ func (s *Scheduler) requests(ctx context.Context, workspaces []*workspace) ([]sp
 }
 
 // fitSteps gives the samples after all steps, and Rows that have those, their Source and their Drifts.
-func (w *workspace) fitSteps() (samples source.Prepared, rows space.Rows, err error) {
-	p, fitted := w.preparation, w.rows[:w.fitted]
-	toFit := p.stepsFor(fitted)
-	if samples, err = w.start.FitSteps(p.samples, toFit, fitted); err != nil {
+func (s *Scheduler) fitSteps(w *workspace) (samples source.Prepared, rows space.Rows, err error) {
+	p, fitted, outer := w.preparation, w.rows[:w.fitted], w.outer
+	if outer == nil {
+		outer = fitted
+	}
+	samples, rows.Source = p.samples, "steps "+prep.Plan{Steps: p.plan.Steps}.String()
+	toFit := p.stepsFor(outer)
+	if shared, rest := source.UpToAlignment(toFit); shared != nil && w.start == nil {
+		toFit = rest
+		rows.Source += " aligned to " + keyOf([]int{len(outer)}, outer)
+		if samples, err = s.Alignments.Fit(rows.Source, samples, shared, outer, s.memory()/8); err != nil {
+			return samples, rows, err
+		}
+	}
+	if samples, err = w.start.FitSteps(samples, toFit, fitted); err != nil {
 		return samples, rows, err
 	}
-	rows = space.Rows{Samples: samples.Samples, Source: "steps " + prep.Plan{Steps: p.plan.Steps}.String()}
+	rows.Samples = samples.Samples
 	if len(toFit) > 0 {
 		rows.Source += " fitted to " + keyOf(fitted)
 	}

@@ -158,6 +158,16 @@ func (r *Result) Relevances() ([]float64, error) {
 	return explain.Relevances(m), nil
 }
 
+// SharedRelevances gives the Relevances in columns that all splits have. stepsChosen says that other splits may
+// have other steps.
+func (r *Result) SharedRelevances(stepsChosen bool) ([]float64, error) {
+	relevances, err := r.Relevances()
+	if err != nil {
+		return nil, err
+	}
+	return source.InSharedColumns(relevances, r.trained.Steps, r.trained.Input, stepsChosen)
+}
+
 // Model completes the model with what users read, and with the means that stand in for values that
 // new samples lack. Its arrays have no gaps between their rows, and its metric is cut down where it must be.
 func (r *Result) Model() (*model.Model, error) {

@@ -22,6 +22,8 @@ type Run struct {
 	Seed        uint64
 	// Start is set if the run has a given one. Its Config must then come from that.
 	Start *given.Start
+	// Outer is set for an inner fold: the training rows of the run that it is a fold of, whose alignment it shares.
+	Outer []int
 	// Siblings is for Expect: about how many further trainings of this size, with programs of their own, come with it.
 	Siblings int
 }

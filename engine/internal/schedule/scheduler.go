@@ -61,6 +61,8 @@ type Scheduler struct {
 	budget, room, storedBytes int64
 	// preparations is by Config.Preprocess.
 	preparations map[string]*preparation
+	// Alignments serves runs and their inner folds, until it is cleared.
+	Alignments source.Shared
 
 	// mu guards the counts of epochs, and keeps calls of Progress from overlapping.
 	mu          sync.Mutex
@@ -158,6 +160,7 @@ func (s *Scheduler) inspectRows() error {
 // Close lets go of the preprocessed samples.
 func (s *Scheduler) Close() {
 	clear(s.preparations)
+	s.Alignments.Clear()
 	s.storedBytes = 0
 }
 

@@ -87,10 +87,15 @@ func (s *Scheduler) waysOfAuto(configs []settings.Config) []way {
 		return c.Model == settings.Auto && c.Preprocess == settings.Auto
 	})
 	all := source.Every(len(s.ClassOf))
-	if !chooses || s.FlatRows == 0 || s.FlatRows > len(all)/20 || !s.Summary.Curves(all) {
+	switch {
+	case !chooses || s.FlatRows > len(all)/20:
 		return nil
+	case s.Summary.MassSpectra(s.data, all):
+		return []way{{preprocess: screen.MassSpectrumSteps(len(s.data.Axis))}}
+	case s.FlatRows > 0 && s.Summary.Curves(all):
+		return []way{{preprocess: "snv"}}
 	}
-	return []way{{preprocess: "snv"}}
+	return nil
 }
 
 // tryRows gives the error of a row that can't be processed, if there is one. What it prepares serves the runs.

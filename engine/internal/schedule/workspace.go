@@ -72,6 +72,8 @@ type workspace struct {
 	fitted int
 	// scored are test rows that the table lacks, and that are to be predicted in its coordinates.
 	scored []int
+	// outer is set if the steps align, and these are an inner fold's rows. See Run.Outer.
+	outer []int
 	// holdsAll says that the table has every sample in its place, and a split is a choice of weights.
 	holdsAll bool
 	// classOf is set if the whitening is within the classes.
@@ -88,6 +90,9 @@ type workspace struct {
 // newWorkspace gives the workspace that the run needs, given the list of all rows.
 func (r *plannedRun) newWorkspace(p *preparation, all []int, precision string) *workspace {
 	w := &workspace{preparation: p, recipe: r.recipe(p, precision), rows: r.Train, fitted: len(r.Train), start: r.Start}
+	if shared, _ := source.UpToAlignment(p.toFit); shared != nil && r.Start == nil {
+		w.outer = r.Outer
+	}
 	if p.plan.Within {
 		w.classOf = r.ClassOf
 	}
@@ -181,7 +186,8 @@ func (set workspaceSet) add(r *plannedRun, needed *workspace) {
 		key.labels = &needed.classOf[0]
 	}
 	if !needed.holdsAll {
-		key.rows = keyOf([]int{needed.fitted, len(needed.rows)}, needed.rows, needed.scored)
+		counts := []int{needed.fitted, len(needed.rows), len(needed.outer)}
+		key.rows = keyOf(counts, needed.rows, needed.outer, needed.scored)
 	}
 	if set[key] == nil {
 		set[key] = needed

@@ -62,7 +62,7 @@ func (p Plan) outline(v View, train []int) (outline, error) {
 	centre := subtractMean(binned)
 	spanning := dense.Values(components(binned, min(p.Components, (binned.Cols+1)/2)))
 	drifts := dense.New(0, binned.Cols)
-	if p.Curves {
+	if p.Curves && !drift.TakenAway(v.Model.Steps) {
 		if drifts, err = reader.binDrifts(v, rows); err != nil {
 			return outline{}, err
 		}
@@ -77,8 +77,12 @@ func (p Plan) outline(v View, train []int) (outline, error) {
 	}, floats.Dot(binned.Data, binned.Data) / float64(binned.Rows)}, nil
 }
 
-// rawMean averages the values that the rows have.
+// rawMean averages the values that the rows have. Of long rows a few show the shape.
 func rawMean(raw source.Samples, rows []int) ([]float64, error) {
+	const long, few = 16384, 16
+	if raw.Features > long {
+		rows = source.Evenly(rows, few)
+	}
 	sums, missing, values := make([]float64, raw.Features), make([]int, raw.Features), make([]float64, raw.Features)
 	for _, row := range rows {
 		if err := raw.Read(values, row); err != nil {
