@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -9,6 +10,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	. "github.com/lvqgpu/lvqgpu/engine/internal/enginetest"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
 func TestSamplesOfUnknownClassesAreFalsePositives(t *testing.T) {
@@ -24,5 +26,42 @@ func TestSamplesOfUnknownClassesAreFalsePositives(t *testing.T) {
 		e.AUC, e.Majority, e.Unknown, e.UnknownAs, e.Positive)
 	if want := `0.5 0.5 [0.8333 0.5000] [1 1] 0.7500 {0.375 x} map[x:3 y:1] [1 3] ""`; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestAnEvaluationKnowsTheTrainingRows(t *testing.T) {
+	all := Blobs(200, 12, 2, 1)
+	model := Must(engine.Fit(t.Context(), dataset.Subset(all, Span(0, 100)), engine.Config{Model: "glvq"}, OnCPU))
+	for _, c := range []struct {
+		from, to, least, most int
+		says                  string
+	}{{0, 100, 100, 100, "these samples are"}, {70, 170, 20, 40, "about"}, {100, 200, 0, 0, ""}} {
+		e := Must(model.Evaluate(t.Context(), dataset.Subset(all, Span(c.from, c.to)), engine.PredictOptions{}))
+		if e.TrainingRows < c.least || e.TrainingRows > c.most || !strings.HasPrefix(e.Overlap(), c.says) {
+			t.Errorf("rows %d to %d: got %d, %q", c.from, c.to, e.TrainingRows, e.Overlap())
+		}
+	}
+}
+
+func TestSpecimensAreScoredOnceEach(t *testing.T) {
+	line := func(labels []string, values ...float64) *data.Dataset {
+		return data.FromMatrix(mat.NewDense(len(values), 1, values), labels)
+	}
+	config := engine.Config{Model: "glvq", Epochs: -1}
+	model := Must(engine.Fit(t.Context(), line([]string{"a", "a", "b", "b"}, -1, 1, 9, 11), config, OnCPU))
+	test := line([]string{"a", "a", "a", "b", "b", "b"}, 0, 6, 2, 3, 4, 10)
+	test.Groups = []string{"p", "p", "p", "q", "q", "r"}
+	for perGroup, want := range map[bool]string{
+		false: "6 3 0.500 [0.500 0.500] [{row 2 a b} {row 4 b a} {row 5 b a}]", true: "3 3 0.667 [0.500 1.000] [{q b a}]",
+	} {
+		e := Must(model.Evaluate(t.Context(), test, engine.PredictOptions{PerGroup: perGroup}))
+		if got := fmt.Sprintf("%d %d %.3f %.3f %v", e.Samples, e.Groups, e.Accuracy, e.PPV, e.Mistakes); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+	test.Labels[4] = "a"
+	_, err := model.Evaluate(t.Context(), test, engine.PredictOptions{PerGroup: true})
+	if err == nil || !strings.Contains(err.Error(), `row 5: the specimen "q" has the labels "b" and "a"`) {
+		t.Errorf("got %v", err)
 	}
 }

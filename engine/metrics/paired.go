@@ -6,9 +6,6 @@ import (
 	"gonum.org/v1/gonum/mathext"
 )
 
-// Confidence is the level of a Difference's interval.
-const Confidence = 0.95
-
 // tie is the gap below which two figures differ by rounding alone.
 const tie = 1e-12
 
@@ -36,6 +33,12 @@ type Difference struct {
 // This is the corrected resampled t of Nadeau and Bengio (2003): the variance of the mean is
 // (1/pairs + testToTrain) sd², with pairs - 1 degrees of freedom.
 func Compare(first, second []float64, testToTrain float64) Difference {
+	return CompareOn(first, second, testToTrain, 0)
+}
+
+// CompareOn is Compare for a share of so many independent samples, unless that is 0. Its standard error is at least
+// that of one sample on which the two differ, so that splits which all tie are no proof that they are equal.
+func CompareOn(first, second []float64, testToTrain float64, samples int) Difference {
 	nan := Float(math.NaN())
 	d := Difference{Mean: nan, SD: nan, Low: nan, High: nan, P: nan}
 	if len(first) != len(second) {
@@ -60,6 +63,9 @@ func Compare(first, second []float64, testToTrain float64) Difference {
 	standardError := spread.SD * math.Sqrt(1/float64(d.Pairs)+testToTrain)
 	if math.IsNaN(standardError) {
 		return d
+	}
+	if samples > 0 {
+		standardError = max(standardError, 1/float64(samples))
 	}
 	// For Student's t, P(|T| > t) is the regularised incomplete beta I(ν/2, 1/2) at ν / (ν + t²).
 	freedom := float64(d.Pairs - 1)

@@ -79,6 +79,12 @@ type AveragePoint struct {
 	TPR   Spread `json:"tpr"`
 }
 
+// ClassROC is one class's ROC against the rest. In a study it is averaged over the splits at each bias θ.
+type ClassROC struct {
+	Class  int            `json:"class"`
+	Points []AveragePoint `json:"points"`
+}
+
 // AverageROC gives the threshold average of curves (Fawcett, 2006): both rates averaged at each
 // bias, by rising bias. It takes up to points biases (at least 2) evenly by rank from those of all
 // curves, both ends among them, and adds θ = 0, the classifier as trained. A split counts for the

@@ -23,7 +23,11 @@ func (f *Float) UnmarshalJSON(text []byte) error {
 }
 
 // Spread is a mean with the sample standard deviation (n - 1), which is NaN for a single value.
-type Spread struct{ Mean, SD float64 }
+type Spread struct {
+	Mean, SD float64
+	// Interval is that of the Mean. Only a study's test figures have one.
+	Interval Interval
+}
 
 // SpreadOf sums up the values that are not NaN.
 func SpreadOf(values []float64) Spread {
@@ -45,19 +49,20 @@ func SpreadOf(values []float64) Spread {
 }
 
 type spreadJSON struct {
-	Mean Float `json:"mean"`
-	SD   Float `json:"sd"`
+	Mean     Float    `json:"mean"`
+	SD       Float    `json:"sd"`
+	Interval Interval `json:"interval,omitzero"`
 }
 
 // MarshalJSON implements json.Marshaler.
 func (s Spread) MarshalJSON() ([]byte, error) {
-	return json.Marshal(spreadJSON{Mean: Float(s.Mean), SD: Float(s.SD)})
+	return json.Marshal(spreadJSON{Mean: Float(s.Mean), SD: Float(s.SD), Interval: s.Interval})
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (s *Spread) UnmarshalJSON(text []byte) error {
 	stored := spreadJSON{Mean: Float(math.NaN()), SD: Float(math.NaN())}
 	err := json.Unmarshal(text, &stored)
-	*s = Spread{Mean: float64(stored.Mean), SD: float64(stored.SD)}
+	*s = Spread{Mean: float64(stored.Mean), SD: float64(stored.SD), Interval: stored.Interval}
 	return err
 }

@@ -86,6 +86,25 @@ func (t Totals) Specificities() []Float {
 	return shares
 }
 
+// PPVs gives each class's positive predictive value: the fraction of the samples predicted as it that are of it.
+func (t Totals) PPVs() []Float {
+	shares := make([]Float, len(t))
+	for i, class := range t {
+		shares[i] = Float(ratio(class.Right, class.Predicted))
+	}
+	return shares
+}
+
+// NPVs gives each class's negative predictive value: the fraction of all other predictions that are not of it.
+func (t Totals) NPVs() []Float {
+	shares, all := make([]Float, len(t)), t.sum()
+	for i, class := range t {
+		others, missed := all.Samples-class.Predicted, class.Samples-class.Right
+		shares[i] = Float(ratio(others-missed, others))
+	}
+	return shares
+}
+
 // Mean gives the mean of the figures that are defined.
 func Mean(figures []Float) float64 {
 	sum, defined := 0.0, 0.0

@@ -111,6 +111,14 @@ func (s *Samples) Groups() int {
 	return len(s.groups)
 }
 
+// GroupOf numbers each row's group, from 0. It gives nil where no group has two rows.
+func (s *Samples) GroupOf() []int {
+	if s.isEmpty() || !s.grouped() {
+		return nil
+	}
+	return slices.Clone(s.groupOf)
+}
+
 func (s *Samples) isEmpty() bool { return s.Groups() == 0 }
 
 func (s *Samples) grouped() bool { return len(s.groups) < len(s.class) }
