@@ -5,6 +5,9 @@ import "github.com/lvqgpu/lvqgpu/engine/study/internal/label"
 // cells counts the rows of the table: the settings, and then the learners.
 func (d *Design) cells() int { return len(d.Settings) + len(d.Learners) }
 
+// tested counts the cells and the baselines, which follow them wherever a split's runs are listed.
+func (d *Design) tested() int { return d.cells() + len(d.BaselineNames) }
+
 func (d *Design) isSetting(cell int) bool { return cell < len(d.Settings) }
 
 // table gives the cells, without their outcomes.

@@ -1,46 +1,53 @@
 package study
 
 import (
-	"slices"
-
-	"math"
-
+	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
-	"github.com/lvqgpu/lvqgpu/engine/study/internal/journal"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/tested"
 )
 
-// addDetails adds a cell's confusion matrix and, if they are wanted, its curves and its errors by sample.
+// samples gives what the cells' predictions are scored against.
+func (t *tally) samples() tested.Samples {
+	d := t.Data
+	if d.Groups == d.Samples {
+		d.GroupOf = source.Every(d.Samples)
+	} else if d.GroupOf == nil {
+		d.GroupOf = tested.GroupsOf(t.splits, d.Samples, d.Groups)
+	}
+	return tested.Samples{
+		ClassOf: d.ClassOf, GroupOf: d.GroupOf, Classes: len(d.Classes), Groups: d.Groups,
+		Positive: int(d.Positive), Scored: t.scoredClasses(), Pool: t.Splits.Pool,
+	}
+}
+
+func (t *tally) predictions(cell int) *tested.Cell {
+	if t.against.ClassOf == nil {
+		t.against = t.samples()
+	}
+	return t.against.Cell(t.splits, t.runsOfCell(cell, t.splits))
+}
+
+// addDetails adds a cell's figures by class and, if they are wanted, its curves and its errors by sample.
 func (t *tally) addDetails(o *Outcome, cell int, wanted bool) {
-	truth, predicted := t.predictions(cell)
-	o.Confusion = metrics.NewConfusion(truth, predicted, len(t.Data.Classes))
+	c := t.predictions(cell)
+	o.Confusion = metrics.NewConfusion(c.Truth, c.Predicted, len(t.Data.Classes))
 	o.addClassFigures()
+	intervals := c.Intervals(o.TrainAccuracy.Mean)
+	if intervals != nil {
+		o.ClassIntervals = intervals.ByClass()
+	}
 	if !wanted || o.Failed == o.Runs {
 		return
 	}
-	o.Tested, o.Wrong = make([]int, t.Data.Samples), make([]int, t.Data.Samples)
-	o.TakenFor = slices.Repeat([]Class{NoClass}, t.Data.Samples)
-	type mistake struct {
-		row   int
-		class Class
+	o.Tested, o.Wrong, o.TakenFor = tested.Mistakes[Class](c)
+	o.ROC = c.ROC()
+	if intervals != nil {
+		o.Calibration = intervals.Calibration()
 	}
-	times := map[mistake]int{}
-	for test, r := range t.trained(cell) {
-		for i, row := range test {
-			o.Tested[row]++
-			given := Class(r.Predicted[i])
-			if int(given) == t.Data.ClassOf[row] {
-				continue
-			}
-			o.Wrong[row]++
-			times[mistake{row, given}]++
-			if times[mistake{row, given}] > times[mistake{row, o.TakenFor[row]}] {
-				o.TakenFor[row] = given
-			}
-		}
-	}
-	o.ROC = t.roc(cell)
 	if cell != t.nestedCell() {
-		o.Curve = t.learningCurve(cell)
+		c.LearningCurve(func(epoch int, cost, trainError, testError metrics.Spread) {
+			o.Curve = append(o.Curve, CurvePoint{epoch, cost, trainError, testError})
+		})
 	}
 }
 
@@ -48,58 +55,27 @@ func (o *Outcome) addClassFigures() {
 	if o.Confusion != nil {
 		totals := o.Confusion.Totals()
 		o.Sensitivities, o.Specificities = totals.Sensitivities(), totals.Specificities()
+		o.PPVs, o.NPVs = totals.PPVs(), totals.NPVs()
+	}
+}
+
+// addIntervals passes over nil.
+func (o *Outcome) addIntervals(of *tested.Intervals) {
+	if of == nil {
+		return
+	}
+	o.TestAccuracy.Interval = of.Accuracy(o.TestAccuracy.Mean)
+	o.BalancedAccuracy.Interval = of.Balanced(o.BalancedAccuracy.Mean)
+	o.Sensitivity.Interval = of.Sensitivity(o.Sensitivity.Mean)
+	o.Specificity.Interval = of.Specificity(o.Specificity.Mean)
+	o.TestAUC.Interval = of.AUC(o.TestAUC.Mean)
+	p := &o.Pooled
+	p.Intervals = PooledIntervals{
+		of.Accuracy(float64(p.Accuracy)), of.Balanced(float64(p.BalancedAccuracy)),
+		of.Sensitivity(float64(p.Sensitivity)), of.Specificity(float64(p.Specificity)), of.PooledAUC(float64(p.AUC)),
 	}
 }
 
 func (d Data) majority() metrics.Majority {
 	return metrics.NewTotals(d.ClassOf, d.ClassOf, len(d.Classes)).Majority(d.Classes)
-}
-
-func (t *tally) roc(cell int) (averages []ClassROC) {
-	const points = 100
-	// A class that a split never saw scores -Inf, which ranks below all else but is no bias to draw.
-	floor := math.Inf(1)
-	for _, r := range t.trained(cell) {
-		for _, score := range r.Scores {
-			if !math.IsInf(score, 0) {
-				floor = min(floor, math.Nextafter(score, math.Inf(-1)))
-			}
-		}
-	}
-	scored := t.scoredClasses()
-	curves := make([][]metrics.Curve, len(scored))
-	for test, r := range t.trained(cell) {
-		truth, scores := t.scoreColumns(test), make([]float64, len(r.Scores))
-		for i, score := range r.Scores {
-			scores[i] = max(score, floor)
-		}
-		for column := range scored {
-			curves[column] = append(curves[column], metrics.ROC(truth, scores, len(scored), column))
-		}
-	}
-	for column, class := range scored {
-		averages = append(averages, ClassROC{class, metrics.AverageROC(curves[column], points)})
-	}
-	return averages
-}
-
-// learningCurve lasts as long as the longest run. A shorter one stays as it ended.
-func (t *tally) learningCurve(cell int) (curve []CurvePoint) {
-	for at := 0; ; at += journal.CurveWidth {
-		var figures [journal.CurveWidth][]float64 // by figure and run
-		ended := true
-		for _, r := range t.trained(cell) {
-			ended = ended && at >= len(r.Curve)
-			for i := range min(journal.CurveWidth, len(r.Curve)) {
-				figures[i] = append(figures[i], r.Curve[min(at, len(r.Curve)-journal.CurveWidth)+i])
-			}
-		}
-		if ended {
-			return curve
-		}
-		curve = append(curve, CurvePoint{
-			Epoch: int(slices.Max(figures[0])), Cost: metrics.SpreadOf(figures[1]),
-			TrainError: metrics.SpreadOf(figures[2]), TestError: metrics.SpreadOf(figures[3]),
-		})
-	}
 }

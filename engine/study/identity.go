@@ -18,12 +18,14 @@ func (m *manifest) traits() []trait {
 	traits := []trait{
 		{usage.Textf("the data"), fmt.Sprintf("%d × %d with the hash %.16s", m.Data.Samples, m.Data.Features, m.Data.SHA256)},
 		{usage.Textf("the splits"), m.Splits.Description},
+		{usage.Textf("the number of groups"), fmt.Sprint(m.Data.Groups)},
 		{usage.Textf("{seed}"), fmt.Sprint(m.Seed)},
 		{usage.Textf("{precision}"), m.Precision},
 		{usage.Textf("{positive}"), cmp.Or(m.Data.PositiveName(), "not set")},
 		{usage.Textf("{select-by}"), m.SelectBy},
 		{usage.Textf("the number of inner folds"), fmt.Sprint(m.InnerFolds)},
 		{usage.Textf("{permutations}"), fmt.Sprint(m.Permutations)},
+		{usage.Textf("{baselines}"), fmt.Sprint(m.BaselineNames != nil)},
 		{usage.Textf("{keep-metric}"), fmt.Sprint(m.KeepMetric)},
 		{usage.Textf("lvqgpu's version"), m.Version},
 		{usage.Textf("the learners"), cmp.Or(strings.Join(m.Learners, ","), "none")},
@@ -69,6 +71,9 @@ func (m *manifest) id() string {
 	_ = json.NewEncoder(hash).Encode(m.Settings)
 	for _, name := range m.Learners {
 		_, _ = fmt.Fprintln(hash, name)
+	}
+	if m.BaselineNames != nil {
+		_, _ = fmt.Fprintln(hash, "baselines", m.BaselineNames)
 	}
 	if m.KeepMetric {
 		_, _ = fmt.Fprintln(hash, "keep-metric")

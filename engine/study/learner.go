@@ -6,6 +6,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/study/internal/journal"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/label"
 )
 
 // Learner trains a kind of classifier on rows of the study's dataset. A study hands it many runs at a time, so
@@ -31,7 +32,7 @@ type Fitted struct {
 	Curve []engine.CurvePoint
 
 	relevances func() ([]float64, error)
-	choice     *engine.Choice
+	choice     *Choice
 }
 
 // Predictions are a classifier's answers for some rows. Classes are positions in Data.Classes.
@@ -39,14 +40,16 @@ type Predictions struct {
 	Classes []int
 	// Scores has, row after row, a score for each class. The likelier the class, the higher its score.
 	Scores []float64
-	// Verdicts is optional.
-	Verdicts *engine.VerdictCounts
+	// Probabilities are laid out as the Scores. They and the Verdicts are optional.
+	Probabilities []float64
+	Verdicts      *engine.VerdictCounts
 }
 
 // predict also checks that the answers fit the rows and the classes.
 func (f Fitted) predict(ctx context.Context, rows []int, classes int) (Predictions, error) {
 	p, err := f.Predict(ctx, rows)
 	fits := len(p.Classes) == len(rows) && len(p.Scores) == len(rows)*classes && journal.Within(classes, p.Classes...)
+	fits = fits && (len(p.Probabilities) == 0 || len(p.Probabilities) == len(p.Scores))
 	if err == nil && !fits {
 		err = fmt.Errorf("expected a class from 0 to %d and %d scores for each of %d rows, got %d classes and %d scores",
 			classes-1, classes, len(rows), len(p.Classes), len(p.Scores))
@@ -66,8 +69,8 @@ func (l lvq) Fit(ctx context.Context, runs []engine.Run, each func(int, Fitted) 
 			if err != nil {
 				return Predictions{}, err
 			}
-			return Predictions{Classes: p.Likeliest, Scores: p.Scores.Data, Verdicts: p.CountVerdicts()}, nil
+			return Predictions{p.Likeliest, p.Scores.Data, p.Probabilities.Data, p.CountVerdicts()}, nil
 		}
-		return each(run, Fitted{f.Failure, predict, f.Curve, f.Relevances, f.Choice})
+		return each(run, Fitted{f.Failure, predict, f.Curve, f.Relevances, label.ChoiceOf(f.Choice)})
 	})
 }

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -64,12 +65,12 @@ func readManifest(dir string) (*manifest, error) {
 
 // Load reads the results of a finished study from its folder.
 func Load(dir string) (*Result, error) {
-	if _, err := readManifest(dir); err != nil {
+	m, err := readManifest(dir)
+	if err != nil {
 		return nil, err
 	}
 	r := &Result{}
-	err := errors.Join(readJSON(dir, resultsFile, r), readJSON(dir, invocationFile, &r.Invocation))
-	r.migrate()
+	err = errors.Join(readJSON(dir, resultsFile, r), readJSON(dir, invocationFile, &r.Invocation))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("the study in %s is not finished: run its command again, or merge its shards", dir)
@@ -78,18 +79,28 @@ func Load(dir string) (*Result, error) {
 	case !r.sound():
 		return nil, fmt.Errorf("%s is damaged: merge %s writes it again", filepath.Join(dir, resultsFile), dir)
 	}
+	r.migrate(newFolder(dir, m))
 	return r, nil
 }
 
-// migrate fills in what the results of version 1 lack. In later ones it works out what they have.
-func (r *Result) migrate() {
+// migrate works out what older results lack. Intervals need the journal, and are left out without it.
+func (r *Result) migrate(f *folder) {
 	r.Majority = r.Data.majority()
-	for i := range r.Configs {
-		r.Configs[i].addClassFigures()
+	r.outcomes(func(_ int, o *Outcome) { o.addClassFigures() })
+	if r.Headline().TestAccuracy.Interval.Defined() || r.tested() != f.tested() || r.Data.SHA256 != f.Data.SHA256 {
+		return
 	}
-	if r.Nested != nil {
-		r.Nested.addClassFigures()
+	t, err := f.tally(context.Background(), f)
+	if err != nil {
+		return
 	}
+	r.outcomes(func(cell int, o *Outcome) {
+		intervals := t.predictions(cell).Intervals(o.TrainAccuracy.Mean)
+		o.addIntervals(intervals)
+		if intervals != nil && len(o.Confusion) == len(f.Data.Classes) {
+			o.ClassIntervals = intervals.ByClass()
+		}
+	})
 }
 
 func readJSON(dir, name string, v any) error {

@@ -5,9 +5,9 @@ import (
 	"math"
 
 	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/internal/interval"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/study/internal/journal"
-	"github.com/lvqgpu/lvqgpu/engine/study/internal/label"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -48,7 +48,7 @@ func (p *plan) measure(ctx context.Context, r run, fitted Fitted) error {
 			return err
 		}
 		p.keep(r, test, fitted.Curve)
-		r.record.Verdicts, r.record.Chosen = test.Verdicts, label.ChoiceOf(fitted.choice)
+		r.record.Verdicts, r.record.Chosen = test.Verdicts, fitted.choice
 	}
 	r.record.Figures = make([]float64, len(figureNames))
 	for i, field := range f.fields() {
@@ -62,8 +62,12 @@ func (p *plan) measure(ctx context.Context, r run, fitted Fitted) error {
 	return err
 }
 
-// keep records a run's test predictions, and where they are wanted its scores and its learning curve.
+// keep records a run's test predictions, and where they are wanted its scores, probabilities and learning curve.
 func (p *plan) keep(r run, test Predictions, curve []engine.CurvePoint) {
+	r.record.Placements = interval.Placements(dataset.Pick(r.ClassOf, r.Test), test.Scores, len(p.Data.Classes))
+	if p.details {
+		r.record.Confidence = interval.Confidence(test.Classes, test.Probabilities)
+	}
 	var scored []int
 	if p.details || p.Splits.Pool {
 		scored = p.scoredClasses()

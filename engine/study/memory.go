@@ -17,13 +17,13 @@ func (p *plan) splitBytes(train, test, innerFolds int) int64 {
 	if p.Columns != nil {
 		perCell += 4 * p.Data.Features
 	}
-	return int64(16*train*(1+innerFolds) + perCell*p.cells())
+	return int64(16*train*(1+innerFolds) + perCell*p.tested())
 }
 
 // checkMemory refuses a study whose results, which are all held in the end, wouldn't fit.
 func (p *plan) checkMemory() error {
 	// A run's record is held as such, as a row of the table, and with details as curves and as JSON too.
-	perRun, perTestRow := 400.0, 4.0
+	perRun, perTestRow := 400.0, 12.0
 	if p.details {
 		perRun = 2500
 	}
@@ -34,7 +34,7 @@ func (p *plan) checkMemory() error {
 	for _, s := range splits {
 		tested += len(s.Test)
 	}
-	need := float64(p.cells()) * (perRun*float64(len(splits)) + perTestRow*float64(tested))
+	need := float64(p.tested()) * (perRun*float64(len(splits)) + perTestRow*float64(tested))
 	need += 16 * perTestRow * float64(tested) // one cell's predictions and ROC curves at a time
 	need += float64(p.splitBytes(p.Data.Samples, len(splits[0].Test), min(p.InnerFolds, p.Data.Groups)))
 	if p.Permutations > 0 { // each has splits of its own, and a round may span two

@@ -7,8 +7,12 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/engine/split"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/baseline"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/describe"
 	"github.com/lvqgpu/lvqgpu/engine/study/internal/given"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/splitter"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
@@ -27,7 +31,7 @@ type plan struct {
 	manifest
 	options  engine.Options
 	groups   []string
-	splitter splitter
+	splitter splitter.Splitter
 	truth    *labelling
 	// details is set if curves, relevances and errors by sample are wanted.
 	details bool
@@ -54,9 +58,10 @@ func newPlan(whole *data.Dataset, t *engine.Trainer, spec Spec, o engine.Options
 	if err != nil {
 		return nil, err
 	}
-	defaultSplits := spec.waysToSplit() == nil
+	request := spec.splits()
+	defaultSplits := request.Ways() == nil
 	if defaultSplits {
-		spec = spec.withDefaultSplits(samples.Groups())
+		request = request.WithDefaults(samples.Groups())
 	}
 	p := &plan{options: o, groups: ties.Groups, details: spec.Details || spec.Dir != ""}
 	p.noticeDuplicates(ties, len(t.ClassOf))
@@ -64,14 +69,14 @@ func newPlan(whole *data.Dataset, t *engine.Trainer, spec Spec, o engine.Options
 	if err != nil {
 		return nil, err
 	}
-	p.splitter = spec.splitter(splits, samples.Groups() < len(t.ClassOf), o.Seed)
+	p.splitter = request.Splitter(splits, samples.Groups() < len(t.ClassOf), o.Seed)
 	if p.truth, err = p.label(t.ClassOf); err != nil {
 		return nil, err
 	}
 	p.manifest = manifest{Format: folderFormat, FormatVersion: folderVersion, Command: spec.Command, Design: Design{
 		Version: engine.Version(), Seed: o.Seed, Precision: cmp.Or(o.Precision, "auto"),
-		Data:     describeData(d, t, samples.Groups(), ties.Duplicates),
-		Splits:   describeSplits(p.splitter.description, p.truth.splits, t.ClassOf),
+		Data:     describeData(d, t, samples, ties.Duplicates),
+		Splits:   describeSplits(p.splitter.Description, p.truth.splits, t.ClassOf),
 		SelectBy: cmp.Or(spec.SelectBy, criteria[0]), Permutations: spec.Permutations,
 	}}
 	p.KeepMetric = o.KeepMetric
@@ -120,6 +125,9 @@ func (p *plan) planCells(spec Spec) error {
 	for _, l := range spec.Learners {
 		p.Learners = append(p.Learners, l.Name())
 	}
+	if spec.Baselines {
+		p.BaselineNames = baseline.Names()
+	}
 	return nil
 }
 
@@ -141,7 +149,7 @@ func (p *plan) label(classOf []int) (*labelling, error) {
 	if err != nil {
 		return nil, err
 	}
-	splits, err := p.splitter.split(samples)
+	splits, err := p.splitter.Split(samples)
 	return &labelling{classOf, samples, splits}, err
 }
 
@@ -149,8 +157,12 @@ func (p *plan) label(classOf []int) (*labelling, error) {
 func (p *plan) planRelevances(d *data.Dataset) (err error) {
 	ofCells, widest := 0, 0 // relevances
 	if p.details && slices.ContainsFunc(p.Settings, engine.Config.LearnsMetric) {
-		if p.Columns, p.columnsOf, err = columnsOf(d, p.Settings); err != nil {
+		var distinct []prep.Columns
+		if distinct, p.columnsOf, err = describe.Columns(d, p.Settings); err != nil {
 			return err
+		}
+		for _, c := range distinct {
+			p.Columns = append(p.Columns, Columns{c.Count, c.Names, c.Axis})
 		}
 		for cell, c := range p.Settings {
 			if c.LearnsMetric() {

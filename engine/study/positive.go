@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/internal/assess"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 )
 
@@ -36,11 +37,13 @@ func positiveOf(t *engine.Trainer) Class {
 }
 
 // PositiveName gives the positive class, or "" if there is none.
-func (d Data) PositiveName() string {
-	if d.Positive == NoClass {
+func (d Data) PositiveName() string { return d.name(d.Positive) }
+
+func (d Data) name(class Class) string {
+	if class == NoClass {
 		return ""
 	}
-	return d.Classes[d.Positive]
+	return d.Classes[class]
 }
 
 // ofPositive gives the positive class's figure, or without one the mean of the classes.
@@ -59,21 +62,7 @@ func (d Data) auc(ctx context.Context, truth []int, scores []float64) (float64, 
 	return metrics.AUC(truth, scores, 2, int(d.Positive)), nil
 }
 
-// scoredClasses are those whose scores are kept: a positive one first, and all others unless they are many,
-// or the mirror image of that.
-func (d *Design) scoredClasses() (scored []int) {
-	const mostScored = 16
-	classes := len(d.Data.Classes)
-	if d.Data.Positive != NoClass {
-		scored = append(scored, int(d.Data.Positive))
-	}
-	if classes > mostScored || classes == 2 && scored != nil {
-		return scored
-	}
-	for class := range classes {
-		if Class(class) != d.Data.Positive {
-			scored = append(scored, class)
-		}
-	}
-	return scored
+// scoredClasses are those whose scores are kept.
+func (d *Design) scoredClasses() []int {
+	return assess.Scored(len(d.Data.Classes), int(d.Data.Positive))
 }

@@ -2,6 +2,7 @@ package study
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 
@@ -31,6 +32,8 @@ type Findings struct {
 	Pairs []Pair `json:"pairs,omitempty"`
 	// Nested is nil for a single setting, and under Spec.NoNested.
 	Nested *Nested `json:"nested,omitempty"`
+	// Baselines are there under Spec.Baselines.
+	Baselines []Baseline `json:"baselines,omitempty"`
 	// Permutation is nil unless Spec.Permutations asked for the test.
 	Permutation *PermutationTest `json:"permutation,omitempty"`
 	// Model is nil without a folder, for a grid without nested selection, and where a learner is chosen.
@@ -66,6 +69,8 @@ type Design struct {
 	Settings []engine.Config `json:"settings,omitempty"`
 	// Learners names the cells that follow the settings.
 	Learners []string `json:"learners,omitempty"`
+	// BaselineNames lists the baselines, if the study has any.
+	BaselineNames []string `json:"baseline_names,omitempty"`
 	// SelectBy is the test figure by which settings are ranked: accuracy, balanced-accuracy or auc.
 	SelectBy string `json:"select_by"`
 	// InnerFolds is 0 without nested selection.
@@ -94,6 +99,8 @@ type Data struct {
 	// ClassOf has an entry for each sample. So has IDs, if the samples have names.
 	ClassOf []int    `json:"class_of,omitempty"`
 	IDs     []string `json:"ids,omitempty"`
+	// GroupOf numbers each sample's group, where there are replicates. Older studies lack it.
+	GroupOf []int `json:"group_of,omitempty"`
 }
 
 // SampleName gives a sample's id, or its number from 1.
@@ -174,7 +181,7 @@ type Outcome struct {
 	Runs    int    `json:"runs"`
 	Failed  int    `json:"failed"`
 	Failure string `json:"failure,omitempty"`
-	// The Figures are over the runs that did not fail.
+	// The Figures are over the runs that did not fail. Each of the test rows has an Interval.
 	Figures[metrics.Spread]
 	// Score is the mean of the figure that Design.SelectBy names, in which a failed run counts as 0.
 	Score metrics.Float `json:"score"`
@@ -182,9 +189,12 @@ type Outcome struct {
 	Pooled Pooled `json:"pooled"`
 	// Confusion adds up the test rows of all splits. In a large grid only the leading cells have it.
 	Confusion metrics.Confusion `json:"confusion,omitempty"`
-	// Sensitivities and Specificities are by class, and follow from the Confusion.
-	Sensitivities []metrics.Float `json:"sensitivities,omitempty"`
-	Specificities []metrics.Float `json:"specificities,omitempty"`
+	// Sensitivities, Specificities and the positive and negative predictive values are by class, from the Confusion.
+	Sensitivities  []metrics.Float        `json:"sensitivities,omitempty"`
+	Specificities  []metrics.Float        `json:"specificities,omitempty"`
+	PPVs           []metrics.Float        `json:"ppv,omitempty"`
+	NPVs           []metrics.Float        `json:"npv,omitempty"`
+	ClassIntervals metrics.ClassIntervals `json:"class_intervals,omitzero"`
 	// Verdicts counts those on the test rows of all splits, for the model auto and under calibrate on. Every row is
 	// scored by its likeliest class, whatever its verdict.
 	Verdicts *engine.VerdictCounts `json:"verdicts,omitempty"`
@@ -200,11 +210,21 @@ type Choice = label.Choice
 
 // Pooled holds figures of predictions from several models. AUC is only there under Splits.Pool.
 type Pooled struct {
-	Accuracy         metrics.Float `json:"accuracy"`
-	BalancedAccuracy metrics.Float `json:"balanced_accuracy"`
-	Sensitivity      metrics.Float `json:"sensitivity"`
-	Specificity      metrics.Float `json:"specificity"`
-	AUC              metrics.Float `json:"auc"`
+	Accuracy         metrics.Float   `json:"accuracy"`
+	BalancedAccuracy metrics.Float   `json:"balanced_accuracy"`
+	Sensitivity      metrics.Float   `json:"sensitivity"`
+	Specificity      metrics.Float   `json:"specificity"`
+	AUC              metrics.Float   `json:"auc"`
+	Intervals        PooledIntervals `json:"intervals,omitzero"`
+}
+
+// PooledIntervals has the interval of each Pooled figure.
+type PooledIntervals struct {
+	Accuracy         metrics.Interval `json:"accuracy"`
+	BalancedAccuracy metrics.Interval `json:"balanced_accuracy"`
+	Sensitivity      metrics.Interval `json:"sensitivity"`
+	Specificity      metrics.Interval `json:"specificity"`
+	AUC              metrics.Interval `json:"auc"`
 }
 
 // SplitFigures is one run. The figures of a failed one are NaN.
@@ -221,6 +241,8 @@ type Details struct {
 	// ROC has the positive class's curve first, if there is one. The others' follow, unless they are more than
 	// 15, or the only other is its mirror image.
 	ROC []ClassROC `json:"roc,omitempty"`
+	// Calibration is there if every run gave probabilities.
+	Calibration *metrics.Calibration `json:"calibration,omitempty"`
 	// Curve is the learning curve. Nested selection has none, since its runs differ in length.
 	Curve      []CurvePoint `json:"curve,omitempty"`
 	Relevances *Relevances  `json:"relevances,omitempty"`
@@ -232,10 +254,7 @@ type Details struct {
 }
 
 // ClassROC is one class's test ROC against the rest, averaged over the splits at each bias θ.
-type ClassROC struct {
-	Class  int                    `json:"class"`
-	Points []metrics.AveragePoint `json:"points"`
-}
+type ClassROC = metrics.ClassROC
 
 // CurvePoint is how the runs stood after some epochs.
 type CurvePoint struct {
@@ -300,20 +319,45 @@ func (r *Result) Headline() *Outcome {
 	return &r.Configs[r.Best].Outcome
 }
 
+// Quoted gives the figures of an outcome that are to be quoted. Under Splits.Pool, those of the test rows are the
+// pooled ones, and have no SD.
+func (r *Result) Quoted(o *Outcome) Figures[metrics.Spread] {
+	f, p := o.Figures, o.Pooled
+	if r.Splits.Pool {
+		alone := func(v metrics.Float, interval metrics.Interval) metrics.Spread {
+			return metrics.Spread{Mean: float64(v), SD: math.NaN(), Interval: interval}
+		}
+		f.TestAccuracy, f.TestAUC = alone(p.Accuracy, p.Intervals.Accuracy), alone(p.AUC, p.Intervals.AUC)
+		f.BalancedAccuracy = alone(p.BalancedAccuracy, p.Intervals.BalancedAccuracy)
+		f.Sensitivity = alone(p.Sensitivity, p.Intervals.Sensitivity)
+		f.Specificity = alone(p.Specificity, p.Intervals.Specificity)
+	}
+	return f
+}
+
+// outcomes goes through all outcomes, each with its cell.
+func (r *Result) outcomes(yield func(cell int, o *Outcome)) {
+	for cell := range r.Configs {
+		yield(cell, &r.Configs[cell].Outcome)
+	}
+	if r.Nested != nil {
+		yield(r.nestedCell(), &r.Nested.Outcome)
+	}
+	for i := range r.Baselines {
+		yield(r.cells()+i, &r.Baselines[i].Outcome)
+	}
+}
+
 // Brief gives a copy without what grows with the samples, the features or the splits.
 func (r *Result) Brief() *Result {
 	brief := *r
-	brief.Data.ClassOf, brief.Data.IDs = nil, nil
+	brief.Data.ClassOf, brief.Data.IDs, brief.Data.GroupOf = nil, nil, nil
 	brief.Columns, brief.Settings = nil, nil
-	brief.Configs = append([]Cell{}, r.Configs...)
-	for i := range brief.Configs {
-		brief.Configs[i].PerSplit, brief.Configs[i].Details = nil, Details{}
-	}
+	brief.Configs, brief.Baselines = append([]Cell{}, r.Configs...), slices.Clone(r.Baselines)
 	if r.Nested != nil {
-		nested := *r.Nested
-		nested.PerSplit, nested.Details = nil, Details{}
-		brief.Nested = &nested
+		brief.Nested = new(*r.Nested)
 	}
+	brief.outcomes(func(_ int, o *Outcome) { o.PerSplit, o.Details = nil, Details{} })
 	return &brief
 }
 

@@ -3,6 +3,7 @@ package study
 import (
 	"iter"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/split"
@@ -96,7 +97,7 @@ func (p *plan) runsOf(s *outerSplit) (runs []run) {
 			return
 		}
 		r.Run = engine.Run{
-			Train: rows.Train, Test: rows.Test, ClassOf: s.classOf,
+			Config: r.Config, Train: rows.Train, Test: rows.Test, ClassOf: s.classOf,
 			Curve: r.inTable && p.details, Seed: runSeed(p.Seed, s.number, fold), OnlyClasses: true,
 		}
 		if p.isSetting(r.cell) {
@@ -105,7 +106,7 @@ func (p *plan) runsOf(s *outerSplit) (runs []run) {
 		}
 		runs = append(runs, r)
 	}
-	s.records = make([]journal.Run, p.cells())
+	s.records = make([]journal.Run, p.tested())
 	s.relevances = make([]*journal.Relevances, p.cells())
 	s.innerRecords = make([][]journal.Run, p.cells())
 	for cell := range p.cells() {
@@ -119,6 +120,13 @@ func (p *plan) runsOf(s *outerSplit) (runs []run) {
 		s.innerRecords[cell] = make([]journal.Run, len(s.inner))
 		for fold, rows := range s.inner {
 			add(run{cell: cell, record: &s.innerRecords[cell][fold]}, rows, fold)
+		}
+	}
+	if s.Test != nil && s.labelling == p.truth {
+		for i, name := range p.BaselineNames {
+			cell := p.cells() + i
+			add(run{Run: engine.Run{Config: engine.Config{Model: name}}, cell: cell, inTable: true, record: &s.records[cell]},
+				s.Split, noFold)
 		}
 	}
 	s.trainable = len(runs)
@@ -138,4 +146,8 @@ func engineRuns(runs []run) []engine.Run {
 		plain[i] = r.Run
 	}
 	return plain
+}
+
+func oneClass(classOf, rows []int) bool {
+	return !slices.ContainsFunc(rows, func(row int) bool { return classOf[row] != classOf[rows[0]] })
 }

@@ -64,8 +64,8 @@ func (d *Design) record(s *outerSplit) journal.Split {
 	return record
 }
 
-// nestedCell stands, after the last cell, for each split's choice.
-func (d *Design) nestedCell() int { return d.cells() }
+// nestedCell stands, after the last that is tested, for each split's choice.
+func (d *Design) nestedCell() int { return d.tested() }
 
 // runsOfCell gives a cell's run on each split.
 func (d *Design) runsOfCell(cell int, splits []journal.Split) []journal.Run {

@@ -18,7 +18,8 @@ func all[T any](list []T, passes func(T) bool) bool {
 
 func (d Data) sound() bool {
 	return (d.Positive == NoClass || journal.Within(len(d.Classes), int(d.Positive))) &&
-		journal.Within(len(d.Classes), d.ClassOf...) && len(d.ClassOf) == d.Samples && sized(d.IDs, d.Samples)
+		journal.Within(len(d.Classes), d.ClassOf...) && len(d.ClassOf) == d.Samples && sized(d.IDs, d.Samples) &&
+		sized(d.GroupOf, d.Samples) && journal.Within(d.Samples, d.GroupOf...)
 }
 
 func (d *Design) sound() bool {
@@ -38,7 +39,7 @@ func (d *Design) soundOutcome(o *Outcome) bool {
 		sized(o.Tested, d.Data.Samples) && len(o.Wrong) == len(o.Tested) &&
 		sized(o.TakenFor, d.Data.Samples) &&
 		all(o.TakenFor, func(c Class) bool { return c == NoClass || journal.Within(classes, int(c)) }) &&
-		sized(o.Confusion, classes) &&
+		sized(o.Confusion, classes) && (o.Calibration == nil || journal.Within(classes+1, o.Calibration.Class+1)) &&
 		all(o.ROC, func(c ClassROC) bool { return journal.Within(classes, c.Class) })
 }
 
@@ -47,6 +48,8 @@ func (r *Result) sound() bool {
 	areCells := func(cells ...int) bool { return journal.Within(r.cells(), cells...) }
 	return r.Design.sound() && len(r.Configs) == r.cells() && areCells(r.Best) &&
 		all(r.Configs, func(c Cell) bool { return r.soundOutcome(&c.Outcome) }) &&
+		len(r.Baselines) == len(r.BaselineNames) &&
+		all(r.Baselines, func(b Baseline) bool { return r.soundOutcome(&b.Outcome) }) &&
 		all(r.Pairs, func(p Pair) bool { return areCells(p.First, p.Second) }) &&
 		(n == nil || r.soundOutcome(&n.Outcome) && areCells(n.Chosen) && areCells(n.Choices...)) &&
 		(r.Model == nil || areCells(r.Model.Cell))

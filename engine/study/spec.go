@@ -8,6 +8,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/split"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/splitter"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
@@ -17,6 +18,8 @@ type Spec struct {
 	Settings []engine.Config
 	// Learners are further cells, after the settings. They are ranked and chosen as those are, but save no model.
 	Learners []Learner
+	// Baselines also tests PLS-DA and shrinkage LDA on the splits. That changes no other result.
+	Baselines bool
 
 	// Splits and TestFraction ask for stratified random splits. Given one, the other has a default.
 	Splits       int
@@ -53,10 +56,10 @@ type Spec struct {
 
 // The defaults of a Spec's fields.
 const (
-	DefaultSplits       = 100
-	DefaultTestFraction = 0.1
-	DefaultFolds        = 10
-	DefaultRepeats      = 1
+	DefaultSplits       = splitter.DefaultSplits
+	DefaultTestFraction = splitter.DefaultTestFraction
+	DefaultFolds        = splitter.DefaultFolds
+	DefaultRepeats      = splitter.DefaultRepeats
 	DefaultInnerFolds   = 5
 )
 
@@ -95,6 +98,13 @@ func Criteria() []string { return append([]string(nil), criteria...) }
 // cells counts the default setting, where there is no other.
 func (s Spec) cells() int { return max(len(s.Settings), 1) + len(s.Learners) }
 
+func (s Spec) splits() splitter.Request {
+	return splitter.Request{
+		Splits: s.Splits, TestFraction: s.TestFraction, Folds: s.Folds, Repeats: s.Repeats,
+		LeaveOneOut: s.LeaveOneOut, FoldsFrom: s.FoldsFrom, Given: s.Given,
+	}
+}
+
 func (s Spec) nested() bool { return s.cells() > 1 && !s.NoNested }
 
 // Check finds the mistakes that can be found without the data.
@@ -102,7 +112,7 @@ func (s Spec) Check() error {
 	if err := cmp.Or(s.checkCounts(), s.checkLearners()); err != nil {
 		return err
 	}
-	switch ways := s.waysToSplit(); {
+	switch ways := s.splits().Ways(); {
 	case len(ways) > 1:
 		return usage.Mistakef("a study splits in one way: %v can't go with %v", ways[0], ways[1])
 	case !(s.TestFraction >= 0 && s.TestFraction < 1):
@@ -111,8 +121,8 @@ func (s Spec) Check() error {
 		return usage.Mistakef("{folds} and {repeats} make %d splits or more", mostSplits)
 	case s.InnerFolds != 0 && !s.nested():
 		return usage.Mistakef("{inner-folds} would have no effect: it is for nested selection among several settings")
-	case s.SelectBy != "" && s.cells() == 1 && s.Permutations == 0:
-		return usage.Mistakef("{select-by} would have no effect: it is for several settings, or for {permutations}")
+	case s.SelectBy != "" && s.cells() == 1 && s.Permutations == 0 && !s.Baselines:
+		return usage.Mistakef("{select-by} would have no effect: it is for several settings, {baselines} or {permutations}")
 	case s.Shard.isSet() && !s.Shard.valid():
 		return usage.Mistakef("{shard}: expected i/n with i from 1 to n, got %v", s.Shard)
 	case s.Shard.isSet() && s.Dir == "":

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/baseline"
 	"github.com/lvqgpu/lvqgpu/internal/output"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
@@ -29,6 +30,13 @@ func Run(ctx context.Context, d *data.Dataset, spec Spec, o engine.Options) (r *
 	w.learners = append([]Learner{lvq{w.trainer}}, spec.learnersFor(d, w.trainer.Rows)...)
 	if w.plan, err = newPlan(d, w.trainer, spec, o); err != nil {
 		return nil, err
+	}
+	if spec.Baselines {
+		l, err := baseline.New(w.trainer, w.truth.samples, baseline.SharedSteps(w.Settings).Steps, o)
+		if err != nil {
+			return nil, err
+		}
+		w.learners = append(w.learners, baselines{l})
 	}
 	if spec.Dir != "" {
 		return w.workInFolder(ctx, spec, append([]string{spec.FoldsFrom}, d.Files...))

@@ -301,6 +301,7 @@ func TestTablesKeepUsersTextAsText(t *testing.T) {
 	for i := range d.Labels {
 		d.Labels[i], d.IDs = "@"+d.Labels[i], append(d.IDs, "=cmd()")
 	}
+	spec.Settings = append(slices.Clone(smallGrid), engine.Config{Model: "glvq", Epochs: 1, Calibrate: "on"})
 	mustRun(t, d, spec, onCPU)
 	for _, table := range tables {
 		text, err := os.ReadFile(filepath.Join(spec.Dir, table.name))

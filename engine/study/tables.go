@@ -20,8 +20,9 @@ var tables = []struct {
 	{"runs.csv", "cell,split,chosen,cost,", (*table).runs},
 	{"differences.csv", "first,second,figure,pairs,", (*table).differences},
 	{"confusion.csv", "cell,class,prediction,count\n", (*table).confusion},
-	{"classes.csv", "cell,class,tested,sensitivity,specificity\n", (*table).classes},
+	{"classes.csv", "cell,class,tested,sensitivity,specificity", (*table).classes},
 	{"roc.csv", "cell,class,theta,fpr,", (*table).roc},
+	{"calibration.csv", "cell,class,from,to,", (*table).calibration},
 	{"curves.csv", "cell,epoch,cost,cost_sd,", (*table).curves},
 	{"relevances.csv", "cell,feature,relevance,relevance_sd\n", (*table).relevances},
 	{"samples.csv", "cell,sample,id,class,tested,", (*table).samples},
@@ -46,14 +47,19 @@ func writeTables(dir string, r *Result, t *tally) error {
 	return nil
 }
 
-// outcomes goes through the cells, then nested selection, each with what the column "cell" calls it.
+// outcomes goes through all outcomes, each with what the column "cell" calls it.
 func (t *table) outcomes(do func(cell any, o *Outcome)) {
-	for i := range t.Configs {
-		do(i+1, &t.Configs[i].Outcome)
+	t.Result.outcomes(func(cell int, o *Outcome) { do(t.label(cell), o) })
+}
+
+func (t *table) label(cell int) any {
+	switch {
+	case cell == t.nestedCell():
+		return "nested"
+	case cell >= t.cells():
+		return t.BaselineNames[cell-t.cells()]
 	}
-	if t.Nested != nil {
-		do("nested", &t.Nested.Outcome)
-	}
+	return cell + 1
 }
 
 func (t *table) summary() {
@@ -63,11 +69,16 @@ func (t *table) summary() {
 			settings = append(settings, setting.Name)
 		}
 	}
+	testFigures := []string{"test_accuracy", "test_balanced_accuracy", "test_sensitivity", "test_specificity", "test_auc"}
+	pooledFigures := []string{
+		"pooled_accuracy", "pooled_balanced_accuracy", "pooled_sensitivity", "pooled_specificity", "pooled_auc",
+	}
 	t.Row("cell", sheet.Each(settings, func(name string) any { return name }), "runs", "failed", "score",
 		sheet.Each(figureNames, sheet.WithSD),
-		"pooled_accuracy", "pooled_balanced_accuracy", "pooled_sensitivity", "pooled_specificity", "pooled_auc",
-		"positive", "majority_share")
+		sheet.Each(pooledFigures, func(name string) any { return name }), "positive", "majority_share",
+		sheet.Each(testFigures, sheet.Ends), sheet.Each(pooledFigures, sheet.Ends))
 	t.outcomes(func(cell any, o *Outcome) {
+		pooled := o.Pooled.Intervals
 		var params map[string]any
 		if number, ok := cell.(int); ok {
 			params = t.Configs[number-1].Params
@@ -75,30 +86,49 @@ func (t *table) summary() {
 		t.Row(cell, sheet.Each(settings, func(name string) any { return params[name] }), o.Runs, o.Failed, o.Score,
 			sheet.Each(o.fields(), func(f *metrics.Spread) any { return *f }),
 			o.Pooled.Accuracy, o.Pooled.BalancedAccuracy, o.Pooled.Sensitivity, o.Pooled.Specificity, o.Pooled.AUC,
-			t.Data.PositiveName(), t.MajorityShare)
+			t.Data.PositiveName(), t.MajorityShare,
+			o.TestAccuracy.Interval, o.BalancedAccuracy.Interval, o.Sensitivity.Interval, o.Specificity.Interval,
+			o.TestAUC.Interval, pooled.Accuracy, pooled.BalancedAccuracy, pooled.Sensitivity, pooled.Specificity, pooled.AUC)
 	})
 }
 
 func (t *table) runs() {
 	t.Row("cell", "split", "chosen", sheet.Each(figureNames, func(name string) any { return name }), "failure",
 		"positive")
-	for cell, c := range t.Configs {
-		for split, f := range c.PerSplit {
+	t.Result.outcomes(func(cell int, o *Outcome) {
+		if cell == t.nestedCell() { // its runs are those that are chosen
+			return
+		}
+		for split, f := range o.PerSplit {
 			var chosen any
 			if t.Nested != nil {
 				chosen = t.Nested.Choices[split] == cell
 			}
-			t.Row(cell+1, split+1, chosen, sheet.Each(f.fields(), func(v *metrics.Float) any { return *v }), f.Failure,
-				t.Data.PositiveName())
+			t.Row(t.label(cell), split+1, chosen, sheet.Each(f.fields(), func(v *metrics.Float) any { return *v }),
+				f.Failure, t.Data.PositiveName())
 		}
-	}
+	})
 }
 
 func (t *table) differences() {
 	t.Row("first", "second", "figure", "pairs", sheet.WithSD("difference"), "low", "high", "p", "wins", "ties", "losses")
-	for _, p := range t.Pairs {
-		t.Row(p.First+1, p.Second+1, t.SelectBy, p.Pairs, p.Mean, p.SD, p.Low, p.High, p.P, p.Wins, p.Ties, p.Losses)
+	row := func(first, second int, d metrics.Difference) {
+		t.Row(t.label(first), t.label(second), t.SelectBy, d.Pairs, d.Mean, d.SD, d.Low, d.High, d.P,
+			d.Wins, d.Ties, d.Losses)
 	}
+	for _, p := range t.Pairs {
+		row(p.First, p.Second, p.Difference)
+	}
+	for i, b := range t.Baselines {
+		row(t.headlineCell(), t.cells()+i, b.Difference)
+	}
+}
+
+func (t *table) headlineCell() int {
+	if t.Nested != nil {
+		return t.nestedCell()
+	}
+	return t.Best
 }
 
 func (t *table) confusion() {
@@ -113,10 +143,24 @@ func (t *table) confusion() {
 }
 
 func (t *table) classes() {
-	t.Row("cell", "class", "tested", "sensitivity", "specificity")
+	t.Row("cell", "class", "tested", "sensitivity", "specificity", "ppv", "npv",
+		sheet.Each([]string{"sensitivity", "specificity", "ppv", "npv"}, sheet.Ends))
 	t.outcomes(func(cell any, o *Outcome) {
 		for class, total := range o.Confusion.Totals() {
-			t.Row(cell, t.Data.Classes[class], total.Samples, o.Sensitivities[class], o.Specificities[class])
+			in := o.ClassIntervals.Of(class)
+			t.Row(cell, t.Data.Classes[class], total.Samples, o.Sensitivities[class], o.Specificities[class],
+				o.PPVs[class], o.NPVs[class], in[0], in[1], in[2], in[3])
+		}
+	})
+}
+
+func (t *table) calibration() {
+	t.Row("cell", "class", "from", "to", "count", "probability", "observed", sheet.Ends("observed"))
+	t.outcomes(func(cell any, o *Outcome) {
+		if c := o.Calibration; c != nil {
+			for _, b := range c.Bins {
+				t.Row(cell, t.Data.name(Class(c.Class)), b.From, b.To, b.Count, b.Probability, b.Observed, b.Interval)
+			}
 		}
 	})
 }
@@ -170,10 +214,7 @@ func (t *table) samples() {
 
 // predictions are those of the headline.
 func (t *table) predictions() {
-	cell, scored, names := t.Best, t.scoredClasses(), t.Data.Classes
-	if t.Nested != nil {
-		cell = t.nestedCell()
-	}
+	cell, scored, names := t.headlineCell(), t.scoredClasses(), t.Data.Classes
 	t.Row("split", "sample", "id", "class", "prediction",
 		sheet.Each(scored, func(class int) any { return "score_" + names[class] }))
 	for split, r := range t.runsOfCell(cell, t.tally.splits) {

@@ -3,15 +3,13 @@ package study
 import (
 	"cmp"
 	"context"
-	"iter"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/study/internal/journal"
 	"github.com/lvqgpu/lvqgpu/engine/study/internal/label"
-	"github.com/lvqgpu/lvqgpu/internal/dataset"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/tested"
 )
 
 const (
@@ -42,7 +40,9 @@ func (e *effort) device() string { return strings.Join(slices.Sorted(slices.Valu
 type tally struct {
 	*manifest
 	effort
-	splits     []journal.Split
+	splits []journal.Split
+	// against is set at its first use.
+	against    tested.Samples
 	relevances []journal.Moments
 	final      *journal.Unit
 	// null has each permutation's score.
@@ -91,6 +91,7 @@ func (t *tally) result(details bool) *Result {
 	if t.InnerFolds > 0 {
 		r.Nested = t.nested(details)
 	}
+	r.Baselines = t.baselines(r.Headline(), details)
 	if t.Permutations > 0 {
 		r.Permutation = t.permutationTest(r.Headline().Score)
 	}
@@ -99,23 +100,26 @@ func (t *tally) result(details bool) *Result {
 
 // pairs compares each cell with those that rank below it; in a large grid, only the best cell.
 func (t *tally) pairs(cells []Cell, ranking []int) (pairs []Pair) {
-	criteria := func(cell int) []float64 {
-		values := make([]float64, len(t.splits))
-		for i, f := range cells[cell].PerSplit {
-			values[i] = t.criterion(f.Figures)
-		}
-		return values
-	}
 	firsts := ranking
 	if len(ranking) > mostPaired {
 		firsts = ranking[:1]
 	}
 	for i, first := range firsts {
 		for _, second := range ranking[i+1:] {
-			pairs = append(pairs, Pair{first, second, metrics.Compare(criteria(first), criteria(second), t.Splits.TestToTrain)})
+			pairs = append(pairs, Pair{first, second, t.compare(&cells[first].Outcome, &cells[second].Outcome)})
 		}
 	}
 	return pairs
+}
+
+func (t *tally) compare(first, second *Outcome) metrics.Difference {
+	criteria := func(o *Outcome) (values []float64) {
+		for _, f := range o.PerSplit {
+			values = append(values, t.criterion(f.Figures))
+		}
+		return values
+	}
+	return metrics.CompareOn(criteria(first), criteria(second), t.Splits.TestToTrain, t.Data.Groups)
 }
 
 func (t *tally) nested(details bool) *Nested {
@@ -139,20 +143,9 @@ func (t *tally) permutationTest(observed metrics.Float) *PermutationTest {
 	return &PermutationTest{Observed: observed, Null: t.null, P: metrics.Float(1+reached) / metrics.Float(1+len(t.null))}
 }
 
-// trained gives the test rows and the record of each of a cell's runs that did not fail.
-func (t *tally) trained(cell int) iter.Seq2[[]int, journal.Run] {
-	return func(yield func([]int, journal.Run) bool) {
-		for i, r := range t.runsOfCell(cell, t.splits) {
-			if r.Failure == "" && !yield(t.splits[i].Test, r) {
-				return
-			}
-		}
-	}
-}
-
 func (t *tally) outcome(cell int) Outcome {
-	runs := t.runsOfCell(cell, t.splits)
-	o := Outcome{Runs: len(runs), Score: metrics.Float(t.meanScore(runs)), Pooled: t.pooled(cell)}
+	runs, predictions := t.runsOfCell(cell, t.splits), t.predictions(cell)
+	o := Outcome{Runs: len(runs), Score: metrics.Float(t.meanScore(runs)), Pooled: t.pooled(predictions)}
 	var choices []*Choice
 	for _, r := range runs {
 		o.PerSplit = append(o.PerSplit, figuresOf(r))
@@ -170,53 +163,19 @@ func (t *tally) outcome(cell int) Outcome {
 		}
 		*spread = metrics.SpreadOf(values)
 	}
+	o.addIntervals(predictions.Intervals(o.TrainAccuracy.Mean))
 	if m := &t.relevances[cell]; m.Defined() {
 		o.Relevances = &Relevances{Columns: m.Columns, Runs: m.Runs, Mean: m.Mean, SD: m.SD()}
 	}
 	return o
 }
 
-func (t *tally) pooled(cell int) Pooled {
-	truth, predicted := t.predictions(cell)
-	c := metrics.NewTotals(truth, predicted, len(t.Data.Classes))
+func (t *tally) pooled(c *tested.Cell) Pooled {
+	totals := metrics.NewTotals(c.Truth, c.Predicted, c.Classes)
 	return Pooled{
-		Accuracy: metrics.Float(c.Accuracy()), BalancedAccuracy: metrics.Float(c.BalancedAccuracy()),
-		Sensitivity: metrics.Float(t.Data.ofPositive(c.Sensitivities())),
-		Specificity: metrics.Float(t.Data.ofPositive(c.Specificities())),
-		AUC:         metrics.Float(t.pooledAUC(cell)),
+		Accuracy: metrics.Float(totals.Accuracy()), BalancedAccuracy: metrics.Float(totals.BalancedAccuracy()),
+		Sensitivity: metrics.Float(t.Data.ofPositive(totals.Sensitivities())),
+		Specificity: metrics.Float(t.Data.ofPositive(totals.Specificities())),
+		AUC:         metrics.Float(c.PooledAUC()),
 	}
-}
-
-// predictions gives the true and the predicted classes of a cell's test rows, split after split.
-func (t *tally) predictions(cell int) (truth, predicted []int) {
-	for test, r := range t.trained(cell) {
-		for i, row := range test {
-			truth = append(truth, t.Data.ClassOf[row])
-			predicted = append(predicted, int(r.Predicted[i]))
-		}
-	}
-	return truth, predicted
-}
-
-// scoreColumns gives the classes of some rows as columns of their recorded scores, -1 where a class has none.
-func (t *tally) scoreColumns(rows []int) []int {
-	columns, scored := dataset.Pick(t.Data.ClassOf, rows), t.scoredClasses()
-	for i, class := range columns {
-		columns[i] = slices.Index(scored, class)
-	}
-	return columns
-}
-
-func (t *tally) pooledAUC(cell int) float64 {
-	width := len(t.scoredClasses())
-	if !t.Splits.Pool || width < len(t.Data.Classes)-1 {
-		return math.NaN()
-	}
-	var truth []int
-	var scores []float64
-	for test, r := range t.trained(cell) {
-		truth = append(truth, t.scoreColumns(test)...)
-		scores = append(scores, r.Scores...)
-	}
-	return metrics.MacroAUC(truth, scores, width)
 }

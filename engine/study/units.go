@@ -43,8 +43,8 @@ func (m *manifest) splitsOf(unit int) (from, to int) {
 
 func (m *manifest) shapeOf(unit int) journal.Shape {
 	s := journal.Shape{
-		Cells: m.cells(), Samples: m.Data.Samples, Classes: len(m.Data.Classes),
-		Figures: len(figureNames), Scores: len(m.scoredClasses()),
+		Cells: m.cells(), Baselines: len(m.BaselineNames), Samples: m.Data.Samples,
+		Classes: len(m.Data.Classes), Figures: len(figureNames), Scores: len(m.scoredClasses()),
 	}
 	if unit < m.finalUnit() {
 		from, to := m.splitsOf(unit)

@@ -29,7 +29,7 @@ type worker struct {
 	*plan
 	store   store
 	trainer *engine.Trainer
-	// learners has that of the settings first, and then one for each further cell.
+	// learners has that of the settings first, then one for each further cell, and last that of any baselines.
 	learners []Learner
 
 	// open is the unit whose splits are being collected, with its relevances by cell.
@@ -145,7 +145,7 @@ func (w *worker) byLearner(runs []run) [][]run {
 	for _, r := range runs {
 		learner := 0
 		if !w.isSetting(r.cell) {
-			learner = 1 + r.cell - len(w.Settings)
+			learner = 1 + min(r.cell, w.cells()) - len(w.Settings)
 		}
 		lists[learner] = append(lists[learner], r)
 	}

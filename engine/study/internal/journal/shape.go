@@ -5,8 +5,8 @@ import "slices"
 // Shape is the sizes that a study calls for in one of its units.
 type Shape struct {
 	// Splits is 0 for a unit that is no block of splits.
-	Splits                  int
-	Cells, Samples, Classes int
+	Splits                             int
+	Cells, Baselines, Samples, Classes int
 	// Figures counts a run's figures, and Scores a test row's scores.
 	Figures, Scores int
 	// Columns has the length of each list of features.
@@ -25,7 +25,7 @@ func (s Shape) Fits(u *Unit) bool {
 		return u.Splits == nil && u.Relevances == nil && Within(s.Cells, u.Chosen) && sameCell
 	}
 	for cell, r := range u.Relevances {
-		if !Within(s.Cells+1, cell) || !s.fitsRelevances(r) {
+		if !Within(s.Cells+s.Baselines+1, cell) || !s.fitsRelevances(r) {
 			return false
 		}
 	}
@@ -44,10 +44,11 @@ func (s Shape) fitsSplit(split Split) bool {
 			return false
 		}
 	}
-	return len(split.Runs) == s.Cells && Within(s.Cells, split.Choice) && Within(s.Samples, split.Test...)
+	return len(split.Runs) == s.Cells+s.Baselines && Within(s.Cells, split.Choice) && Within(s.Samples, split.Test...)
 }
 
 func (s Shape) fitsRun(r Run, tested int) bool {
 	return len(r.Figures) == s.Figures && len(r.Curve)%CurveWidth == 0 &&
-		len(r.Predicted) == tested && Within(s.Classes, r.Predicted...) && len(r.Scores) == tested*s.Scores
+		len(r.Predicted) == tested && Within(s.Classes, r.Predicted...) && len(r.Scores) == tested*s.Scores &&
+		(r.Placements == nil || len(r.Placements) == tested) && (r.Confidence == nil || len(r.Confidence) == tested)
 }

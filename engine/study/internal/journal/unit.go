@@ -40,7 +40,7 @@ type Unit struct {
 // Split is what is kept of a split.
 type Split struct {
 	Test []int `json:"test"`
-	// Runs has an entry for each cell, and Choice is the one that the inner folds chose.
+	// Runs has an entry for each cell and then each baseline. Choice is the cell that the inner folds chose.
 	Runs        []Run `json:"runs"`
 	Choice      int   `json:"choice"`
 	InnerRuns   int   `json:"inner_runs"`
@@ -55,6 +55,9 @@ type Run struct {
 	Predicted Packed[int32]   `json:"predicted,omitempty"`
 	// Scores has a row for each test row, and a column for each class whose scores are kept.
 	Scores Packed[float64] `json:"scores,omitempty"`
+	// Placements has each test row's part in the AUC, and Confidence the probability of its predicted class, if any.
+	Placements Packed[float32] `json:"placements,omitempty"`
+	Confidence Packed[float32] `json:"confidence,omitempty"`
 	// Curve has the epoch, the cost, and the training and test errors of each point.
 	Curve Packed[float64] `json:"curve,omitempty"`
 	// Verdicts counts those on the test rows, if there were any. Chosen is what the model auto chose.

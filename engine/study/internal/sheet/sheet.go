@@ -29,7 +29,7 @@ func Write(path string, fill func(*Sheet)) error {
 	})
 }
 
-// Row writes values. Nil and NaN are empty, a metrics.Spread takes two fields, and a []any one for each entry.
+// Row writes values. Nil and NaN are empty, a Spread or an Interval takes two fields, and a []any one an entry.
 func (s *Sheet) Row(values ...any) {
 	s.fields = s.fields[:0]
 	s.add(values...)
@@ -53,6 +53,12 @@ func (s *Sheet) add(values ...any) {
 			s.add(float64(v))
 		case metrics.Spread:
 			s.add(v.Mean, v.SD)
+		case metrics.Interval:
+			if v.Defined() {
+				s.add(v.Low, v.High)
+			} else {
+				s.add(nil, nil)
+			}
 		case []any:
 			s.add(v...)
 		default:
@@ -72,3 +78,6 @@ func Each[T any](list []T, value func(T) any) []any {
 
 // WithSD gives the headers of a metrics.Spread.
 func WithSD(name string) any { return []any{name, name + "_sd"} }
+
+// Ends gives the headers of a metrics.Interval.
+func Ends(name string) any { return []any{name + "_low", name + "_high"} }
