@@ -3,7 +3,10 @@ package main
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
+
+	"github.com/spf13/cobra"
 
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
@@ -12,28 +15,47 @@ import (
 // mostCountColumns is the most classes whose confusion fits a terminal.
 const mostCountColumns = 12
 
-// classTable gives a header, and a row for each class.
-func classTable(classes []string, sensitivity, specificity []metrics.Float, confusion metrics.Confusion) [][]string {
-	table := [][]string{{"class", "sensitivity", "specificity"}}
-	for i, class := range classes {
-		if len(classes) <= mostCountColumns {
-			table[0] = append(table[0], "as "+class)
-		}
-		row := []string{class, percent(sensitivity[i]), percent(specificity[i])}
-		table = append(table, append(row, countCells(confusion.Row(i), len(classes))...))
-	}
-	return table
+// classFigures are those of each class against the rest.
+type classFigures struct {
+	sensitivity, specificity, ppv, npv []metrics.Float
+	intervals                          metrics.ClassIntervals
 }
 
-// countCells formats a row of the confusion, if it fits.
-func countCells(counts iter.Seq2[int, int], classes int) (cells []string) {
-	if classes > mostCountColumns {
-		return nil
+func printClassFigures(c *cobra.Command, classes []string, f classFigures) {
+	table := [][]string{{"class", "sensitivity %", "specificity %", "PPV %", "NPV %"}}
+	for i, class := range classes {
+		row, intervals := []string{class}, f.intervals.Of(i)
+		for k, figures := range [][]metrics.Float{f.sensitivity, f.specificity, f.ppv, f.npv} {
+			row = append(row, withInterval("%.1f", 100, figures[i], intervals[k]))
+		}
+		table = append(table, row)
 	}
-	for _, count := range counts {
-		cells = append(cells, strconv.Itoa(count))
+	printTable(c, table)
+	say(c, "PPV and NPV, the predictive values, hold only where the classes are as common as here")
+}
+
+// printConfusion prints nothing if it wouldn't fit. unknownAs, the row of the classes that a model lacks, may be nil.
+func printConfusion(c *cobra.Command, classes []string, confusion metrics.Confusion, unknownAs []int) {
+	if len(classes) > mostCountColumns {
+		return
 	}
-	return cells
+	table := [][]string{{"class"}}
+	add := func(name string, counts iter.Seq2[int, int]) {
+		row := []string{name}
+		for _, count := range counts {
+			row = append(row, strconv.Itoa(count))
+		}
+		table = append(table, row)
+	}
+	for i, class := range classes {
+		table[0] = append(table[0], "as "+class)
+		add(class, confusion.Row(i))
+	}
+	if unknownAs != nil {
+		add("(unknown classes)", slices.All(unknownAs))
+	}
+	say(c, "")
+	printTable(c, table)
 }
 
 // besideAccuracy says what an accuracy has to beat.

@@ -9,18 +9,28 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/report"
+	"github.com/lvqgpu/lvqgpu/internal/output"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 func evalCommand() *cobra.Command {
 	c := &cobra.Command{
-		Use:     "eval MODEL DATA",
-		Short:   "Score a model on labelled data",
-		Example: "  lvqgpu eval model.lvq test.csv",
-		Args:    arguments("MODEL", "DATA"),
+		Use:   "eval MODEL DATA [-o FILE.html]",
+		Short: "Score a model on labelled data",
+		Example: `  lvqgpu eval model.lvq test.csv
+  lvqgpu eval model.lvq test.csv --per-group -o test.html`,
+		Args: arguments("MODEL", "DATA"),
 	}
 	decision, reading, asJSON := decisionFlags(c), dataFlags(c), jsonFlag(c)
+	perGroupFlag(c, decision)
+	page := c.Flags().StringP("output", "o", "", "HTML `file` for a report of the test")
+	figures := c.Flags().String("figures", "", "`folder` to write that report's figures to, as SVG and PDF")
+	forceFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
+		if err := refuseZero(c, "output", "figures"); err != nil {
+			return err
+		}
 		model, err := engine.Load(args[0])
 		if err != nil {
 			return err
@@ -28,6 +38,12 @@ func evalCommand() *cobra.Command {
 		d, err := readQuietly(c, args[1], model.ReadOptions(*reading))
 		if err != nil {
 			return err
+		}
+		guard := guardOf(c, append([]string{args[0]}, d.Files...)...)
+		if *page != "" {
+			if err := guard.Check(*page, pageKind); err != nil {
+				return err
+			}
 		}
 		noticeAlignment(c, model, d)
 		noticeBias(c, model, decision.Bias)
@@ -37,13 +53,43 @@ func evalCommand() *cobra.Command {
 		}
 		noticeUnusable(c, e.Reasons)
 		noticeUnknownCounts(c, e.Unknown)
-		if *asJSON {
-			return printJSON(c, e)
+		if warning := e.Overlap(); warning != "" {
+			notice(c.ErrOrStderr(), warning+"; test on new samples, or use lvqgpu study")
 		}
-		printEvaluation(c, e)
-		return nil
+		if *asJSON {
+			err = printJSON(c, e)
+		} else {
+			printEvaluation(c, e)
+		}
+		if err != nil || *page+*figures == "" {
+			return err
+		}
+		r, err := report.OfEvaluation(model, e, d.Source, *decision)
+		if err != nil {
+			return err
+		}
+		r.Sections = append(r.Sections, report.Section{Title: "To repeat the test", Command: commandLine(c, args)})
+		return writeReport(c, r, guard, *page, *figures)
 	}
 	return c
+}
+
+// writeReport writes a page, figures, or both. Either name may be empty.
+func writeReport(c *cobra.Command, r *report.Report, guard output.Guard, page, figures string) error {
+	if figures != "" {
+		r.Force = guard.Force
+		if err := r.SaveFigures(figures, guard.Inputs...); err != nil {
+			return err
+		}
+		notice(c.ErrOrStderr(), fmt.Sprintf("wrote %d figures to %s, as SVG and PDF", len(r.Figures()), figures))
+	}
+	if page != "" {
+		if err := guard.Write(page, pageKind, r.WriteHTML); err != nil {
+			return err
+		}
+		notice(c.ErrOrStderr(), "wrote "+page)
+	}
+	return nil
 }
 
 // noticeBias names the class that a bias favours.
@@ -73,9 +119,19 @@ func printVerdictCounts(c *cobra.Command, counts *engine.VerdictCounts) {
 }
 
 func printEvaluation(c *cobra.Command, e *engine.Evaluation) {
+	samples := []string{"samples", strconv.Itoa(e.Samples)}
+	if e.PerGroup {
+		samples[0] = "specimens"
+	} else if e.Groups < e.Samples {
+		samples[1] += fmt.Sprintf(" in %s", phrase.Count(e.Groups, "group"))
+	}
+	in, share := e.Intervals, percent[float64]
+	auc := func(v float64) string { return figure("%.3f", v) }
 	summary := [][]string{
-		{"samples", strconv.Itoa(e.Samples)}, {"accuracy", percent(e.Accuracy) + " " + besideAccuracy(e.Majority)},
-		{"balanced accuracy", percent(e.BalancedAccuracy)}, {"AUC", figure("%.3f", e.AUC)},
+		samples,
+		{"accuracy", percent(e.Accuracy) + intervalWords(share, in.Accuracy) + " " + besideAccuracy(e.Majority)},
+		{"balanced accuracy", percent(e.BalancedAccuracy) + intervalWords(share, in.BalancedAccuracy)},
+		{"AUC", auc(float64(e.AUC)) + intervalWords(auc, in.AUC)},
 	}
 	if e.Rejected > 0 {
 		summary = slices.Insert(summary, 1, []string{"rejected", strconv.Itoa(e.Rejected)})
@@ -86,10 +142,6 @@ func printEvaluation(c *cobra.Command, e *engine.Evaluation) {
 	printTable(c, summary)
 	printVerdictCounts(c, e.Verdicts)
 	say(c, "")
-	table := classTable(e.Classes, e.Sensitivity, e.Specificity, e.Confusion)
-	if e.UnknownAs != nil {
-		row := []string{"(unknown classes)", percent(0.0), "-"}
-		table = append(table, append(row, countCells(slices.All(e.UnknownAs), len(e.Classes))...))
-	}
-	printTable(c, table)
+	printClassFigures(c, e.Classes, classFigures{e.Sensitivity, e.Specificity, e.PPV, e.NPV, in.ClassIntervals})
+	printConfusion(c, e.Classes, e.Confusion, e.UnknownAs)
 }

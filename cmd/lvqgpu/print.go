@@ -88,3 +88,20 @@ func withSD(format string, factor float64, s metrics.Spread) string {
 	}
 	return fmt.Sprintf(format+" ± "+format, factor*s.Mean, factor*s.SD)
 }
+
+// withInterval formats a figure, and after it any interval, as a cell of a table.
+func withInterval[F ~float64](format string, factor float64, v F, in metrics.Interval) string {
+	text := figure(format, factor*float64(v))
+	if !in.Defined() {
+		return text
+	}
+	return text + fmt.Sprintf(" ("+format+"–"+format+")", factor*in.Low, factor*in.High)
+}
+
+// intervalWords follows a figure in a sentence.
+func intervalWords(format func(float64) string, in metrics.Interval) string {
+	if !in.Defined() {
+		return ""
+	}
+	return fmt.Sprintf(", 95%% interval %s to %s", format(in.Low), format(in.High))
+}

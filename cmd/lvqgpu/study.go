@@ -28,8 +28,9 @@ A comma list in any setting makes a grid. Its headline figure is that of nested 
 best cell of a table is optimistic. Without a flag for the splits, up to 1000 samples get 10 × 10-fold
 cross-validation, and more get 5-fold. With -o, the same command resumes a study that was stopped.`,
 		Example: `  lvqgpu study example:spectra --splits 100
-  lvqgpu study data.csv --distance euclidean,cauchy-schwarz --prototypes 1,2 -o results
-  lvqgpu study data.csv --rank 2,8 --permutations 999 -o results --shard 1/4`,
+  lvqgpu study data.csv --baselines -o results
+  lvqgpu study data.csv --distance euclidean,cauchy-schwarz --prototypes 1,2 -o grid
+  lvqgpu study data.csv --rank 2,8 --permutations 999 -o ranks --shard 1/4`,
 		Args: arguments("DATA"),
 	}
 	specify, compute, reading, asJSON := specFlags(c), computeFlags(c), dataFlags(c), jsonFlag(c)
@@ -87,6 +88,7 @@ func specFlags(c *cobra.Command) func() (study.Spec, error) {
 		fmt.Sprintf("repeats of the cross-validation (default with --folds: %d)", study.DefaultRepeats))
 	f.BoolVar(&s.LeaveOneOut, "leave-one-out", false, "test each sample, or each group, in turn")
 	f.StringVar(&s.FoldsFrom, "folds-from", "", "`file` with a fold number per sample, one a line")
+	f.BoolVar(&s.Baselines, "baselines", false, "also test PLS-DA and shrinkage LDA on the same splits")
 	f.BoolVar(&s.NoNested, "no-nested", false, "give a grid's table alone, without nested selection")
 	f.IntVar(&s.InnerFolds, "inner-folds", 0,
 		fmt.Sprintf("folds on which nested selection chooses (default %d)", study.DefaultInnerFolds))

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -27,9 +26,7 @@ func printStudy(c *cobra.Command, r *study.Result, dir string) {
 		r.Data.Source, r.Data.Samples, r.Data.Features, len(r.Data.Classes), positive)
 	say(c, "%s, seed %d; %s\n", r.Splits.Description, r.Seed, effort(r))
 	printCells(c, r)
-	if len(r.Configs) > 1 {
-		printDifferences(c, r)
-	}
+	printDifferences(c, r)
 	printClasses(c, r)
 	say(c, "")
 	printChoices(c, r.Headline())
@@ -54,30 +51,15 @@ func effort(r *study.Result) string {
 	return fmt.Sprintf("%d runs found done, and %d trained now", r.ResumedRuns, r.TrainedRuns)
 }
 
-func percentSpread(s metrics.Spread) string { return withSD("%.1f", 100, s) }
-func aucSpread(s metrics.Spread) string     { return withSD("%.3f", 1, s) }
-
 // spreadOf formats the figure that a value of --select-by names.
 func spreadOf(criterion string, s metrics.Spread) string {
 	if criterion == "auc" {
-		return aucSpread(s)
+		return withSD("%.3f", 1, s)
 	}
-	return percentSpread(s) + "%"
+	return withSD("%.1f", 100, s) + "%"
 }
 
-// reported gives the test figures that mean something: the pooled ones where splits test one class.
-func reported(r *study.Result, o *study.Outcome) study.Figures[metrics.Spread] {
-	f := o.Figures
-	if r.Splits.Pool {
-		alone := func(v metrics.Float) metrics.Spread { return metrics.Spread{Mean: float64(v), SD: math.NaN()} }
-		f.TestAccuracy = alone(o.Pooled.Accuracy)
-		f.BalancedAccuracy = alone(o.Pooled.BalancedAccuracy)
-		f.TestAUC = alone(o.Pooled.AUC)
-		f.Sensitivity = alone(o.Pooled.Sensitivity)
-		f.Specificity = alone(o.Pooled.Specificity)
-	}
-	return f
-}
+func percentCell(s metrics.Spread) string { return withInterval("%.1f", 100, s.Mean, s.Interval) }
 
 func printCells(c *cobra.Command, r *study.Result) {
 	positive := phrase.Printable(r.Data.PositiveName())
@@ -94,11 +76,12 @@ func printCells(c *cobra.Command, r *study.Result) {
 		[]string{"test AUC", "failed"},
 	)}
 	add := func(name string, o *study.Outcome) {
-		f := reported(r, o)
+		f := r.Quoted(o)
 		table = append(table, slices.Concat(
-			[]string{name, percentSpread(f.TrainAccuracy), percentSpread(f.TestAccuracy), percentSpread(f.BalancedAccuracy)},
-			ofPositive(percentSpread(f.Sensitivity), percentSpread(f.Specificity)),
-			[]string{aucSpread(f.TestAUC), strconv.Itoa(o.Failed)},
+			[]string{name, figure("%.1f", 100*f.TrainAccuracy.Mean)},
+			[]string{percentCell(f.TestAccuracy), percentCell(f.BalancedAccuracy)},
+			ofPositive(percentCell(f.Sensitivity), percentCell(f.Specificity)),
+			[]string{withInterval("%.3f", 1, f.TestAUC.Mean, f.TestAUC.Interval), strconv.Itoa(o.Failed)},
 		))
 	}
 	for i, cell := range r.Configs {
@@ -110,33 +93,64 @@ func printCells(c *cobra.Command, r *study.Result) {
 	if r.Nested != nil {
 		add("nested selection", &r.Nested.Outcome)
 	}
+	for _, b := range r.Baselines {
+		add(b.Title()+" (baseline)", &b.Outcome)
+	}
 	printTable(c, table)
+	const intervals = "95%% intervals in brackets"
 	if r.Splits.Pool {
-		say(c, "test figures are of all splits' predictions together, since most splits test a single class")
-	} else if r.Splits.Count > 1 {
-		say(c, "mean ± standard deviation over the splits")
+		say(c, "test figures are of all splits' predictions together, since most splits test a single class; "+intervals)
+	} else {
+		say(c, "means over the splits; "+intervals)
+	}
+}
+
+// differences is a table of paired differences.
+type differences struct {
+	criterion string
+	rows      [][]string
+}
+
+func (t *differences) add(name string, d metrics.Difference) {
+	format, factor := "%+.1f", metrics.Float(100)
+	if t.criterion == "auc" {
+		format, factor = "%+.3f", 1
+	}
+	if d.Pairs > 0 {
+		t.rows = append(t.rows, []string{
+			name, figure(format, factor*d.Mean), figure(format, factor*d.Low) + " to " + figure(format, factor*d.High),
+			figure("%.2g", d.P), fmt.Sprintf("%d/%d/%d", d.Wins, d.Ties, d.Losses),
+		})
+	}
+}
+
+func (t *differences) print(c *cobra.Command, first string) {
+	figure := t.criterion
+	if figure != "auc" {
+		figure += " in points"
+	}
+	if t.rows != nil {
+		say(c, "")
+		printTable(c, append([][]string{{first + " less", figure, "95% interval", "p", "wins/ties/losses"}}, t.rows...))
 	}
 }
 
 func printDifferences(c *cobra.Command, r *study.Result) {
 	const most = 8
-	format, factor, unit := "%+.1f", metrics.Float(100), " in points"
-	if r.SelectBy == "auc" {
-		format, factor, unit = "%+.3f", 1, ""
-	}
-	table := [][]string{{"the best less", r.SelectBy + unit, "95% interval", "p", "wins/ties/losses"}}
+	cells, baselines := differences{criterion: r.SelectBy}, differences{criterion: r.SelectBy}
 	for _, p := range r.Pairs {
-		if p.First == r.Best && p.Pairs > 0 && len(table) <= most {
-			table = append(table, []string{
-				r.Configs[p.Second].Name, figure(format, factor*p.Mean),
-				figure(format, factor*p.Low) + " to " + figure(format, factor*p.High),
-				figure("%.2g", p.P), fmt.Sprintf("%d/%d/%d", p.Wins, p.Ties, p.Losses),
-			})
+		if p.First == r.Best && len(cells.rows) < most {
+			cells.add(r.Configs[p.Second].Name, p.Difference)
 		}
 	}
-	if len(table) > 1 {
-		say(c, "")
-		printTable(c, table)
+	cells.print(c, "the best")
+	for _, b := range r.Baselines {
+		baselines.add(b.Title(), b.Difference)
+	}
+	if r.Nested != nil {
+		baselines.print(c, "nested selection")
+	} else {
+		baselines.print(c, r.Configs[r.Best].Name)
 	}
 }
 
@@ -147,7 +161,8 @@ func printClasses(c *cobra.Command, r *study.Result) {
 		return
 	}
 	say(c, "\nthe test rows of all splits together:")
-	printTable(c, classTable(r.Data.Classes, o.Sensitivities, o.Specificities, o.Confusion))
+	printClassFigures(c, r.Data.Classes, classFigures{o.Sensitivities, o.Specificities, o.PPVs, o.NPVs, o.ClassIntervals})
+	printConfusion(c, r.Data.Classes, o.Confusion, nil)
 }
 
 func printChoices(c *cobra.Command, o *study.Outcome) {
@@ -163,7 +178,9 @@ func printChoices(c *cobra.Command, o *study.Outcome) {
 
 func printHeadline(c *cobra.Command, r *study.Result) {
 	o := r.Headline()
-	text := "test accuracy " + spreadOf("accuracy", reported(r, o).TestAccuracy) + " " + besideAccuracy(r.Majority)
+	accuracy := r.Quoted(o).TestAccuracy
+	text := "test accuracy " + percent(accuracy.Mean) + intervalWords(percent, accuracy.Interval) + " " +
+		besideAccuracy(r.Majority)
 	if o.Failed == o.Runs {
 		text = "no test accuracy"
 	} else if o.Failed > 0 {

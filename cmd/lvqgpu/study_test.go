@@ -33,6 +33,8 @@ func TestStudyJSON(t *testing.T) {
 	for _, name := range []string{"cost", "train_accuracy", "test_accuracy", "train_auc", "test_auc"} {
 		if spread, _ := cell[name].(map[string]any); spread["mean"] == nil || spread["sd"] == nil {
 			t.Errorf("%s is %v", name, cell[name])
+		} else if ends, _ := spread["interval"].([]any); (len(ends) == 2) != strings.HasPrefix(name, "test") {
+			t.Errorf("%s has the interval %v", name, ends)
 		}
 	}
 }
@@ -57,6 +59,12 @@ func TestStudyMergeAndReproduce(t *testing.T) {
 		{"merge out", done, "sensitivity % (tested_positive)"},
 		{"eval out/model.lvq example:pima", done, "% (the majority class, tested_negative, has 65.1%"},
 		{"eval out/model.lvq example:pima --bias 1", done, `of the class "tested_positive"`},
+		{"eval out/model.lvq example:pima -o test.html", done, "these samples are the model's training data"},
+		{"eval out/model.lvq example:pima -o test.html --json", done, `"intervals":{"accuracy":[0.7`},
+		{"eval out/model.lvq example:pima -o folds.txt", failed, "won't replace folds.txt"},
+		{"eval out/model.lvq example:pima -o out/model.lvq --force", failed, "it is the input"},
+		{pima + "--folds 2 --rank 1 --baselines", done, "shrinkage LDA (baseline)"},
+		{pima + "--folds 2 --rank 1 --baselines --json", done, `"baselines":[{"name":"plsda"`},
 		{grid + "--seed 1", failed, "--seed: 0 there, 1 here"},
 		{"merge out out", wrongUsage, "need -o"},
 		{"merge .", failed, "holds no study"},

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
@@ -9,46 +10,104 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/study"
 )
 
-// settingsSection sets the scores of a study's settings side by side.
+// contender is a setting, nested selection or a baseline.
+type contender struct {
+	name string
+	*study.Outcome
+}
+
+func (v *studyView) baselines() (list []contender) {
+	for i, b := range v.Baselines {
+		list = append(list, contender{b.Title(), &v.Baselines[i].Outcome})
+	}
+	return list
+}
+
+// settingsSection sets the scores of a study's settings and baselines side by side.
 func (v *studyView) settingsSection() Section {
+	s := Section{Title: "Comparison of the settings", Tables: []Table{v.scoreTable()}}
+	if v.Baselines != nil {
+		s.Title, s.Tables = "Comparison with the baselines", append(s.Tables, v.baselineTable())
+	} else if len(v.Configs) == 1 {
+		s.Title = "The setting"
+		return s
+	}
+	s.Figures = []figure.Figure{v.comparison()}
+	return s
+}
+
+func (v *studyView) scoreTable() Table {
 	const mostRows = 200
 	t := Table{
-		Title: "Scores", Caption: "Mean ± standard deviation over the splits.",
+		Title: "Scores", Caption: "Means over the splits, with 95% intervals.",
 		Header: []string{"Setting", "Training accuracy", "Test accuracy", "Balanced accuracy", "Test AUC", "Failed runs"},
 	}
 	if v.Splits.Pool {
-		t.Caption = "Test figures are of all splits' predictions together."
+		t.Caption = "Test figures are of all splits' predictions together, with 95% intervals."
 	}
-	if len(v.Configs) == 1 {
-		t.Rows = [][]string{v.scoreRow(v.names[0], &v.Configs[0].Outcome)}
-		return Section{Title: "The setting", Tables: []Table{t}}
+	if len(v.Configs) > 1 {
+		t.Header = append(t.Header, "Behind the best")
+		t.Caption += " The last column is " + v.pairedWords()
 	}
-	t.Header = append(t.Header, "Behind the best (95% interval)")
-	t.Caption += " The last column is the paired difference in " + v.criterion() + " in percentage points, " +
-		"corrected for the overlap of the splits: where its interval holds 0, the study can't tell the two settings apart."
 	if len(v.Configs) > mostRows {
 		t.Caption += fmt.Sprintf(" These are the best %d of %d settings.", mostRows, len(v.Configs))
 	}
+	add := func(c contender, behind string) {
+		test := v.testFigures(c.Outcome)
+		t.Rows = append(t.Rows, []string{
+			c.name, percent(c.TrainAccuracy.Mean), test.Accuracy.String(), test.Balanced.String(), test.AUC.String(),
+			strconv.Itoa(c.Failed), behind,
+		}[:len(t.Header)])
+	}
 	if v.Nested != nil {
-		t.Rows = append(t.Rows, append(v.scoreRow(v.headlineName(), &v.Nested.Outcome), ""))
+		add(contender{v.headlineName(), v.Headline()}, "")
 	}
 	for _, cell := range v.ranked[:min(len(v.ranked), mostRows)] {
-		t.Rows = append(t.Rows, append(v.scoreRow(v.names[cell], &v.Configs[cell].Outcome), v.behindBest(cell)))
+		add(contender{v.names[cell], &v.Configs[cell].Outcome}, v.behindBest(cell))
 	}
-	return Section{Title: "Comparison of the settings", Figures: []figure.Figure{v.comparison()}, Tables: []Table{t}}
+	for _, b := range v.baselines() {
+		add(b, "")
+	}
+	return t
 }
 
-func (v *studyView) scoreRow(name string, o *study.Outcome) []string {
-	test := v.testFigures(o)
-	return []string{name, percentSpread(o.TrainAccuracy), test.accuracy, test.balanced, test.auc, strconv.Itoa(o.Failed)}
+func (v *studyView) pairedWords() string {
+	return "the paired difference in " + v.criterion() + " in percentage points, with a 95% interval that allows for " +
+		"the overlap of the splits: where that holds 0, the study can't tell the two apart."
+}
+
+func (v *studyView) baselineTable() Table {
+	t := Table{
+		Title:   "Ahead of the baselines",
+		Caption: "The lead of " + v.headlineName() + " is " + v.pairedWords(),
+		Header:  []string{"Baseline", "Lead", "p", "Splits won, tied, lost", "Commonest choice"},
+	}
+	for _, b := range v.Baselines {
+		d, choice := b.Difference, ""
+		if b.Commonest != nil {
+			choice = b.Commonest[0].What
+		}
+		t.Rows = append(t.Rows, []string{
+			b.Title(), points(d), decimals(d.P, 3),
+			fmt.Sprintf("%d, %d, %d", d.Wins, d.Ties, d.Losses), choice,
+		})
+	}
+	return t
+}
+
+// points gives a difference in percentage points, with its interval if it has one.
+func points(d metrics.Difference) string {
+	if math.IsNaN(float64(d.Low)) {
+		return decimals(100*d.Mean, 1)
+	}
+	return fmt.Sprintf("%s (%s\u00a0to\u00a0%s)", decimals(100*d.Mean, 1), decimals(100*d.Low, 1), decimals(100*d.High, 1))
 }
 
 // behindBest gives a cell's paired difference from the best, with its interval. It is empty for the best.
 func (v *studyView) behindBest(cell int) string {
 	for _, p := range v.Pairs {
 		if p.First == v.Best && p.Second == cell {
-			return fmt.Sprintf("%s (%s\u00a0to\u00a0%s)",
-				decimals(100*p.Mean, 1), decimals(100*p.Low, 1), decimals(100*p.High, 1))
+			return points(p.Difference)
 		}
 	}
 	return ""
@@ -57,64 +116,48 @@ func (v *studyView) behindBest(cell int) string {
 // comparison draws the figure that ranks the settings.
 func (v *studyView) comparison() figure.Figure {
 	const mostSettings = 30
-	var names []string
-	var outcomes []*study.Outcome
+	var rows []contender
 	if v.Nested != nil {
-		names, outcomes = []string{v.headlineName()}, []*study.Outcome{&v.Nested.Outcome}
+		rows = []contender{{v.headlineName(), v.Headline()}}
 	}
 	for _, cell := range v.ranked[:min(len(v.ranked), mostSettings)] {
-		names = append(names, v.names[cell])
-		outcomes = append(outcomes, &v.Configs[cell].Outcome)
+		rows = append(rows, contender{v.names[cell], &v.Configs[cell].Outcome})
 	}
-	title, tests, trains := v.rankingFigures(outcomes)
+	rows = append(rows, v.baselines()...)
+	test := figure.Series{
+		Kind: figure.Points, Name: "test", InLegend: true, Style: figure.Nth(0), Size: 5, Y: figure.Steps(-0.15, len(rows)),
+	}
+	training := test
+	training.Name, training.Style, training.Y = "training", figure.Nth(1), figure.Steps(0.15, len(rows))
+	var names []string
+	for _, row := range rows {
+		e := v.testFigures(row.Outcome).Named(v.SelectBy)
+		if !e.Defined() {
+			e.Low, e.High = e.Value, e.Value
+		}
+		names, test.X = append(names, row.name), append(test.X, e.Value)
+		test.Low, test.High = append(test.Low, e.Low), append(test.High, e.High)
+		switch v.SelectBy {
+		case "accuracy":
+			training.X = append(training.X, row.TrainAccuracy.Mean)
+		case "auc":
+			training.X = append(training.X, row.TrainAUC.Mean)
+		}
+	}
 	f := figure.Figure{
 		Name: "settings", Title: "Settings", Width: figure.Wide, Height: heightOfRows(len(names), 15) + 10,
-		Caption: "The mean over the splits, the best setting first. Whiskers reach one standard deviation.",
-		X:       figure.Axis{Title: title}, Y: figure.Axis{Names: figure.Shorten(names, 64)},
-		Series: []figure.Series{whiskers("test", figure.Nth(0), tests, -0.15)},
+		Caption: "The best setting first, with 95% intervals. Those may overlap where the paired difference is clear.",
+		X:       figure.Axis{Title: capital(v.criterion())}, Y: figure.Axis{Names: figure.Shorten(names, 64)},
+		Series: []figure.Series{test},
 	}
 	if v.SelectBy == "accuracy" {
 		f.Caption += " The majority class has " + percent(v.MajorityShare) + " of the samples."
 	}
-	if trains != nil {
-		f.Series = append(f.Series, whiskers("training", figure.Nth(1), trains, 0.15))
+	if training.X != nil {
+		f.Series = append(f.Series, training)
 	}
 	if len(v.Configs) > mostSettings {
 		f.Caption += fmt.Sprintf(" These are the best %d of %d.", mostSettings, len(v.Configs))
 	}
 	return f
-}
-
-// rankingFigures gives the figure that ranks the settings: on the test rows, and if it is kept, on the training rows.
-func (v *studyView) rankingFigures(outcomes []*study.Outcome) (title string, tests, trains []metrics.Spread) {
-	for _, o := range outcomes {
-		var test metrics.Spread
-		var pooled metrics.Float
-		switch v.SelectBy {
-		case "balanced-accuracy":
-			title = "Balanced accuracy"
-			test, pooled = o.BalancedAccuracy, o.Pooled.BalancedAccuracy
-		case "auc":
-			title = "AUC"
-			test, pooled = o.TestAUC, o.Pooled.AUC
-			trains = append(trains, o.TrainAUC)
-		default:
-			title = "Accuracy"
-			test, pooled = o.TestAccuracy, o.Pooled.Accuracy
-			trains = append(trains, o.TrainAccuracy)
-		}
-		if v.Splits.Pool {
-			test = metrics.Spread{Mean: float64(pooled)}
-		}
-		tests = append(tests, test)
-	}
-	return title, tests, trains
-}
-
-// whiskers draws a share in each row of a figure, so far off the row's middle.
-func whiskers(name string, style figure.Style, spreads []metrics.Spread, offset float64) figure.Series {
-	s := shares(name, style, spreads)
-	s.Kind, s.Size = figure.Points, 5
-	s.X, s.Y = s.Y, figure.Steps(offset, len(spreads))
-	return s
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/prose"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/scores"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
@@ -15,13 +16,16 @@ type paragraph []string
 
 func (p *paragraph) say(format string, args ...any) { *p = append(*p, fmt.Sprintf(format, args...)) }
 
+const lvqWords = "Learning vector quantization (LVQ; Kohonen, 1997) classifies a sample by its distances from " +
+	"prototypes of the classes."
+
 // methodsSection gives a paragraph for a paper, with its sources. The saved model may be nil.
 func (v *studyView) methodsSection(saved *engine.Model) Section {
 	var p paragraph
-	p.say("Learning vector quantization (LVQ; Kohonen, 1997) classifies a sample by its distances from prototypes of "+
-		"the classes. It was applied to %d samples of %s in %d classes, using lvqgpu %s.",
+	p.say("%s It was applied to %d samples of %s in %d classes, using lvqgpu %s.", lvqWords,
 		v.Data.Samples, phrase.Count(v.Data.Features, "feature"), len(v.Data.Classes), v.Version)
 	v.sayClassifiers(&p)
+	v.sayBaselines(&p)
 	v.sayValidation(&p)
 	v.sayResults(&p)
 	if saved != nil && (len(v.Configs) > 1 || v.chooses(0)) {
@@ -58,6 +62,20 @@ func (v *studyView) sayClassifiers(p *paragraph) {
 	}
 }
 
+func (v *studyView) sayBaselines(p *paragraph) {
+	if v.Baselines == nil {
+		return
+	}
+	steps := "zscore"
+	if shared := v.Baselines[0].Preprocess; shared != "none" {
+		steps = shared + "+zscore"
+	}
+	p.say("For comparison, the same splits tested partial least squares discriminant analysis (PLS-DA; Barker and "+
+		"Rayens, 2003), with up to 40 components chosen by three-fold cross-validation of the training samples, and "+
+		"linear discriminant analysis (LDA) with a shrunk covariance (Ledoit and Wolf, 2004), both after %s.",
+		prose.Preprocessing(steps))
+}
+
 // screensAndCalibrates tells a study from one of an older version, which did neither. Its settings don't say so,
 // but it lacks TakenFor.
 func (v *studyView) screensAndCalibrates() bool {
@@ -92,22 +110,24 @@ func (v *studyView) sayValidation(p *paragraph) {
 		p.say("The setting with the best test %s is reported without nested selection, so its figures are optimistic: %s.",
 			v.criterion(), best)
 	}
-	if len(v.Configs) > 1 {
-		p.say("Differences between settings have 95%% intervals by the corrected resampled t-test (Nadeau and Bengio, 2003).")
+	if v.Headline().TestAccuracy.Interval.Defined() {
+		p.say("%s, which was estimated from the variance between %s over all splits, and reduced for the overlap of "+
+			"the training sets.", intervalMethod, unitsOf(v.Data.Groups < v.Data.Samples))
+	}
+	if v.Splits.Count > 1 && (len(v.Configs) > 1 || v.Baselines != nil) {
+		p.say("Paired differences have 95%% intervals by the corrected resampled t-test (Nadeau and Bengio, 2003).")
 	}
 }
 
 func (v *studyView) sayResults(p *paragraph) {
-	h, how := v.Headline(), "mean ± standard deviation over the splits"
+	h, how := v.Headline(), "means over the splits"
 	if v.Splits.Pool || v.Splits.Count == 1 {
 		how = "of all test predictions together"
 	}
-	test := v.testFigures(h)
-	p.say("Test accuracy was %s, balanced accuracy %s and the area under the ROC curve (AUC) %s (%s).",
-		test.accuracy, test.balanced, test.auc, how)
-	p.say("Always naming the majority class would give an accuracy of %s.", percent(v.MajorityShare))
-	if len(v.Data.Classes) > 2 {
-		p.say("The AUC is the mean of each class against the rest.")
+	p.sayScores(v.tests(), ", all "+how)
+	for _, b := range v.Baselines {
+		p.say("The %s of %s was %s; LVQ led by %s percentage points.", v.criterion(), b.Title(),
+			v.testFigures(&b.Outcome).Named(v.SelectBy).Words(), points(b.Difference))
 	}
 	if h.Failed > 0 {
 		p.say("%d of the %d runs failed, and are left out of these figures.", h.Failed, h.Runs)
@@ -121,9 +141,7 @@ func (v *studyView) sayResults(p *paragraph) {
 }
 
 // criterion names the figure that ranks the settings.
-func (v *studyView) criterion() string {
-	return strings.NewReplacer("-", " ", "auc", "AUC").Replace(v.SelectBy)
-}
+func (v *studyView) criterion() string { return scores.Words(v.SelectBy) }
 
 // recordSection says how the study came about, for whoever repeats it.
 func (v *studyView) recordSection() Section {
@@ -132,4 +150,27 @@ func (v *studyView) recordSection() Section {
 		s.Text = "The data: " + strings.TrimSuffix(v.Data.Summary, ".") + "."
 	}
 	return s
+}
+
+const intervalMethod = "Intervals are Wilson's (Brown et al., 2001) for an effective number of samples"
+
+func unitsOf(grouped bool) string {
+	if grouped {
+		return "whole groups of replicates"
+	}
+	return "samples"
+}
+
+// sayScores gives the figures, with some words on how they were taken.
+func (p *paragraph) sayScores(t scores.Tests, how string) {
+	p.say("Test accuracy was %s, balanced accuracy %s and the area under the ROC curve (AUC) %s%s.",
+		t.Figures.Accuracy.Words(), t.Figures.Balanced, t.Figures.AUC, how)
+	if t.Positive >= 0 {
+		p.say("For the class %s, sensitivity was %s and specificity %s.",
+			t.Names[t.Positive], t.Figures.Sensitivity, t.Figures.Specificity)
+	}
+	p.say("Always naming the majority class would give an accuracy of %s.", percent(t.Majority.MajorityShare))
+	if len(t.Names) > 2 {
+		p.say("The AUC is the mean of each class against the rest.")
+	}
 }

@@ -6,119 +6,13 @@ import (
 	"slices"
 	"strconv"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 )
 
-// mostInMatrix is the most classes whose confusion is drawn.
-const mostInMatrix = 100
-
-func (v *studyView) confusionFigures() []figure.Figure {
-	const mostCounted = 24
-	confusion, n := v.Headline().Confusion, len(v.Data.Classes)
-	if confusion == nil || n > mostInMatrix {
-		return nil
-	}
-	rows := make([]figure.Numbers, n)
-	for i := range confusion {
-		for _, count := range confusion.Row(i) {
-			rows[i] = append(rows[i], float64(count))
-		}
-		floats.Scale(1/floats.Sum(rows[i]), rows[i])
-	}
-	f := figure.Figure{
-		Name: "confusion", Title: "Confusion matrix", Width: figure.Narrow, Height: 200,
-		Caption: "The test samples of all splits together. Colours give the share of each true class",
-		X:       figure.Axis{Title: "Predicted class", Names: v.classes, Classes: v.Data.Classes},
-		Y:       figure.Axis{Title: "True class", Names: v.classes, Classes: v.Data.Classes},
-		Grid:    figure.NewGrid(figure.Steps(-0.5, n+1), figure.Steps(-0.5, n+1), rows, false, "Share of the true class"),
-	}
-	f.Grid.High = 1
-	if n > 4 {
-		f.Height = 220
-	}
-	if n > 7 {
-		f.Width, f.Height = figure.Wide, min(200+11*float64(n), 520)
-	}
-	if n <= mostCounted {
-		f.Caption += ", and numbers count the predictions"
-		for i := range confusion {
-			for j, count := range confusion.Row(i) {
-				if count > 0 || n <= 4 {
-					f.Notes = append(f.Notes, f.Grid.Note(i, j, strconv.Itoa(count)))
-				}
-			}
-		}
-	}
-	f.Caption += "." + v.forHeadline()
-	return []figure.Figure{f}
-}
-
-// mostClassRows is how many classes, or pairs of them, a table lists.
-const mostClassRows = 30
-
-func (v *studyView) classTables() []Table {
-	h := v.Headline()
-	totals := h.Confusion.Totals()
-	var tested []int
-	for class, total := range totals {
-		if total.Samples > 0 {
-			tested = append(tested, class)
-		}
-	}
-	if tested == nil {
-		return nil
-	}
-	t := Table{
-		Title: "Classes", Header: []string{"Class", "Times tested", "Sensitivity", "Specificity"},
-		Caption: "Each class against the rest, on the test samples of all splits together.",
-	}
-	if len(tested) > mostClassRows {
-		t.Caption += fmt.Sprintf(" These are the %d of %d with the lowest sensitivity; classes.csv has all.",
-			mostClassRows, len(tested))
-		slices.SortStableFunc(tested, func(a, b int) int { return cmp.Compare(h.Sensitivities[a], h.Sensitivities[b]) })
-		tested = tested[:mostClassRows]
-	}
-	t.Caption += v.forHeadline()
-	for _, class := range tested {
-		t.Rows = append(t.Rows, []string{
-			v.Data.Classes[class], strconv.Itoa(totals[class].Samples),
-			percent(h.Sensitivities[class]), percent(h.Specificities[class]),
-		})
-	}
-	return []Table{t}
-}
-
-// confusedTables stands for a confusion matrix that is too large to draw.
-func (v *studyView) confusedTables() []Table {
-	type mistake struct{ class, predicted, count int }
-	var mistakes []mistake
-	confusion := v.Headline().Confusion
-	for class := range confusion {
-		for predicted, count := range confusion.Row(class) {
-			if predicted != class && count > 0 {
-				mistakes = append(mistakes, mistake{class, predicted, count})
-			}
-		}
-	}
-	if len(confusion) <= mostInMatrix || mistakes == nil {
-		return nil
-	}
-	slices.SortStableFunc(mistakes, func(a, b mistake) int { return b.count - a.count })
-	t := Table{
-		Title: "Classes most often confused", Header: []string{"True class", "Predicted class", "Times"},
-		Caption: fmt.Sprintf("The commonest of %d kinds of mistake; confusion.csv has all.", len(mistakes)) + v.forHeadline(),
-	}
-	for _, m := range mistakes[:min(len(mistakes), mostClassRows)] {
-		t.Rows = append(t.Rows, []string{v.Data.Classes[m.class], v.Data.Classes[m.predicted], strconv.Itoa(m.count)})
-	}
-	return []Table{t}
-}
+// mostSamples is how many wrong samples a table lists.
+const mostSamples = 20
 
 func (v *studyView) wrongTables() []Table {
-	const mostSamples = 20
 	h := v.Headline()
 	var wrong []int
 	for i, count := range h.Wrong {

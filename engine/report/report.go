@@ -1,4 +1,4 @@
-// Package report draws a model or a study: as one HTML page that works offline, and as SVG and PDF
+// Package report draws a model, a study or an external test: as one HTML page that works offline, and as SVG and PDF
 // figures for a paper.
 package report
 
@@ -12,12 +12,15 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/scores"
 	"github.com/lvqgpu/lvqgpu/internal/output"
 )
 
 // Report is what a page shows. All of its text is plain, never markup.
 type Report struct {
 	Title, Summary string
+	// Warning and Headline stand out above the Summary: what spoils the figures, and which of them to quote.
+	Warning, Headline string
 	// Facts are the few numbers at the top.
 	Facts    []Fact
 	Sections []Section
@@ -39,12 +42,8 @@ type Section struct {
 	References           []string
 }
 
-// Table has rows as long as its Header.
-type Table struct {
-	Title, Caption string
-	Header         []string
-	Rows           [][]string
-}
+// Table has a Title, a Caption, a Header, and Rows as long as that.
+type Table = scores.Table
 
 // Model writes the page of a model. The samples of d, which may be nil, are drawn on its map.
 func Model(ctx context.Context, w io.Writer, m *engine.Model, d *data.Dataset) error {

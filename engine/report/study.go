@@ -13,7 +13,9 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/prose"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/scores"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 )
 
@@ -50,8 +52,9 @@ func SavedModel(dir string, r *study.Result) (*engine.Model, error) {
 // studyView holds what several figures of a study share.
 type studyView struct {
 	*study.Result
-	// ranked lists the cells from the best on, and compared those few whose ROC curves are drawn.
-	ranked, compared []int
+	// ranked lists the cells from the best on, and compared those few, and the baselines, whose ROC curves are drawn.
+	ranked   []int
+	compared []contender
 	// names has one for each cell, and classes a short one for each class.
 	names, classes []string
 }
@@ -66,15 +69,17 @@ func OfStudy(ctx context.Context, r *study.Result, m *engine.Model, d *data.Data
 		return nil, errNoStudy
 	}
 	v := newStudyView(r)
-	page := &Report{Title: "Study", Summary: v.summary(), Facts: v.facts()}
+	page := &Report{Title: "Study", Headline: v.headline(), Summary: v.summary(), Facts: v.facts()}
 	if r.Data.Source != "" {
 		page.Title += " of " + filepath.Base(r.Data.Source)
 	}
 	page.add(v.settingsSection())
+	tests := v.tests()
 	page.add(Section{
-		Title:   "Test results",
-		Figures: slices.Concat(v.rocFigures(), v.confusionFigures(), v.learningFigures(), v.permutationFigures()),
-		Tables:  slices.Concat(v.classTables(), v.confusedTables(), v.wrongTables()),
+		Title: "Test results", Text: v.lacksProbabilities(),
+		Figures: slices.Concat(v.rocFigures(), tests.ConfusionFigures(), tests.CalibrationFigures(),
+			v.learningFigures(), v.permutationFigures()),
+		Tables: slices.Concat(tests.ClassTables(), tests.ConfusedTables(), v.verdictTables(), v.wrongTables()),
 	})
 	page.add(Section{Title: "Relevances over the splits", Figures: v.relevanceFigures()})
 	if m != nil {
@@ -110,7 +115,12 @@ func newStudyView(r *study.Result) *studyView {
 	v := &studyView{Result: r, ranked: r.Ranking(), names: briefNames(r.Configs), classes: short(r.Data.Classes...)}
 	for _, i := range v.ranked {
 		if len(r.Configs[i].ROC) > 0 && len(v.compared) < mostCompared {
-			v.compared = append(v.compared, i)
+			v.compared = append(v.compared, contender{v.names[i], &r.Configs[i].Outcome})
+		}
+	}
+	for _, b := range v.baselines() {
+		if len(b.ROC) > 0 {
+			v.compared = append(v.compared, b)
 		}
 	}
 	return v
@@ -178,9 +188,11 @@ func (v *studyView) summary() string {
 			len(v.Configs))
 	case len(v.Configs) > 1:
 		text += fmt.Sprintf(" The figures below are of the best of %d settings, %s.", len(v.Configs), v.headlineName())
-		text += " It was chosen on these same test samples, so they are optimistic."
 	case v.chooses(0):
 		text += " Each split chose a model from its training samples alone, so the figures below include that choice."
+	}
+	if v.Headline().TestAccuracy.Interval.Defined() {
+		text += " Brackets hold 95% intervals."
 	}
 	if v.tooFewShuffles() {
 		text += " " + v.permutationWords()
@@ -191,47 +203,73 @@ func (v *studyView) summary() string {
 	return text
 }
 
-// testFigures are an outcome's test figures, as text.
-type testFigures struct{ accuracy, balanced, sensitivity, specificity, auc string }
-
-// testFigures takes the pooled figures where splits test a single class.
-func (v *studyView) testFigures(o *study.Outcome) testFigures {
-	if v.Splits.Pool {
-		return testFigures{
-			accuracy: percent(o.Pooled.Accuracy), balanced: percent(o.Pooled.BalancedAccuracy),
-			sensitivity: percent(o.Pooled.Sensitivity), specificity: percent(o.Pooled.Specificity),
-			auc: decimals(o.Pooled.AUC, 3),
-		}
-	}
-	return testFigures{
-		accuracy: percentSpread(o.TestAccuracy), balanced: percentSpread(o.BalancedAccuracy),
-		sensitivity: percentSpread(o.Sensitivity), specificity: percentSpread(o.Specificity),
-		auc: withSD(decimals(o.TestAUC.Mean, 3), decimals(o.TestAUC.SD, 3)),
+func (v *studyView) testFigures(o *study.Outcome) scores.Figures {
+	f := v.Quoted(o)
+	return scores.Figures{
+		Accuracy: scores.Share(f.TestAccuracy.Mean, f.TestAccuracy.Interval), AUC: scores.Area(f.TestAUC.Mean, f.TestAUC.Interval),
+		Balanced:    scores.Share(f.BalancedAccuracy.Mean, f.BalancedAccuracy.Interval),
+		Sensitivity: scores.Share(f.Sensitivity.Mean, f.Sensitivity.Interval),
+		Specificity: scores.Share(f.Specificity.Mean, f.Specificity.Interval),
 	}
 }
 
+func (v *studyView) tests() scores.Tests {
+	h := v.Headline()
+	return scores.Tests{
+		Names: v.Data.Classes, Short: v.classes, Positive: int(v.Data.Positive), Majority: v.Majority,
+		Figures: v.testFigures(h), Confusion: h.Confusion, Intervals: h.ClassIntervals, Calibration: h.Calibration,
+		ByClass: [4][]metrics.Float{h.Sensitivities, h.Specificities, h.PPVs, h.NPVs},
+		Samples: "test samples of all splits together", Whose: v.forHeadline(), InFolder: true,
+	}
+}
+
+func (v *studyView) headline() string {
+	text := v.tests().Quote(v.SelectBy)
+	if v.Nested == nil && len(v.Configs) > 1 {
+		text += " It is optimistic, since its setting was chosen on the same test samples."
+	}
+	return text
+}
+
 func (v *studyView) facts() []Fact {
-	test := v.testFigures(v.Headline())
-	majority := "Majority class"
-	if class := slices.Index(v.Data.Classes, v.MajorityClass); class >= 0 {
-		majority += " (" + v.classes[class] + ")"
-	}
-	facts := []Fact{
-		{"Test accuracy", test.accuracy}, {majority, percent(v.MajorityShare)}, {"Balanced accuracy", test.balanced},
-	}
-	switch {
-	case v.Data.Positive != study.NoClass:
-		positive := v.classes[v.Data.Positive]
-		facts = append(facts,
-			Fact{"Sensitivity for " + positive, test.sensitivity}, Fact{"Specificity for " + positive, test.specificity})
-	case len(v.Data.Classes) == 2:
-		for class, sensitivity := range v.Headline().Sensitivities {
-			facts = append(facts, Fact{"Sensitivity for " + v.classes[class], percent(sensitivity)})
-		}
-	}
-	facts = append(facts, Fact{"AUC", test.auc})
+	facts := factsOf(v.tests(), "Test accuracy")
 	if v.Permutation != nil {
 		facts = append(facts, v.permutationFact())
 	}
 	return facts
+}
+
+func (v *studyView) lacksProbabilities() string {
+	if h := v.Headline(); h.Calibration != nil || h.Tested == nil {
+		return ""
+	}
+	return "There is no calibration plot, since the study kept no probabilities. " +
+		"It does so for the default model, and for a named one whose calibration is switched on."
+}
+
+func (v *studyView) verdictTables() []Table {
+	return scores.VerdictTables(v.Headline().Verdicts, 0, "Times", "On the test samples of all splits."+v.forHeadline())
+}
+
+// factsOf takes what to call the accuracy.
+func factsOf(t scores.Tests, accuracy string) []Fact {
+	majority := "Majority class"
+	if class := slices.Index(t.Names, t.Majority.MajorityClass); class >= 0 {
+		majority += " (" + t.Short[class] + ")"
+	}
+	facts := []Fact{
+		{accuracy, t.Figures.Accuracy.String()}, {majority, percent(t.Majority.MajorityShare)},
+		{"Balanced accuracy", t.Figures.Balanced.String()},
+	}
+	switch {
+	case t.Positive >= 0:
+		facts = append(facts,
+			Fact{"Sensitivity for " + t.Short[t.Positive], t.Figures.Sensitivity.String()},
+			Fact{"Specificity for " + t.Short[t.Positive], t.Figures.Specificity.String()})
+	case len(t.Names) == 2:
+		for class := range t.ByClass[0] {
+			facts = append(facts, Fact{"Sensitivity for " + t.Short[class], t.OfClass(class)[0].String()})
+		}
+	}
+	return append(facts, Fact{"AUC", t.Figures.AUC.String()})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/internal/enginetest"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/prose"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 )
 
@@ -67,9 +68,15 @@ func TestStudyFiguresHoldItsNumbers(t *testing.T) {
 	result, r := studied(t, example("pima"), engine.Grid{"model": {"glvq", "grlvq"}, "epochs": {"3"}},
 		study.Spec{Folds: 3, Repeats: 2, InnerFolds: 2})
 	nested, best := result.Nested, result.Configs[result.Best]
-	want := fmt.Sprintf("%.1f\u00a0±\u00a0%.1f%%", 100*nested.TestAccuracy.Mean, 100*nested.TestAccuracy.SD)
-	if r.Facts[0].Value != want {
-		t.Errorf("the headline is %s, want nested selection's %s", r.Facts[0].Value, want)
+	accuracy := nested.TestAccuracy
+	mean, low, high := 100*accuracy.Mean, 100*accuracy.Interval.Low, 100*accuracy.Interval.High
+	if want := fmt.Sprintf("%.1f%% (%.1f–%.1f%%)", mean, low, high); r.Facts[0].Value != want {
+		t.Errorf("the first fact is %s, want nested selection's %s", r.Facts[0].Value, want)
+	}
+	want := fmt.Sprintf("The figure to quote is the test accuracy: %.1f%% (95%% interval %.1f to %.1f%%). "+
+		"Chance, by always naming the largest class, gives 65.1%%.", mean, low, high)
+	if r.Headline != want {
+		t.Errorf("got  %s\nwant %s", r.Headline, want)
 	}
 	settings := named(t, r, "settings")
 	if settings.Y.Names[1] != fmt.Sprint("model=", best.Params["model"]) ||
@@ -88,9 +95,12 @@ func TestStudyFiguresHoldItsNumbers(t *testing.T) {
 }
 
 func TestAStudyOfTheDefaultSaysThatItChose(t *testing.T) {
-	_, r := studied(t, example("pima"), engine.Grid{}, study.Spec{Folds: 2})
-	if got := drawAll(t, r); strings.Contains(got, "learning") {
-		t.Errorf("runs of unlike models have a learning curve: %s", got)
+	result, r := studied(t, example("pima"), engine.Grid{}, study.Spec{Folds: 2})
+	if got := drawAll(t, r); strings.Contains(got, "learning") || !strings.Contains(got, "calibration") {
+		t.Errorf("want a calibration plot, and no learning curve of unlike models: %s", got)
+	}
+	if verdicts := r.Sections[1].Tables[1]; verdicts.Rows[1][1] != fmt.Sprint(result.Headline().Verdicts.Atypical) {
+		t.Errorf("got %v, want %v", verdicts, result.Headline().Verdicts)
 	}
 	methods := r.Sections[len(r.Sections)-2]
 	for _, want := range []string{"chosen automatically", "calibrated", "generalized matrix LVQ (GMLVQ", "final model"} {
@@ -98,8 +108,8 @@ func TestAStudyOfTheDefaultSaysThatItChose(t *testing.T) {
 			t.Errorf("want %q in %s", want, methods.Text)
 		}
 	}
-	if strings.ContainsAny(methods.Text, `+="`) || len(methods.References) != 3 {
-		t.Errorf("want no flags, no log and three sources in %+v", methods)
+	if strings.ContainsAny(methods.Text, `+="`) || len(methods.References) != 4 {
+		t.Errorf("want no flags, no log and four sources in %+v", methods)
 	}
 }
 
@@ -174,7 +184,7 @@ func TestEveryFigureOfOneClassNamesIt(t *testing.T) {
 			t.Errorf("got the axis %q, want %q", got, c.rocAxis)
 		}
 		if rows := r.Sections[1].Tables[0].Rows; len(rows) != len(result.Data.Classes) ||
-			rows[1][2] != percent(result.Headline().Sensitivities[1]) {
+			!strings.HasPrefix(rows[1][2], percent(result.Headline().Sensitivities[1])+" (") {
 			t.Errorf("got the classes %v", rows)
 		}
 	}
@@ -232,5 +242,25 @@ func TestAnotherModelIsNotTakenForTheStudys(t *testing.T) {
 	_, err := SavedModel(dir, result)
 	if err == nil || !strings.Contains(err.Error(), "not the model that the study saved") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestBaselinesStandBesideTheSetting(t *testing.T) {
+	grid := engine.Grid{"model": {"glvq"}, "epochs": {"1"}, "preprocess": {"snv"}}
+	result, r := studied(t, enginetest.Blobs(40, 6, 2, 1), grid, study.Spec{Folds: 4, Baselines: true})
+	drawAll(t, r)
+	settings, lda := named(t, r, "settings"), result.Baselines[1]
+	if settings.Y.Names[2] != "shrinkage LDA" || settings.Series[0].Low[2] != lda.TestAccuracy.Interval.Low {
+		t.Errorf("got %+v", settings)
+	}
+	lead := points(lda.Difference)
+	if row := r.Sections[0].Tables[1].Rows[1]; row[1] != lead || !strings.Contains(lead, "to") {
+		t.Errorf("got %v, want the lead %s", row, lead)
+	}
+	methods := r.Sections[len(r.Sections)-2].Text
+	for _, want := range []string{"Barker and Rayens", "Ledoit and Wolf", "both after " + prose.Preprocessing("snv+zscore"), lead} {
+		if !strings.Contains(methods, want) {
+			t.Errorf("want %q in %s", want, methods)
+		}
 	}
 }
