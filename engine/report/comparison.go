@@ -146,8 +146,9 @@ func (v *studyView) comparison() figure.Figure {
 	}
 	f := figure.Figure{
 		Name: "settings", Title: "Settings", Width: figure.Wide, Height: heightOfRows(len(names), 15) + 10,
-		Caption: "The best setting first, with 95% intervals. Those may overlap where the paired difference is clear.",
-		X:       figure.Axis{Title: capital(v.criterion())}, Y: figure.Axis{Names: figure.Shorten(names, 64)},
+		Caption: "The settings from the best on, and then any baselines, with 95% intervals. " +
+			"Those may overlap even where a paired difference is clear.",
+		X: figure.Axis{Title: capital(v.criterion())}, Y: figure.Axis{Names: figure.Shorten(names, 64)},
 		Series: []figure.Series{test},
 	}
 	if v.SelectBy == "accuracy" {

@@ -56,7 +56,7 @@ func (f *folder) setUp(shard Shard) error {
 // settleManifest adopts the manifest that the folder has for the same study, or else writes its own.
 func (f *folder) settleManifest(shard Shard) error {
 	found, err := readManifest(f.Name)
-	if errors.Is(err, errNoStudy) {
+	if errors.Is(err, ErrNoStudy) {
 		return writeJSON(f.Path(manifestFile), f.manifest)
 	} else if err != nil {
 		return err

@@ -17,7 +17,7 @@ func checkOwn(path string, guard output.Guard) error {
 		return err
 	}
 	switch _, err := readManifest(path); {
-	case !errors.Is(err, errNoStudy) && err != nil:
+	case !errors.Is(err, ErrNoStudy) && err != nil:
 		return err
 	case err != nil && !guard.Force:
 		return usage.Errorf("won't write into %s: it has files, such as %s, and is no study's folder; "+

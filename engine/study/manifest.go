@@ -40,12 +40,13 @@ type manifest struct {
 	Design
 }
 
-var errNoStudy = errors.New("it holds no study")
+// ErrNoStudy is in the error of Load for a folder that holds none.
+var ErrNoStudy = errors.New("it holds no study")
 
 func readManifest(dir string) (*manifest, error) {
 	text, err := os.ReadFile(filepath.Join(dir, manifestFile))
 	if _, statErr := os.Stat(dir); statErr == nil && errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w", dir, errNoStudy)
+		return nil, fmt.Errorf("%s: %w", dir, ErrNoStudy)
 	} else if err != nil {
 		return nil, err
 	}

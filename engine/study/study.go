@@ -20,6 +20,9 @@ func Run(ctx context.Context, d *data.Dataset, spec Spec, o engine.Options) (r *
 	if err := cmp.Or(spec.Check(), d.Check()); err != nil {
 		return nil, err
 	}
+	if o.Start != nil {
+		return nil, errors.New("a study takes no start, which might have seen its test rows")
+	}
 	w := &worker{store: inMemory{}}
 	forTrainer := o
 	forTrainer.Progress = w.progress
@@ -27,6 +30,9 @@ func Run(ctx context.Context, d *data.Dataset, spec Spec, o engine.Options) (r *
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, w.trainer.Close()) }()
+	if len(w.trainer.Classes) < 2 {
+		return nil, errors.New("a study needs two classes or more: for one, train a model, and eval it on other samples")
+	}
 	w.learners = append([]Learner{lvq{w.trainer}}, spec.learnersFor(d, w.trainer.Rows)...)
 	if w.plan, err = newPlan(d, w.trainer, spec, o); err != nil {
 		return nil, err
