@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,17 +20,19 @@ import (
 
 func reportCommand() *cobra.Command {
 	c := &cobra.Command{
-		Use:   "report MODEL|DIR [DATA]",
-		Short: "Draw a model or a study, as one HTML page or as figures for a paper",
-		Example: `  lvqgpu report model.lvq --data data.csv -o model.html
+		Use:   "report DATA|MODEL|DIR [DATA]",
+		Short: "Draw data, a model or a study, as one HTML page or as figures for a paper",
+		Example: `  lvqgpu report data.csv --preprocess snv -o data.html
+  lvqgpu report model.lvq --data data.csv -o model.html
   lvqgpu report model.lvq --data new.csv --sample patient-7 -o patient-7.html
   lvqgpu report results -o study.html --figures figures`,
-		Args: arguments("MODEL|DIR", "[DATA]"),
+		Args: arguments("DATA|MODEL|DIR", "[DATA]"),
 	}
 	page := c.Flags().StringP("output", "o", "", "the HTML `file` to write")
 	figures := c.Flags().String("figures", "", "`folder` to write each figure to, as SVG and PDF")
 	samples := c.Flags().String("data", "", "`file` of samples to draw on the model's map; the same as DATA")
 	sample := c.Flags().String("sample", "", "`id` of one of the samples, or #N for the Nth, to explain its prediction")
+	steps := c.Flags().String("preprocess", "auto", "`steps` after which to draw data alone too, joined by +")
 	reading := dataFlags(c)
 	forceFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
@@ -48,13 +52,16 @@ func reportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if (s.model != nil || s.study != nil) && c.Flags().Changed("preprocess") {
+			return usage.Mistakef("--preprocess is for a report of data alone: %s has its own steps", args[0])
+		}
 		guard := guardOf(c, s.inputs...)
 		if *page != "" {
 			if err := guard.Check(*page, pageKind); err != nil {
 				return err
 			}
 		}
-		r, err := s.report(c.Context(), *sample)
+		r, err := s.report(c.Context(), *sample, *steps)
 		if err != nil {
 			return err
 		}
@@ -79,7 +86,7 @@ func reportCommand() *cobra.Command {
 	return c
 }
 
-// subject is what a report is of: a study, a model, or a study and the model that it saved.
+// subject is what a report is of: samples, a study, a model, or a study and the model that it saved.
 type subject struct {
 	study *study.Result
 	model *engine.Model
@@ -89,10 +96,19 @@ type subject struct {
 	inputs []string
 }
 
-// loadSubject reads a model's file or a study's folder, and the samples of source unless that is empty.
+// loadSubject reads a model's file or a study's folder, and the samples of source unless that is empty. Without
+// those, any other path is samples.
 func loadSubject(c *cobra.Command, path, source string, reading data.Options) (s subject, err error) {
 	if info, statErr := os.Stat(path); statErr == nil && info.IsDir() {
-		if s.study, err = study.Load(path); err != nil {
+		s.study, err = study.Load(path)
+		if errors.Is(err, study.ErrNoStudy) && source == "" {
+			s, err = loadSamples(c, path, reading)
+			if err != nil {
+				return s, fmt.Errorf("%s holds no study, and as samples: %w", path, err)
+			}
+			return s, nil
+		}
+		if err != nil {
 			return s, err
 		}
 		s.inputs = append(studyFiles(path), s.study.Data.Source)
@@ -101,6 +117,8 @@ func loadSubject(c *cobra.Command, path, source string, reading data.Options) (s
 			notice(c.ErrOrStderr(), usage.Sprintf(asFlag, "the report leaves the model out: %v", err))
 			return s, nil
 		}
+	} else if source == "" && !namesModel(path) {
+		return loadSamples(c, path, reading)
 	} else {
 		s.inputs = []string{path}
 		s.model, err = engine.Load(path)
@@ -119,7 +137,22 @@ func loadSubject(c *cobra.Command, path, source string, reading data.Options) (s
 	return s, nil
 }
 
-func (s subject) report(ctx context.Context, sample string) (*report.Report, error) {
+// namesModel also holds for a model that is missing or damaged, so that the error is about that.
+func namesModel(path string) bool { return engine.IsModel(path) || strings.HasSuffix(path, ".lvq") }
+
+func loadSamples(c *cobra.Command, source string, reading data.Options) (subject, error) {
+	reading.Unlabelled = true
+	d, err := read(c, source, reading)
+	if err != nil {
+		return subject{}, err
+	}
+	return subject{samples: d, inputs: d.Files}, nil
+}
+
+func (s subject) report(ctx context.Context, sample, steps string) (*report.Report, error) {
+	if s.model == nil && s.study == nil {
+		return report.OfData(ctx, s.samples, steps)
+	}
 	if sample != "" {
 		return report.OfSample(ctx, s.model, s.samples, sample)
 	}

@@ -37,7 +37,12 @@ func TestReportCommand(t *testing.T) {
 		{"report results -o data.csv", failed, "it is the input"},
 		{"report m.lvq other.csv -o x.html", failed, "other.csv"},
 		{"report grid data.csv -o x.html", failed, "saved no model"},
-		{"report data.csv -o x.html", failed, "not an lvqgpu model"},
+		{"report data.csv new.csv -o x.html", failed, "not an lvqgpu model"},
+		{"report data.csv -o data.html --preprocess snv+zscore --figures seen", done, "wrote 4 figures"},
+		{"report new.csv -o unlabelled.html", done, "wrote unlabelled.html"},
+		{"report data.csv -o data.csv", failed, "it is the input"},
+		{"report data.csv -o x.html --preprocess alig", failed, "did you mean align?"},
+		{"report m.lvq -o x.html --preprocess snv", wrongUsage, "has its own steps"},
 		{"report paper -o x.html", failed, "holds no study"},
 		{"report m.lvq", wrongUsage, "-o FILE.html"},
 		{"report m.lvq data.csv --data new.csv -o x.html", wrongUsage, "one file of samples"},
@@ -49,7 +54,8 @@ func TestReportCommand(t *testing.T) {
 		}
 	}
 	for name, want := range map[string]string{
-		"data.csv": samples, "model.html": `id="map"`, "new.html": "other or unlabelled",
+		"data.html": "After the steps",
+		"data.csv":  samples, "model.html": `id="map"`, "new.html": "other or unlabelled",
 		"results/report.html": "The saved model", "paper/figures/prototypes.svg": ">m/z<", "paper/figures/map.pdf": "%PDF",
 	} {
 		if contents, err := os.ReadFile(name); !bytes.Contains(contents, []byte(want)) {
