@@ -21,6 +21,8 @@ type contest struct {
 	priors                     heldout.Priors
 	folds                      []split.Split
 	views                      []prep.Plan
+	// hasReserve says that the last view is for data that the others fail on.
+	hasReserve bool
 	// The untrained candidates are view after view, each with all its ridges.
 	untrained, trained []*candidate
 	// finalists are the trained ones that have answered on all folds.
@@ -43,6 +45,7 @@ func newContest(s *schedule.Scheduler, groups []string, r schedule.Run) (c *cont
 	// On fewer rows, a comparison is mostly chance.
 	const fewestRows, fewestOfClass = 20, 3
 	c = &contest{Run: r, allRows: len(r.Train), features: MostColumns(s, r), classes: len(s.Classes)}
+	c.hasReserve = takesMassSpectra(s, r)
 	rows := min(len(r.Train), AffordableRows(c.features, c.classes))
 	if c.views, err = viewsOf(s, r); err != nil || rows < max(fewestRows, fewestOfClass*c.classes) {
 		return c, err

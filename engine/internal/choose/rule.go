@@ -16,11 +16,26 @@ const (
 	heatRows, decisiveRows = 120, 300
 	// On up to fewRows, a lead is often luck, and the plain recipe has the benefit of the doubt.
 	fewRows = 200
+	// rounding is the most by which equal accuracies may differ.
+	rounding = 1e-9
 )
 
 func byBrier(a, b *candidate) int { return cmp.Compare(a.brier, b.brier) }
 
 func bestOf(candidates []*candidate) *candidate { return slices.MinFunc(candidates, byBrier) }
+
+// bestUntrained is one in the reserve view only if that makes fewer errors, and is clearly better.
+func (c *contest) bestUntrained() *candidate {
+	best := bestOf(c.untrained)
+	if !c.hasReserve {
+		return best
+	}
+	usual := bestOf(c.untrained[:len(c.untrained)-len(ridges)])
+	if best.accuracy > usual.accuracy+rounding && usual.behind(best, 2) {
+		return best
+	}
+	return usual
+}
 
 // behind reports whether another did better, by so many standard errors, on the rows that k has answered.
 func (k *candidate) behind(other *candidate, errors float64) bool {
@@ -33,7 +48,7 @@ func (c *contest) startOfTraining() (start recipe, worthIt bool) {
 	if c.folds == nil {
 		return recipe{}, false
 	}
-	best := bestOf(c.untrained)
+	best := c.bestUntrained()
 	// Where means tell next to nothing, as when classes surround each other, their order tells nothing either.
 	if best.brier > 0.9*c.priors.Brier() {
 		return untrained(c.views[0], prep.DefaultRidge, c.classes), true
@@ -54,7 +69,7 @@ func (c *contest) promote() []*candidate {
 	if c.trained == nil {
 		return nil
 	}
-	most, best := 2, bestOf(c.untrained)
+	most, best := 2, c.bestUntrained()
 	if len(c.folds[0].Test) >= decisiveRows {
 		most = 1
 	}
@@ -72,7 +87,7 @@ func (c *contest) promote() []*candidate {
 
 // winner is the best untrained candidate, unless training beats that by more than luck is likely to.
 func (c *contest) winner() (best *candidate, why string) {
-	best = bestOf(c.untrained)
+	best = c.bestUntrained()
 	if c.trained == nil {
 		return best, "which leaves training nothing to gain"
 	}
@@ -83,7 +98,6 @@ func (c *contest) winner() (best *candidate, why string) {
 	if rival := bestOf(c.finalists); rival.brier+rival.uncertainty/2 < best.brier {
 		best, why = rival, fmt.Sprintf("against %.1f%% untrained", 100*best.accuracy)
 	}
-	const rounding = 1e-9
 	if slices.Contains(c.finalists, c.plain) && c.plain.accuracy > best.accuracy-rounding && !c.plain.behind(best, 2) {
 		return c.plain, "as the plain recipe, which none clearly beat"
 	}

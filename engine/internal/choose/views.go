@@ -17,6 +17,18 @@ var (
 	ofCurveShapes = plans("snv", "snv+savgol:11:2:1+zscore", "snv+savgol:11:2:1+asinh+zscore")
 )
 
+// ofMassSpectra gives the usual steps, which take away the drifts that other views must be made blind to. The last
+// view is a reserve, for classes that differ in what those steps take for a baseline.
+func ofMassSpectra(points int) []prep.Plan {
+	steps, reserve := screen.MassSpectrumSteps(points), "zscore"
+	if points > prep.DefaultBins {
+		reserve = "bin+" + reserve
+	}
+	views := plans(steps, steps+"+zscore", reserve)
+	views[len(views)-1].Blind = true
+	return views
+}
+
 func plans(texts ...string) (list []prep.Plan) {
 	for _, text := range texts {
 		plan, err := prep.Parse(text)
@@ -56,9 +68,7 @@ func viewsOf(s *schedule.Scheduler, r schedule.Run) (views []prep.Plan, err erro
 			views = append(views, given)
 		}
 	case takesMassSpectra(s, r):
-		// The steps take away the drifts that other views must be made blind to.
-		steps := screen.MassSpectrumSteps(len(s.Data().Axis))
-		return plans(steps, steps+"+zscore"), nil
+		return ofMassSpectra(len(s.Data().Axis)), nil
 	case curves:
 		views = append(views, ofAnyCurve...)
 		if s.FlatRows == 0 { // which have no shape

@@ -81,6 +81,24 @@ func TestTheDefaultTakesTheBaselineOffMassSpectra(t *testing.T) {
 	}
 }
 
+func TestClassesThatDifferInABroadHumpKeepIt(t *testing.T) {
+	d := data.Spectra(60, 1500, 1, 1)
+	var odd []int
+	for row := 1; row < 60; row += 2 {
+		odd, d.Labels[row] = append(odd, row), "with hump"
+	}
+	height := floats.Sum(MatrixOf(d).RawRowView(0)) / 1500
+	d = changed(d, odd, func(row []float64) {
+		for j := range row {
+			row[j] += 0.3 * height * math.Exp(-math.Pow(float64(j-900)/300, 2))
+		}
+	})
+	m := Must(engine.Fit(t.Context(), d, engine.Config{}, OnCPU))
+	if !strings.HasPrefix(m.Config.Preprocess, "zscore+blind") || m.Choice.Accuracy < 0.95 {
+		t.Errorf("got %+v", m.Choice)
+	}
+}
+
 func TestAnAlignedModelDependsOnItsTrainingRowsAlone(t *testing.T) {
 	d := data.Spectra(36, 1000, 2, 1)
 	other := changed(d, Span(30, 36), slices.Reverse)

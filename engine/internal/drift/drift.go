@@ -81,8 +81,11 @@ func meanSpectrum(raw source.Prepared, steps []prep.Step, rows []int) ([]float64
 		raw = raw.Through(filling)
 	}
 	mean, row := make([]float64, raw.Features), make([]float64, raw.Features)
-	const enough = 512
+	const enough, long, few = 512, 16384, 16
 	rows = source.Evenly(rows, enough)
+	if raw.Features > long && len(rows) >= 2*few {
+		rows = source.Evenly(rows, few)
+	}
 	for _, i := range rows {
 		if err := raw.Read(row, i); err != nil {
 			return nil, err
