@@ -119,20 +119,25 @@ func (l *look) light(name string, series []figure.Series) (f figure.Figure, note
 }
 
 func (l *look) sampleFigure() figure.Figure {
-	const lines = 24
+	const usualLines, mostLines, fewOfClass = 24, 60, 3
+	each := max(usualLines/len(l.groups), min(mostLines/len(l.groups), fewOfClass), 1)
 	var series []figure.Series
-	each := max(lines/len(l.groups), 1)
-	for k, g := range l.groups {
-		before := len(series)
-		for _, row := range dataset.Evenly(g.Rows, each) {
-			if values := l.read(row); values != nil {
-				series = append(series, l.ofGroup(k, values, len(series) == before))
+	named := make([]bool, len(l.groups))
+	for turn := range each { // so that no class covers the others
+		for k, g := range l.groups {
+			if turn >= len(g.Rows) {
+				continue
+			}
+			if values := l.read(dataset.Evenly(g.Rows, each)[turn]); values != nil {
+				series, named[k] = append(series, l.ofGroup(k, values, !named[k])), true
 			}
 		}
 	}
 	f, note := l.light(l.stage+"-samples", series)
-	f.Title = "Samples"
-	f.Caption = fmt.Sprintf("%d of the %d, taken evenly from those not suspect.", len(series), l.samples.Count) + note
+	f.Title, f.Caption = "Samples", "All of them."+note
+	if len(series) < l.samples.Count {
+		f.Caption = fmt.Sprintf("%d of %d, taken evenly from those not suspect.", len(series), l.samples.Count) + note
+	}
 	return f
 }
 

@@ -84,7 +84,7 @@ func TestDataFiguresHaveTheMomentsOfTheSoundSamples(t *testing.T) {
 		t.Errorf("suspect: %q", got)
 	}
 	_, err := OfData(t.Context(), d, "snv+sqrt")
-	enginetest.WantError(t, err, "row 3", "sqrt", "negative")
+	enginetest.WantError(t, err, "row 2", "sqrt", "negative")
 }
 
 func TestATablesFeaturesAreSummedUpOverAllClasses(t *testing.T) {
@@ -121,7 +121,7 @@ func TestDataInBrowser(t *testing.T) {
 	p.shows("#processed-means .xtitle", "m/z")
 	p.shows("#suspects .legendtext", "all zero")
 	p.shows("td", sampleID)
-	const lines = `document.querySelectorAll("#%s .js-line").length == %d`
+	const lines = `document.querySelectorAll("#%s .scatterlayer .js-line").length == %d`
 	await[bool](p, lines, "processed-samples", 24)
 	await[bool](p, `(menu => { menu.value = %q; return menu.dispatchEvent(new Event("change", {bubbles: true})) })(
 		document.querySelector("select"))`, className)
