@@ -38,7 +38,7 @@ func TestReportCommand(t *testing.T) {
 		{"report m.lvq other.csv -o x.html", failed, "other.csv"},
 		{"report grid data.csv -o x.html", failed, "saved no model"},
 		{"report data.csv new.csv -o x.html", failed, "not an lvqgpu model"},
-		{"report data.csv -o data.html --preprocess snv+zscore --figures seen", done, "wrote 4 figures"},
+		{"report data.csv -o data.html --preprocess snv+zscore --figures seen", done, "wrote 6 figures"},
 		{"report new.csv -o unlabelled.html", done, "wrote unlabelled.html"},
 		{"report data.csv -o data.csv", failed, "it is the input"},
 		{"report data.csv -o x.html --preprocess alig", failed, "did you mean align?"},

@@ -70,7 +70,7 @@ func (l *look) section(title string) Section {
 	} else {
 		s.Tables = []Table{l.featureTable()}
 	}
-	if len(l.groups) > figure.Colours || len(l.groups) > 1 && !l.features.alongLine() {
+	if len(l.groups) > 1 {
 		s.Figures = append(s.Figures, l.differenceFigure())
 	}
 	return s
@@ -164,21 +164,27 @@ func (l *look) meanFigure() figure.Figure {
 	return f
 }
 
-func (l *look) differenceFigure() figure.Figure {
-	classes := figure.Axis{Names: l.names}
-	for _, g := range l.groups {
-		classes.Classes = append(classes.Classes, g.Name)
-	}
-	inDeviations, title := !l.features.alongLine(), "Difference"
-	caption := "Each class's mean less that of all samples"
+func (l *look) differenceFigure() (f figure.Figure) {
+	name, value := l.stage+"-differences", figure.Axis{Title: "Difference", Zero: true}
+	caption, note := "Each class's mean less that of all samples", l.features.selection()
+	// Features without an axis may have units of their own.
+	inDeviations := l.features.Axis == nil
 	if inDeviations {
-		title, caption = title+" (SD)", caption+", in standard deviations of each feature"
+		value.Title, caption = "Difference (SD)", caption+", in standard deviations of each feature"
 	}
-	f := l.features.heatMap(l.stage+"-differences", classes, l.differences(inDeviations), true, title)
-	f.Title, f.Caption = "Differences", caption+"."+l.features.selection()
-	if inDeviations && len(l.groups) <= 2 {
-		f.Width = figure.Narrow
+	classes := figure.Axis{Names: l.names}
+	var series []figure.Series
+	differences := l.differences(inDeviations)
+	for k, g := range l.groups {
+		classes.Classes, series = append(classes.Classes, g.Name), append(series, l.ofGroup(k, differences[k], true))
 	}
+	if l.features.alongLine() && len(l.groups) <= figure.Colours {
+		f, note = l.light(name, series)
+		f.Y = value
+	} else {
+		f = l.features.heatMap(name, classes, differences, true, value.Title)
+	}
+	f.Title, f.Caption = "Differences", caption+"."+note
 	return f
 }
 

@@ -30,7 +30,11 @@ func unlabelled(d *data.Dataset) *data.Dataset {
 }
 
 func TestEveryKindOfDataHasItsFigures(t *testing.T) {
-	const raw, both = "raw-samples raw-means", "raw-samples raw-means processed-samples processed-means"
+	const (
+		raw      = "raw-samples raw-means raw-differences"
+		both     = raw + " processed-samples processed-means processed-differences"
+		oneClass = "raw-samples raw-means processed-samples processed-means"
+	)
 	damaged := withRows(data.Spectra(30, 300, 2, 1), func(x *mat.Dense) {
 		x.Set(3, 9, math.Inf(1))
 		x.Set(4, 9, math.NaN())
@@ -43,9 +47,9 @@ func TestEveryKindOfDataHasItsFigures(t *testing.T) {
 	}{
 		"mass spectra": {data.Spectra(12, 2000, 2, 1), "auto", both},
 		"other curves": {data.Spectra(12, 300, 2, 1), "", raw},
-		"unlabelled":   {unlabelled(data.Spectra(12, 300, 2, 1)), "snv+zscore", both},
-		"one spectrum": {data.Spectra(1, 2000, 1, 1), "align", both},
-		"many classes": {data.Spectra(220, 50, 110, 1), "none", raw + " raw-differences"},
+		"unlabelled":   {unlabelled(data.Spectra(12, 300, 2, 1)), "snv+zscore", oneClass},
+		"one spectrum": {data.Spectra(1, 2000, 1, 1), "align", oneClass},
+		"many classes": {data.Spectra(220, 50, 110, 1), "none", raw},
 		"damaged":      {damaged, "snip+peaks", both + " suspects"},
 		"a table":      {example("pima"), "asinh", "raw-differences processed-differences"},
 		"a bare table": {unlabelled(example("wbc")), "auto", ""},

@@ -18,7 +18,7 @@ var (
 )
 
 // ofMassSpectra gives the usual steps, which take away the drifts that other views must be made blind to. The last
-// view is a reserve, for classes that differ in what those steps take for a baseline.
+// view is a reserve, for classes that differ only in what those steps remove.
 func ofMassSpectra(points int) []prep.Plan {
 	steps, reserve := screen.MassSpectrumSteps(points), "zscore"
 	if points > prep.DefaultBins {

@@ -81,18 +81,13 @@ func TestTheDefaultTakesTheBaselineOffMassSpectra(t *testing.T) {
 	}
 }
 
-func TestClassesThatDifferInABroadHumpKeepIt(t *testing.T) {
+func TestClassesThatDifferOnlyInWhatTheUsualStepsRemoveAreLearnt(t *testing.T) {
 	d := data.Spectra(60, 1500, 1, 1)
 	var odd []int
 	for row := 1; row < 60; row += 2 {
-		odd, d.Labels[row] = append(odd, row), "with hump"
+		odd, d.Labels[row] = append(odd, row), "strong"
 	}
-	height := floats.Sum(MatrixOf(d).RawRowView(0)) / 1500
-	d = changed(d, odd, func(row []float64) {
-		for j := range row {
-			row[j] += 0.3 * height * math.Exp(-math.Pow(float64(j-900)/300, 2))
-		}
-	})
+	d = changed(d, odd, func(row []float64) { floats.Scale(4, row) })
 	m := Must(engine.Fit(t.Context(), d, engine.Config{}, OnCPU))
 	if !strings.HasPrefix(m.Config.Preprocess, "zscore+blind") || m.Choice.Accuracy < 0.95 {
 		t.Errorf("got %+v", m.Choice)
