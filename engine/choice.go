@@ -6,7 +6,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/choose"
 )
 
-// Choice is what the model auto chose.
+// Choice is what the model auto chose, or what one class left of any other.
 type Choice struct {
 	// Config gives the same model, with the same seed.
 	Config Config

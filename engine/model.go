@@ -8,6 +8,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/predict"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/graph"
+	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // Model is a trained classifier. Fit and Load make one, and its fields are for reading only.
@@ -15,7 +16,7 @@ import (
 // A sample goes from the Input columns through the Steps to the Columns, in whose units the Prototypes
 // are. Both are then standardised to z = (x - Mean)∘Scale.
 type Model struct {
-	// Config, Seed and Cost say how it was trained. Cost is NaN for LVQ1.
+	// Config, Seed and Cost say how it was trained. Cost is NaN for LVQ1, and for one class.
 	Config Config
 	Seed   uint64
 	Cost   float64
@@ -136,8 +137,12 @@ func (m *Model) Describe() string {
 	if m.Rank() > 0 {
 		text += fmt.Sprint(", rank ", m.TrainedRank())
 	}
-	return fmt.Sprintf("%s: %d prototypes for %d classes, %d features, preprocessed by %s",
-		text, len(m.PrototypeClasses), len(m.Classes), m.Columns.Count, m.Config.Preprocess)
+	classes := fmt.Sprint(len(m.Classes), " classes")
+	if len(m.Classes) == 1 {
+		classes = "one class"
+	}
+	return fmt.Sprintf("%s: %s for %s, %d features, preprocessed by %s",
+		text, phrase.Count(len(m.PrototypeClasses), "prototype"), classes, m.Columns.Count, m.Config.Preprocess)
 }
 
 // FeatureName gives one of the Columns by its name, its place on the axis, or its number from 1.

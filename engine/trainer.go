@@ -15,7 +15,8 @@ import (
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
-// Fit trains one model on all samples, but for a few that can't be processed: see NewTrainerFor.
+// Fit trains one model on all samples, but for a few that can't be processed: see NewTrainerFor. If all have one
+// class, the model's answer is its verdict.
 func Fit(ctx context.Context, d *data.Dataset, c Config, o Options) (*Model, error) {
 	t, err := NewTrainerFor(ctx, d, []Config{c}, o)
 	if err != nil {

@@ -50,7 +50,8 @@ const (
 	// TableMargin is 1 × P: how far that class is ahead of the next, from 0 to 1. It is negative where
 	// the Bias or the costs decided.
 	TableMargin
-	// TableScores is C × P: the distance of the nearest other class, less the class's own.
+	// TableScores is C × P: the distance of the nearest other class, less the class's own. The first is 0 if there
+	// is no other.
 	TableScores
 	// TableDistances is M × P: the distance to each prototype.
 	TableDistances
@@ -123,6 +124,9 @@ func (p Prediction) tables(g *op.Graph) []op.Expr {
 	best := e.byClass.ArgMin()
 	nearestOther := best.Select(leastUnless(best, e.byClass), e.byClass.ColumnMin())
 	scores := nearestOther.Sub(e.byClass).Mul(e.unit)
+	if len(present) == 1 { // which has no rival
+		margin, scores = finite, e.byClass.Mul(e.unit).Scale(-1)
+	}
 
 	forAllClasses := func(rows op.Expr, absent float64) op.Expr {
 		if len(present) == p.ClassCount {

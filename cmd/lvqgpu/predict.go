@@ -63,7 +63,9 @@ It starts with the group, and ends with how many replicates there were, were poo
 				_ = out.Write(predictionHeader(model, d, p))
 			}
 			last = d
-			noticeUnknownClasses(c, model, d, named)
+			if len(model.Classes) > 1 { // a model of one class is there for the others
+				noticeUnknownClasses(c, model, d, named)
+			}
 			for i, verdict := range p.Verdicts {
 				counts[verdict]++
 				_ = out.Write(predictionRow(model, d, p, i))

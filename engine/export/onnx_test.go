@@ -264,3 +264,8 @@ func TestONNXNamesTheStepThatItRefuses(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestONNXJudgesAsAModelOfOneClassDoes(t *testing.T) {
+	d := enginetest.Blobs(30, 12, 1, 1)
+	agree(t, []trial{newTrial(fit(t, d, engine.Config{}), d)})
+}

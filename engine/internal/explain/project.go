@@ -141,8 +141,11 @@ func varianceShares(x, axes dense.Matrix) (shares []float64) {
 func mapAxes(prototypes, samples dense.Matrix, n int) dense.Matrix {
 	between := dense.Clone(prototypes)
 	subtract(between, meanRow(between))
-	leading := principal.Axes(between, min(n, between.Rows-1))
 	n = min(n, samples.Cols)
+	if between.Rows == 1 {
+		return principal.Axes(samples, n)
+	}
+	leading := principal.Axes(between, min(n, between.Rows-1))
 	if leading.Rows == n {
 		return leading
 	}

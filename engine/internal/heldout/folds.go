@@ -36,7 +36,7 @@ func Folds(x dataset.Rows, groups []string, r schedule.Run) (folds []split.Split
 	held := 0
 	for _, places := range all {
 		fold := split.Split{Train: dataset.Pick(r.Train, places.Train), Test: dataset.Pick(r.Train, places.Test)}
-		if !teaches(x, r.ClassOf, fold.Train) {
+		if !teaches(x, r.ClassOf, fold.Train, len(lacking) == 1) {
 			continue
 		}
 		folds = append(folds, fold)
@@ -69,8 +69,8 @@ func Sample(r schedule.Run, classes, count int) (sample []int) {
 	return sample
 }
 
-// teaches reports whether the rows have two classes, and a feature that varies.
-func teaches(x dataset.Rows, classOf, rows []int) bool {
+// teaches reports whether the rows have a feature that varies, and two classes unless the data has only one.
+func teaches(x dataset.Rows, classOf, rows []int, onlyOne bool) bool {
 	_, features := x.Dims()
 	first, other := make([]float64, features), make([]float64, features)
 	x.Row(first, rows[0])
@@ -78,6 +78,6 @@ func teaches(x dataset.Rows, classOf, rows []int) bool {
 		x.Row(other, row)
 		return !slices.EqualFunc(first, other, func(a, b float64) bool { return !(a < b || a > b) })
 	}
-	return slices.ContainsFunc(rows, func(row int) bool { return classOf[row] != classOf[rows[0]] }) &&
-		slices.ContainsFunc(rows, differs)
+	ofOtherClass := func(row int) bool { return classOf[row] != classOf[rows[0]] }
+	return (onlyOne || slices.ContainsFunc(rows, ofOtherClass)) && slices.ContainsFunc(rows, differs)
 }

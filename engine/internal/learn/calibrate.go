@@ -2,6 +2,7 @@ package learn
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -103,6 +104,8 @@ func (l *Learner) finish(ctx context.Context, r *plannedRun, trained *schedule.R
 	whole := verdict.Trained{Train: r.Train}
 	if r.outline != nil {
 		whole.View = trained.View()
+	}
+	if r.outline != nil && !l.hasOneClass() {
 		result.findBands = func(m *model.Model) ([]model.Band, error) {
 			return bands.Find(ctx, m, bands.Training{
 				Run: r.Run.Run, Samples: whole.Samples, Raw: l.Data().X, Groups: l.Groups(),
@@ -128,6 +131,9 @@ func (l *Learner) finish(ctx context.Context, r *plannedRun, trained *schedule.R
 // Model completes the model, with its bands.
 func (r Result) Model() (m *model.Model, err error) {
 	m, err = r.Result.Model()
+	if err == nil && len(m.Classes) == 1 && !m.HasVerdicts() {
+		return nil, errors.New("too few samples differ from each other to give a model of one class its verdicts")
+	}
 	if err == nil && r.findBands != nil && m.Bands == nil {
 		m.Bands, err = r.findBands(m)
 	}

@@ -194,6 +194,9 @@ func (l *Learner) prepare(ctx context.Context, runs []*plannedRun) error {
 
 // choose gives each run of the model auto the settings of an ordinary one.
 func (l *Learner) choose(ctx context.Context, runs []*plannedRun) error {
+	if l.hasOneClass() {
+		return l.outlineOneClass(runs)
+	}
 	open := slices.DeleteFunc(slices.Clone(runs), func(r *plannedRun) bool { return r.Config.Model != settings.Auto })
 	if len(open) == 0 {
 		return nil

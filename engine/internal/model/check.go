@@ -78,7 +78,7 @@ func (m *Model) classesFit() bool {
 	count, classes := len(m.Classes), m.PrototypeClasses
 	_, err := m.Config.Costs(m.Classes)
 	return err == nil && len(m.Counts) == count && within([]int{m.Positive}, count) &&
-		within(classes, count) && slices.Min(classes) < slices.Max(classes)
+		within(classes, count) && (count == 1 || slices.Min(classes) < slices.Max(classes))
 }
 
 func (m *Model) localMatricesFit() bool {

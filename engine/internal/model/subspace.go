@@ -12,7 +12,8 @@ import (
 )
 
 // Subspace gives the rows A, acting on z, for which Az are orthonormal coordinates, under the model's metric,
-// in the space that the prototypes span. There is one row at least, and none for local matrices or a divergence.
+// in the space that the prototypes span. There is one row at least, and none for local matrices, a divergence or
+// one class.
 //
 // A quadratic distance is ‖A(z - w)‖² plus a remainder that is the same for all prototypes w, and A has at
 // most M - 1 rows. The angle depends on the origin, and gets M rows: all of a sample's cosines then grow
@@ -27,7 +28,7 @@ func (m *Model) Subspace() dense.Matrix {
 
 // ScaledSubspace is the Subspace as it acts on samples that have been through all of the Scaling.
 func (m *Model) ScaledSubspace() dense.Matrix {
-	if m.MatrixOf != nil || m.Distance.Domain != graph.Real {
+	if m.MatrixOf != nil || m.Distance.Domain != graph.Real || len(m.Classes) == 1 {
 		return dense.Matrix{}
 	}
 	spanning := m.UnderMetric(1, m.Scaling.ForPrototypes().Apply(dense.Clone(m.Prototypes())))

@@ -3,6 +3,7 @@ package problems
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"gonum.org/v1/gonum/floats"
@@ -22,6 +23,9 @@ const mostSamples = 60
 func Of(
 	ctx context.Context, s *schedule.Scheduler, seed uint64, notice func(format string, args ...any),
 ) (problems []check.Problem, err error) {
+	if len(s.Classes) < 2 {
+		return nil, errors.New("the data has only one class, and a gradient needs two")
+	}
 	rows := source.Evenly(source.Every(len(s.ClassOf)), mostSamples)
 	for _, group := range groups(s.Classes) {
 		group.grid["init"] = []string{settings.HalfMean}

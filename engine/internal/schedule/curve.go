@@ -39,7 +39,7 @@ func (r *plannedRun) curve() (curve []CurvePoint, stopped string) {
 			TrainError: trace[graph.TraceTrainError],
 			TestError:  trace[graph.TraceTestError],
 		}
-		if r.training.Cost.RuleOnly {
+		if !r.hasCost() {
 			p.Cost = math.NaN()
 		}
 		if !r.Curve || len(r.Test) == 0 {
@@ -61,6 +61,9 @@ func (r *plannedRun) curve() (curve []CurvePoint, stopped string) {
 	return curve, stopped
 }
 
+// hasCost reports whether the cost means anything. That takes a rival class.
+func (r *plannedRun) hasCost() bool { return !r.training.Cost.RuleOnly && len(r.classes) > 1 }
+
 func (r *plannedRun) fallingFast(curve []CurvePoint) bool {
 	last := curve[len(curve)-1]
 	for _, p := range slices.Backward(curve[:len(curve)-1]) {
@@ -74,7 +77,7 @@ func (r *plannedRun) fallingFast(curve []CurvePoint) bool {
 // failure says why a run has failed, or gives nil.
 func (r *plannedRun) failure(first, last CurvePoint) error {
 	notFinite := func(values []float64) bool { return !source.Finite(values...) }
-	costLost := !r.training.Cost.RuleOnly && !source.Finite(last.Cost)
+	costLost := r.hasCost() && !source.Finite(last.Cost)
 	// Too high a rate can fling the prototypes to where the cost is low but the classes are lost.
 	flung := graph.Optimizer(r.Config.Optimizer) == graph.SGD &&
 		last.TrainError > first.TrainError+max(0.25, 2/math.Sqrt(float64(len(r.Train))))

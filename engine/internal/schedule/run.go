@@ -141,7 +141,7 @@ func (s *Scheduler) checkRows(r Run) error {
 		return fmt.Errorf("expected one of %d classes for each of %d samples", len(s.Classes), samples)
 	case !within(r.Train, samples) || !within(r.Test, samples):
 		return fmt.Errorf("expected rows from 0 to %d", samples-1)
-	case !slices.ContainsFunc(r.Train, differsFromFirst):
+	case len(r.Train) == 0 || len(s.Classes) > 1 && !slices.ContainsFunc(r.Train, differsFromFirst):
 		return fmt.Errorf("its %d training rows have fewer than two classes", len(r.Train))
 	}
 	return nil

@@ -109,10 +109,6 @@ func (s *Scheduler) findClasses() error {
 	if i := slices.Index(s.ClassOf, -1); i >= 0 {
 		return fmt.Errorf("%s: the label is missing", d.Place(i))
 	}
-	if len(s.Classes) < 2 {
-		return fmt.Errorf("%s: every sample, from %s on, has the class %q: a classifier needs two classes or more",
-			d.Source, d.Place(0), s.Classes[0])
-	}
 	if named := s.options.Start.Positive(s.options.Positive); named != "" {
 		s.Positive = slices.Index(s.Classes, named)
 		return usage.OneOf("positive", named, s.Classes...)
@@ -124,7 +120,7 @@ func (s *Scheduler) findClasses() error {
 			s.Positive = class
 		}
 	}
-	s.NoPositive = len(counts) > 2 || counts[0] == counts[1]
+	s.NoPositive = len(counts) != 2 || counts[0] == counts[1]
 	return nil
 }
 
