@@ -35,12 +35,8 @@ func GradCheck(ctx context.Context, d *data.Dataset, o Options, each func(Verdic
 		if err != nil {
 			return err
 		}
-		for _, p := range list {
-			verdict, err := p.Check(ctx, backend)
-			if err != nil {
-				return err
-			}
-			each(verdict)
+		if err := check.Gradients(ctx, backend, list, each); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -1,14 +1,11 @@
 package engine
 
 import (
-	"fmt"
-
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/internal/predict"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/graph"
-	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
 // Model is a trained classifier. Fit and Load make one, and its fields are for reading only.
@@ -105,20 +102,10 @@ func read[T any](m *Model, reading func(*model.Model) T) (value T) {
 }
 
 // Rank gives the rows of each matrix in Omega, or 0 if the model has none.
-func (m *Model) Rank() int {
-	if !read(m, (*model.Model).HasMatrix) {
-		return 0
-	}
-	return read(m, (*model.Model).Structure).Rank
-}
+func (m *Model) Rank() int { return read(m, (*model.Model).Rank) }
 
 // TrainedRank is the Rank that the model had before it was Cut.
-func (m *Model) TrainedRank() int {
-	if cut := read(m, func(m *model.Model) *model.Cut { return m.Cut }); cut != nil {
-		return cut.Rank
-	}
-	return m.Rank()
-}
+func (m *Model) TrainedRank() int { return read(m, (*model.Model).TrainedRank) }
 
 // HoldsRows reports whether the model has enough combinations of its training rows to give much of them away.
 func (m *Model) HoldsRows() bool { return read(m, (*model.Model).SpansRows) }
@@ -132,18 +119,7 @@ func (m *Model) PositiveName() string {
 }
 
 // Describe says in a line what the model is.
-func (m *Model) Describe() string {
-	text := fmt.Sprintf("%s, %s", m.Config.Model, m.Distance)
-	if m.Rank() > 0 {
-		text += fmt.Sprint(", rank ", m.TrainedRank())
-	}
-	classes := fmt.Sprint(len(m.Classes), " classes")
-	if len(m.Classes) == 1 {
-		classes = "one class"
-	}
-	return fmt.Sprintf("%s: %s for %s, %d features, preprocessed by %s",
-		text, phrase.Count(len(m.PrototypeClasses), "prototype"), classes, m.Columns.Count, m.Config.Preprocess)
-}
+func (m *Model) Describe() string { return read(m, (*model.Model).Describe) }
 
 // FeatureName gives one of the Columns by its name, its place on the axis, or its number from 1.
 func (m *Model) FeatureName(j int) string { return model.FeatureName(m.Columns, j) }

@@ -48,7 +48,6 @@ type Trainer struct {
 
 	learner *learn.Learner
 	options Options
-	endings endings
 }
 
 // Run is one model to train.
@@ -117,7 +116,6 @@ func newTrainer(s *schedule.Scheduler, meter *learn.Meter, usable schedule.Usabl
 // Close gives a notice if any runs were Unfinished, and lets go of what the Trainer has cached. A GPU stays open
 // for the next one, until the process ends.
 func (t *Trainer) Close() error {
-	t.endings.tell(t.options)
 	t.learner.Close()
 	return nil
 }
@@ -143,7 +141,6 @@ func (t *Trainer) Fit(ctx context.Context, runs []Run, each func(run int, f *Fit
 		return errors.New("the function that takes the results is nil")
 	}
 	err = t.learner.Fit(ctx, toLearn(runs), func(run int, r learn.Result) error {
-		t.endings.add(r.Stopped)
 		return each(run, &Fitted{
 			Failure: r.Failure, Curve: newCurve(r.Curve), Stopped: r.Stopped, Rank: r.Rank,
 			Choice: newChoice(r.Choice), result: r,

@@ -71,6 +71,18 @@ func (p Problem) Check(ctx context.Context, backend program.Backend) (Verdict, e
 	return v, nil
 }
 
+// Gradients checks a back end on some problems, and tells each verdict as it comes.
+func Gradients(ctx context.Context, backend program.Backend, problems []Problem, each func(Verdict)) error {
+	for _, p := range problems {
+		verdict, err := p.Check(ctx, backend)
+		if err != nil {
+			return err
+		}
+		each(verdict)
+	}
+	return nil
+}
+
 // RelativeError is ‖got - want‖/‖want‖, or NaN if either has a NaN.
 func RelativeError(got, want []float64) float64 {
 	if floats.HasNaN(got) || floats.HasNaN(want) {

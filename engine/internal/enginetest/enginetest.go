@@ -45,7 +45,7 @@ var Varied = Configs(
 	"model=gmlvq,lgmlvq rank=2 logdet=0.01 prototypes=2 matrices=class optimizer=lbfgs,waypoint,adam,sgd epochs=6",
 	"model=rslvq,mrslvq variances=learnt priors=uniform class-weights=balanced epochs=6",
 	"distance=kl preprocess=none epochs=6",
-	"model=gmlvq,rslvq prototypes=1:2 cost-matrix=0-as-1:5+2-as-0:0.5 lr-decay=0.5 batch-size=7 epochs=3",
+	"model=gmlvq,lgmlvq prototypes=1:2 cost-matrix=0-as-1:5+2-as-0:0.5 lr-decay=0.5 batch-size=7 epochs=3",
 	"distance=angle model=glvq,gmlvq rank=3 preprocess=none,zscore+whiten optimizer=lbfgs,adam prototypes=2 epochs=6",
 )
 

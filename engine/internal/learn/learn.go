@@ -51,7 +51,8 @@ type Learner struct {
 	// preparing is the wall time before the runs' own trainings, but for the Scheduler's Elapsed.
 	preparing time.Duration
 	// told has the notices that have been given.
-	told map[string]bool
+	told    map[string]bool
+	endings endings
 }
 
 // Seconds adds up the wall time from the data to the trained parameters, over all calls.
@@ -224,6 +225,7 @@ func (l *Learner) train(ctx context.Context, runs []*plannedRun, each func(int, 
 		if err != nil {
 			return err
 		}
+		l.endings.add(result.Stopped)
 		return each(runs[i].number, result)
 	})
 	if err == nil {

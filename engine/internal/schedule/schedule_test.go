@@ -173,8 +173,10 @@ func TestAFittedRunPredictsAsItsSavedModel(t *testing.T) {
 						wrong += 1.0 / 12
 					}
 				}
-				// Learnt variances also weigh the part of a sample outside the span, which a curve lacks.
-				if last := f.Curve[len(f.Curve)-1]; math.Abs(last.TestError-wrong) > 1e-9 && c.Variances != "learnt" {
+				// Learnt variances also weigh the part of a sample outside the span, and a curve lacks that and any
+				// probabilities that costs could decide by.
+				alike := c.Variances != "learnt" && c.CostMatrix == ""
+				if last := f.Curve[len(f.Curve)-1]; alike && math.Abs(last.TestError-wrong) > 1e-9 {
 					t.Errorf("%s, %v: the curve ends at %v, the prediction at %v", name, c, last.TestError, wrong)
 				}
 				return nil
@@ -252,7 +254,7 @@ func TestBadDataNamesTheCauseAndTheRow(t *testing.T) {
 	WantError(t, fit(with(func(x *mat.Dense) { x.Set(8, 0, math.Inf(1)) }), ""), "row 9", "infinite")
 	WantError(t, fit(with(func(x *mat.Dense) { x.Zero() }), ""), "no feature varies")
 	WantError(t, fit(with(func(x *mat.Dense) { x.Scale(1e200, x) }), ""), "too large")
-	WantError(t, fit(data.FromMatrix(MatrixOf(zero), slices.Repeat([]string{"ill"}, 60)), ""), `"ill"`, "two classes")
+	WantError(t, fit(data.FromMatrix(MatrixOf(zero).Slice(0, 2, 0, 7), []string{"ill", "ill"}), ""), `"ill"`, "two classes")
 	WantError(t, fit(zero, "class-weights=x:2"), `no class "x"`)
 	WantError(t, fit(zero, "distance=angle"), "row 7", "all zero")
 	m := Must(engine.Fit(t.Context(), Shapes["tall"], engine.Config{Distance: "kl"}, OnCPU))

@@ -42,6 +42,17 @@ func (c Config) parseCosts() (map[string]float64, error) {
 	return named, err
 }
 
+// MistakesInWords lists those of a valid CostMatrix that don't cost 1.
+func MistakesInWords(matrix string) (words []string) {
+	named, _ := costPairs.parse(matrix)
+	for _, mistake := range slices.Sorted(maps.Keys(named)) {
+		if truth, predicted, _ := strings.Cut(mistake, takenFor); named[mistake] != 1 {
+			words = append(words, fmt.Sprintf("%v for taking %s for %s", named[mistake], truth, predicted))
+		}
+	}
+	return words
+}
+
 // Costs has a row for each true class: the cost of taking it for each class. It is nil where all mistakes are alike.
 type Costs [][]float64
 

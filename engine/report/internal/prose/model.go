@@ -13,9 +13,12 @@ func OfMeans(c engine.Config) bool { return Untrained(c) && c.Init == "mean" && 
 
 // Model says in a few sentences what a model is, and what it does to a sample. The first begins with the subject.
 func Model(subject string, m *engine.Model) string {
-	c := m.Config
-	text := fmt.Sprintf("%s is %s with %s for %d classes", subject, Family(c.Model),
-		phrase.Count(len(m.PrototypeClasses), "prototype"), len(m.Classes))
+	c, classes := m.Config, fmt.Sprint(len(m.Classes), " classes")
+	if len(m.Classes) == 1 {
+		classes = "one class"
+	}
+	text := fmt.Sprintf("%s is %s with %s for %s", subject, Family(c.Model),
+		phrase.Count(len(m.PrototypeClasses), "prototype"), classes)
 	if m.Rank() > 0 && c.LearnsMetric() {
 		text += fmt.Sprint(", a matrix rank of ", m.TrainedRank())
 	}
@@ -30,6 +33,12 @@ func Model(subject string, m *engine.Model) string {
 			"differences and the whitening, as in regularised linear discriminant analysis. "
 	default:
 		text += "It had no iterative training: its prototypes are the class means. "
+	}
+	if len(m.Classes) == 1 {
+		text += "It accepts a sample that is no less typical of that class than 95% of the held-out ones. "
+	}
+	if c.CostMatrix != "" {
+		text += "Mistakes were weighed by their costs: " + costs(c.CostMatrix) + ". "
 	}
 	if c.Preprocess == "none" {
 		return text + "Samples are not preprocessed."

@@ -28,6 +28,9 @@ func TestAGridIsDescribedAsItIs(t *testing.T) {
 	for want, grid := range map[string]engine.Grid{
 		"a matrix of rank at most 1, 2 or 3":                                     {"rank": {"1", "2", "3"}},
 		"every combination of (1) a matrix of rank at most 1 or 2; (2) at most ": {"rank": {"1", "2"}, "epochs": {"3", "4"}},
+		"misclassification costs of 9 for taking a for b, 1 for any other mistake or": {
+			"cost-matrix": {"a-as-b:9+b-as-a:1", "a-as-b:3"},
+		},
 		// The start follows from the prototypes, and is no factor of its own.
 		"(1) one prototype per class, a start at the class means; (2) 2 prototypes": {"prototypes": {"1", "2"}},
 		"some of the combinations of": {"prototypes": {"1", "2", "3"}, "epochs": {"1", "2", "3"}},

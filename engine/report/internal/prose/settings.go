@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/internal/settings"
 )
 
 // Auto is the value of a setting that is chosen from the training samples.
@@ -115,8 +116,11 @@ func (l level) String() string {
 	values := slices.Clone(l.values)
 	for i, value := range values {
 		values[i] = cmp.Or(w.values[value], value)
-		if l.Name == "preprocess" {
+		switch l.Name {
+		case "preprocess":
 			values[i] = Preprocessing(value)
+		case settings.CostMatrix:
+			values[i] = costs(value)
 		}
 	}
 	last := "or"
@@ -125,6 +129,11 @@ func (l level) String() string {
 	}
 	text := fmt.Sprintf(w.phrase, List(values, last))
 	return cmp.Or(specialPhrases[text], text)
+}
+
+// costs puts a cost matrix into words.
+func costs(matrix string) string {
+	return strings.Join(append(settings.MistakesInWords(matrix), "1 for any other mistake"), ", ")
 }
 
 var specialPhrases = map[string]string{
