@@ -24,7 +24,7 @@ func inspectCommand() *cobra.Command {
 	}
 	reading, asJSON := dataFlags(c), jsonFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
-		if engine.IsModel(args[0]) || strings.HasSuffix(args[0], ".lvq") {
+		if namesModel(args[0]) {
 			model, err := engine.Load(args[0])
 			if err != nil {
 				return err

@@ -10,6 +10,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/internal/explain"
 	"github.com/lvqgpu/lvqgpu/engine/prep"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
 const (
@@ -106,11 +107,31 @@ func (f features) lines(name string, value figure.Axis, series []figure.Series) 
 		thickness = 0.55
 	}
 	for _, s := range series {
-		s.Kind, s.Size, s.X = figure.Line, thickness, f.positions
-		fig.Series = append(fig.Series, s)
+		s.Kind, s.Size = figure.Line, thickness
+		for i, stretch := range f.stretches() {
+			part := func(values figure.Numbers) figure.Numbers {
+				if values == nil {
+					return nil
+				}
+				return values[stretch[0]:stretch[1]]
+			}
+			piece := s
+			piece.X, piece.Y, piece.Low, piece.High = part(f.positions), part(s.Y), part(s.Low), part(s.High)
+			piece.InLegend = s.InLegend && i == 0
+			fig.Series = append(fig.Series, piece)
+		}
 	}
 	fig.Height = 170 + fig.LegendHeight()
 	return fig
+}
+
+// stretches parts the line at a few gaps in the axis, where it would look like data.
+func (f features) stretches() []dataset.Span {
+	const few = 8
+	if stretches := dataset.Unbroken(f.Axis); dataset.IsProfile(f.Axis) && len(stretches) <= few {
+		return stretches
+	}
+	return []dataset.Span{{0, f.Count}}
 }
 
 // bars lays the bars on their sides, in a group for each feature, so that the names can be read.

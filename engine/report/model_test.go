@@ -228,6 +228,14 @@ func TestOnlySupportedBandsAreDrawn(t *testing.T) {
 	}
 }
 
+func TestNoLineCrossesARangeThatIsCutOut(t *testing.T) {
+	_, r := trained(t, data.Spectra(24, 91, 2, 1), engine.Config{Preprocess: "cut:3950:6050+zscore"})
+	lines := named(t, r, "prototypes").Series
+	if len(lines) != 4 || slices.Max(lines[0].X) != 3900 || lines[1].X[0] != 6100 || lines[1].InLegend {
+		t.Errorf("got %+v", lines)
+	}
+}
+
 func TestOnlyOrderedFeaturesAreJoinedByALine(t *testing.T) {
 	for format, want := range map[string]bool{"V%d": true, "bin.%d": true, "gene %d b": false} {
 		columns, weights := prep.Columns{Count: 60}, figure.Steps(0, 60)

@@ -92,3 +92,16 @@ func IsProfile(axis []float64) bool {
 	}
 	return len(axis) >= fewest && 3*steady >= 2*(len(axis)-2)
 }
+
+// Unbroken cuts a profile's axis where a range has been left out of it.
+func Unbroken(axis []float64) (stretches []Span) {
+	const gap = 5 // times the step before
+	first := 0
+	for j := 2; j < len(axis); j++ {
+		if axis[j]-axis[j-1] > gap*(axis[j-1]-axis[j-2]) {
+			stretches = append(stretches, Span{first, j})
+			first = j
+		}
+	}
+	return append(stretches, Span{first, len(axis)})
+}

@@ -60,7 +60,7 @@ func linesOf(columns prep.Columns, ordered bool, rows int) (lines []*line) {
 	}
 	stretches := []dataset.Span{{0, columns.Count}}
 	if ordered && columns.Axis != nil {
-		stretches = unbroken(columns.Axis)
+		stretches = dataset.Unbroken(columns.Axis)
 	}
 	for _, s := range shapes {
 		l, step := &line{shape: s, ordered: ordered}, s.size*min(max(s.bins/2, 1), 4)
@@ -72,19 +72,6 @@ func linesOf(columns prep.Columns, ordered bool, rows int) (lines []*line) {
 		lines = append(lines, l)
 	}
 	return lines
-}
-
-// unbroken cuts an axis where a range has been left out of it.
-func unbroken(axis []float64) (stretches []dataset.Span) {
-	const gap = 5 // times the step before
-	first := 0
-	for j := 2; j < len(axis); j++ {
-		if axis[j]-axis[j-1] > gap*(axis[j-1]-axis[j-2]) {
-			stretches = append(stretches, dataset.Span{first, j})
-			first = j
-		}
-	}
-	return append(stretches, dataset.Span{first, len(axis)})
 }
 
 // centredFeatures gives a row for each feature, less its mean. A constant one is 0.
