@@ -22,7 +22,7 @@ func dataFlags(c *cobra.Command) *data.Options {
 	f.StringSliceVar(&o.Ignore, "ignore", nil, "`columns` to leave out, such as age,3-5")
 	f.StringSliceVar(&o.Keep, "keep", nil, "`columns` that are features although they look like an id or metadata")
 	f.StringVar(&o.LabelsFile, "labels", "", "`file` of the labels, where they stand apart")
-	f.StringVar(&o.Sheet, "sheet", "", "`name` of a workbook's sheet, of the array of samples, or of a polarity")
+	f.StringVar(&o.Sheet, "sheet", "", "`name` of a workbook's sheet, the array of samples, a polarity or an OPUS block")
 	f.StringVar(&o.AxisColumn, "axis-column", "", "`column` of the positions, in an instrument's text with several")
 	f.StringVar(&o.ValueColumn, "value-column", "", "`column` of the spectrum, in an instrument's text with several")
 	f.StringVar(&o.AxisTitle, "axis-title", "", "`title` of the spectral axis, such as m/z, where the file has none")

@@ -35,7 +35,7 @@ const (
 
 var (
 	axisTerms = []term{
-		{word: massToCharge, spellings: "moverz masstocharge masstochargeratio masscharge"},
+		{word: massToCharge, spellings: "moverz masstocharge masstochargeratio masscharge massunits"},
 		{word: wavenumber, spellings: "wavenumbers wn"},
 		{word: ramanShift, spellings: "ramanshifts"},
 		{word: "wavelength", spellings: "wavelengths wl lambda"},

@@ -127,6 +127,10 @@ func TestBlocksAndPages(t *testing.T) {
 	ExpectSpectra(t, pages, "frequency (Hz) [0 2 4] [[3 2 1]]")
 	ExpectSpectra(t, strings.Replace(pages, "NMR SPECTRUM", "NMR FID", 1), "!FID")
 	ExpectSpectra(t, strings.Replace(pages, "NMR", "nD NMR", 1), "!several dimensions")
+	ExpectSpectra(t, "##TITLE=t\n##NTUPLES=MASS SPECTRUM\n##SYMBOL=X,Y,T\n##VAR_DIM=,,2\n##UNITS=M/Z,COUNTS,SECONDS\n"+
+		"##PAGE=T=1\n##NPOINTS=1\n##DATA TABLE=(XY..XY), PEAKS\n5,2\n"+
+		"##PAGE=T=2\n##NPOINTS=2\n##DATA TABLE=(XY..XY), PEAKS\n5,3; 5.1,4\n##END NTUPLES=\n##END=",
+		"intensity against m/z [5 5.1] [[2 0] [3 4]]")
 	ExpectSpectra(t, "##TITLE=t\n##PEAK TABLE=(XYW..XYW)\n5,2,9 5.1,3,9\n##END=", "[5 5.1] [[2 3]]")
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/format"
@@ -83,6 +84,17 @@ func (b block) holdsValues() bool {
 }
 
 func (b block) isTwinOf(other block) bool { return b.Type|asMeasured == other.Type|asMeasured }
+
+// statuses gives the blocks of parameters that may be those of a block of values. Its twin's serve if it has none.
+func (b block) statuses(all []block) []block {
+	own := block{Type: b.Type | statusType}
+	found := slices.DeleteFunc(slices.Clone(all), func(other block) bool { return !other.isTwinOf(own) })
+	isOwn := func(other block) bool { return other.Type == own.Type }
+	if slices.ContainsFunc(found, isOwn) {
+		return slices.DeleteFunc(found, func(other block) bool { return !isOwn(other) })
+	}
+	return found
+}
 
 // merits rank blocks of values, the weightiest first.
 func (b block) merits() []int {

@@ -78,7 +78,7 @@ func choose(blocks []block, sheet string) (chosen block, note string, err error)
 // which is its own.
 func readSpectrum(b *format.Binary, values block, blocks []block) (*spectrum.Spectrum, error) {
 	const mostTried = 3
-	statuses := slices.DeleteFunc(slices.Clone(blocks), func(b block) bool { return b.Type != values.Type|statusType })
+	statuses := values.statuses(blocks)
 	if len(statuses) == 0 {
 		return nil, fmt.Errorf("the file is damaged: its %s block has no parameters", values.title())
 	}
@@ -89,7 +89,7 @@ func readSpectrum(b *format.Binary, values block, blocks []block) (*spectrum.Spe
 			return nil, err
 		}
 		s, err := p.read(b, values)
-		if err == nil && (len(statuses) == 1 || p.fit(s.Y)) {
+		if err == nil && (len(statuses) == 1 && status.Type == values.Type|statusType || p.fit(s.Y)) {
 			return s, nil
 		}
 		faults = cmp.Or(faults, err)

@@ -49,7 +49,9 @@ func TestTheProcessedBlockIsRead(t *testing.T) {
 	twice := slices.Concat(spectrum(absorbance, 4, 5, 6), spectrum(absorbance, 1, 2, 3))
 	twice[1], twice[3] = twice[3], twice[1]
 	for content, want := range map[string]string{
-		measured:      "absorbance" + axis + "[[6 4 2]]",
+		measured: "absorbance" + axis + "[[6 4 2]]",
+		opusOf(spectrum(absorbance, 1, 2, 3)[:1], spectrum(absorbance|asMeasured, 1, 2, 3)[1:]): "absorbance" + axis +
+			"[[6 4 2]]",
 		opusOf(twice): "absorbance" + axis + "[[6 4 2]]",
 		opusOf(spectrum(sample, 1, 2, 3), spectrum(reference, 4, 5, 6)):        "single beam" + axis + "[[6 4 2]]",
 		opusOf(spectrum(raman, 1, 2)):                                          "intensity against Raman shift (cm-1) [1000 1004] [[4 2]]",

@@ -29,7 +29,7 @@ type key struct {
 }
 
 // Kinds of keys.
-const end, ofDescription, ofValues, ofInterferogram = 0, 2, 3, 102
+const end, ofDescription, ofValues, ofInterferogram, ofMapPoint = 0, 2, 3, 102, 148
 
 type description struct {
 	_              uint32
@@ -94,8 +94,8 @@ func readKeys(b *format.Binary) (map[uint8]key, error) {
 		if k.Kind == end {
 			break
 		}
-		if _, repeats := keys[k.Kind]; repeats && k.Kind == ofValues {
-			return nil, format.NotRead("an OMNIC group of spectra (.spg)")
+		if _, repeats := keys[k.Kind]; repeats && k.Kind == ofValues || k.Kind == ofMapPoint {
+			return nil, format.NotRead("an OMNIC group of spectra or map")
 		}
 		keys[k.Kind] = k
 	}

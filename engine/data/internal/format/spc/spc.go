@@ -92,7 +92,9 @@ func (r *reader) subfile(isMassSpectrum bool) (s *spectrum.Spectrum, err error) 
 	s = &spectrum.Spectrum{X: slices.Clone(r.axis)}
 	points := r.Points
 	if r.has(ownAxes) {
-		points = own.Points
+		if own.Points > 0 || r.has(several) { // a lone subfile may leave its count to the file's header
+			points = own.Points
+		}
 		s.X, err = r.next(points, format.Float32)
 		if err != nil {
 			return nil, err
