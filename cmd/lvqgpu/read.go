@@ -92,7 +92,7 @@ func read(c *cobra.Command, source string, o data.Options) (*data.Dataset, error
 	notice(c.ErrOrStderr(), d.Summary)
 	// Large tables cost the collector nothing to keep, and its habit of letting the heap double would
 	// let as much garbage pile up beside them.
-	if samples, features := d.X.Dims(); samples*features > 4<<20 {
+	if samples, features := d.X.Dims(); samples*features > 16<<20 {
 		debug.SetGCPercent(max(64<<20/(samples*features), 1))
 	}
 	return d, nil

@@ -134,7 +134,8 @@ func (w *walker) walk(dir string, above []os.FileInfo) error {
 	const deepest = 11
 	entries, err := os.ReadDir(filepath.Join(w.root, dir))
 	// All that lies beside a Bruker spectrum, or below it, is a part of it.
-	if k := slices.IndexFunc(entries, func(e os.DirEntry) bool { return e.Name() == flex.FileName && !e.IsDir() }); k >= 0 {
+	isFlex := func(e os.DirEntry) bool { return e.Name() == flex.FileName && !e.IsDir() }
+	if k := slices.IndexFunc(entries, isFlex); k >= 0 {
 		entries = entries[k : k+1]
 	}
 	for _, entry := range entries {

@@ -91,6 +91,10 @@ func TestColumnsOfInstruments(t *testing.T) {
 		"thousands spaces": {
 			strings.ReplaceAll(points("nm;p;q", "X;A;B"), "\n1", "\n1\u00a0"), options{}, "2x30 axis=1000.5 id=p [10 20]",
 		},
+		"thousands points": {
+			strings.NewReplacer(".", ",", "\n1", "\n1.").Replace(points("nm;p", "X;A")), options{},
+			"1x30 axis=1000.5 id=file [10]",
+		},
 		"remarks":      {points("nm,p,q,note", "X,A,B,ok"), options{}, "2x30 axis=1000.5 id=p [10 20]"},
 		"axis last":    {points("p,nm", "A,X"), options{}, "!--axis-column 2"},
 		"summed peaks": {peaks + "Total,1,1,1,1,1,1,\n", options{}, "3x3 id=p Peak area [10 20 5]"},
@@ -176,7 +180,8 @@ func TestUnitsInHeaders(t *testing.T) {
 		"id,400 nm,402 nm,404 nm\n" + rows:                     "wavelength (nm)",
 		"Raman shift,400,402,404\n" + rows:                     "Raman shift",
 		"heat against 2θ (°),400,402,404\n" + rows:             "heat against 2θ (°)",
-		"time,400,402,404\n" + rows:                            "",
+		"frequency (Hz),1,2,3\n" + rows:                        "frequency (Hz)",
+		"time (min),400,402,404\n" + rows:                      "",
 		"id,nm,age,size\n" + rows:                              "",
 	} {
 		d := Must(ReadText(content, options{Unlabelled: true}))

@@ -107,8 +107,14 @@ func IsAxisName(name string) bool {
 }
 
 // NamesUnits knows the name of an axis, also after that of the values, as in "absorbance against wavenumber".
-func NamesUnits(name string) bool {
-	return IsAxisName(name) || dataset.UnitsInTitle(name).Quantity != ""
+func NamesUnits(name string) bool { return IsAxisName(name) || IsConvertedCorner(name) }
+
+// IsConvertedCorner knows the units as convert writes them above the ids. A time or an energy alone may as well
+// describe the samples.
+func IsConvertedCorner(name string) bool {
+	u := dataset.UnitsInTitle(name)
+	isWholeTitle := name == u.String() && (u.AxisUnit != "" || u.IsMassSpectrum())
+	return u.Quantity != "" || isWholeTitle && !IsOneOf(u.Axis, "time", "energy")
 }
 
 // IsMetadataName reports whether a name suggests anything but a feature.

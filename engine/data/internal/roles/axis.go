@@ -29,7 +29,7 @@ func (r *Roles) markAxis() error {
 	candidates := r.Where(func(c *table.Column) bool {
 		return c.Role != table.Taken && (c.Numeric() || decimal.IsNumber(c.Name))
 	})
-	columns, positions := findAxis(candidates, r.o.Axis != nil)
+	columns, positions := findAxis(candidates, r.o.Axis != nil || lexicon.IsConvertedCorner(r.Columns[0].Name))
 	if columns == nil {
 		return nil
 	}
@@ -63,7 +63,11 @@ func (r *Roles) readCorner() {
 	units := dataset.UnitsInTitle(corner.Name)
 	r.Units = r.Units.Or(units)
 	hasLabel := slices.ContainsFunc(r.Columns, func(c *table.Column) bool { return lexicon.IsLabelName(c.Name) })
-	if corner.Role == table.Undecided && (units.Quantity != "" || hasLabel || r.mostlyDistinct(corner)) {
+	switch {
+	case corner.Role != table.Undecided || units.Quantity == "" && !hasLabel && !r.mostlyDistinct(corner):
+	case lexicon.IsConvertedCorner(corner.Name):
+		r.offerID(corner, namedID)
+	default:
 		r.offerID(corner, uniqueText)
 	}
 }

@@ -116,7 +116,8 @@ func idKey(name string) string {
 	if v, ok := decimal.ParseEither(name); ok && strings.Contains(name, ".") && decimal.IsWhole(v) {
 		return decimal.Format(v)
 	}
-	return strings.TrimPrefix(strings.ReplaceAll(strings.ToLower(norm.NFC.String(lexicon.Unescaped(name))), `\`, "/"), "./")
+	name = lexicon.Unescaped(name)
+	return strings.TrimPrefix(strings.ReplaceAll(strings.ToLower(norm.NFC.String(name)), `\`, "/"), "./")
 }
 
 // namesItsColumns reports whether the first row has the name of a label or an id.

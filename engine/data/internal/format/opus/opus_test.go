@@ -54,7 +54,6 @@ func TestTheProcessedBlockIsRead(t *testing.T) {
 			"[[6 4 2]]",
 		opusOf(twice): "absorbance" + axis + "[[6 4 2]]",
 		opusOf(spectrum(sample, 1, 2, 3), spectrum(reference, 4, 5, 6)):        "single beam" + axis + "[[6 4 2]]",
-		opusOf(spectrum(raman, 1, 2)):                                          "intensity against Raman shift (cm-1) [1000 1004] [[4 2]]",
 		opusOf(spectrum(interferogram, 1, 2)):                                  "!interferogram",
 		opusOf(spectrum(absorbance|series, 1), spectrum(reference, 1)):         "!series of spectra",
 		opusOf(spectrum(absorbance, 1, 2)[:1]):                                 "!has no parameters",
@@ -62,6 +61,7 @@ func TestTheProcessedBlockIsRead(t *testing.T) {
 	} {
 		ExpectSpectra(t, content, want)
 	}
+	ExpectSpectra(t, opusOf(spectrum(raman, 1, 2)), "intensity against Raman shift (cm-1) [1000 1004] [[4 2]]")
 	Refused(t, errors.New(Must(ReadText(measured, data.Options{Unlabelled: true})).Summary),
 		"the absorbance block, as last processed")
 	RefusedIfCut(t, measured, 4)

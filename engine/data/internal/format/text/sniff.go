@@ -85,7 +85,7 @@ func (s separator) fit(lines []string) fit {
 		}
 		numberBytes := 0
 		for _, cell := range cells {
-			if decimal.IsNumber(cell) {
+			if decimal.IsNumber(cell) || s != spaces && lexicon.LooksNumeric(cell) {
 				numberBytes += len(cell)
 				withNumbers[width] = true
 			}
