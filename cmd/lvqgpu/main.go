@@ -89,6 +89,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		mergeCommand(),
 		reproduceCommand(),
 		inspectCommand(),
+		convertCommand(),
 		reportCommand(),
 		exportCommand(),
 		gradcheckCommand(),

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -71,6 +72,33 @@ func existing(path string) (fs.FileInfo, error) {
 		return nil, fmt.Errorf("can't write %s: there is no folder %s", path, filepath.Dir(path))
 	}
 	return nil, nil
+}
+
+// Same is the kind of the one file that write produces, for an output that can't be told from a user's data.
+func Same(name string, write func(io.Writer) error) Kind {
+	return Kind{Name: name, Is: func(path string) bool {
+		file, err := os.Open(path)
+		if err != nil {
+			return false
+		}
+		defer func() { _ = file.Close() }()
+		if write(comparer{file}) != nil {
+			return false
+		}
+		_, err = file.Read(make([]byte, 1))
+		return errors.Is(err, io.EOF)
+	}}
+}
+
+// comparer fails at the first write that differs from what it reads.
+type comparer struct{ io.Reader }
+
+func (c comparer) Write(written []byte) (int, error) {
+	found := make([]byte, len(written))
+	if _, err := io.ReadFull(c.Reader, found); err != nil || !bytes.Equal(found, written) {
+		return 0, errors.New("the file differs")
+	}
+	return len(written), nil
 }
 
 // Start gives a file's first bytes, as many as there are and can be read.
