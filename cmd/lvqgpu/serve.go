@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lvqgpu/lvqgpu/cmd/lvqgpu/internal/bridge"
+	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 )
 
@@ -16,10 +17,20 @@ func serveCommand() *cobra.Command {
 		Hidden: true,
 		Args:   arguments(),
 		RunE: func(c *cobra.Command, _ []string) error {
-			server := bridge.Server{ModelKind: modelKind, PageKind: pageKind, Summarise: summarise, Grace: grace}
+			server := bridge.Server{
+				ModelKind: modelKind, PageKind: pageKind, Summarise: summarise, SummariseTest: summariseTest, Grace: grace,
+			}
 			return server.Serve(c.Context(), c.InOrStdin(), c.OutOrStdout())
 		},
 	}
+}
+
+func summariseTest(e *engine.Evaluation) string {
+	var text strings.Builder
+	c := &cobra.Command{}
+	c.SetOut(&text)
+	printEvaluation(c, e)
+	return text.String()
 }
 
 // summarise gives what study prints. Without a folder, it names no file.

@@ -9,7 +9,8 @@ from ._classifier import LVQClassifier, Projection, load
 from ._errors import DataError, EngineError, LVQWarning, SettingError
 from ._program import __version__
 from ._read import Data, read
-from ._report import Report
+from ._report import Evaluation, Report
+from ._start import Start
 from ._study import Study, study
 from ._worker import close
 
@@ -17,11 +18,13 @@ __all__ = [
     "Data",
     "DataError",
     "EngineError",
+    "Evaluation",
     "LVQClassifier",
     "LVQWarning",
     "Projection",
     "Report",
     "SettingError",
+    "Start",
     "Study",
     "__version__",
     "close",

@@ -1,6 +1,5 @@
 """The scikit-learn estimator."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal, NamedTuple, Self
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
@@ -16,9 +16,10 @@ from . import _options
 from ._errors import DataError, SettingError, notice
 from ._labels import Labels, from_names, group_names, vector
 from ._options import RandomState, StrPath, absolute, options
-from ._report import Report
+from ._report import Evaluation, Report
 from ._samples import Samples
 from ._settings import HELP, Settings
+from ._start import Start
 from ._worker import Array, Reply, call
 
 # Samples go to the engine in parts of so many values, so that predicting takes little memory.
@@ -73,8 +74,11 @@ class LVQClassifier(Settings, ClassNamePrefixFeaturesOutMixin, ClassifierMixin, 
     threads: int | None = None
     verbose: bool | None = None
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Train on a row for each sample. NaN is a missing value. The inner folds keep each of `groups` together."""
+    def fit(self, X: Any, y: Any, groups: Any = None, *, start: "LVQClassifier | Start | None" = None) -> Self:
+        """Train on a row for each sample. NaN is a missing value. The inner folds keep each of `groups` together.
+
+        `start` is a trained classifier, this one too, or a `Start` with prototypes and a metric.
+        """
         samples, labels = Samples.of(X, self.axis, fewest=2), Labels.of(y)
         settings = _options.grid({field.name: getattr(self, field.name) for field in fields(Settings)}, labels.names)
         for name, values in settings.items():
@@ -90,8 +94,16 @@ class LVQClassifier(Settings, ClassNamePrefixFeaturesOutMixin, ClassifierMixin, 
             precision=self.precision,
         )
         request = {"settings": settings, "compute": compute, **samples.labelled(labels, y, groups)}
-        reply = call("fit", request, samples.arrays(), progress=self.verbose)
-        self._adopt(reply, labels.classes, labels.names, samples.headers)
+        arrays = samples.arrays()
+        if isinstance(start, LVQClassifier):
+            check_is_fitted(start)
+            arrays["model"] = start._file
+        elif isinstance(start, Start):
+            arrays |= start._arrays(samples.headers)
+            request["prototype_labels"] = start._label_names(labels)
+        elif start is not None:
+            raise SettingError(f"start: expected a trained LVQClassifier or a Start, got {type(start).__name__}")
+        self._adopt(call("fit", request, arrays, progress=self.verbose), labels)
         return self
 
     def predict(self, X: Any) -> Array:
@@ -111,6 +123,13 @@ class LVQClassifier(Settings, ClassNamePrefixFeaturesOutMixin, ClassifierMixin, 
         """A score for each of `classes_`, which is above 0 for the predicted one. Of two, only the second's."""
         scores = self._by_class(self._answer_all(X)["scores"])
         return scores[:, 1] if len(self.classes_) == 2 else scores
+
+    def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy of `predict`. Unlike scikit-learn's own, it takes labels of any type."""
+        truth, predicted = vector(y), self.predict(X)
+        if self.classes_.dtype.kind not in "biuf" or truth.dtype.kind not in "biuf":
+            truth, predicted = (np.array(Labels.of(labels).by_sample()) for labels in (truth, predicted))
+        return float(accuracy_score(truth, predicted, sample_weight=sample_weight))
 
     def verdicts(self, X: Any, groups: Any = None, *, bias: float = 0, reject: float = 0) -> pd.DataFrame:
         """The table of `lvqgpu predict`: each sample's prediction, with its verdict and all that is behind them.
@@ -135,6 +154,17 @@ class LVQClassifier(Settings, ClassNamePrefixFeaturesOutMixin, ClassifierMixin, 
             return pd.DataFrame(table, index=samples.index)
         table |= {name: answers[name] for name in ("replicates", "pooled", "agreeing")}
         return pd.DataFrame(table, index=pd.Index(vector(groups)[answers["first_rows"]], name="group"))
+
+    def evaluate(
+        self, X: Any, y: Any, groups: Any = None, *, per_group: bool = False, bias: float = 0, reject: float = 0
+    ) -> Evaluation:
+        """Test the model on new samples, as `lvqgpu eval` does. Each of `groups` counts as one in the intervals."""
+        samples, threads = self._samples(X), _options.threads_or_share(self.threads)
+        request = samples.labelled(Labels.of(y), y, groups)
+        request["options"] = options(per_group=per_group, bias=bias, reject=reject, threads=threads)
+        reply = self._ask("evaluate", samples, request)
+        page = Report(reply.arrays["page"].tobytes().decode())
+        return Evaluation(reply.values["results"], page, reply.values["summary"])
 
     def transform(self, X: Any) -> Array:
         """The samples under the model's metric, on the axes along which its prototypes differ."""
@@ -164,25 +194,31 @@ class LVQClassifier(Settings, ClassNamePrefixFeaturesOutMixin, ClassifierMixin, 
         tags.input_tags.allow_nan = True
         return tags
 
-    def _adopt(self, reply: Reply, classes: Array, names: Sequence[str], headers: list[Any] | None) -> None:
+    def _adopt(self, reply: Reply, labels: Labels) -> None:
         """Take the state of a model that the engine has trained or read."""
         facts, arrays = reply.values["model"], reply.arrays
-        place_of_name = {name: place for place, name in enumerate(names)}
+        place_of_name = {name: place for place, name in enumerate(labels.names)}
         self._file = arrays["model"].tobytes()
         self._place_of = np.array([place_of_name[name] for name in facts["classes"]])
         # A class is lost if none of its samples could be processed.
         kept = np.sort(self._place_of)
         self._place_of = np.searchsorted(kept, self._place_of)
-        self._names = [names[place] for place in kept]
+        self._names = [labels.names[place] for place in kept]
         self._has_probabilities: bool = facts["probabilities"]
         self._knows_columns = facts["input_names"] is not None or "input_axis" in arrays
         self._n_features_out: int = facts["axes"]
-        self.classes_: Array = classes[kept]
+        self.classes_: Array = labels.classes[kept]
         self.n_features_in_: int = facts["inputs"]
         self.__dict__.pop("feature_names_in_", None)
-        if headers is not None and all(isinstance(header, str) for header in headers):
-            self.feature_names_in_ = np.array(headers, dtype=object)
+        axis = arrays.get("input_axis")
+        if facts["input_names"] is not None:
+            names = np.array(facts["input_names"], dtype=object)
+            self.feature_names_in_ = names[_column_order(facts["order"], axis, axis)]
+        self._explain(reply)
 
+    def _explain(self, reply: Reply) -> None:
+        """Set the attributes that people read."""
+        facts, arrays = reply.values["model"], reply.arrays
         order = _column_order(facts["order"], arrays.get("input_axis"), arrays.get("column_axis"))
 
         def by_column(name: str) -> Array | None:
@@ -289,8 +325,5 @@ def loaded(path: StrPath, labels: Labels | None) -> LVQClassifier:
     estimator = LVQClassifier(random_state=facts["seed"], **settings)
     if facts["positive"]:
         estimator.positive = labels.classes[labels.names.index(facts["positive"])]
-    names = facts["input_names"]
-    if names is not None and "input_axis" in reply.arrays:
-        names = np.array(names)[_column_order(facts["order"], reply.arrays["input_axis"], reply.arrays["input_axis"])]
-    estimator._adopt(reply, labels.classes, labels.names, None if names is None else list(map(str, names)))
+    estimator._adopt(reply, labels)
     return estimator

@@ -22,7 +22,7 @@ def name_of(label: Any) -> str:
         return label.decode(errors="backslashreplace")
     if isinstance(label, float | np.floating) and float(label).is_integer():
         return str(int(label))
-    return str(label)
+    return str(label).encode(errors="backslashreplace").decode()  # a file's name may not be Unicode
 
 
 def from_names(names: Sequence[str]) -> Array:

@@ -20,8 +20,11 @@ from ._samples import Samples
 from ._settings import Grid
 from ._worker import Reply, call
 
-_TABLES = ("summary runs differences confusion classes roc curves relevances samples predictions permutations").split()
-# The columns of the tables that hold classes.
+_TABLES = (
+    "summary runs differences confusion classes calibration roc curves relevances samples predictions permutations"
+).split()
+# The columns of the tables that hold classes, and those that hold a cell's number or a name such as "nested".
+_OF_CELLS = ("cell", "first", "second")
 _OF_CLASSES = ("class", "prediction", "positive")
 
 
@@ -80,6 +83,7 @@ def study(
     inner_folds: int | None = None,
     select_by: Literal["accuracy", "balanced-accuracy", "auc"] | None = None,
     permutations: int | None = None,
+    baselines: bool = False,
     output: StrPath | None = None,
     force: bool = False,
     axis: ArrayLike | None = None,
@@ -108,6 +112,7 @@ def study(
         "inner_folds": inner_folds,
         "select_by": select_by,
         "permutations": permutations or None,
+        "baselines": baselines or None,
     }
     for name, value in design.items():
         if value == 0:  # which the engine would take for "not given"
@@ -161,15 +166,15 @@ def _as_code(grouped: bool, keywords: dict[str, Any]) -> str:
 
 def _read_table(path: Path, labels: Labels, index: "pd.Index[Any]", ids: list[str]) -> pd.DataFrame:
     """Read a table, and give it the caller's own classes, and rows in place of the samples' numbers."""
-    texts: dict[Hashable, type[str]] = dict.fromkeys([*_OF_CLASSES, "id", "cell"], str)
+    texts: dict[Hashable, type[str]] = dict.fromkeys([*_OF_CLASSES, *_OF_CELLS, "id"], str)
     table = pd.read_csv(path, dtype=texts, keep_default_na=False, na_values=[""], float_precision="round_trip")
     table = table.rename(columns={_options.flag(name): name for name in Grid.__annotations__})
     for column in table.columns.intersection(list(_OF_CLASSES)):
         places = _places(table[column], labels.names)
         table[column] = pd.Categorical.from_codes(places, pd.Index(labels.classes, tupleize_cols=False))
-    if "cell" in table:
-        table["cell"] = table["cell"].map(
-            {cell: int(cell) if cell.isdecimal() else cell for cell in set(table["cell"])}
+    for column in table.columns.intersection(list(_OF_CELLS)):
+        table[column] = table[column].map(
+            {cell: int(cell) if cell.isdecimal() else cell for cell in set(table[column])}
         )
     if "id" in table:
         rows = _places(table["id"], ids)

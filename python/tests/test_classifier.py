@@ -28,16 +28,18 @@ def command(*arguments):
         ["=A1", 'é "x", y', "NA"],
         [3.0, 1.0, 2.0],
         [b"a", b"b", b"c"],
+        ["\udcff", "a\nb", " a"],
         ["a", 1, (2, 3)],
         list(Colour),
         [datetime.date(2020, month, 1) for month in (3, 2, 1)],
     ],
-    ids=str,
+    ids=ascii,
 )
 def test_labels_come_back_as_they_were_given(blobs, gmlvq, classes):
     X, y = blobs[0], [classes[k] for k in blobs[1]]
     gmlvq.fit(X, y)
     assert gmlvq.predict(X).tolist() == y
+    assert gmlvq.score(X, y[1:2] + y[1:]) == 59 / 60
     assert gmlvq.classes_[gmlvq.predict_proba(X).argmax(1)].tolist() == y
     assert gmlvq.classes_[gmlvq.decision_function(X).argmax(1)].tolist() == y
     assert gmlvq.predict(gmlvq.prototypes_).tolist() == gmlvq.prototype_labels_.tolist()
@@ -199,6 +201,44 @@ def test_history_and_bands_outlast_a_file(curves):
     best = model.bands_.iloc[0]
     assert best["from"] <= 1400 <= best["to"]
     assert (best["supported"], best["higher"], best["lower"]) == (True, 1, 0)
+
+
+@pytest.mark.parametrize("columns", [np.arange(81)[::-1], np.random.default_rng(0).permutation(81)])
+@pytest.mark.parametrize(
+    "settings", [{"model": "gmlvq"}, {"model": "lgmlvq"}, {"model": "lgmlvq", "matrices": "class"}]
+)
+def test_a_training_starts_where_another_ended(curves, columns, settings):
+    X, y, axis = curves[0][:, columns], curves[1], curves[2][columns]
+    common = {"axis": axis, "preprocess": "zscore", "precision": "float64", "calibrate": "off", "keep_metric": True}
+    first = lvqgpu.LVQClassifier(prototypes=2, rank=2, epochs=3, **settings, **common).fit(X, y)
+    for start in first, lvqgpu.Start(first.prototypes_, first.prototype_labels_, first.omega_):
+        second = lvqgpu.LVQClassifier(epochs=0, **settings, **common).fit(X, y, start=start)
+        np.testing.assert_allclose(second.prototypes_, first.prototypes_, atol=1e-9)
+        assert second.cost_ == pytest.approx(first.cost_, abs=1e-9)
+
+
+@pytest.mark.filterwarnings("ignore:the start may have seen")
+def test_a_start_may_be_a_frame_by_class(blobs):
+    X, y = pd.DataFrame(blobs[0], columns=list("abcde")), blobs[1]
+    medians = X.groupby(y).median()
+    model = lvqgpu.LVQClassifier(model="grlvq", epochs=0, preprocess="none", precision="float64")
+    model.fit(X, y, start=lvqgpu.Start(medians.iloc[::-1, ::-1], relevances=pd.Series([1, 1, 0, 0, 0], list("baedc"))))
+    np.testing.assert_allclose(model.prototypes_[np.argsort(model.prototype_labels_)], medians, atol=1e-9)
+    assert (model.relevances_ > 0.1).tolist() == [True, True, False, False, False]
+    for wrong in "model.lvq", lvqgpu.Start(np.ones((3, 2))), lvqgpu.Start(np.ones((2, 5))), lvqgpu.Start("text"):
+        with pytest.raises(ValueError, match="start"):
+            model.fit(X, y, start=wrong)
+
+
+def test_an_evaluation_agrees_with_score_and_knows_its_training_rows(gmlvq):
+    X, y, _ = lvqgpu.read("example:pima")
+    test = gmlvq.fit(X[:500], y[:500]).evaluate(X[500:], y[500:])
+    low, high = test.results["intervals"]["accuracy"]
+    assert low < test.results["accuracy"] == gmlvq.score(X[500:], y[500:]) < high
+    assert f"{test.results['accuracy']:.1%}" in str(test)
+    assert f"{test.results['accuracy']:.1%}" in test._repr_html_()
+    with pytest.warns(lvqgpu.LVQWarning, match="test on new samples"):
+        gmlvq.evaluate(X, y)
 
 
 def test_a_group_gets_one_row(blobs, gmlvq):

@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.filterwarnings("ignore::lvqgpu.LVQWarning")
-@pytest.mark.parametrize(("page", "least"), [("README.md", 1), ("docs/python.md", 7), ("docs/migrating.md", 3)])
+@pytest.mark.parametrize(("page", "least"), [("README.md", 1), ("docs/python.md", 7), ("docs/migrating.md", 4)])
 def test_a_pages_examples_run_in_order(page, least):
     """X and y stand in for the reader's own samples. Only sklvq's code is left out."""
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)

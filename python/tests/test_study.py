@@ -14,13 +14,18 @@ from lvqgpu._program import find_program
 
 
 def test_a_grid_gives_the_commands_figures_and_all_its_tables():
-    line = "study example:pima --model glvq,gmlvq --prototypes 1,2 --folds 3 --inner-folds 2 --seed 4 -o theirs --json"
+    line = "study example:pima --model glvq,gmlvq --prototypes 1,2 --folds 3 --inner-folds 2 --seed 4"
+    line += " --baselines -o theirs --json"
     theirs = json.loads(subprocess.run([find_program(), *line.split()], check=True, capture_output=True).stdout)
     X, y, _ = lvqgpu.read("example:pima")
-    ours = lvqgpu.study(X, y, model=["glvq", "gmlvq"], prototypes=range(1, 3), folds=3, inner_folds=2, random_state=4)
+    grid = {"model": ["glvq", "gmlvq"], "prototypes": range(1, 3)}
+    ours = lvqgpu.study(X, y, **grid, folds=3, inner_folds=2, random_state=4, baselines=True)
     assert ours.results["configs"] == theirs["configs"]
     assert ours.headline["test_accuracy"] == theirs["nested"]["test_accuracy"]
-    assert ours.summary["cell"].tolist() == [1, 2, 3, 4, "nested"]
+    assert ours.summary["cell"].tolist() == [1, 2, 3, 4, "nested", "plsda", "lda"]
+    assert set(ours.differences["second"]) <= set(ours.summary["cell"])
+    nested = ours.summary.set_index("cell").loc["nested", ["test_accuracy_low", "test_accuracy_high"]]
+    assert nested.tolist() == pytest.approx(ours.headline["test_accuracy"]["interval"])
     assert set(ours.tables) == {file.stem for file in Path("theirs").glob("*.csv")}
     np.testing.assert_array_equal(ours.model.prototypes_, lvqgpu.load("theirs/model.lvq").prototypes_)
     assert "nested selection on 2 inner folds" in str(pickle.loads(pickle.dumps(ours)))

@@ -21,6 +21,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/study"
+	"github.com/lvqgpu/lvqgpu/internal/memory"
 	"github.com/lvqgpu/lvqgpu/internal/output"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
@@ -33,6 +34,8 @@ type Server struct {
 	ModelKind, PageKind output.Kind
 	// Summarise gives a study's result as the command prints it, and tells notice of its failed runs.
 	Summarise func(r *study.Result, dir string, notice func(string)) string
+	// SummariseTest does the same for an evaluation.
+	SummariseTest func(*engine.Evaluation) string
 	// Grace is how long work may take to stop by itself.
 	Grace time.Duration
 
@@ -46,6 +49,7 @@ var operations = map[string]func(*call) error{
 	"load":      (*call).load,
 	"save":      (*call).save,
 	"predict":   (*call).predict,
+	"evaluate":  (*call).evaluate,
 	"transform": (*call).transform,
 	"project":   (*call).project,
 	"report":    (*call).report,
@@ -173,6 +177,9 @@ func (c *call) do() (err error) {
 	operation, ok := operations[c.Operation]
 	if !ok {
 		return fmt.Errorf("there is no operation %q", c.Operation)
+	}
+	if shape := c.array("X").Shape; len(shape) == 2 {
+		defer memory.HoldTable(shape[0] * shape[1])()
 	}
 	return operation(c)
 }

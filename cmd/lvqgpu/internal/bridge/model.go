@@ -17,9 +17,13 @@ import (
 )
 
 func (c *call) fit() error {
-	configs, err := c.Settings.Configs()
-	if err != nil {
-		return err
+	var config engine.Config // with its defaults left open, since a start may have its own
+	for _, s := range engine.Settings() {
+		for _, value := range c.Settings[s.Name] {
+			if err := s.Set(&config, value); err != nil {
+				return err
+			}
+		}
 	}
 	o, err := c.compute()
 	if err != nil {
@@ -29,8 +33,11 @@ func (c *call) fit() error {
 	if err != nil {
 		return err
 	}
+	if o.Start, err = c.start(d); err != nil {
+		return err
+	}
 	began := time.Now()
-	m, err := engine.Fit(c.ctx, d, configs[0], o)
+	m, err := engine.Fit(c.ctx, d, config, o)
 	c.engineTime = time.Since(began)
 	if err != nil {
 		return err

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"io"
 
+	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/report"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 // report draws a model, with the samples if there are any.
@@ -31,8 +33,40 @@ func (c *call) report() error {
 	if o.AxisTitle != "" {
 		r.NameAxis(o.AxisTitle)
 	}
+	return c.givePage(r)
+}
+
+// evaluate scores a model on labelled samples, and draws that.
+func (c *call) evaluate() error {
+	var o engine.PredictOptions
+	if err := c.Options.fill(&o); err != nil {
+		return err
+	}
+	m, d, err := c.modelAndSamples()
+	if err != nil {
+		return err
+	}
+	e, err := m.Evaluate(c.ctx, d, o)
+	if err != nil {
+		return err
+	}
+	if len(e.Reasons) > 0 {
+		c.notice(usage.LeftOut(e.Reasons).Spell(c.spell))
+	}
+	if overlap := e.Overlap(); overlap != "" {
+		c.notice(overlap + "; test on new samples, or use lvqgpu.study")
+	}
+	c.values["results"], c.values["summary"] = e, c.server.SummariseTest(e)
+	r, err := report.OfEvaluation(m, e, d.Source, o)
+	if err != nil {
+		return err
+	}
+	return c.givePage(r)
+}
+
+func (c *call) givePage(r *report.Report) error {
 	var page bytes.Buffer
-	err = r.WriteHTML(&page)
+	err := r.WriteHTML(&page)
 	c.give(vector("page", page.Bytes()))
 	return err
 }

@@ -14,12 +14,14 @@ import (
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
-// request has what any operation needs. Its arrays are X, axis, model and page.
+// request has what any operation needs. Its arrays are X, axis, model and page, and the parts of a start.
 type request struct {
 	Operation string  `json:"operation"`
 	Arrays    []array `json:"arrays"`
 	description
 	Settings engine.Grid `json:"settings"`
+	// PrototypeLabels are those of a start.
+	PrototypeLabels []string `json:"prototype_labels"`
 	// Compute is for engine.Options, and Options for the operation's own.
 	Compute options `json:"compute"`
 	Options options `json:"options"`
@@ -66,6 +68,8 @@ func (r *request) spell(setting string) string {
 		return "random_state"
 	case setting == "given" || setting == "folds-from":
 		return "cv"
+	case setting == "from" || setting == "from-omega":
+		return "start"
 	case setting == "force":
 		return "force=True"
 	case r.Operation == "read":
