@@ -74,7 +74,7 @@ func SpecimensIn(cells []string) []string {
 		}
 		key := lexicon.LabelKey(cell)
 		if firstSpelling[key] == "" {
-			firstSpelling[key] = cell
+			firstSpelling[key] = lexicon.Unescaped(cell)
 		}
 		names[i] = firstSpelling[key]
 	}
