@@ -2,6 +2,8 @@ package engine_test
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,5 +65,27 @@ func TestSpecimensAreScoredOnceEach(t *testing.T) {
 	_, err := model.Evaluate(t.Context(), test, engine.PredictOptions{PerGroup: true})
 	if err == nil || !strings.Contains(err.Error(), `row 5: the specimen "q" has the labels "b" and "a"`) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAModelOfOneClassIsScoredByWhatItAccepts(t *testing.T) {
+	d := Blobs(400, 12, 2, 1)
+	own := slices.DeleteFunc(Span(0, 200), func(row int) bool { return d.Labels[row] != d.Labels[0] })
+	model := Must(engine.Fit(t.Context(), dataset.Subset(d, own), engine.Config{}, OnCPU))
+	test := dataset.Subset(d, Span(200, 400))
+	accepted := map[string]int{}
+	for i, verdict := range Must(model.Predict(t.Context(), test, engine.PredictOptions{})).Verdicts {
+		if verdict == engine.OK {
+			accepted[test.Labels[i]]++
+		}
+	}
+	e := Must(model.Evaluate(t.Context(), test, engine.PredictOptions{}))
+	if len(e.Acceptance) != 2 || !math.IsNaN(float64(e.Accuracy)) {
+		t.Fatalf("got %+v", e)
+	}
+	for _, a := range e.Acceptance {
+		if a.Samples != 100 || a.Accepted != accepted[a.Label] || a.Interval.Low > a.Share || a.Interval.High < a.Share {
+			t.Errorf("got %+v, want %d accepted", a, accepted[a.Label])
+		}
 	}
 }

@@ -56,20 +56,25 @@ func evalCommand() *cobra.Command {
 		if warning := e.Overlap(); warning != "" {
 			notice(c.ErrOrStderr(), warning+"; test on new samples, or use lvqgpu study")
 		}
-		if *asJSON {
-			err = printJSON(c, e)
-		} else {
+		if *page+*figures != "" { // first, since a closed pipe would end the command
+			r, err := report.OfEvaluation(model, e, d.Source, *decision)
+			if err != nil {
+				return err
+			}
+			r.Sections = append(r.Sections, report.Section{Title: "To repeat the test", Command: commandLine(c, args)})
+			if err := writeReport(c, r, guard, *page, *figures); err != nil {
+				return err
+			}
+		}
+		switch {
+		case *asJSON:
+			return printJSON(c, e)
+		case e.Acceptance != nil:
+			printAcceptance(c, e)
+		default:
 			printEvaluation(c, e)
 		}
-		if err != nil || *page+*figures == "" {
-			return err
-		}
-		r, err := report.OfEvaluation(model, e, d.Source, *decision)
-		if err != nil {
-			return err
-		}
-		r.Sections = append(r.Sections, report.Section{Title: "To repeat the test", Command: commandLine(c, args)})
-		return writeReport(c, r, guard, *page, *figures)
+		return nil
 	}
 	return c
 }
@@ -116,6 +121,20 @@ func printVerdictCounts(c *cobra.Command, counts *engine.VerdictCounts) {
 	if counts != nil {
 		say(c, "verdicts: %v; each is scored by its likeliest class", counts)
 	}
+}
+
+func printAcceptance(c *cobra.Command, e *engine.Evaluation) {
+	table := [][]string{{"label", "samples", "accepted", "% (95% interval)"}}
+	if e.PerGroup {
+		table[0][1] = "specimens"
+	}
+	for _, a := range e.Acceptance {
+		table = append(table, []string{
+			a.Label, strconv.Itoa(a.Samples), strconv.Itoa(a.Accepted), withInterval("%.1f", 100, a.Share, a.Interval),
+		})
+	}
+	printTable(c, table)
+	say(c, "the model has the one class %s, and accepts what gets the verdict ok", phrase.Quote(e.Classes[0]))
 }
 
 func printEvaluation(c *cobra.Command, e *engine.Evaluation) {

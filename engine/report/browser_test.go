@@ -70,7 +70,7 @@ func open(browser context.Context, t *testing.T, r *Report) tab {
 		defer lock.Unlock()
 		switch e := event.(type) {
 		case *network.EventRequestWillBeSent:
-			if !strings.HasPrefix(e.Request.URL, "data:") {
+			if !strings.HasPrefix(e.Request.URL, "data:") && !strings.HasPrefix(e.Request.URL, "blob:") {
 				requests = append(requests, e.Request.URL)
 			}
 		case *runtime.EventConsoleAPICalled:
@@ -188,25 +188,108 @@ func TestInBrowser(t *testing.T) {
 		await[bool](p, heights+` > %v`, 0.99*span)
 	})
 	t.Run("many classes", func(t *testing.T) { manyClassesInBrowser(browser, t) })
+	for _, classes := range []int{20, 6, 2} {
+		if classes == 20 || !testing.Short() {
+			t.Run(fmt.Sprint("external test of ", classes), func(t *testing.T) { externalTestInBrowser(browser, t, classes) })
+		}
+	}
+}
+
+const legend = `new Set([...document.querySelectorAll("#%s .legendtext")].map(e => e.textContent)).size == %d`
+
+// A legend that scrolls would lose entries in a saved image.
+const fits = `[...document.querySelectorAll(".plot")].every(plot => {
+	const box = selector => plot.querySelector(selector)?.getBoundingClientRect(), legend = box(".legend .bg");
+	return Math.abs(box(".main-svg").width - plot.clientWidth) < 1 && (!legend ||
+		legend.bottom <= box(".nsewdrag").top + 1 && !box(".scrollbar").height &&
+		box(".nsewdrag").height > Math.min(120, 20 * (plot.layout.yaxis.tickvals?.length ?? Infinity)));
+})`
+
+func longNamed(samples, classes int) *data.Dataset {
+	d := data.Spectra(samples, 60, classes, 1)
+	for i, label := range d.Labels {
+		d.Labels[i] = "Staphylococcus aureus " + label + " of the reference collection"
+	}
+	return d
+}
+
+// savesWhole checks that each figure's saved image has all the words of the figure, and that its PNG is not blank.
+func (p tab) savesWhole() {
+	p.Helper()
+	faults := await[string](p, `window.saved ??= Promise.all([...document.querySelectorAll(".plot")].map(async plot => {
+		const as = format => Plotly.toImage(plot, {format, width: null, height: null});
+		const svg = new DOMParser().parseFromString(decodeURIComponent((await as("svg")).split(",")[1]), "image/svg+xml");
+		const words = root => [...root.querySelectorAll(".legendtext, .xtick, .ytick, .annotation")].map(e => e.textContent);
+		const image = new Image();
+		image.src = await as("png");
+		await image.decode();
+		const canvas = new OffscreenCanvas(image.width, image.height).getContext("2d");
+		canvas.drawImage(image, 0, 0);
+		const inked = canvas.getImageData(0, 0, image.width, image.height).data.filter(v => v < 128).length;
+		const whole = words(svg).join() == words(plot).join() && Math.abs(image.height - plot.clientHeight) < 2;
+		return whole && inked > 1000 && inked < image.width * image.height * 2 ? [] : [plot.id];
+	})).then(ids => "faults: " + ids.flat())`)
+	if faults != "faults: " {
+		p.Errorf("saved images with %s", faults)
+	}
+}
+
+// prints checks that nothing is cut off on paper, and that no heading can end a sheet.
+func (p tab) prints() {
+	p.Helper()
+	media := func(name string) {
+		if _, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: name}); err != nil {
+			p.Fatal(err)
+		}
+	}
+	media("print")
+	defer media("")
+	p.do(chromedp.EmulateViewport(720, 900))
+	await[bool](p, `[...document.querySelectorAll("h2")].every(h => getComputedStyle(h).breakAfter == "avoid") &&
+		[...document.querySelectorAll("table")].every(t => t.offsetWidth <= t.parentNode.offsetWidth &&
+			t.offsetHeight <= t.parentNode.offsetHeight) && `+fits)
+}
+
+func externalTestInBrowser(browser context.Context, t *testing.T, classes int) {
+	d := longNamed(12*classes, classes)
+	d.IDs = slices.Repeat([]string{sampleID}, len(d.Labels))
+	d.Independent, d.Labels[len(d.Labels)-1] = true, className
+	_, r := evaluated(t, d, 6*classes, engine.PredictOptions{})
+	p := open(browser, t, r)
+	p.do(chromedp.EmulateViewport(1100, 900))
+	await[bool](p, `document.body.matches(".drawn:not(.narrow)") && `+fits)
+	p.shows("header p", className)
+	p.shows("td", sampleID)
+	await[bool](p, legend, "roc", classes)
+	p.savesWhole()
+	p.do(chromedp.EmulateViewport(700, 900))
+	await[bool](p, `document.body.matches(".narrow.drawn") && `+fits)
+	p.prints()
+	if classes > 2 {
+		p.showOnly(d.Labels[0], classes)
+		await[bool](p, legend, "roc", 2)
+		await[bool](p, `document.getElementById("confusion").data[0].z.length == 2`)
+	}
+}
+
+// showOnly picks a class and the next.
+func (p tab) showOnly(class string, classes int) {
+	await[bool](p, `(([one, other]) => { one.value = %q; other.selectedIndex = one.selectedIndex %% %d + 1;
+		return one.dispatchEvent(new Event("change", {bubbles: true})) })(document.querySelectorAll("select"))`,
+		class, classes)
 }
 
 func manyClassesInBrowser(browser context.Context, t *testing.T) {
 	const classes = 20
-	d := data.Spectra(4*classes, 60, classes, 1)
-	for i, label := range d.Labels {
-		d.Labels[i] = "Staphylococcus aureus " + label + " of the reference collection"
-	}
-	_, r := studied(t, d, engine.Grid{"epochs": {"1"}, "rank": {"3"}}, study.Spec{Folds: 2})
+	d := longNamed(4*classes, classes)
+	_, r := studied(t, d, engine.Grid{"epochs": {"1"}, "rank": {"3"}, "calibrate": {"on"}},
+		study.Spec{Folds: 2, Baselines: true})
 	p := open(browser, t, r)
-	const legend = `new Set([...document.querySelectorAll("#%s .legendtext")].map(e => e.textContent)).size == %d`
-	// A legend that scrolls would lose entries in a saved image.
-	const fits = `[...document.querySelectorAll(".plot")].every(plot => {
-		const box = selector => plot.querySelector(selector)?.getBoundingClientRect(), legend = box(".legend .bg");
-		return Math.abs(box(".main-svg").width - plot.clientWidth) < 1 && (!legend ||
-			legend.bottom <= box(".nsewdrag").top + 1 && box(".nsewdrag").height > 120 && !box(".scrollbar").height);
-	})`
 	await[bool](p, legend, "prototypes", classes)
 	await[bool](p, fits)
+	if !testing.Short() {
+		p.savesWhole()
+	}
 
 	const names = `document.querySelectorAll("#map .annotation").length`
 	await[bool](p, names+` > 1`)
@@ -220,19 +303,12 @@ func manyClassesInBrowser(browser context.Context, t *testing.T) {
 	p.do(chromedp.EmulateViewport(700, 900))
 	await[bool](p, `document.body.matches(".narrow.drawn") && `+fits)
 
-	await[bool](p, `(([one, other]) => { one.value = %q; other.selectedIndex = one.selectedIndex %% %d + 1;
-		return one.dispatchEvent(new Event("change", {bubbles: true})) })(document.querySelectorAll("select"))`,
-		first, classes)
+	p.showOnly(first, classes)
 	await[bool](p, legend, "prototypes", 2)
 	await[bool](p, legend, "map", 2)
 	await[bool](p, `["confusion", "differences"].every(id => document.getElementById(id).data[0].z.length == 2)`)
 
 	p.do(chromedp.EmulateViewport(1100, 900))
 	await[bool](p, `document.body.matches(".drawn:not(.narrow)") && `+fits)
-	onPaper := emulation.SetEmulatedMediaParams{Media: "print"}
-	if _, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, onPaper); err != nil {
-		t.Fatal(err)
-	}
-	p.do(chromedp.EmulateViewport(720, 900))
-	await[bool](p, `getComputedStyle(document.querySelector("h2")).breakAfter == "avoid" && `+fits)
+	p.prints()
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine"
@@ -33,24 +34,22 @@ func OfEvaluation(m *engine.Model, e *engine.Evaluation, source string, o engine
 		return nil, errors.New("there is no test to report on: give a model, and what its Evaluate returned")
 	}
 	v := newEvaluationView(m, e, o)
-	r := &Report{Title: "External test", Summary: v.summary(), Facts: factsOf(v.tests, "Accuracy")}
-	if overlap := e.Overlap(); overlap != "" {
-		r.Title = "Test with training data"
-		r.Warning = "This is no external test: " + overlap + ". Quote none of them."
+	r, results := &Report{Title: "External test", Summary: v.summary()}, Section{Title: "Results"}
+	if t := v.tests; e.Acceptance == nil {
+		r.Headline, r.Facts = t.Quote("accuracy"), factsOf(t, "Accuracy")
+		results.Figures = slices.Concat(t.ROCFigures(e.ROC, "", false), t.CalibrationFigures(), t.ConfusionFigures())
+		results.Tables = slices.Concat(t.ClassTables(), t.ConfusedTables(), v.verdictTables(), v.wrongTables())
 	} else {
-		r.Headline = v.tests.Quote("accuracy")
+		r.Headline, results.Tables = v.acceptanceWords(), []Table{v.acceptanceTable()}
+	}
+	if overlap := e.Overlap(); overlap != "" {
+		r.Title, r.Headline = "Test with training data", ""
+		r.Warning = "This is no external test: " + overlap + ". Quote none of them."
 	}
 	if source != "" {
 		r.Title += ": " + filepath.Base(source)
 	}
-	t := v.tests
-	r.add(Section{
-		Title:   "Results",
-		Figures: slices.Concat(t.ROCFigures(e.ROC, "", false), t.CalibrationFigures(), t.ConfusionFigures()),
-		Tables: slices.Concat(t.ClassTables(), t.ConfusedTables(),
-			scores.VerdictTables(e.Verdicts, e.Unusable, capital(v.unit)+"s", "How familiar the "+v.unit+"s are to the model."),
-			v.wrongTables()),
-	})
+	r.add(results)
 	r.add(v.methodsSection(behind.TrainingRows()))
 	return r, nil
 }
@@ -115,13 +114,49 @@ func (v *evaluationView) sayExceptions(p *paragraph) {
 
 func (v *evaluationView) summary() string {
 	var p paragraph
-	p.say("One fixed model of %d classes was tested on %s.", len(v.Classes), v.tested())
+	p.say("One fixed model was tested on %s.", v.tested())
 	v.sayExceptions(&p)
 	if v.TrainingRows < 0 {
 		p.say("The model is from an older lvqgpu, and can't tell whether it was trained on any of them.")
 	}
 	p.say("Brackets hold 95%% intervals.")
 	return strings.Join(p, " ")
+}
+
+func (v *evaluationView) verdictTables() []Table {
+	return scores.VerdictTables(v.Verdicts, v.Unusable, capital(v.unit)+"s", "How familiar the "+v.unit+"s are to the model.")
+}
+
+// acceptanceWords is about a model of one class.
+func (v *evaluationView) acceptanceWords() string {
+	var shares []string
+	accepted, others := 0, 0
+	for _, a := range v.Acceptance {
+		if a.Label == v.Classes[0] {
+			shares = append(shares,
+				fmt.Sprintf("%s of the %ss of its class, %s", scores.Share(a.Share, a.Interval).Words(), v.unit, a.Label))
+		} else {
+			accepted, others = accepted+a.Accepted, others+a.Samples
+		}
+	}
+	if others > 0 {
+		shares = append(shares, fmt.Sprintf("%d of %s with other labels", accepted, phrase.Count(others, v.unit)))
+	}
+	return "The model accepted " + strings.Join(shares, ", and ") + "."
+}
+
+func (v *evaluationView) acceptanceTable() Table {
+	t := Table{
+		Title: "Accepted", Header: []string{"Label", capital(v.unit) + "s", "Accepted", "Share"},
+		Caption: "The model has one class, and accepts what gets the verdict ok. That should be about 95% of its own " +
+			"class, and none of any other. By chance, all labels would have the same share.",
+	}
+	for _, a := range v.Acceptance {
+		t.Rows = append(t.Rows, []string{
+			a.Label, strconv.Itoa(a.Samples), strconv.Itoa(a.Accepted), scores.Share(a.Share, a.Interval).String(),
+		})
+	}
+	return t
 }
 
 func (v *evaluationView) wrongTables() []Table {
@@ -151,7 +186,11 @@ func (v *evaluationView) methodsSection(trainingRows int) Section {
 	}
 	v.sayExceptions(&p)
 	p.say("%s, which was estimated from the variance between %s.", intervalMethod, unitsOf(v.Groups < v.Samples))
-	p.sayScores(v.tests, "")
+	if v.Acceptance == nil {
+		p.sayScores(v.tests, "")
+	} else {
+		p.say("%s", v.acceptanceWords())
+	}
 	text := strings.Join(p, " ")
 	return Section{Title: "Methods", Text: text, References: prose.References(text)}
 }

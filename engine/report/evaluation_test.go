@@ -64,3 +64,16 @@ func TestAnIntervalThatHoldsChanceSaysSo(t *testing.T) {
 		t.Errorf("got %s", r.Headline)
 	}
 }
+
+func TestATestOfOneClassSaysWhatWasAccepted(t *testing.T) {
+	d := enginetest.Blobs(160, 12, 2, 1)
+	for i := range 80 {
+		d.Labels[i] = d.Labels[0]
+	}
+	m := must(engine.Fit(t.Context(), dataset.Subset(d, enginetest.Span(0, 80)), engine.Config{}, onCPU))
+	e := must(m.Evaluate(t.Context(), dataset.Subset(d, enginetest.Span(80, 160)), engine.PredictOptions{}))
+	r := must(OfEvaluation(m, e, "", engine.PredictOptions{}))
+	if want := fmt.Sprintf("and %d of 40 samples with other", e.Acceptance[1].Accepted); !strings.Contains(r.Headline, want) {
+		t.Errorf("want %q in %s", want, r.Headline)
+	}
+}

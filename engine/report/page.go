@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"html/template"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,9 +23,15 @@ var pageFiles embed.FS
 // mostFigureBytes leaves room under 5 MB for the plotting library and the tables.
 const mostFigureBytes = 3_000_000
 
+var endsInInterval = regexp.MustCompile(`^(\S+) (\([\d.]+–[\d.]+%?\))$`)
+
 // WriteHTML writes the report as one page that needs no other file and no network.
 func (r *Report) WriteHTML(w io.Writer) error {
-	functions := template.FuncMap{"isWide": func(f figure.Figure) bool { return f.Width > figure.Narrow }}
+	functions := template.FuncMap{
+		"isWide": func(f figure.Figure) bool { return f.Width > figure.Narrow },
+		// A cell may wrap before an interval, but not within it.
+		"endsInInterval": endsInInterval.FindStringSubmatch,
+	}
 	page, err := template.New("page.html").Funcs(functions).ParseFS(pageFiles, "page/page.html", "page/page.css")
 	if err != nil {
 		return err

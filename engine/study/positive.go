@@ -64,5 +64,6 @@ func (d Data) auc(ctx context.Context, truth []int, scores []float64) (float64, 
 
 // scoredClasses are those whose scores are kept.
 func (d *Design) scoredClasses() []int {
-	return assess.Scored(len(d.Data.Classes), int(d.Data.Positive))
+	const mostScored = 16
+	return assess.Scored(len(d.Data.Classes), int(d.Data.Positive), mostScored)
 }

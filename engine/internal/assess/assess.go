@@ -6,14 +6,12 @@ import (
 	"slices"
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/interval"
-	"github.com/lvqgpu/lvqgpu/engine/internal/model"
 	"github.com/lvqgpu/lvqgpu/engine/internal/predict"
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/split"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/memory"
-	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -28,8 +26,8 @@ func CheckRoom(samples, classes int) error {
 	return nil
 }
 
-// Samples are those that could be processed.
-type Samples struct {
+// samples are those that could be processed.
+type samples struct {
 	// Names are the model's classes, of which there are Known, and then the other labels.
 	Names []string
 	Known int
@@ -43,9 +41,9 @@ type Samples struct {
 	specimens []predict.Specimen
 }
 
-// Label takes some rows of a dataset or, unless those are nil, some of its specimens.
-func Label(whole *dataset.Dataset, specimens []predict.Specimen, usable []int, classes []string) (*Samples, error) {
-	s := &Samples{Names: slices.Clone(classes), Known: len(classes), data: whole, rows: usable}
+// label takes some rows of a dataset or, unless those are nil, some of its specimens.
+func label(whole *dataset.Dataset, specimens []predict.Specimen, usable []int, classes []string) (*samples, error) {
+	s := &samples{Names: slices.Clone(classes), Known: len(classes), data: whole, rows: usable}
 	if specimens != nil {
 		if err := s.takeSpecimens(dataset.Pick(specimens, usable)); err != nil {
 			return nil, err
@@ -78,7 +76,7 @@ func Label(whole *dataset.Dataset, specimens []predict.Specimen, usable []int, c
 	return s, nil
 }
 
-func (s *Samples) takeSpecimens(specimens []predict.Specimen) error {
+func (s *samples) takeSpecimens(specimens []predict.Specimen) error {
 	s.specimens, s.rows = specimens, nil
 	for _, specimen := range specimens {
 		first := specimen.Rows[0]
@@ -93,35 +91,8 @@ func (s *Samples) takeSpecimens(specimens []predict.Specimen) error {
 	return nil
 }
 
-// TrainingRows estimates how many rows of a dataset a model was trained on. It gives -1 if the model can't tell.
-func TrainingRows(m *model.Model, d *dataset.Dataset, threads int) (int, error) {
-	if m.Seen.Bits == nil {
-		return -1, nil
-	}
-	aligned, err := m.Align(d)
-	if err != nil {
-		return 0, err
-	}
-	return m.Seen.Among(parallel.Threads(threads), aligned.X, source.Every(len(d.Labels))), nil
-}
-
-// Overlap puts the estimate of TrainingRows in words, or is empty where that found none.
-func Overlap(trainingRows, rows int) string {
-	switch {
-	case trainingRows <= 0:
-		return ""
-	case trainingRows >= rows:
-		return "these samples are the model's training data, so the figures are far too good"
-	}
-	return fmt.Sprintf("about %d of these %d samples are in the model's training data, so the figures are too good",
-		trainingRows, rows)
-}
-
-// Mistake is engine.Mistake.
-type Mistake struct{ Sample, Class, Prediction string }
-
-// Mistakes takes each sample's class, which is negative if it was rejected.
-func (s *Samples) Mistakes(predicted []int) (list []Mistake) {
+// mistakes takes each sample's class, which is negative if it was rejected.
+func (s *samples) mistakes(predicted []int) (list []Mistake) {
 	for i, class := range predicted {
 		if class >= 0 && class != s.Truth[i] {
 			list = append(list, Mistake{s.name(i), s.Names[s.Truth[i]], s.Names[class]})
@@ -130,7 +101,7 @@ func (s *Samples) Mistakes(predicted []int) (list []Mistake) {
 	return list
 }
 
-func (s *Samples) name(i int) string {
+func (s *samples) name(i int) string {
 	switch row := s.rows[i]; {
 	case s.specimens != nil && s.specimens[i].Name != "":
 		return s.specimens[i].Name
@@ -141,25 +112,25 @@ func (s *Samples) name(i int) string {
 	}
 }
 
-// Decided is the samples that were given a class.
-type Decided struct {
+// decided is the samples that were given a class.
+type decided struct {
 	Confusion metrics.Confusion
 	*interval.Tests
 	Predicted []int
 }
 
-// Decide takes each sample's class, which is negative if it was rejected.
-func (s *Samples) Decide(predicted []int) Decided {
+// decide takes each sample's class, which is negative if it was rejected.
+func (s *samples) decide(predicted []int) decided {
 	kept := slices.DeleteFunc(source.Every(len(predicted)), func(i int) bool { return predicted[i] < 0 })
 	truth, predicted := dataset.Pick(s.Truth, kept), dataset.Pick(predicted, kept)
-	return Decided{
+	return decided{
 		metrics.NewConfusion(truth, predicted, len(s.Names)),
 		interval.OfModel(truth, dataset.Pick(s.GroupOf, kept), len(s.Names)), predicted,
 	}
 }
 
-// Unknown counts the samples of each label that is no class of the model, and how many of them were given each class.
-func (s *Samples) Unknown(all metrics.Confusion) (byLabel map[string]int, given []int) {
+// unknown counts the samples of each label that is no class of the model, and how many of them were given each class.
+func (s *samples) unknown(all metrics.Confusion) (byLabel map[string]int, given []int) {
 	byLabel = map[string]int{}
 	for _, class := range s.Truth {
 		if class >= s.Known {
@@ -177,25 +148,12 @@ func (s *Samples) Unknown(all metrics.Confusion) (byLabel map[string]int, given 
 	return byLabel, given
 }
 
-func (s *Samples) tests() *interval.Tests { return interval.OfModel(s.Truth, s.GroupOf, len(s.Names)) }
+func (s *samples) tests() *interval.Tests { return interval.OfModel(s.Truth, s.GroupOf, len(s.Names)) }
 
-// AroundAUC gives the interval of the mean AUC of the model's classes.
-func (s *Samples) AroundAUC(auc float64, scores []float64) metrics.Interval {
-	return s.tests().AUC([][]float32{interval.Placements(s.Truth, scores, s.Known)}, s.Known).Around(auc)
-}
-
-// Calibration takes each sample's likeliest class and its probability. The positive class may be -1.
-func (s *Samples) Calibration(likeliest []int, confidence []float32, positive int) *metrics.Calibration {
-	if confidence == nil {
-		return nil
-	}
-	return s.tests().Calibration(likeliest, confidence, interval.Judged(s.Known, positive))
-}
-
-// ROC gives the curves of the classes that a study would keep them of, if they have samples on both sides.
-func (s *Samples) ROC(scores []float64, positive int) (curves []metrics.ClassROC) {
-	const mostPoints = 400
-	for _, class := range Scored(s.Known, positive) {
+// roc gives the curves of those Scored classes that have samples on both sides.
+func (s *samples) roc(scores []float64, positive int) (curves []metrics.ClassROC) {
+	const mostCurves, mostPoints = 40, 400
+	for _, class := range Scored(s.Known, positive, mostCurves) {
 		if !slices.Contains(s.Truth, class) || slices.Min(s.Truth) == slices.Max(s.Truth) {
 			continue
 		}
@@ -208,13 +166,12 @@ func (s *Samples) ROC(scores []float64, positive int) (curves []metrics.ClassROC
 }
 
 // Scored lists the classes that get a ROC: the positive one first, unless that is -1, and all others unless they are
-// many, or the mirror image of that.
-func Scored(classes, positive int) (scored []int) {
-	const mostScored = 16
+// more than the most, or the mirror image of that.
+func Scored(classes, positive, most int) (scored []int) {
 	if positive >= 0 {
 		scored = append(scored, positive)
 	}
-	if classes > mostScored || classes == 2 && scored != nil {
+	if classes > most || classes == 2 && scored != nil {
 		return scored
 	}
 	for class := range classes {

@@ -180,7 +180,7 @@
     await Plotly.newPlot(holder, data, {
       width: holder.clientWidth, height, xaxis: axis(f.x), yaxis: { ...axis(f.y), fixedrange: follows },
       separators: ".", annotations, shapes, barmode: "overlay", hovermode: "closest",
-      font: { family: getComputedStyle(holder).fontFamily, size: 13, color: ink }, margin: { l: 56, r: 20, t: topMargin, b: 44 },
+      font: { family: getComputedStyle(holder).fontFamily, size: 13, color: ink }, margin: { l: 56, r: 28, t: topMargin, b: 44 },
       showlegend: data.some((trace) => trace.showlegend), hoverlabel: { namelength: -1 },
       legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", traceorder: "normal", maxheight: 1e5, itemsizing: onlyPoints(f) ? "constant" : "trace" },
     }, {

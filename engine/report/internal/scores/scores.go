@@ -160,9 +160,9 @@ func (t Tests) CalibrationFigures() []figure.Figure {
 		s.X, s.Y = append(s.X, b.Probability), append(s.Y, b.Observed)
 		s.Low, s.High = append(s.Low, b.Interval.Low), append(s.High, b.Interval.High)
 		s.Labels = append(s.Labels, fmt.Sprintf("%d from %.1f to %.1f", b.Count, b.From, b.To))
-		f.Notes = append(f.Notes, figure.Note{X: b.Probability, Y: b.Interval.High - 0.01, Text: strconv.Itoa(b.Count)})
+		f.Notes = append(f.Notes, figure.Note{X: b.Probability, Y: b.Interval.High + 0.005, Text: strconv.Itoa(b.Count)})
 	}
-	f.X.Range, f.Y.Range = []float64{-0.05, 1.05}, []float64{-0.02, 1.09}
+	f.X.Range, f.Y.Range = []float64{-0.05, 1.05}, []float64{-0.02, 1.1}
 	f.Series = append(f.Series, s)
 	return []figure.Figure{f}
 }
