@@ -13,32 +13,55 @@ func productInGo[T Float](c, a, b Matrix[T], form Form, mode Mode, depth int) {
 		if mode == Set {
 			clear(row)
 		}
+		if form != ABt {
+			for first := 0; first < depth; first += shortSum {
+				terms := b.Block(first, 0, min(shortSum, depth-first), b.Cols)
+				addCombination(row, sign, a.Data[i*rowStep+first*colStep:], colStep, terms)
+			}
+			continue
+		}
 		for first := 0; first < b.Rows; first += 4 {
-			n := min(4, b.Rows-first)
-			var four [4][]T
-			for k := range four {
-				four[k] = b.Row(first + min(k, n-1))
+			sums := fourDots(a.Row(i), fourRows(b, first))
+			for j, sum := range sums[:min(4, b.Rows-first)] {
+				row[first+j] += sign * sum
 			}
-			if form == ABt {
-				sums := fourDots(a.Row(i), four)
-				for j, sum := range sums[:n] {
-					row[first+j] += sign * sum
-				}
-				continue
+		}
+	}
+}
+
+// shortSum is the most terms of a partial sum, which keeps the rounding error as low as the assembly does.
+const shortSum = 64
+
+// fourRows repeats the last row where there are no more.
+func fourRows[T Float](m Matrix[T], first int) (four [4][]T) {
+	for k := range four {
+		four[k] = m.Row(min(first+k, m.Rows-1))
+	}
+	return four
+}
+
+// addCombination sums the terms' rows, with weights that lie so far apart, before it adds them to dst.
+func addCombination[T Float](dst []T, sign T, weights []T, apart int, terms Matrix[T]) {
+	var buffer [256]T
+	for left := 0; left < len(dst); left += len(buffer) {
+		sums := buffer[:min(len(buffer), len(dst)-left)]
+		clear(sums)
+		for first := 0; first < terms.Rows; first += 4 {
+			var four [4]T
+			for k := range min(4, terms.Rows-first) {
+				four[k] = weights[(first+k)*apart]
 			}
-			var weights [4]T
-			for k := range min(n, depth-first) {
-				weights[k] = sign * a.Data[i*rowStep+(first+k)*colStep]
-			}
-			addFour(row, weights, four)
+			addFour(sums, four, fourRows(terms.Block(0, left, terms.Rows, len(sums)), first))
+		}
+		for j, sum := range sums {
+			dst[left+j] += sign * sum
 		}
 	}
 }
 
 func fourDots[T Float](x []T, y [4][]T) (sums [4]T) {
-	// Short partial sums keep the rounding error as low as the vector lanes do.
-	for first := 0; first < len(x); first += 64 {
-		part := x[first:min(first+64, len(x))]
+	for first := 0; first < len(x); first += shortSum {
+		part := x[first:min(first+shortSum, len(x))]
 		y0, y1 := y[0][first:][:len(part)], y[1][first:][:len(part)]
 		y2, y3 := y[2][first:][:len(part)], y[3][first:][:len(part)]
 		var s0, s1, s2, s3 T
