@@ -121,12 +121,14 @@ func modelFacts(m *engine.Model) any {
 		Eigenvalues  []float64      `json:"eigenvalues,omitempty"`
 		Units        data.Units     `json:"units,omitzero"`
 		Bands        []engine.Band  `json:"bands"`
+		History      any            `json:"history"`
+		Stopped      string         `json:"stopped,omitempty"`
 	}{
 		Params: m.Config.Params(), Features: m.Columns.Count, FeatureNames: m.Columns.Names, Axis: m.Columns.Axis,
 		Classes: map[string]int{}, Positive: m.PositiveName(),
 		Cost: metrics.Float(m.Cost), Rank: m.TrainedRank(), Cut: m.Cut, HoldsRows: m.HoldsRows(), Sigma2: m.Variance,
 		Verdicts: m.HasVerdicts(), Relevances: m.Relevances(), Importance: m.Importance, Eigenvalues: m.Eigenvalues(),
-		Units: m.Units, Bands: append([]engine.Band{}, m.Bands...),
+		Units: m.Units, Bands: append([]engine.Band{}, m.Bands...), History: history(m), Stopped: m.Stopped,
 	}
 	for class, name := range m.Classes {
 		facts.Classes[name] = m.Counts[class]
@@ -144,8 +146,14 @@ func printModel(c *cobra.Command, m *engine.Model) {
 	for class, name := range m.Classes {
 		classes = append(classes, fmt.Sprintf("%s (%d)", name, m.Counts[class]))
 	}
-	summary := [][]string{
-		{"settings", m.Config.String()}, {"classes", strings.Join(classes, ", ")}, {"cost", figure("%.4g", m.Cost)},
+	summary := [][]string{{"settings", m.Config.String()}, {"classes", strings.Join(classes, ", ")}}
+	if len(classes) == 1 {
+		summary = append(summary, []string{"answer", "the verdict, since there is one class"})
+	} else {
+		summary = append(summary, []string{"cost", figure("%.4g", m.Cost)})
+	}
+	if last := len(m.History) - 1; last > 0 {
+		summary = append(summary, []string{"stopped", m.Stopped + ", after " + phrase.Count(m.History[last].Epoch, "epoch")})
 	}
 	if units := m.Units.String(); units != "" {
 		summary = append(summary, []string{"spectra", units})
@@ -166,7 +174,9 @@ func printModel(c *cobra.Command, m *engine.Model) {
 		summary = append(summary, []string{"eigenvalues", strings.Join(eigenvalues, " ")})
 	}
 	printTable(c, summary)
-	printBands(c, m)
+	if len(classes) > 1 {
+		printBands(c, m)
+	}
 }
 
 func printBands(c *cobra.Command, m *engine.Model) {

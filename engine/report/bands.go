@@ -126,11 +126,7 @@ func (v *modelView) bandSection() Section {
 }
 
 func (v *modelView) bandFigure(l bandList) figure.Figure {
-	var rows []figure.Numbers
-	for k := range v.names {
-		rows = append(rows, v.prototype(k))
-	}
-	f := v.features.lines("bands", figure.Axis{Title: v.titled("Prototype value", "")}, v.byClass(rows))
+	f := v.features.lines("bands", figure.Axis{Title: v.titled("Prototype value", "")}, v.byClass(v.prototypeRows()))
 	f.Title, f.Shades = "Bands", v.shades(l.supported)
 	f.Caption = "The supported bands over the prototypes, numbered from the best. The first classifies " +
 		percent(l.supported[0].Alone) + " alone."

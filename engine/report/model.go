@@ -64,6 +64,9 @@ func OfModel(ctx context.Context, m *engine.Model, d *data.Dataset) (*Report, er
 }
 
 func (v *modelView) sections(ctx context.Context, d *data.Dataset) ([]Section, error) {
+	if len(v.Classes) == 1 {
+		return []Section{v.oneClassSection()}, nil
+	}
 	sections := []Section{v.bandSection(), {Title: "Prototypes", Figures: v.prototypeFigures()}, v.weightSection()}
 	if v.Omega.Rows > 0 && v.Columns.Count > 1 {
 		sections = append(sections, v.matrixSection())

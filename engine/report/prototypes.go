@@ -23,7 +23,6 @@ const (
 )
 
 func (v *modelView) prototypeFigures() []figure.Figure {
-	units := v.units()
 	// Features of a table have units of their own, so only their standard deviations compare.
 	differences, unit := v.differences, ""
 	if !v.features.alongLine() && !math.IsNaN(v.deviation(0)) {
@@ -34,23 +33,39 @@ func (v *modelView) prototypeFigures() []figure.Figure {
 	}
 	fewBars := len(v.names) <= fewSeries
 	if !v.features.alongLine() && (!fewBars || !v.alikeInScale()) {
-		figures := []figure.Figure{v.prototypeTable(differences, unit, units)}
+		figures := []figure.Figure{v.prototypeTable(differences, unit, v.units())}
 		if fewBars {
 			figures = append(figures, v.differenceFigure(differences, unit))
 		}
 		return figures
 	}
-	var rows []figure.Numbers
+	return []figure.Figure{v.prototypeFigure(), v.differenceFigure(differences, unit)}
+}
+
+// oneClassSection has no differences to show.
+func (v *modelView) oneClassSection() Section {
+	return Section{
+		Title: "Prototypes", Figures: []figure.Figure{v.prototypeFigure()},
+		Text: "This model knows one class. Its answer is the verdict: how like that class a sample is.",
+	}
+}
+
+func (v *modelView) prototypeRows() (rows []figure.Numbers) {
 	for k := range v.names {
 		rows = append(rows, v.prototype(k))
 	}
+	return rows
+}
+
+func (v *modelView) prototypeFigure() figure.Figure {
+	rows := v.prototypeRows()
 	f := v.features.profiles("prototypes", figure.Axis{Title: v.titled("Prototype value", "")}, v.byClass(rows)...)
 	f.Title = "Prototypes"
 	f.Caption = "What the model takes as typical of each class, "
 	if prose.OfMeans(v.Config) {
 		f.Caption = "The mean of each class, "
 	}
-	f.Caption += units + "." + v.derivativeNote() + v.features.selection()
+	f.Caption += v.units() + "." + v.derivativeNote() + v.features.selection()
 	if slices.ContainsFunc(v.Steps, func(s prep.Step) bool { return s.Name == prep.Asinh }) {
 		f.Caption += " Since asinh scales each feature by its own size, compare classes at one feature, not two features."
 	}
@@ -60,7 +75,7 @@ func (v *modelView) prototypeFigures() []figure.Figure {
 	if len(rows) > mostLines {
 		f.Caption += " Only some of the prototypes are drawn."
 	}
-	return []figure.Figure{f, v.differenceFigure(differences, unit)}
+	return f
 }
 
 // units says what the prototypes' values are. Standardising and whitening have been undone in them.
