@@ -58,6 +58,8 @@ type Options struct {
 	Axis      []float64
 	Count     int
 	LabelName string
+	// Units are that model's. Spectra in others are refused before they are brought onto its axis.
+	Units Units
 
 	// Float64 keeps a large table in float64. By default one of over 4M values is held in float32.
 	Float64 bool

@@ -19,6 +19,15 @@ import (
 func (a *Assembler) Spectra(all []*spectrum.Spectrum, format string, notes []string) (*dataset.Dataset, error) {
 	all, notes = withoutEmpty(all, notes)
 	d := a.describe(all)
+	named := dataset.NamedUnits(a.o.AxisTitle, a.o.Quantity)
+	for i, s := range all {
+		if i > 0 && s.Units == all[i-1].Units {
+			continue
+		}
+		if err := dataset.CheckUnits(named.Or(s.Units), cmp.Or(s.Place, "the data"), a.o.Units, "the model"); err != nil {
+			return nil, err
+		}
+	}
 	if err := a.labelSpectra(d, all); err != nil {
 		return nil, err
 	}
@@ -71,7 +80,7 @@ func (a *Assembler) describe(all []*spectrum.Spectrum) *dataset.Dataset {
 
 // groupBySpecimen widens the groups to the specimens that the files' names suggest, and reports whether it has.
 // It doesn't where others were named, or where the names are rather those of classes or of plates: each specimen
-// must keep to one class, and each class have several.
+// must keep to one class, and each class have several, unless they are yet to be classified.
 func (a *Assembler) groupBySpecimen(d *dataset.Dataset, all []*spectrum.Spectrum) bool {
 	if a.Independent || a.sheetHasGroups || a.grouping.found != nil {
 		return false
@@ -96,7 +105,8 @@ func (a *Assembler) groupBySpecimen(d *dataset.Dataset, all []*spectrum.Spectrum
 	if d.Groups != nil {
 		before = seq.Distinct(d.Groups)
 	}
-	if seq.Distinct(groups) >= before || slices.Contains(slices.Collect(maps.Values(specimens)), 1) {
+	areClasses := !a.o.Predicting() && slices.Contains(slices.Collect(maps.Values(specimens)), 1)
+	if seq.Distinct(groups) >= before || areClasses {
 		return false
 	}
 	d.Groups = groups

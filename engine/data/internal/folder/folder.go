@@ -104,10 +104,10 @@ func (folder *Folder) dropUnread(files []*file) ([]*file, error) {
 
 // describe names the spectra of a file. Those of one file are replicates, and so are those of one spot.
 func (f *file) describe(root string, at levels) {
-	subfolders, aliases := f.subfolders(), f.aliases(filepath.Base(root))
+	subfolders, aliases, specimen := f.subfolders(), f.aliases(filepath.Base(root)), f.specimen(filepath.Base(root))
 	for _, s := range f.spectra {
 		s.Place = filepath.Join(root, f.name)
-		s.Aliases, s.Specimen = aliases, f.specimen()
+		s.Aliases, s.Specimen = aliases, specimen
 		if len(f.spectra) == 1 {
 			s.ID = f.name
 		} else {

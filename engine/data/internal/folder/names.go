@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -45,10 +46,10 @@ func extension(name string) string {
 func (f *file) isNumbered() bool { return extension(f.name) == format.Numbered }
 
 // specimen is what the instrument's names say was measured: the sample of a spot, or the name before .0 and .1.
-func (f *file) specimen() string {
+func (f *file) specimen(rootName string) string {
 	switch {
 	case f.isFlex():
-		return path.Join(f.subfolders()...)
+		return cmp.Or(path.Join(f.subfolders()...), rootName)
 	case f.isNumbered():
 		return f.stem()
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/lexicon"
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/decimal"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -24,6 +25,7 @@ type Options struct {
 	Axis       []float64
 	Count      int
 	LabelName  string
+	Units      dataset.Units
 
 	Float64 bool
 	Stdin   io.Reader

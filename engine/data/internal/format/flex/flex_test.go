@@ -100,6 +100,11 @@ func TestClassesAndGroups(t *testing.T) {
 	Expect(t, plate(t, "test/a1/0_A1/1/1SLin", "train/a1/0_A1/1/1SLin"), data.Options{}, "!--label 1 or --label 2")
 
 	samples := plate(t, "p/0_A1/1/1SLin", "p/0_A2/1/1SLin", "q/0_A3/1/1SLin", "r/0_A4/1/1SLin", "s/0_A5/1/1SLin")
+	forModel := data.Options{Unlabelled: true, Axis: []float64{100, 121}}
+	Same(t, "to classify", Must(data.Read(samples, forModel)).Groups, "[p p q r s]")
+	Same(t, "one sample", Must(data.Read(filepath.Join(samples, "p"), forModel)).Groups, "[p p]")
+	forModel.Axis, forModel.Units = []float64{900, 902}, data.Units{Axis: "wavelength"}
+	Expect(t, samples, forModel, "!the axis is m/z in|fid, but wavelength in the model")
 	for sheet, want := range map[string]string{
 		"name,class\np,a\nq,a\nr,b\ns,b\n":               "[a a a b b] [p p q r s]",
 		"name,class,group\np,a,1\nq,a,1\nr,b,2\ns,b,3\n": "[a a a b b] [1 1 1 2 3]",
