@@ -73,9 +73,6 @@ func randomDataset(random *rand.Rand) *data.Dataset {
 			*column = nil
 		}
 	}
-	if d.Labels == nil {
-		d.Groups = nil
-	}
 	return d
 }
 

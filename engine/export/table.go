@@ -125,8 +125,11 @@ func (t *Table) nameColumns() error {
 	if slices.ContainsFunc(t.samples.Steps, func(s prep.Step) bool { return !s.Fills() && s.Name != prep.Crop }) {
 		units.Quantity = ""
 	}
+	// A time or an energy alone would be read as something that describes the samples.
+	titled := dataset.UnitsInTitle(units.String()) == units && units.AxisTitle() != "" &&
+		(units.Quantity != "" || units.Axis != "time" && units.Axis != "energy")
 	switch {
-	case columns.Axis != nil && units.AxisTitle() != "":
+	case columns.Axis != nil && titled:
 		t.addColumn(phrase.Cell(units.String()), orNumbers(d.IDs, t.samples.Count, ""))
 	case d.IDs != nil:
 		t.addColumn("id", d.IDs)

@@ -199,15 +199,13 @@ class LVQClassifier(Settings, ClassNamePrefixFeaturesOutMixin, ClassifierMixin, 
         facts, arrays = reply.values["model"], reply.arrays
         place_of_name = {name: place for place, name in enumerate(labels.names)}
         self._file = arrays["model"].tobytes()
+        # The engine sorts its classes by their names, and classes_ has them by their values.
         self._place_of = np.array([place_of_name[name] for name in facts["classes"]])
-        # A class is lost if none of its samples could be processed.
-        kept = np.sort(self._place_of)
-        self._place_of = np.searchsorted(kept, self._place_of)
-        self._names = [labels.names[place] for place in kept]
+        self._names = labels.names
         self._has_probabilities: bool = facts["probabilities"]
         self._knows_columns = facts["input_names"] is not None or "input_axis" in arrays
         self._n_features_out: int = facts["axes"]
-        self.classes_: Array = labels.classes[kept]
+        self.classes_: Array = labels.classes
         self.n_features_in_: int = facts["inputs"]
         self.__dict__.pop("feature_names_in_", None)
         axis = arrays.get("input_axis")
@@ -256,8 +254,9 @@ class LVQClassifier(Settings, ClassNamePrefixFeaturesOutMixin, ClassifierMixin, 
     def _samples(self, X: Any) -> Samples:
         check_is_fitted(self)
         samples = Samples.of(X)
-        if self.axis is not None and samples.axis is None and not hasattr(self, "feature_names_in_"):
-            samples.headers = None  # the model has only the axis, whose order they are taken to have
+        if self.axis is not None:  # it took the place of the names' numbers in training too
+            samples.axis = None
+            samples.headers = samples.headers if hasattr(self, "feature_names_in_") else None
         matched = self._knows_columns and (samples.headers is not None or samples.axis is not None)
         if not matched and samples.values.shape[1] != self.n_features_in_:
             raise DataError(

@@ -110,6 +110,24 @@ def test_attributes_follow_the_callers_order_of_columns(curves, columns):
     assert model.score(X, y) == 1
 
 
+@pytest.mark.parametrize("name", [float, str, "nm{}".format])
+def test_a_given_axis_overrules_a_frames_names(curves, gmlvq, name):
+    X, y, axis = curves
+    frame = pd.DataFrame(X, columns=list(map(name, axis)))
+    expected = gmlvq.set_params(axis=1e7 / axis).fit(X, y).decision_function(X)
+    np.testing.assert_array_equal(gmlvq.decision_function(frame), expected)
+    np.testing.assert_array_equal(gmlvq.fit(frame, y).decision_function(frame), expected)
+
+
+@pytest.mark.filterwarnings("ignore:every sample has the class")
+def test_one_class_answers_by_its_verdict(blobs):
+    X, y = blobs
+    model = lvqgpu.LVQClassifier().fit(X[y == 0], y[y == 0])
+    accepted = model.verdicts(X)["verdict"] == "ok"
+    assert accepted[y == 0].mean() >= 0.9
+    assert not accepted[y != 0].any()
+
+
 def test_frames_are_matched_by_name(blobs, gmlvq):
     X = pd.DataFrame(blobs[0], columns=list("abcde"))
     expected = gmlvq.fit(X, blobs[1]).decision_function(X)
@@ -281,7 +299,7 @@ def test_bad_data_gets_its_cause_and_place(blobs, gmlvq):
     ]:
         with pytest.raises(lvqgpu.DataError, match=message):
             gmlvq.fit(*arguments)
-    with pytest.raises(lvqgpu.DataError, match="5 columns, but the axis has 2"):
+    with pytest.raises(lvqgpu.DataError, match="2 positions, but X has 5 columns"):
         gmlvq.set_params(axis=[1, 2]).fit(X, y)
 
 

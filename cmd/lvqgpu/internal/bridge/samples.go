@@ -67,7 +67,7 @@ func setAxis(d *data.Dataset, positions []float64) error {
 		return err
 	}
 	if _, cols := d.X.Dims(); len(positions) != cols {
-		return fmt.Errorf("X has %d columns, but the axis has %d positions", cols, len(positions))
+		return fmt.Errorf("the axis has %d positions, but X has %d columns", len(positions), cols)
 	}
 	columns := count(0, len(positions))
 	slices.SortStableFunc(columns, func(a, b int) int { return cmp.Compare(positions[a], positions[b]) })
