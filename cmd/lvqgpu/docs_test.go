@@ -12,20 +12,40 @@ import (
 )
 
 // spectraCSV stands in for the reader's own file.
-func spectraCSV() []byte {
-	d := data.Spectra(40, 400, 2, 0)
+func spectraCSV() []byte { return []byte(spectraFrom(0)) }
+
+// spectraFrom gives 40 samples of one instrument, from some row on.
+func spectraFrom(first int) string {
+	d := data.Spectra(80, 400, 2, 0)
 	var text strings.Builder
-	row := append([]float64(nil), d.Axis...)
-	for i := -1; i < len(d.Labels); i++ {
-		id, label := "id", "class"
-		if i >= 0 {
-			d.X.Row(row, i)
-			id, label = fmt.Sprint("s", i), d.Labels[i]
-		}
-		values := strings.Fields(strings.Trim(fmt.Sprint(row), "[]"))
-		fmt.Fprintf(&text, "%s,%s,%s\n", id, strings.Join(values, ","), label)
+	line := func(id string, values []float64, label string) {
+		cells := strings.Fields(strings.Trim(fmt.Sprint(values), "[]"))
+		fmt.Fprintf(&text, "%s,%s,%s\n", id, strings.Join(cells, ","), label)
 	}
-	return []byte(text.String())
+	line("id", d.Axis, "class")
+	row := make([]float64, len(d.Axis))
+	for i := first; i < first+40; i++ {
+		d.X.Row(row, i)
+		line(fmt.Sprint("s", i), row, d.Labels[i])
+	}
+	return text.String()
+}
+
+// writePlate stands in for a folder of raw mass spectra, with a subfolder for each class.
+func writePlate(t *testing.T) {
+	d := data.Spectra(12, 1000, 2, 0)
+	row := make([]float64, len(d.Axis))
+	for i, label := range d.Labels {
+		d.X.Row(row, i)
+		var text strings.Builder
+		for j, at := range d.Axis {
+			fmt.Fprintf(&text, "%v\t%v\n", at, row[j])
+		}
+		if err := os.MkdirAll(filepath.Join("plate", label), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		mustWrite(t, filepath.Join("plate", label, fmt.Sprint(i, ".txt")), text.String())
+	}
 }
 
 // Each page's commands run in order, in an empty folder. Those for a GPU, the rival or a cluster don't.
@@ -33,6 +53,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	pages, _ := filepath.Glob("../../docs/*.md")
 	blocks, ran := regexp.MustCompile("(?s)```sh\n(.*?)```"), 0
 	trailer, elsewhere := regexp.MustCompile(` +(#|> ).*`), regexp.MustCompile(`cuda|lvqgpu bench`)
+	own, unseen := spectraFrom(0), spectraFrom(40)
 	for _, page := range append(pages, "../../README.md") {
 		text, err := os.ReadFile(page)
 		if err != nil {
@@ -41,9 +62,11 @@ func TestTheManualsCommandsRun(t *testing.T) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			for _, name := range []string{"spectra.csv", "data.csv", "nir.csv"} {
-				if err := os.WriteFile(name, spectraCSV(), 0o600); err != nil {
-					t.Fatal(err)
-				}
+				mustWrite(t, name, own)
+			}
+			mustWrite(t, "new.csv", unseen)
+			if filepath.Base(page) == "tutorial.md" {
+				writePlate(t)
 			}
 			for _, block := range blocks.FindAllStringSubmatch(strings.ReplaceAll(string(text), "\\\n", ""), -1) {
 				for line := range strings.Lines(trailer.ReplaceAllString(block[1], "")) {

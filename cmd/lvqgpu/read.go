@@ -3,13 +3,13 @@ package main
 import (
 	"cmp"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
+	"github.com/lvqgpu/lvqgpu/internal/memory"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
@@ -90,11 +90,8 @@ func read(c *cobra.Command, source string, o data.Options) (*data.Dataset, error
 		return nil, err
 	}
 	notice(c.ErrOrStderr(), d.Summary)
-	// Large tables cost the collector nothing to keep, and its habit of letting the heap double would
-	// let as much garbage pile up beside them.
-	if samples, features := d.X.Dims(); samples*features > 16<<20 {
-		debug.SetGCPercent(max(64<<20/(samples*features), 1))
-	}
+	samples, features := d.X.Dims()
+	memory.HoldTable(samples * features)
 	return d, nil
 }
 
