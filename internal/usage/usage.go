@@ -29,7 +29,9 @@ import (
 type Spelling = func(setting string) string
 
 // irregularFields are the settings whose Go field is not their name in camel case.
-var irregularFields = map[string]string{"lr": "LR", "lr-decay": "LRDecay", "id": "ID", "labels": "LabelsFile", "output": "Dir"}
+var irregularFields = map[string]string{
+	"lr": "LR", "lr-decay": "LRDecay", "id": "ID", "labels": "LabelsFile", "output": "Dir",
+}
 
 // Field spells a setting as the Go field that holds it: batch-size is BatchSize.
 func Field(setting string) string {

@@ -50,7 +50,7 @@ func descend(m graph.Model, in formula.Values, c engine.Config) {
 
 // The start is random, so on wide data it lies outside the span of the rows.
 func TestATrainingEndsWhereTheFormulasLead(t *testing.T) {
-	rng, classes := rand.New(rand.NewPCG(1, 2)), []int{0, 0, 1, 2}
+	classes := []int{0, 0, 1, 2}
 	for _, d := range []*data.Dataset{Blobs(24, 40, 3, 1), Blobs(60, 6, 3, 2)} {
 		samples, n := d.X.Dims()
 		for name, m := range map[string]graph.Model{
@@ -59,7 +59,8 @@ func TestATrainingEndsWhereTheFormulasLead(t *testing.T) {
 			"lgmlvq": {Metric: graph.LocalMatrices, Rank: 2, MatrixOf: []int{0, 1, 2, 3}},
 		} {
 			m.Cost, m.Activation, m.Distance, m.Features, m.Classes = graph.GLVQ, graph.Sigmoid, graph.Euclidean, n, classes
-			c := engine.Config{Model: name, Preprocess: "none", Beta: 2, LR: 0.5, LRDecay: 0.1, Epochs: 30, Calibrate: "off"}
+			c := engine.Config{Model: name, Preprocess: "none", Beta: 2, LR: 1, LRDecay: 0.1, Epochs: 30, Calibrate: "off"}
+			rng := rand.New(rand.NewPCG(1, 2))
 			prototypes := random(rng, 4, n, 1)
 			start := engine.Start{Prototypes: prototypes, Classes: []string{"0", "0", "1", "2"}}
 			in := formula.Values{
@@ -92,7 +93,8 @@ func TestTheRateFallsFromEpochToEpoch(t *testing.T) {
 	d := data.FromMatrix(mat.NewDense(6, 1, []float64{-9, -9, -9, 9, 9, 9}), strings.Split("aaabbb", ""))
 	start := engine.Start{Prototypes: mat.NewDense(2, 1, []float64{-1, 1}), Classes: []string{"a", "b"}}
 	c := engine.Config{Model: "lvq1", Preprocess: "none", LR: 0.2, LRDecay: 1, BatchSize: 1, Epochs: 3, Calibrate: "off"}
-	want := 9 - 8*math.Pow((1-0.2)*(1-0.2/2)*(1-0.2/3), 3)
+	const left = (1 - 0.2) * (1 - 0.2/2) * (1 - 0.2/3) // after one step of each epoch
+	want := 9 - 8*left*left*left
 	if got := Must(engine.Fit(t.Context(), d, c, from(start))).Prototypes.Data[1]; math.Abs(got-want) > 1e-12 {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -113,7 +115,8 @@ func TestAModelStartsWhereItEnded(t *testing.T) {
 			first := Must(engine.Fit(t.Context(), d, c, Whole))
 			again := Must(engine.Fit(t.Context(), d, untrained, from(engine.Start{Model: first})))
 			off := Difference(t, Must(engine.Decode(Encoded(again))), first, d)
-			probabilities := check.RelativeError(Predictions(t, again, d).Probabilities.Data, Predictions(t, first, d).Probabilities.Data)
+			got, want := Predictions(t, again, d).Probabilities, Predictions(t, first, d).Probabilities
+			probabilities := check.RelativeError(got.Data, want.Data)
 			if !(max(off, probabilities) <= 1e-7) {
 				t.Errorf("%s, %v: off by %g, and its probabilities by %g", shape, c, off, probabilities)
 			}
@@ -197,8 +200,8 @@ func TestInnerFoldsAreNotFooledByAStartThatKnowsTheirRows(t *testing.T) {
 func TestAStartThatDoesNotFitIsRefused(t *testing.T) {
 	d, rng := Blobs(20, 4, 2, 1), rand.New(rand.NewPCG(5, 6))
 	w, classes := random(rng, 2, 4, 0), []string{"0", "1"}
-	prototypes := engine.Start{Prototypes: w, Classes: classes}
-	model := engine.Start{Model: Must(engine.Fit(t.Context(), d, engine.Config{Model: "lgmlvq", Epochs: 1}, OnCPU))}
+	prototypes, local := engine.Start{Prototypes: w, Classes: classes}, engine.Config{Model: "lgmlvq", Epochs: 1}
+	model := engine.Start{Model: Must(engine.Fit(t.Context(), d, local, OnCPU))}
 	for _, c := range []struct {
 		engine.Start
 		engine.Config
@@ -216,7 +219,7 @@ func TestAStartThatDoesNotFitIsRefused(t *testing.T) {
 		{engine.Start{Omega: w}, engine.Config{Model: "glvq"}, "no use for"},
 		{engine.Start{Omega: w}, engine.Config{Rank: 3}, "has 2 rows"},
 		{engine.Start{Relevances: []float64{1, -1, 1, 1}}, engine.Config{}, "negative"},
-		{engine.Start{Prototypes: w, Classes: classes, Omega: random(rng, 3, 4, 0)}, engine.Config{Model: "lgmlvq"}, "no stack"},
+		{engine.Start{Prototypes: w, Classes: classes, Omega: random(rng, 3, 4, 0)}, local, "no stack"},
 		{prototypes, engine.Config{Model: "auto"}, "chooses its own start"},
 		{prototypes, engine.Config{Init: "mean"}, "no effect"},
 		{prototypes, engine.Config{Prototypes: 2}, "but the start has 1"},

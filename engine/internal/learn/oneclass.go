@@ -23,7 +23,7 @@ func (l *Learner) outlineOneClass(runs []*plannedRun) (err error) {
 				class, phrase.Count(len(r.Train), "sample"), phrase.Count(specimens, "specimen"), fewestOfOneClass)
 		}
 		if r.Config.Calibrate == settings.Off {
-			return usage.Mistakef("{calibrate} off leaves a model of one class, %s, without the verdicts that are its answer", class)
+			return usage.Mistakef("{calibrate} off leaves a model of one class without the verdicts that are its answer")
 		}
 		r.choice, r.OnlyClasses = new(choose.ForOneClass(l.Scheduler, r.Run.Run)), false
 		if r.Config, err = r.choice.Config.Resolve(); err != nil {

@@ -39,8 +39,10 @@ func TestCopiesOfASampleAreAsSureAsTheSample(t *testing.T) {
 	}
 	for _, c := range Configs("", "model=lgmlvq,rslvq prototypes=2 epochs=3 calibrate=on,off") {
 		m := Must(engine.Fit(t.Context(), d, c, OnCPU))
-		want := Must(m.Predict(t.Context(), d, engine.PredictOptions{Bias: 0.01}))
-		got := Must(m.Predict(t.Context(), grouped(MatrixOf(d), specimens...), engine.PredictOptions{Bias: 0.01, PerGroup: true}))
+		o := engine.PredictOptions{Bias: 0.01}
+		want := Must(m.Predict(t.Context(), d, o))
+		o.PerGroup = true
+		got := Must(m.Predict(t.Context(), grouped(MatrixOf(d), specimens...), o))
 		numbers := func(p *engine.Predictions) []float64 {
 			return slices.Concat(p.Scores.Data, p.Probabilities.Data, p.Margins, p.Distances)
 		}
@@ -76,7 +78,7 @@ func TestBrokenReplicatesAreOutvoted(t *testing.T) {
 	x.Set(infinite, 0, math.Inf(1))
 	specimens := grouped(x, []int{1, 4}, []int{1, zeros, 4, infinite}, []int{1, zeros}, []int{infinite, infinite})
 	p := Must(m.Predict(t.Context(), specimens, engine.PredictOptions{PerGroup: true}))
-	if want := []engine.SampleVerdict{engine.OK, engine.OK, engine.Unknown, engine.Unusable}; !slices.Equal(p.Verdicts, want) {
+	if !slices.Equal(p.Verdicts, []engine.SampleVerdict{engine.OK, engine.OK, engine.Unknown, engine.Unusable}) {
 		t.Fatal(p.Verdicts, p.Reasons)
 	}
 	if !slices.Equal(p.Classes, []int{1, 1, -1, -1}) || !slices.Equal(p.Scores.Row(0), p.Scores.Row(1)) {

@@ -57,6 +57,17 @@ func TestACostMatrixIsReadAsItIsWritten(t *testing.T) {
 	}
 }
 
+func FuzzCostMatrix(f *testing.F) {
+	for _, text := range []string{",a,b\na,0,2\nb,1,0", "0;2,5\n1;0", "a\tb\n0\t1\n2\t0"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if costs, err := costsOfFile(t, text, "a", "b"); err == nil && costs != nil && !(costs[0][1] > 0 && costs[1][0] > 0) {
+			t.Errorf("got %v", costs)
+		}
+	})
+}
+
 // corners has three classes that overlap, each with the others alike.
 func corners(samples int, seed uint64) *data.Dataset {
 	rng, labels := rand.New(rand.NewPCG(seed, 0)), make([]string, samples)

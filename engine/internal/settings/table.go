@@ -41,7 +41,8 @@ var (
 	}
 	ofRates      = scope{func(c Config) bool { return c.optimizer() != graph.LBFGS }, usage.Textf("sgd, adam and waypoint")}
 	ofFixedRates = scope{
-		func(c Config) bool { return c.optimizer() == graph.SGD || c.optimizer() == graph.Adam }, usage.Textf("sgd and adam"),
+		func(c Config) bool { return c.optimizer() == graph.SGD || c.optimizer() == graph.Adam },
+		usage.Textf("sgd and adam"),
 	}
 	ofCosts = scope{
 		func(c Config) bool { return !c.Cost().RuleOnly || c.Calibrate != Off },
