@@ -19,6 +19,8 @@ func ForOneClass(s *schedule.Scheduler, r schedule.Run) Choice {
 	switch {
 	case c.Preprocess != settings.Auto:
 		view, _ = prep.Parse(c.Preprocess) // as Resolve has
+	case takesMassSpectra(s, r):
+		view = ofMassSpectra(len(s.Data().Axis))[0]
 	case s.Summary.Curves(r.Train) && s.FlatRows == 0:
 		view = ofOneCurve
 	}

@@ -3,10 +3,10 @@ package settings
 import "slices"
 
 // What a run takes over from the model that it starts from: always, and if it is the same kind of model. How to
-// optimise is left to the run, and the sizes follow from the start itself.
+// optimise is left to the run, and so is logdet, whose 0 could not be told from none. Sizes follow from the start.
 var (
 	alwaysInherited = []string{"model", "distance", "alpha", "gamma", "preprocess", "class-weights", CostMatrix}
-	inheritedByKind = []string{"matrices", "logdet", "anchor", "variances", "priors", "activation", "beta"}
+	inheritedByKind = []string{"matrices", "anchor", "variances", "priors", "activation", "beta"}
 )
 
 // Inheriting fills in what c leaves open from a trained model's settings, as far as it has an effect.
