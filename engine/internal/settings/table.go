@@ -39,7 +39,10 @@ var (
 		func(c Config) bool { return c.Cost().Activated && graph.Activation(c.Activation) != graph.Identity },
 		usage.Textf("the GLVQ models with an activation other than identity"),
 	}
-	ofRates      = scope{func(c Config) bool { return c.optimizer() != graph.LBFGS }, usage.Textf("sgd, adam and waypoint")}
+	ofRates = scope{
+		func(c Config) bool { return c.optimizer() != graph.LBFGS },
+		usage.Textf("sgd, adam and waypoint"),
+	}
 	ofFixedRates = scope{
 		func(c Config) bool { return c.optimizer() == graph.SGD || c.optimizer() == graph.Adam },
 		usage.Textf("sgd and adam"),
