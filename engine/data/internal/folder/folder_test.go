@@ -3,6 +3,7 @@ package folder_test
 import (
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/lvqgpu/lvqgpu/engine/data"
@@ -43,7 +44,9 @@ func TestFolder(t *testing.T) {
 	Expect(t, WriteFiles(t, "a/1.txt", one, "a/2.txt", one, "b/cut.txt", ramp(100, 1, 9)), data.Options{},
 		"!cut.txt runs from 100 to 108")
 	Expect(t, WriteFiles(t, "a/1.txt", one, "b/twice.txt", one+one), data.Options{}, "!twice.txt|turns back")
-	Expect(t, WriteFiles(t, "a/1.txt", one, "A /1.txt", one), data.Options{}, "!--label-case")
+	if runtime.GOOS != "windows" { // whose folders can't end in a space
+		Expect(t, WriteFiles(t, "a/1.txt", one, "A /1.txt", one), data.Options{}, "!--label-case")
+	}
 }
 
 func TestAFormatsPanicBecomesAnError(t *testing.T) {

@@ -47,16 +47,17 @@ type File struct {
 }
 
 // Open opens a file for use, and closes it again. Its errors leave naming the file to the caller.
-func Open(path string, use func(*File) error) error {
+func Open(path string, use func(*File) error) (err error) {
 	opened, err := os.Open(path)
 	if err != nil {
 		return errors.Unwrap(err)
 	}
+	defer func() { err = errors.Join(err, opened.Close()) }()
 	f, err := NewFile(opened, path)
-	if err == nil {
-		err = use(f)
+	if err != nil {
+		return err
 	}
-	return errors.Join(err, opened.Close())
+	return use(f)
 }
 
 // NewFile looks at the start of some content, and unpacks it as needed.
