@@ -68,20 +68,7 @@ func reportCommand() *cobra.Command {
 		if reading.AxisTitle != "" {
 			r.NameAxis(reading.AxisTitle)
 		}
-		if *figures != "" {
-			r.Force = guard.Force
-			if err := r.SaveFigures(*figures, s.inputs...); err != nil {
-				return err
-			}
-			notice(c.ErrOrStderr(), fmt.Sprintf("wrote %d figures to %s, as SVG and PDF", len(r.Figures()), *figures))
-		}
-		if *page != "" {
-			if err := guard.Write(*page, pageKind, r.WriteHTML); err != nil {
-				return err
-			}
-			notice(c.ErrOrStderr(), "wrote "+*page)
-		}
-		return nil
+		return writeReport(c, r, guard, *page, *figures)
 	}
 	return c
 }

@@ -106,6 +106,14 @@ func TestAnAlignedModelDependsOnItsTrainingRowsAlone(t *testing.T) {
 	}
 }
 
+func TestAnAlignedModelGivesNoRowAway(t *testing.T) {
+	d := data.Spectra(30, 1000, 2, 1)
+	m := Must(engine.Fit(t.Context(), d, engine.Config{Preprocess: "align+emsc+zscore+whiten", Epochs: 3}, OnCPU))
+	if left := LeastResidual(d, ArraysIn(Encoded(m))...); left < 0.1 {
+		t.Errorf("only %v of a row is hidden", left)
+	}
+}
+
 func TestAStudyAveragesRelevancesOverSplitsWithOtherColumns(t *testing.T) {
 	d := data.Spectra(24, 4000, 2, 1)
 	for steps, want := range map[string]int{"auto": 4000, "bin:1000+snip+peaks+zscore": 1000} {
