@@ -9,11 +9,17 @@ import (
 
 const farthestReach = 2000
 
-// defaultAlign reaches over half a percent of the columns, which is 4000 ppm or more on a mass axis.
+// defaultAlign reaches over half a percent of the columns, or over 4000 ppm where a short axis makes that more.
 func defaultAlign(args []float64, in Columns) {
-	if args[0] == fromData {
-		args[0] = float64(min(max((in.Count+199)/200, 2), farthestReach))
+	if args[0] != fromData {
+		return
 	}
+	reach := max((in.Count+199)/200, 2)
+	if in.Axis != nil {
+		first, _ := slices.BinarySearch(in.Axis, (1-4000e-6)*in.Axis[in.Count-1])
+		reach = max(reach, min(in.Count-first, in.Count/25))
+	}
+	args[0] = float64(min(reach, farthestReach))
 }
 
 // buildAlign warps a row to the fitted reference.

@@ -40,6 +40,13 @@ func TestAlignAndPeaksAgreeWithMALDIquant(t *testing.T) {
 	}
 }
 
+func TestAlignReachesFartherOnAShortAxis(t *testing.T) {
+	for last, want := range map[float64]float64{20000: 10, 4000: 16, 2010: 80} {
+		axis := floats.Span(make([]float64, 2000), 2000, last)
+		requireClose(t, fitAll(t, "align", axis, randomRows(1, 2000)).Steps()[0].Args, []float64{want}, 0)
+	}
+}
+
 func TestPeaksKeepsNoneThatFewRowsHave(t *testing.T) {
 	x := make(matrix, 10)
 	for i := range x {

@@ -109,7 +109,7 @@ func TestAnAlignedModelDependsOnItsTrainingRowsAlone(t *testing.T) {
 func TestAnAlignedModelGivesNoRowAway(t *testing.T) {
 	d := data.Spectra(30, 1000, 2, 1)
 	m := Must(engine.Fit(t.Context(), d, engine.Config{Preprocess: "align+emsc+zscore+whiten", Epochs: 3}, OnCPU))
-	if left := LeastResidual(d, ArraysIn(Encoded(m))...); left < 0.1 {
+	if left := LeastResidual(d, ArraysIn(Encoded(m))...); left < 0.6 {
 		t.Errorf("only %v of a row is hidden", left)
 	}
 }
