@@ -107,7 +107,7 @@ func (r *rows) step(s prep.Stage) (onnx.Value, error) {
 	case "area":
 		return r.area(s.In), nil
 	case "snv":
-		centred, _, length := r.centre(x, s.In.Count)
+		centred, length := r.centre(x, s.In.Count)
 		return centred.Div(length).Scale(math.Sqrt(float64(s.In.Count - 1))), nil
 	case "msc", "emsc":
 		return r.scatterCorrected(s), nil
@@ -169,8 +169,8 @@ func (r *rows) area(in prep.Columns) onnx.Value {
 
 func (r *rows) scatterCorrected(s prep.Stage) onnx.Value {
 	n, mean := s.In.Count, r.x.Doubles(s.Fitted, 1, s.In.Count)
-	centred, _, length := r.centre(r.x, n)
-	reference, _, referenceLength := r.centre(mean, n)
+	centred, length := r.centre(r.x, n)
+	reference, referenceLength := r.centre(mean, n)
 	if len(s.Trends) > 0 {
 		trends := r.x.Doubles(slices.Concat(s.Trends...), len(s.Trends), n)
 		detrend := func(x onnx.Value) onnx.Value { return x.Sub(x.Times(trends, false, true).Times(trends, false, false)) }
@@ -203,17 +203,17 @@ func heights(x onnx.Value, windows [][2]int) onnx.Value {
 	return greatest(x.Take(1, x.Ints(columns, len(windows), width)), 2).Drop(2)
 }
 
-// centre gives each row less its mean, that mean, and the centred row's length. It refuses a flat row.
-func (r *rows) centre(x onnx.Value, features int) (centred, mean, length onnx.Value) {
+// centre gives each row less its mean, and the centred row's length. It refuses a flat row.
+func (r *rows) centre(x onnx.Value, features int) (centred, length onnx.Value) {
 	n, first := float64(features), x.Columns(0, 1)
 	fromFirst := x.Sub(first)
 	shift := fromFirst.Sum(1).Div(x.Number(n))
 	centred = fromFirst.Sub(shift)
-	mean = first.Add(shift)
+	mean := first.Add(shift)
 	length = lengthOf(centred)
 	r.requireFinite(length)
 	r.require(length.Above(mean.Apply("Abs").Scale(prep.Negligible * math.Sqrt(n))))
-	return centred, mean, length
+	return centred, length
 }
 
 func snipBaseline(x onnx.Value, n, iterations int) onnx.Value {

@@ -13,7 +13,8 @@ table <- intensityMatrix(filterPeaks(binPeaks(detectPeaks(aligned)), minFrequenc
 raw <- tempfile(fileext = ".csv")
 write.csv(setNames(data.frame(1:16, rows_of(fiedler2009subset)), c("id", axis)), raw, row.names = FALSE)
 after <- function(steps) {
-  lines <- system2("lvqgpu", c("convert", raw, "--preprocess", paste0("sqrt+savgol:21:3+snip+area+", steps)), stdout = TRUE)
+  steps <- paste0("sqrt+savgol:21:3+snip+area+", steps)
+  lines <- system2("lvqgpu", c("convert", raw, "--preprocess", steps), stdout = TRUE)
   cells <- do.call(rbind, strsplit(lines, ","))[, -1]
   list(axis = as.numeric(cells[1, ]), rows = matrix(as.numeric(cells[-1, ]), 16))
 }

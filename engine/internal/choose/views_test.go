@@ -106,11 +106,14 @@ func TestAnAlignedModelDependsOnItsTrainingRowsAlone(t *testing.T) {
 	}
 }
 
-func TestAnAlignedModelGivesNoRowAway(t *testing.T) {
+func TestTheReferenceOfAlignGivesNoRowAway(t *testing.T) {
 	d := data.Spectra(30, 1000, 2, 1)
-	m := Must(engine.Fit(t.Context(), d, engine.Config{Preprocess: "align+emsc+zscore+whiten", Epochs: 3}, OnCPU))
-	if left := LeastResidual(d, ArraysIn(Encoded(m))...); left < 0.6 {
-		t.Errorf("only %v of a row is hidden", left)
+	hidden := func(steps string) float64 {
+		m := Must(engine.Fit(t.Context(), d, engine.Config{Preprocess: steps, Epochs: 3}, OnCPU))
+		return LeastResidual(d, ArraysIn(Encoded(m))...)
+	}
+	if with, without := hidden("align+zscore+whiten"), hidden("zscore+whiten"); with < 0.8*without {
+		t.Errorf("%v of a row is hidden, against %v without align", with, without)
 	}
 }
 

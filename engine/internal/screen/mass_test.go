@@ -13,7 +13,7 @@ func TestMassSpectraAreToldByTheirAxisAndTheirPeaks(t *testing.T) {
 	even := func(from, to float64) func(float64) float64 {
 		return func(u float64) float64 { return from + u*(to-from) }
 	}
-	flight := func(u float64) float64 { return math.Pow(45+60*u, 2) }
+	flight := func(u float64) float64 { return (45 + 60*u) * (45 + 60*u) }
 	fromWavenumbers := func(u float64) float64 { return 1e7 / (10000 - 6000*u) }
 	peaks := func(u float64) float64 { return 2 - u + 20*math.Pow(math.Cos(20*u), 2000) }
 	dips := func(u float64) float64 { return 30 - peaks(u) }

@@ -28,7 +28,7 @@ var stepWords = map[string]struct {
 	"msc":            {what: "multiplicative scatter correction"},
 	"emsc":           {"extended multiplicative scatter correction", []string{"order %v"}},
 	prep.Align:       {"alignment to the mean training spectrum", []string{"by up to %v points"}},
-	prep.Peaks:       {"peak picking", []string{"signal-to-noise ratio %v", "half window %v", "in a share of %v of the samples"}},
+	prep.Peaks:       {"peak picking", []string{"signal-to-noise ratio %v", "half window %v", "least share %v"}},
 	prep.Impute:      {what: "filling missing values with their feature's mean"},
 	prep.Interpolate: {what: "interpolation of missing points"},
 }
