@@ -25,28 +25,39 @@ func serveCommand() *cobra.Command {
 	}
 }
 
-func summariseTest(e *engine.Evaluation) string {
-	var text strings.Builder
-	c := &cobra.Command{}
-	c.SetOut(&text)
-	printEvaluation(c, e)
-	return text.String()
-}
-
 // summarise gives what study prints. Without a folder, it names no file.
 func summarise(r *study.Result, dir string, tell func(string)) string {
-	var text, notices strings.Builder
-	c := &cobra.Command{}
-	c.SetOut(&text)
-	c.SetErr(&notices)
-	noticeFailures(c, r)
-	for line := range strings.Lines(notices.String()) {
-		tell(strings.TrimSpace(strings.TrimPrefix(line, "lvqgpu:")))
-	}
 	shown := *r
 	if dir == "" {
 		shown.Model = nil
 	}
-	printStudy(c, &shown, dir)
+	return capture(tell, func(c *cobra.Command) {
+		noticeFailures(c, r)
+		printStudy(c, &shown, dir)
+	})
+}
+
+// summariseTest gives what eval prints.
+func summariseTest(e *engine.Evaluation, tell func(string)) string {
+	return capture(tell, func(c *cobra.Command) {
+		noticeUnknownCounts(c, e.Unknown)
+		if e.Acceptance != nil {
+			printAcceptance(c, e)
+		} else {
+			printEvaluation(c, e)
+		}
+	})
+}
+
+// capture gives what a command prints, and tells its notices.
+func capture(tell func(string), command func(*cobra.Command)) string {
+	var text, notices strings.Builder
+	c := &cobra.Command{}
+	c.SetOut(&text)
+	c.SetErr(&notices)
+	command(c)
+	for line := range strings.Lines(notices.String()) {
+		tell(strings.TrimSpace(strings.TrimPrefix(line, "lvqgpu:")))
+	}
 	return text.String()
 }

@@ -126,7 +126,7 @@ def test_one_class_answers_by_its_verdict(blobs):
     accepted = model.verdicts(X)["verdict"] == "ok"
     assert accepted[y == 0].mean() >= 0.9
     assert not accepted[y != 0].any()
-    assert model.evaluate(X[y != 0], y[y != 0]).results["samples"] == 40
+    assert [label["accepted"] for label in model.evaluate(X[y != 0], y[y != 0]).results["acceptance"]] == [0, 0]
 
 
 def test_frames_are_matched_by_name(blobs, gmlvq):

@@ -35,7 +35,7 @@ type Server struct {
 	// Summarise gives a study's result as the command prints it, and tells notice of its failed runs.
 	Summarise func(r *study.Result, dir string, notice func(string)) string
 	// SummariseTest does the same for an evaluation.
-	SummariseTest func(*engine.Evaluation) string
+	SummariseTest func(e *engine.Evaluation, notice func(string)) string
 	// Grace is how long work may take to stop by itself.
 	Grace time.Duration
 

@@ -56,7 +56,7 @@ func (c *call) evaluate() error {
 	if overlap := e.Overlap(); overlap != "" {
 		c.notice(overlap + "; test on new samples, or use lvqgpu.study")
 	}
-	c.values["results"], c.values["summary"] = e, c.server.SummariseTest(e)
+	c.values["results"], c.values["summary"] = e, c.server.SummariseTest(e, c.notice)
 	r, err := report.OfEvaluation(m, e, d.Source, o)
 	if err != nil {
 		return err
