@@ -130,7 +130,7 @@ func (m *Model) HasVerdicts() bool { return read(m, (*model.Model).HasVerdicts) 
 // ReadOptions adds to o what helps to find the model's columns in a file.
 func (m *Model) ReadOptions(o data.Options) data.Options {
 	o.Features, o.Axis, o.Count = m.Input.Names, m.Input.Axis, m.Input.Count
-	o.LabelName = m.LabelName
+	o.LabelName, o.Units = m.LabelName, m.Units
 	return o
 }
 

@@ -27,40 +27,52 @@ import (
 
 const fixtures = "../../../testdata/models/"
 
-// go test ./engine/internal/modelfile -run EveryFormat -add-fixtures v2
+// go test ./engine/internal/modelfile -run EveryFormat -add-fixtures v3
 var addFixtures = flag.String("add-fixtures", "", "folder of testdata/models to write today's format's fixtures to")
 
-// fixtureData is what the fixtures were trained on. It must not change.
-func fixtureData() *data.Dataset { return Blobs(12, 14, 3, 7) }
+// fixtureData is what a fixture was trained on. It must not change.
+func fixtureData(name string) *data.Dataset {
+	switch {
+	case strings.HasPrefix(name, "spectra"):
+		return data.Spectra(30, 400, 2, 7)
+	case strings.HasPrefix(name, "one-class"):
+		return Blobs(12, 14, 1, 7)
+	}
+	return Blobs(12, 14, 3, 7)
+}
 
 func TestEveryFormatVersionStillOpens(t *testing.T) {
-	d := fixtureData()
 	for name, flags := range map[string]string{
-		"gmlvq":       "rank=3",
-		"glvq":        "model=glvq",
-		"lmrslvq":     "model=lmrslvq rank=2 variances=learnt prototypes=2 matrices=class",
-		"grlvq-renyi": "model=grlvq distance=renyi alpha=0.5 preprocess=bin:7+msc+clip+tic",
-		"lvq1":        "model=lvq1 preprocess=none",
-		"gmlvq-angle": "distance=angle rank=3",
-		"glvq-whole":  "model=glvq",
+		"gmlvq":         "rank=3 epochs=4",
+		"glvq":          "model=glvq epochs=4",
+		"lmrslvq":       "model=lmrslvq rank=2 variances=learnt prototypes=2 matrices=class epochs=4",
+		"grlvq-renyi":   "model=grlvq distance=renyi alpha=0.5 preprocess=bin:7+msc+clip+tic epochs=4",
+		"lvq1":          "model=lvq1 preprocess=none epochs=4",
+		"gmlvq-angle":   "distance=angle rank=3 epochs=4",
+		"glvq-whole":    "model=glvq epochs=4",
+		"costs":         "model=glvq prototypes=1:2 cost-matrix=0-as-1:5 optimizer=sgd lr-decay=0.5 epochs=4",
+		"one-class":     "model=auto",
+		"spectra-peaks": "model=glvq preprocess=sqrt+snip:10+align+peaks+zscore epochs=4",
+		"spectra-emsc":  "model=glvq preprocess=cut:4000:5000+emsc+zscore epochs=4",
 	} {
 		if *addFixtures != "" {
 			o, stem := Exactly, filepath.Join(fixtures, *addFixtures, name)
 			o.KeepMetric = strings.HasSuffix(name, "-whole")
-			m := Must(engine.Fit(t.Context(), d, Configs(flags + " epochs=4")[0], o))
+			d := fixtureData(name)
+			m := Must(engine.Fit(t.Context(), d, Configs(flags)[0], o))
 			Must(0, os.MkdirAll(filepath.Dir(stem), 0o755))
 			Must(0, m.Save(stem+".lvq"))
 			Must(0, os.WriteFile(stem+".json", Must(json.Marshal(readings(t, m, d))), 0o644))
 		}
 	}
 	files := Must(filepath.Glob(fixtures + "v*/*.lvq"))
-	if len(files) < 13 {
+	if len(files) < 24 {
 		t.Fatalf("found the fixtures %v", files)
 	}
 	for _, file := range files {
 		var want [][]float64
 		Must(0, json.Unmarshal(Must(os.ReadFile(strings.TrimSuffix(file, "lvq")+"json")), &want))
-		got := readings(t, Must(engine.Load(file)), d)
+		got := readings(t, Must(engine.Load(file)), fixtureData(filepath.Base(file)))
 		if len(got) != len(want) {
 			t.Fatalf("%s has %d readings, want %d", file, len(got), len(want))
 		}
@@ -79,6 +91,15 @@ func readings(t *testing.T, m *engine.Model, d *data.Dataset) [][]float64 {
 	}
 	if m.HasVerdicts() {
 		all = append(all, p.Typicality)
+	}
+	for _, b := range m.Bands {
+		all = append(all, []float64{b.From, b.To, b.Alone, b.Recurrence, b.Peak, b.Effect, b.P})
+	}
+	if m.History != nil { // from version 3 on
+		all = append(all, p.Distances)
+		for _, class := range p.Likeliest {
+			all[len(all)-1] = append(all[len(all)-1], float64(class))
+		}
 	}
 	return all
 }
@@ -146,9 +167,9 @@ func TestACutMustFitItsModel(t *testing.T) {
 
 // spectralModel is a model file that has an axis, with its order and a gap.
 func spectralModel() []byte {
-	x := MatrixOf(fixtureData())
+	x := MatrixOf(fixtureData(""))
 	copy(x.RawRowView(0)[2:], slices.Repeat([]float64{math.NaN()}, 5))
-	d := data.FromMatrix(x, fixtureData().Labels)
+	d := data.FromMatrix(x, fixtureData("").Labels)
 	d.Axis = floats.Span(make([]float64, 14), 100, 113)
 	return Encoded(Must(engine.Fit(context.Background(), d, engine.Config{Epochs: 2}, Exactly)))
 }
@@ -203,7 +224,7 @@ func FuzzModelFile(f *testing.F) {
 	}
 	files = append(files, spectralModel())
 	f.Add(uint8(len(files)-1), headerOf(files[len(files)-1]), uint8(0))
-	d := fixtureData()
+	d := fixtureData("")
 	f.Fuzz(func(_ *testing.T, which uint8, text []byte, cut uint8) {
 		for _, contents := range [][]byte{text, withHeader(files[int(which)%len(files)], text, cut)} {
 			if m, err := engine.Decode(contents); err == nil {
