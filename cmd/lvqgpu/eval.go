@@ -12,6 +12,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/report"
 	"github.com/lvqgpu/lvqgpu/internal/output"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
+	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
 
 func evalCommand() *cobra.Command {
@@ -53,6 +54,9 @@ func evalCommand() *cobra.Command {
 		}
 		noticeUnusable(c, e.Reasons)
 		noticeUnknownCounts(c, e.Unknown)
+		if e.GroupsInDoubt != nil {
+			notice(c.ErrOrStderr(), usage.Sprintf(asFlag, "the intervals may be too narrow: %v", e.GroupsInDoubt))
+		}
 		if warning := e.Overlap(); warning != "" {
 			notice(c.ErrOrStderr(), warning+"; test on new samples, or use lvqgpu study")
 		}
@@ -66,14 +70,10 @@ func evalCommand() *cobra.Command {
 				return err
 			}
 		}
-		switch {
-		case *asJSON:
+		if *asJSON {
 			return printJSON(c, e)
-		case e.Acceptance != nil:
-			printAcceptance(c, e)
-		default:
-			printEvaluation(c, e)
 		}
+		printEvaluation(c, e)
 		return nil
 	}
 	return c
@@ -138,11 +138,15 @@ func printAcceptance(c *cobra.Command, e *engine.Evaluation) {
 }
 
 func printEvaluation(c *cobra.Command, e *engine.Evaluation) {
+	if e.Acceptance != nil {
+		printAcceptance(c, e)
+		return
+	}
 	samples := []string{"samples", strconv.Itoa(e.Samples)}
 	if e.PerGroup {
 		samples[0] = "specimens"
 	} else if e.Groups < e.Samples {
-		samples[1] += fmt.Sprintf(" in %s", phrase.Count(e.Groups, "group"))
+		samples[1] += " in " + phrase.Count(e.Groups, "group")
 	}
 	in, share := e.Intervals, percent[float64]
 	auc := func(v float64) string { return figure("%.3f", v) }

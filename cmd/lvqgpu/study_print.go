@@ -97,12 +97,14 @@ func printCells(c *cobra.Command, r *study.Result) {
 		add(b.Title()+" (baseline)", &b.Outcome)
 	}
 	printTable(c, table)
-	const intervals = "95%% intervals in brackets"
+	note := "means over the splits"
 	if r.Splits.Pool {
-		say(c, "test figures are of all splits' predictions together, since most splits test a single class; "+intervals)
-	} else {
-		say(c, "means over the splits; "+intervals)
+		note = "test figures are of all splits' predictions together, since most splits test a single class"
 	}
+	if r.Headline().TestAccuracy.Interval.Defined() {
+		note += "; 95% intervals in brackets"
+	}
+	say(c, "%s", note)
 }
 
 // differences is a table of paired differences.
@@ -116,9 +118,13 @@ func (t *differences) add(name string, d metrics.Difference) {
 	if t.criterion == "auc" {
 		format, factor = "%+.3f", 1
 	}
+	interval := "needs two splits"
+	if d.Pairs > 1 {
+		interval = figure(format, factor*d.Low) + " to " + figure(format, factor*d.High)
+	}
 	if d.Pairs > 0 {
 		t.rows = append(t.rows, []string{
-			name, figure(format, factor*d.Mean), figure(format, factor*d.Low) + " to " + figure(format, factor*d.High),
+			name, figure(format, factor*d.Mean), interval,
 			figure("%.2g", d.P), fmt.Sprintf("%d/%d/%d", d.Wins, d.Ties, d.Losses),
 		})
 	}

@@ -218,3 +218,11 @@ func TestInputThatDoesNotFitIsUndefined(t *testing.T) {
 	}
 	check(t, "the table after those", table.Totals().Accuracy(), 1)
 }
+
+func TestSplitsThatAllTieLeaveTheDoubtOfOneSample(t *testing.T) {
+	same := []float64{0.9, 1, 0.8, 1, 0.9}
+	const t4 = 2.776445 // Student's t for 4 degrees of freedom
+	if d := CompareOn(same, same, 0.25, 50); math.Abs(float64(d.High)-t4/50) > 1e-6 || d.Low != -d.High || d.P != 1 {
+		t.Errorf("got %+v", d)
+	}
+}

@@ -39,11 +39,11 @@ func (v *studyView) settingsSection() Section {
 func (v *studyView) scoreTable() Table {
 	const mostRows = 200
 	t := Table{
-		Title: "Scores", Caption: "Means over the splits, with 95% intervals.",
+		Title: "Scores", Caption: "Means over the splits" + v.withIntervals(),
 		Header: []string{"Setting", "Training accuracy", "Test accuracy", "Balanced accuracy", "Test AUC", "Failed runs"},
 	}
 	if v.Splits.Pool {
-		t.Caption = "Test figures are of all splits' predictions together, with 95% intervals."
+		t.Caption = "Test figures are of all splits' predictions together" + v.withIntervals()
 	}
 	if len(v.Configs) > 1 {
 		t.Header = append(t.Header, "Behind the best")
@@ -69,6 +69,14 @@ func (v *studyView) scoreTable() Table {
 		add(b, "")
 	}
 	return t
+}
+
+// withIntervals ends a sentence. An older study with replicates may have none.
+func (v *studyView) withIntervals() string {
+	if !v.Headline().TestAccuracy.Interval.Defined() {
+		return "."
+	}
+	return ", with 95% intervals."
 }
 
 func (v *studyView) pairedWords() string {
@@ -146,8 +154,8 @@ func (v *studyView) comparison() figure.Figure {
 	}
 	f := figure.Figure{
 		Name: "settings", Title: "Settings", Width: figure.Wide, Height: heightOfRows(len(names), 15) + 10,
-		Caption: "The settings from the best on, and then any baselines, with 95% intervals. " +
-			"Those may overlap even where a paired difference is clear.",
+		Caption: "The settings from the best on, and then any baselines" + v.withIntervals() +
+			" Two may lie close even where their paired difference is clear.",
 		X: figure.Axis{Title: capital(v.criterion())}, Y: figure.Axis{Names: figure.Shorten(names, 64)},
 		Series: []figure.Series{test},
 	}

@@ -225,6 +225,12 @@ func (v *studyView) tests() scores.Tests {
 
 func (v *studyView) headline() string {
 	text := v.tests().Quote(v.SelectBy)
+	if text == "" {
+		return ""
+	}
+	if !v.Headline().TestAccuracy.Interval.Defined() {
+		text += " This study is from an older lvqgpu, and has too little for an interval: run it again for one."
+	}
 	if v.Nested == nil && len(v.Configs) > 1 {
 		text += " It is optimistic, since its setting was chosen on the same test samples."
 	}

@@ -34,6 +34,8 @@ type samples struct {
 	// Truth and GroupOf have an entry for each sample.
 	Truth, GroupOf []int
 	Groups         int
+	// doubt is the reader's, about which column names the specimens.
+	doubt error
 
 	// rows has each sample's row in the data, or the first row of each of the specimens.
 	data      *dataset.Dataset
@@ -62,8 +64,8 @@ func label(whole *dataset.Dataset, specimens []predict.Specimen, usable []int, c
 		s.Truth = append(s.Truth, numbers[label])
 	}
 	ties, err := split.TiesOf(d)
-	if err != nil { // a doubt about the specimens, which need not stop an evaluation as it does a study
-		ties.Groups = d.Groups
+	if err != nil { // which need not stop an evaluation as it does a study
+		ties.Groups, s.doubt = d.Groups, err
 	}
 	grouped, err := split.New(s.Truth, ties.Groups)
 	if err != nil {

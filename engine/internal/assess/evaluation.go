@@ -27,6 +27,8 @@ type Evaluation struct {
 	Reasons  []error `json:"-"`
 	// Groups counts the specimens among the Samples. Replicates count together in the Intervals.
 	Groups int `json:"groups"`
+	// GroupsInDoubt is set if the file may have replicates that were not taken as such.
+	GroupsInDoubt error `json:"-"`
 	// PerGroup says that each sample is a whole specimen.
 	PerGroup bool `json:"per_group,omitempty"`
 	// TrainingRows estimates how many of the dataset's Rows the model was trained on. It is 0 where there are too
@@ -125,6 +127,7 @@ func Evaluate(ctx context.Context, m *model.Model, d *dataset.Dataset, a Answers
 	e := &Evaluation{
 		Samples: len(a.Usable), Unusable: len(a.Reasons), Reasons: a.Reasons, Groups: s.Groups, Rows: len(d.Labels),
 		Verdicts: verdict.Count(a.Verdicts, a.Typicality), Classes: m.Classes, PerGroup: a.Specimens != nil,
+		GroupsInDoubt: s.doubt,
 	}
 	if e.TrainingRows, err = trainingRows(m, d, parallel.Threads(threads)); err != nil {
 		return nil, err

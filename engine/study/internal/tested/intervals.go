@@ -75,7 +75,7 @@ func (in *Intervals) Calibration() *metrics.Calibration {
 }
 
 // GroupsOf numbers the sets of samples that were always tested together, for a study that did not record its groups.
-// It gives nil unless there are as many sets as it had groups, which then are those.
+// A set has whole groups, and a few that have two only widen an interval a little. It gives nil if there are more.
 func GroupsOf(splits []journal.Split, samples, groups int) []int {
 	setOf, sets := make([]int, samples), 1
 	for _, s := range splits {
@@ -89,7 +89,7 @@ func GroupsOf(splits []journal.Split, samples, groups int) []int {
 		}
 	}
 	distinct := slices.Compact(slices.Sorted(slices.Values(setOf)))
-	if len(distinct) != groups {
+	if 10*len(distinct) < 9*groups {
 		return nil
 	}
 	for row, set := range setOf {
