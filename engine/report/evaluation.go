@@ -2,30 +2,13 @@ package report
 
 import (
 	"errors"
-	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/internal/model"
-	"github.com/lvqgpu/lvqgpu/engine/metrics"
-	"github.com/lvqgpu/lvqgpu/engine/report/internal/prose"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/scores"
-	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
-
-// evaluationView is an external test of a model.
-type evaluationView struct {
-	*engine.Evaluation
-	tests   scores.Tests
-	model   *engine.Model
-	options engine.PredictOptions
-	// unit is "sample" or "specimen".
-	unit string
-}
 
 // OfEvaluation describes what a model's Evaluate gave under some options. The source names the data, or is empty.
 func OfEvaluation(m *engine.Model, e *engine.Evaluation, source string, o engine.PredictOptions) (*Report, error) {
@@ -33,14 +16,11 @@ func OfEvaluation(m *engine.Model, e *engine.Evaluation, source string, o engine
 	if err != nil || e == nil || !slices.Equal(e.Classes, m.Classes) {
 		return nil, errors.New("there is no test to report on: give a model, and what its Evaluate returned")
 	}
-	v := newEvaluationView(m, e, o)
-	r, results := &Report{Title: "External test", Summary: v.summary()}, Section{Title: "Results"}
-	if t := v.tests; e.Acceptance == nil {
-		r.Headline, r.Facts = t.Quote("accuracy"), factsOf(t, "Accuracy")
-		results.Figures = slices.Concat(t.ROCFigures(e.ROC, "", false), t.CalibrationFigures(), t.ConfusionFigures())
-		results.Tables = slices.Concat(t.ClassTables(), t.ConfusedTables(), v.verdictTables(), v.wrongTables())
-	} else {
-		r.Headline, results.Tables = v.acceptanceWords(), []Table{v.acceptanceTable()}
+	v := scores.NewEvaluation(m, e, o)
+	quote, facts := v.Top()
+	r := &Report{
+		Title: "External test", Headline: quote, Summary: v.Summary(), Facts: factsOf(facts),
+		Sections: []Section{v.ResultsSection(), v.MethodsSection(behind.TrainingRows())},
 	}
 	if overlap := e.Overlap(); overlap != "" {
 		r.Title, r.Headline = "Test with training data", ""
@@ -49,148 +29,5 @@ func OfEvaluation(m *engine.Model, e *engine.Evaluation, source string, o engine
 	if source != "" {
 		r.Title += ": " + filepath.Base(source)
 	}
-	r.add(results)
-	r.add(v.methodsSection(behind.TrainingRows()))
 	return r, nil
-}
-
-func newEvaluationView(m *engine.Model, e *engine.Evaluation, o engine.PredictOptions) *evaluationView {
-	v := &evaluationView{Evaluation: e, model: m, options: o, unit: "sample"}
-	if e.PerGroup {
-		v.unit = "specimen"
-	}
-	in := e.Intervals
-	v.tests = scores.Tests{
-		Names: e.Classes, Short: short(e.Classes...), Positive: slices.Index(e.Classes, e.Positive), Majority: e.Majority,
-		Figures: scores.Figures{
-			Accuracy: scores.Share(e.Accuracy, in.Accuracy), Balanced: scores.Share(e.BalancedAccuracy, in.BalancedAccuracy),
-			AUC: scores.Area(e.AUC, in.AUC),
-		},
-		ByClass: [4][]metrics.Float{e.Sensitivity, e.Specificity, e.PPV, e.NPV}, Intervals: in.ClassIntervals,
-		Confusion: e.Confusion, UnknownAs: e.UnknownAs, Calibration: e.Calibration, Samples: "test " + v.unit + "s",
-	}
-	if t := &v.tests; t.Positive >= 0 {
-		figures := t.OfClass(t.Positive)
-		t.Figures.Sensitivity, t.Figures.Specificity = figures[0], figures[1]
-	}
-	return v
-}
-
-func capital(words string) string { return strings.ToUpper(words[:1]) + words[1:] }
-
-// tested says what the model was tested on.
-func (v *evaluationView) tested() string {
-	text := phrase.Count(v.Samples, v.unit)
-	switch {
-	case v.PerGroup:
-		text += ", each judged from all its replicates together"
-	case v.Groups < v.Samples:
-		text += " in " + phrase.Count(v.Groups, "group") + " of replicates"
-	}
-	return text
-}
-
-// sayExceptions names all that was not simply scored by its likeliest class.
-func (v *evaluationView) sayExceptions(p *paragraph) {
-	if v.Unusable > 0 {
-		p.say("The figures leave out %s more that could not be processed.", phrase.Count(v.Unusable, v.unit))
-	}
-	if len(v.Unknown) > 0 {
-		count := 0
-		for _, samples := range v.Unknown {
-			count += samples
-		}
-		p.say("Classes that the model doesn't know (%s) had %s, counted as wrong.",
-			phrase.List(slices.Sorted(maps.Keys(v.Unknown))), phrase.Count(count, v.unit))
-	}
-	if v.options.Bias != 0 {
-		p.say("A bias of %g was taken off the distance of the class %s.", v.options.Bias, v.Classes[v.model.Positive])
-	}
-	if v.options.Reject > 0 {
-		p.say("A margin under %g left %s without a class, and out of all figures but the ROC and the calibration.",
-			v.options.Reject, phrase.Count(v.Rejected, v.unit))
-	}
-}
-
-func (v *evaluationView) summary() string {
-	var p paragraph
-	p.say("One fixed model was tested on %s.", v.tested())
-	v.sayExceptions(&p)
-	if v.TrainingRows < 0 {
-		p.say("The model is from an older lvqgpu, and can't tell whether it was trained on any of them.")
-	}
-	p.say("Brackets hold 95%% intervals.")
-	return strings.Join(p, " ")
-}
-
-func (v *evaluationView) verdictTables() []Table {
-	return scores.VerdictTables(v.Verdicts, v.Unusable, capital(v.unit)+"s", "How familiar the "+v.unit+"s are to the model.")
-}
-
-// acceptanceWords is about a model of one class.
-func (v *evaluationView) acceptanceWords() string {
-	var shares []string
-	accepted, others := 0, 0
-	for _, a := range v.Acceptance {
-		if a.Label == v.Classes[0] {
-			shares = append(shares,
-				fmt.Sprintf("%s of the %ss of its class, %s", scores.Share(a.Share, a.Interval).Words(), v.unit, a.Label))
-		} else {
-			accepted, others = accepted+a.Accepted, others+a.Samples
-		}
-	}
-	if others > 0 {
-		shares = append(shares, fmt.Sprintf("%d of %s with other labels", accepted, phrase.Count(others, v.unit)))
-	}
-	return "The model accepted " + strings.Join(shares, ", and ") + "."
-}
-
-func (v *evaluationView) acceptanceTable() Table {
-	t := Table{
-		Title: "Accepted", Header: []string{"Label", capital(v.unit) + "s", "Accepted", "Share"},
-		Caption: "The model has one class, and accepts what gets the verdict ok. That should be about 95% of its own " +
-			"class, and none of any other. By chance, all labels would have the same share.",
-	}
-	for _, a := range v.Acceptance {
-		t.Rows = append(t.Rows, []string{
-			a.Label, strconv.Itoa(a.Samples), strconv.Itoa(a.Accepted), scores.Share(a.Share, a.Interval).String(),
-		})
-	}
-	return t
-}
-
-func (v *evaluationView) wrongTables() []Table {
-	if v.Mistakes == nil {
-		return nil
-	}
-	t := Table{
-		Title: capital(v.unit) + "s that were wrong", Header: []string{capital(v.unit), "Class", "Taken for"},
-		Caption: fmt.Sprintf("The model misclassified %d of the %d.", len(v.Mistakes), v.Samples),
-	}
-	if len(v.Mistakes) > mostSamples {
-		t.Caption += fmt.Sprintf(" These are the first %d in the file; lvqgpu predict gives all.", mostSamples)
-	}
-	for _, m := range v.Mistakes[:min(len(v.Mistakes), mostSamples)] {
-		t.Rows = append(t.Rows, []string{m.Sample, m.Class, m.Prediction})
-	}
-	return []Table{t}
-}
-
-func (v *evaluationView) methodsSection(trainingRows int) Section {
-	var p paragraph
-	p.say("%s %s", lvqWords, prose.Model("The model", v.model))
-	p.say("It had been fitted to %s, and was applied unchanged to %s, using lvqgpu %s.",
-		phrase.Count(trainingRows, "sample"), v.tested(), engine.Version())
-	if overlap := v.Overlap(); overlap != "" {
-		p.say("%s.", capital(overlap))
-	}
-	v.sayExceptions(&p)
-	p.say("%s, which was estimated from the variance between %s.", intervalMethod, unitsOf(v.Groups < v.Samples))
-	if v.Acceptance == nil {
-		p.sayScores(v.tests, "")
-	} else {
-		p.say("%s", v.acceptanceWords())
-	}
-	text := strings.Join(p, " ")
-	return Section{Title: "Methods", Text: text, References: prose.References(text)}
 }

@@ -150,9 +150,6 @@ func (f features) bars(name string, value figure.Axis, series []figure.Series) f
 	return fig
 }
 
-// heightOfRows gives a figure's height that leaves each row its own, as far as a page allows.
-func heightOfRows(rows int, each float64) float64 { return min(55+each*float64(rows), 680) }
-
 // heatMap draws named rows of a number for each column. Where columns share a cell, it shows the
 // value that is farthest from 0.
 func (f features) heatMap(name string, y figure.Axis, rows []figure.Numbers, signed bool, title string) figure.Figure {

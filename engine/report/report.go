@@ -34,13 +34,8 @@ type Report struct {
 // Fact is a value and what it is.
 type Fact struct{ Name, Value string }
 
-// Section is a heading and what stands under it, in this order.
-type Section struct {
-	Title, Text, Command string
-	Figures              []figure.Figure
-	Tables               []Table
-	References           []string
-}
+// Section is a Title and what stands under it, in this order: Text, Command, Figures, Tables and References.
+type Section = scores.Section
 
 // Table has a Title, a Caption, a Header, and Rows as long as that.
 type Table = scores.Table

@@ -28,8 +28,8 @@ func shares(name string, style figure.Style, spreads []metrics.Spread) figure.Se
 	return s
 }
 
-func (v *studyView) learningFigures() []figure.Figure {
-	if v.chooses(v.Best) { // its runs have unlike costs, and some have no epochs
+func (v studyView) learningFigures() []figure.Figure {
+	if v.Chooses(v.Best) { // its runs have unlike costs, and some have no epochs
 		return nil
 	}
 	var epochs figure.Numbers
@@ -49,7 +49,7 @@ func (v *studyView) learningFigures() []figure.Figure {
 		}
 		return figure.Figure{
 			Name: name, Title: title, Width: figure.Narrow, Height: 190,
-			Caption: "The mean over the splits, in a band of one standard deviation." + v.forBestCell(),
+			Caption: "The mean over the splits, in a band of one standard deviation." + v.ForBestCell(),
 			X:       figure.Axis{Title: "Epoch", Whole: true}, Y: figure.Axis{Title: value}, Series: series,
 		}
 	}
@@ -63,13 +63,13 @@ func (v *studyView) learningFigures() []figure.Figure {
 	return figures
 }
 
-func (v *studyView) relevanceFigures() []figure.Figure {
-	relevances, whose, mixed := v.Headline().Relevances, v.forHeadline(), v.anyChooses()
+func (v studyView) relevanceFigures() []figure.Figure {
+	relevances, whose, mixed := v.Headline().Relevances, v.ForHeadline(), v.AnyChooses()
 	if relevances == nil || v.Nested == nil {
-		mixed = v.chooses(v.Best)
+		mixed = v.Chooses(v.Best)
 	}
 	if relevances == nil {
-		relevances, whose = v.Configs[v.Best].Relevances, v.forBestCell()
+		relevances, whose = v.Configs[v.Best].Relevances, v.ForBestCell()
 	}
 	if relevances == nil {
 		return nil

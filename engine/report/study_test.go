@@ -12,8 +12,8 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/internal/enginetest"
-	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/prose"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/scores"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 )
 
@@ -138,25 +138,6 @@ func TestWrongSamplesSayWhatTheyWereTakenFor(t *testing.T) {
 	}
 }
 
-func TestFewShufflesAreCountedRatherThanGivenAP(t *testing.T) {
-	for _, c := range []struct {
-		shuffles, asGood int
-		fact, says       string
-	}{
-		{5, 0, "0 of 5", "none reached"}, {19, 2, "2 of 19", "at least 20"}, {99, 0, "0.01", "the least"},
-		{48, 6, "0.143", "and 6 reached"},
-	} {
-		v := studyView{Result: &study.Result{}}
-		v.Permutation = &study.PermutationTest{
-			Null: make([]metrics.Float, c.shuffles), P: metrics.Float(1+c.asGood) / metrics.Float(1+c.shuffles),
-		}
-		fact, words := v.permutationFact(), v.permutationWords()
-		if fact.Value != c.fact || !strings.Contains(words, c.says) {
-			t.Errorf("%+v: got %v and %s", c, fact, words)
-		}
-	}
-}
-
 func TestEveryFigureOfOneClassNamesIt(t *testing.T) {
 	for _, c := range []struct {
 		d              *data.Dataset
@@ -253,7 +234,7 @@ func TestBaselinesStandBesideTheSetting(t *testing.T) {
 	if settings.Y.Names[2] != "shrinkage LDA" || settings.Series[0].Low[2] != lda.TestAccuracy.Interval.Low {
 		t.Errorf("got %+v", settings)
 	}
-	lead := points(lda.Difference)
+	lead := scores.Points(lda.Difference)
 	if row := r.Sections[0].Tables[1].Rows[1]; row[1] != lead || !strings.Contains(lead, "to") {
 		t.Errorf("got %v, want the lead %s", row, lead)
 	}

@@ -8,5 +8,6 @@ func decimals[F ~float64](v F, places int) string { return figure.Decimals(v, pl
 func percent[F ~float64](share F) string          { return figure.Percent(share) }
 func rounded(v float64) string                    { return figure.Rounded(v) }
 
-// short makes names fit an axis or a legend, and keeps them apart.
-func short(names ...string) []string { return figure.Shorten(names, 28) }
+func short(names ...string) []string { return figure.ShortNames(names) }
+
+func heightOfRows(rows int, each float64) float64 { return figure.HeightOfRows(rows, each) }

@@ -70,7 +70,7 @@ func Load(dir string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{}
+	r := &Result{FormatVersion: m.FormatVersion}
 	err = errors.Join(readJSON(dir, resultsFile, r), readJSON(dir, invocationFile, &r.Invocation))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

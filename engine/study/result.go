@@ -16,6 +16,8 @@ type Result struct {
 	Invocation
 	Design
 	Findings
+	// FormatVersion is that of the study's folder.
+	FormatVersion int `json:"-"`
 	// Shard is set for a part of a study, which has no Findings until it is merged.
 	Shard *Shard `json:"shard,omitempty"`
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/study/internal/baseline"
+	"github.com/lvqgpu/lvqgpu/engine/study/internal/journal"
 	"github.com/lvqgpu/lvqgpu/internal/output"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
@@ -76,8 +77,8 @@ func (w *worker) workInFolder(ctx context.Context, spec Spec, inputs []string) (
 		return nil, err
 	}
 	invocation := Invocation{
-		Command: f.Command, Device: cmp.Or(w.trainer.Device(), found.device()), ProgramSeconds: w.trainer.ProgramSeconds(),
-		TrainSeconds: w.seconds(), TrainedRuns: w.trained, ResumedRuns: found.runs,
+		Command: f.Command, Device: cmp.Or(w.trainer.Device(), found.Device()), ProgramSeconds: w.trainer.ProgramSeconds(),
+		TrainSeconds: w.seconds(), TrainedRuns: w.trained, ResumedRuns: found.Runs,
 	}
 	if spec.Shard.isSet() {
 		return &Result{Invocation: invocation, Design: f.Design, Shard: &spec.Shard}, nil
@@ -93,12 +94,12 @@ func (w *worker) workInFolder(ctx context.Context, spec Spec, inputs []string) (
 }
 
 // resume gives a shard's units that are left to do, and what the others took.
-func (p *plan) resume(f *folder, shard Shard) (left []int, found effort) {
+func (p *plan) resume(f *folder, shard Shard) (left []int, found journal.Effort) {
 	units := p.unitsOf(shard)
 	for _, number := range units {
 		u, err := f.get(number)
 		if err == nil {
-			found.add(u)
+			found.Add(u)
 			continue
 		}
 		left = append(left, number)
@@ -106,9 +107,9 @@ func (p *plan) resume(f *folder, shard Shard) (left []int, found effort) {
 			p.notice("%v; that part is done again", err)
 		}
 	}
-	if found.runs > 0 {
+	if found.Runs > 0 {
 		p.notice("resuming %s: %d of %d parts are done, with %s",
-			f.Name, len(units)-len(left), len(units), phrase.Count(found.runs, "run"))
+			f.Name, len(units)-len(left), len(units), phrase.Count(found.Runs, "run"))
 	} else if len(units) == 0 {
 		p.notice("shard %v has nothing to do: the study has only %d parts", shard, p.units())
 	}

@@ -3,8 +3,6 @@ package study
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/study/internal/journal"
@@ -19,27 +17,10 @@ const (
 	mostPaired = 16
 )
 
-// effort is what some units took.
-type effort struct {
-	runs    int
-	seconds float64
-	devices []string
-}
-
-func (e *effort) add(u *journal.Unit) {
-	e.runs += u.Runs
-	e.seconds += u.Seconds
-	if u.Runs > 0 && !slices.Contains(e.devices, u.Device) {
-		e.devices = append(e.devices, u.Device)
-	}
-}
-
-func (e *effort) device() string { return strings.Join(slices.Sorted(slices.Values(e.devices)), "+") }
-
 // tally gathers a study's units, in their order. Where its methods take a cell, that may be nestedCell.
 type tally struct {
 	*manifest
-	effort
+	effort journal.Effort
 	splits []journal.Split
 	// against is set at its first use.
 	against    tested.Samples
@@ -56,7 +37,7 @@ func (m *manifest) tally(ctx context.Context, from store) (*tally, error) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		t.add(u)
+		t.effort.Add(u)
 		switch {
 		case number == m.finalUnit():
 			t.final = u
@@ -73,9 +54,12 @@ func (m *manifest) tally(ctx context.Context, from store) (*tally, error) {
 
 func (t *tally) result(details bool) *Result {
 	r := &Result{
-		Invocation: Invocation{Command: t.Command, Device: t.device(), TrainSeconds: t.seconds, ResumedRuns: t.runs},
-		Design:     t.Design,
-		Findings:   Findings{Configs: t.table(), Majority: t.Data.majority(), Model: (*Refit)(t.final.Model)},
+		Invocation: Invocation{
+			Command: t.Command, Device: t.effort.Device(), TrainSeconds: t.effort.Seconds, ResumedRuns: t.effort.Runs,
+		},
+		FormatVersion: t.FormatVersion,
+		Design:        t.Design,
+		Findings:      Findings{Configs: t.table(), Majority: t.Data.majority(), Model: (*Refit)(t.final.Model)},
 	}
 	scores := make([]float64, t.cells())
 	for cell := range r.Configs {

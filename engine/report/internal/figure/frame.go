@@ -93,3 +93,6 @@ func padded(lists []Numbers, below, above float64) []float64 {
 	}
 	return []float64{low - pad, high + pad}
 }
+
+// HeightOfRows gives a figure's height that leaves each row its own, as far as a page allows.
+func HeightOfRows(rows int, each float64) float64 { return min(55+each*float64(rows), 680) }

@@ -31,3 +31,6 @@ func Rounded(v float64) string {
 	}
 	return strconv.FormatFloat(v, 'g', 3, 64)
 }
+
+// ShortNames makes names fit an axis or a legend, and keeps them apart.
+func ShortNames(names []string) []string { return Shorten(names, 28) }

@@ -37,6 +37,17 @@ type Tests struct {
 // Figures has the sensitivity and the specificity of the positive class, if there is one.
 type Figures struct{ Accuracy, Balanced, Sensitivity, Specificity, AUC Estimate }
 
+// Fact is report.Fact.
+type Fact struct{ Name, Value string }
+
+// Section is report.Section.
+type Section struct {
+	Title, Text, Command string
+	Figures              []figure.Figure
+	Tables               []Table
+	References           []string
+}
+
 // Table is report.Table.
 type Table struct {
 	Title, Caption string

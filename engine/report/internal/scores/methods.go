@@ -1,4 +1,4 @@
-package report
+package scores
 
 import (
 	"fmt"
@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/lvqgpu/lvqgpu/engine"
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/prose"
-	"github.com/lvqgpu/lvqgpu/engine/report/internal/scores"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
@@ -19,8 +19,8 @@ func (p *paragraph) say(format string, args ...any) { *p = append(*p, fmt.Sprint
 const lvqWords = "Learning vector quantization (LVQ; Kohonen, 1997) classifies a sample by its distances from " +
 	"prototypes of the classes."
 
-// methodsSection gives a paragraph for a paper, with its sources. The saved model may be nil.
-func (v *studyView) methodsSection(saved *engine.Model) Section {
+// MethodsSection gives a paragraph for a paper, with its sources. The saved model may be nil.
+func (v *Study) MethodsSection(saved *engine.Model) Section {
 	var p paragraph
 	p.say("%s It was applied to %d samples of %s in %d classes, using lvqgpu %s.", lvqWords,
 		v.Data.Samples, phrase.Count(v.Data.Features, "feature"), len(v.Data.Classes), v.Version)
@@ -28,14 +28,14 @@ func (v *studyView) methodsSection(saved *engine.Model) Section {
 	v.sayBaselines(&p)
 	v.sayValidation(&p)
 	v.sayResults(&p)
-	if saved != nil && (len(v.Configs) > 1 || v.chooses(0)) {
+	if saved != nil && (len(v.Configs) > 1 || v.Chooses(0)) {
 		p.say("The final model was chosen and fitted in the same way on all samples. %s", prose.Model("It", saved))
 	}
 	text := strings.Join(p, " ")
 	return Section{Title: "Methods", Text: text, References: prose.References(text)}
 }
 
-func (v *studyView) sayClassifiers(p *paragraph) {
+func (v *Study) sayClassifiers(p *paragraph) {
 	shared := prose.Shared(v.Settings...)
 	if len(v.Settings) > 1 {
 		p.say("The study compared %d settings on the same splits: %s.", len(v.Settings), prose.Grid(v.Settings))
@@ -48,7 +48,7 @@ func (v *studyView) sayClassifiers(p *paragraph) {
 	if v.Learners != nil {
 		p.say("The same splits also tested %s.", prose.List(v.Learners, "and"))
 	}
-	if v.anyChooses() {
+	if v.AnyChooses() {
 		p.say("The model, and any preprocessing that was not prescribed, were chosen automatically from each split's "+
 			"training samples, in an inner cross-validation of up to five folds, by how well the candidates' "+
 			"probabilities matched the true classes (the Brier score). "+
@@ -62,7 +62,7 @@ func (v *studyView) sayClassifiers(p *paragraph) {
 	}
 }
 
-func (v *studyView) sayBaselines(p *paragraph) {
+func (v *Study) sayBaselines(p *paragraph) {
 	if v.Baselines == nil {
 		return
 	}
@@ -76,20 +76,17 @@ func (v *studyView) sayBaselines(p *paragraph) {
 		prose.Preprocessing(steps))
 }
 
-// screensAndCalibrates tells a study from one of an older version, which did neither. Its settings don't say so,
-// but it lacks TakenFor.
-func (v *studyView) screensAndCalibrates() bool {
-	return v.Headline().TakenFor != nil || v.anyChooses()
-}
+// screensAndCalibrates tells a study from one of format version 1, which did neither.
+func (v *Study) screensAndCalibrates() bool { return v.FormatVersion != 1 }
 
 // calibrates reports whether any setting is calibrated.
-func (v *studyView) calibrates() bool {
+func (v *Study) calibrates() bool {
 	return slices.ContainsFunc(v.Settings, func(c engine.Config) bool {
 		return c.Calibrate != "off" && v.screensAndCalibrates()
 	})
 }
 
-func (v *studyView) sayValidation(p *paragraph) {
+func (v *Study) sayValidation(p *paragraph) {
 	p.say("Performance was estimated by %s (random seed %d).", v.Splits.Description, v.Seed)
 	if v.Data.Groups < v.Data.Samples {
 		p.say("The samples formed %d groups, none of which was parted between training and testing.", v.Data.Groups)
@@ -119,7 +116,7 @@ func (v *studyView) sayValidation(p *paragraph) {
 	}
 }
 
-func (v *studyView) sayResults(p *paragraph) {
+func (v *Study) sayResults(p *paragraph) {
 	h, how := v.Headline(), "means over the splits"
 	if v.Splits.Pool || v.Splits.Count == 1 {
 		how = "of all test predictions together"
@@ -127,7 +124,7 @@ func (v *studyView) sayResults(p *paragraph) {
 	p.sayScores(v.tests(), ", all "+how)
 	for _, b := range v.Baselines {
 		p.say("The %s of %s was %s; LVQ led by %s percentage points.", v.criterion(), b.Title(),
-			v.testFigures(&b.Outcome).Named(v.SelectBy).Words(), points(b.Difference))
+			v.testFigures(&b.Outcome).Named(v.SelectBy).Words(), Points(b.Difference))
 	}
 	if h.Failed > 0 {
 		p.say("%d of the %d runs failed, and are left out of these figures.", h.Failed, h.Runs)
@@ -141,10 +138,10 @@ func (v *studyView) sayResults(p *paragraph) {
 }
 
 // criterion names the figure that ranks the settings.
-func (v *studyView) criterion() string { return scores.Words(v.SelectBy) }
+func (v *Study) criterion() string { return Words(v.SelectBy) }
 
-// recordSection says how the study came about, for whoever repeats it.
-func (v *studyView) recordSection() Section {
+// RecordSection says how the study came about, for whoever repeats it.
+func (v *Study) RecordSection() Section {
 	s := Section{Title: "To repeat the study", Command: v.Command}
 	if v.Data.Summary != "" {
 		s.Text = "The data: " + strings.TrimSuffix(v.Data.Summary, ".") + "."
@@ -162,14 +159,14 @@ func unitsOf(grouped bool) string {
 }
 
 // sayScores gives the figures, with some words on how they were taken.
-func (p *paragraph) sayScores(t scores.Tests, how string) {
+func (p *paragraph) sayScores(t Tests, how string) {
 	p.say("Test accuracy was %s, balanced accuracy %s and the area under the ROC curve (AUC) %s%s.",
 		t.Figures.Accuracy.Words(), t.Figures.Balanced, t.Figures.AUC, how)
 	if t.Positive >= 0 {
 		p.say("For the class %s, sensitivity was %s and specificity %s.",
 			t.Names[t.Positive], t.Figures.Sensitivity, t.Figures.Specificity)
 	}
-	p.say("Always naming the majority class would give an accuracy of %s.", percent(t.Majority.MajorityShare))
+	p.say("Always naming the majority class would give an accuracy of %s.", figure.Percent(t.Majority.MajorityShare))
 	if len(t.Names) > 2 {
 		p.say("The AUC is the mean of each class against the rest.")
 	}

@@ -1,4 +1,4 @@
-package report
+package scores
 
 import (
 	"cmp"
@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 )
 
 // mostSamples is how many wrong samples a table lists.
 const mostSamples = 20
 
-func (v *studyView) wrongTables() []Table {
+func (v *Study) wrongTables() []Table {
 	h := v.Headline()
 	var wrong []int
 	for i, count := range h.Wrong {
@@ -36,21 +37,21 @@ func (v *studyView) wrongTables() []Table {
 		t.Title = "Samples most often wrong"
 		t.Header = append(t.Header, "Times tested", "Times wrong", "Share wrong")
 	}
-	t.Caption = v.wrongCaption(wrong, mostSamples, repeated) + v.forHeadline()
+	t.Caption = v.wrongCaption(wrong, mostSamples, repeated) + v.ForHeadline()
 	for _, i := range wrong[:min(len(wrong), mostSamples)] {
 		row := []string{v.Data.SampleName(i), v.Data.Classes[v.Data.ClassOf[i]]}
 		if h.TakenFor != nil {
 			row = append(row, v.className(h.TakenFor[i]))
 		}
 		if repeated {
-			row = append(row, strconv.Itoa(h.Tested[i]), strconv.Itoa(h.Wrong[i]), percent(share(i)))
+			row = append(row, strconv.Itoa(h.Tested[i]), strconv.Itoa(h.Wrong[i]), figure.Percent(share(i)))
 		}
 		t.Rows = append(t.Rows, row)
 	}
 	return []Table{t}
 }
 
-func (v *studyView) wrongCaption(wrong []int, listed int, repeated bool) string {
+func (v *Study) wrongCaption(wrong []int, listed int, repeated bool) string {
 	h, always := v.Headline(), 0
 	for _, i := range wrong {
 		if h.Wrong[i] == h.Tested[i] {
@@ -73,9 +74,9 @@ func (v *studyView) wrongCaption(wrong []int, listed int, repeated bool) string 
 	return text
 }
 
-func (v *studyView) className(class study.Class) string {
+func (v *Study) className(class study.Class) string {
 	if class == study.NoClass {
-		return undefined
+		return figure.Undefined
 	}
 	return v.Data.Classes[class]
 }

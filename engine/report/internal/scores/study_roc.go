@@ -1,15 +1,14 @@
-package report
+package scores
 
 import (
 	"fmt"
 
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/engine/report/internal/figure"
-	"github.com/lvqgpu/lvqgpu/engine/report/internal/scores"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 )
 
-func (v *studyView) rocFigures() []figure.Figure {
+func (v *Study) rocFigures() []figure.Figure {
 	const averaged = " Both rates are averaged over the splits at each bias θ."
 	figures := v.tests().ROCFigures(v.Headline().ROC, averaged, !v.Splits.Pool)
 	if figures == nil || len(v.compared) < 2 {
@@ -19,8 +18,8 @@ func (v *studyView) rocFigures() []figure.Figure {
 }
 
 // rocOfSettings gives each leading setting a curve: that of the positive class, or the mean of the classes.
-func (v *studyView) rocOfSettings() figure.Figure {
-	f := scores.ROCFigure("roc-settings", "ROC of the leading settings")
+func (v *Study) rocOfSettings() figure.Figure {
+	f := ROCFigure("roc-settings", "ROC of the leading settings")
 	if v.Baselines != nil {
 		f.Title = "ROC beside the baselines"
 	}
@@ -41,9 +40,9 @@ func (v *studyView) rocOfSettings() figure.Figure {
 		if v.Data.Positive == study.NoClass {
 			points = meanROC(curves)
 		}
-		scores.AddROC(&f, figure.Series{Name: name, Style: figure.Nth(n)}, points, false)
+		AddROC(&f, figure.Series{Name: name, Style: figure.Nth(n)}, points, false)
 	}
-	scores.FitROCs(&f)
+	FitROCs(&f)
 	return f
 }
 

@@ -1,4 +1,4 @@
-package report
+package scores
 
 import (
 	"fmt"
@@ -14,24 +14,24 @@ import (
 const enoughShuffles = 20
 
 // tooFewShuffles reports whether a permutation test's p would be large whatever the data.
-func (v *studyView) tooFewShuffles() bool {
+func (v *Study) tooFewShuffles() bool {
 	return v.Permutation != nil && len(v.Permutation.Null) < enoughShuffles
 }
 
 // shufflesAsGood counts the permutations that reached the score of the true labels.
-func (v *studyView) shufflesAsGood() int {
+func (v *Study) shufflesAsGood() int {
 	return int(math.Round(float64(v.Permutation.P)*float64(1+len(v.Permutation.Null)))) - 1
 }
 
-func (v *studyView) permutationFact() Fact {
+func (v *Study) permutationFact() Fact {
 	if v.tooFewShuffles() {
 		return Fact{"Shuffles that did as well", fmt.Sprintf("%d of %d", v.shufflesAsGood(), len(v.Permutation.Null))}
 	}
-	return Fact{"Permutation p", rounded(float64(v.Permutation.P))}
+	return Fact{"Permutation p", figure.Rounded(float64(v.Permutation.P))}
 }
 
-func (v *studyView) permutationWords() string {
-	shuffles, asGood, p := len(v.Permutation.Null), v.shufflesAsGood(), rounded(float64(v.Permutation.P))
+func (v *Study) permutationWords() string {
+	shuffles, asGood, p := len(v.Permutation.Null), v.shufflesAsGood(), figure.Rounded(float64(v.Permutation.P))
 	text := fmt.Sprintf("The whole study was repeated on %s of the labels, ", phrase.Count(shuffles, "random shuffle"))
 	if asGood > 0 {
 		text += fmt.Sprintf("and %d reached the true labels' %s (p = %s).", asGood, v.criterion(), p)
@@ -45,7 +45,7 @@ func (v *studyView) permutationWords() string {
 	return text
 }
 
-func (v *studyView) permutationFigures() []figure.Figure {
+func (v *Study) permutationFigures() []figure.Figure {
 	const bins = 40
 	if v.Permutation == nil {
 		return nil

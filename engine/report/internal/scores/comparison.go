@@ -1,4 +1,4 @@
-package report
+package scores
 
 import (
 	"fmt"
@@ -16,15 +16,15 @@ type contender struct {
 	*study.Outcome
 }
 
-func (v *studyView) baselines() (list []contender) {
+func (v *Study) baselines() (list []contender) {
 	for i, b := range v.Baselines {
 		list = append(list, contender{b.Title(), &v.Baselines[i].Outcome})
 	}
 	return list
 }
 
-// settingsSection sets the scores of a study's settings and baselines side by side.
-func (v *studyView) settingsSection() Section {
+// SettingsSection sets the scores of a study's settings and baselines side by side.
+func (v *Study) SettingsSection() Section {
 	s := Section{Title: "Comparison of the settings", Tables: []Table{v.scoreTable()}}
 	if v.Baselines != nil {
 		s.Title, s.Tables = "Comparison with the baselines", append(s.Tables, v.baselineTable())
@@ -36,7 +36,7 @@ func (v *studyView) settingsSection() Section {
 	return s
 }
 
-func (v *studyView) scoreTable() Table {
+func (v *Study) scoreTable() Table {
 	const mostRows = 200
 	t := Table{
 		Title: "Scores", Caption: "Means over the splits" + v.withIntervals(),
@@ -55,7 +55,7 @@ func (v *studyView) scoreTable() Table {
 	add := func(c contender, behind string) {
 		test := v.testFigures(c.Outcome)
 		t.Rows = append(t.Rows, []string{
-			c.name, percent(c.TrainAccuracy.Mean), test.Accuracy.String(), test.Balanced.String(), test.AUC.String(),
+			c.name, figure.Percent(c.TrainAccuracy.Mean), test.Accuracy.String(), test.Balanced.String(), test.AUC.String(),
 			strconv.Itoa(c.Failed), behind,
 		}[:len(t.Header)])
 	}
@@ -72,19 +72,19 @@ func (v *studyView) scoreTable() Table {
 }
 
 // withIntervals ends a sentence. An older study with replicates may have none.
-func (v *studyView) withIntervals() string {
+func (v *Study) withIntervals() string {
 	if !v.Headline().TestAccuracy.Interval.Defined() {
 		return "."
 	}
 	return ", with 95% intervals."
 }
 
-func (v *studyView) pairedWords() string {
+func (v *Study) pairedWords() string {
 	return "the paired difference in " + v.criterion() + " in percentage points, with a 95% interval that allows for " +
 		"the overlap of the splits: where that holds 0, the study can't tell the two apart."
 }
 
-func (v *studyView) baselineTable() Table {
+func (v *Study) baselineTable() Table {
 	t := Table{
 		Title:   "Ahead of the baselines",
 		Caption: "The lead of " + v.headlineName() + " is " + v.pairedWords(),
@@ -96,33 +96,33 @@ func (v *studyView) baselineTable() Table {
 			choice = b.Commonest[0].What
 		}
 		t.Rows = append(t.Rows, []string{
-			b.Title(), points(d), decimals(d.P, 3),
+			b.Title(), Points(d), figure.Decimals(d.P, 3),
 			fmt.Sprintf("%d, %d, %d", d.Wins, d.Ties, d.Losses), choice,
 		})
 	}
 	return t
 }
 
-// points gives a difference in percentage points, with its interval if it has one.
-func points(d metrics.Difference) string {
+// Points gives a difference in percentage points, with its interval if it has one.
+func Points(d metrics.Difference) string {
 	if math.IsNaN(float64(d.Low)) {
-		return decimals(100*d.Mean, 1)
+		return figure.Decimals(100*d.Mean, 1)
 	}
-	return fmt.Sprintf("%s (%s\u00a0to\u00a0%s)", decimals(100*d.Mean, 1), decimals(100*d.Low, 1), decimals(100*d.High, 1))
+	return fmt.Sprintf("%s (%s\u00a0to\u00a0%s)", figure.Decimals(100*d.Mean, 1), figure.Decimals(100*d.Low, 1), figure.Decimals(100*d.High, 1))
 }
 
 // behindBest gives a cell's paired difference from the best, with its interval. It is empty for the best.
-func (v *studyView) behindBest(cell int) string {
+func (v *Study) behindBest(cell int) string {
 	for _, p := range v.Pairs {
 		if p.First == v.Best && p.Second == cell {
-			return points(p.Difference)
+			return Points(p.Difference)
 		}
 	}
 	return ""
 }
 
 // comparison draws the figure that ranks the settings.
-func (v *studyView) comparison() figure.Figure {
+func (v *Study) comparison() figure.Figure {
 	const mostSettings = 30
 	var rows []contender
 	if v.Nested != nil {
@@ -153,14 +153,14 @@ func (v *studyView) comparison() figure.Figure {
 		}
 	}
 	f := figure.Figure{
-		Name: "settings", Title: "Settings", Width: figure.Wide, Height: heightOfRows(len(names), 15) + 10,
+		Name: "settings", Title: "Settings", Width: figure.Wide, Height: figure.HeightOfRows(len(names), 15) + 10,
 		Caption: "The settings from the best on, and then any baselines" + v.withIntervals() +
 			" Two may lie close even where their paired difference is clear.",
 		X: figure.Axis{Title: capital(v.criterion())}, Y: figure.Axis{Names: figure.Shorten(names, 64)},
 		Series: []figure.Series{test},
 	}
 	if v.SelectBy == "accuracy" {
-		f.Caption += " The majority class has " + percent(v.MajorityShare) + " of the samples."
+		f.Caption += " The majority class has " + figure.Percent(v.MajorityShare) + " of the samples."
 	}
 	if training.X != nil {
 		f.Series = append(f.Series, training)
