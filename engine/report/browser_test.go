@@ -238,7 +238,8 @@ func (p tab) savesWhole() {
 func (p tab) prints() {
 	p.Helper()
 	media := func(name string) {
-		if _, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: name}); err != nil {
+		params := emulation.SetEmulatedMediaParams{Media: name}
+		if _, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, params); err != nil {
 			p.Fatal(err)
 		}
 	}

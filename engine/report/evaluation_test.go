@@ -60,7 +60,8 @@ func TestAnIntervalThatHoldsChanceSaysSo(t *testing.T) {
 	for i := range d.Labels {
 		d.Labels[i] = fmt.Sprint(i / 2 % 2)
 	}
-	if _, r := evaluated(t, d, 40, engine.PredictOptions{}); !strings.Contains(r.Headline, "50.0%, so this does not show") {
+	_, r := evaluated(t, d, 40, engine.PredictOptions{})
+	if !strings.Contains(r.Headline, "50.0%, so this does not show") {
 		t.Errorf("got %s", r.Headline)
 	}
 }
@@ -73,7 +74,8 @@ func TestATestOfOneClassSaysWhatWasAccepted(t *testing.T) {
 	m := must(engine.Fit(t.Context(), dataset.Subset(d, enginetest.Span(0, 80)), engine.Config{}, onCPU))
 	e := must(m.Evaluate(t.Context(), dataset.Subset(d, enginetest.Span(80, 160)), engine.PredictOptions{}))
 	r := must(OfEvaluation(m, e, "", engine.PredictOptions{}))
-	if want := fmt.Sprintf("and %d of 40 samples with other", e.Acceptance[1].Accepted); !strings.Contains(r.Headline, want) {
+	want := fmt.Sprintf("and %d of 40 samples with other", e.Acceptance[1].Accepted)
+	if !strings.Contains(r.Headline, want) {
 		t.Errorf("want %q in %s", want, r.Headline)
 	}
 }

@@ -239,7 +239,8 @@ func TestBaselinesStandBesideTheSetting(t *testing.T) {
 		t.Errorf("got %v, want the lead %s", row, lead)
 	}
 	methods := r.Sections[len(r.Sections)-2].Text
-	for _, want := range []string{"Barker and Rayens", "Ledoit and Wolf", "both after " + prose.Preprocessing("snv+zscore"), lead} {
+	steps := "both after " + prose.Preprocessing("snv+zscore")
+	for _, want := range []string{"Barker and Rayens", "Ledoit and Wolf", steps, lead} {
 		if !strings.Contains(methods, want) {
 			t.Errorf("want %q in %s", want, methods)
 		}

@@ -57,7 +57,8 @@ func TestBaselinesGetTheStepsThatAllSettingsShare(t *testing.T) {
 	}{{"crop:3:6+zscore", "crop:3:6", 0.5}, {"zscore", "none", 1}} {
 		settings := []engine.Config{nearestMean, nearestMean}
 		settings[0].Preprocess, settings[1].Preprocess = "crop:3:6", c.other
-		for _, b := range mustRun(t, d, Spec{Settings: settings, Folds: 3, NoNested: true, Baselines: true}, onCPU).Baselines {
+		spec := Spec{Settings: settings, Folds: 3, NoNested: true, Baselines: true}
+		for _, b := range mustRun(t, d, spec, onCPU).Baselines {
 			near(t, b.Name, b.TestAccuracy.Mean, c.accuracy, 0.2)
 			if b.Preprocess != c.steps {
 				t.Errorf("got the steps %s, want %s", b.Preprocess, c.steps)

@@ -76,10 +76,10 @@ func evaluate(t *testing.T, m *engine.Model, d *data.Dataset) ([]float64, []metr
 }
 
 // truth gives the mean figures, on many new samples, of models that learn from so many specimens.
-func (p population) truth(t *testing.T, rng *rand.Rand, specimens, models int) []float64 {
+func (p population) truth(t *testing.T, c engine.Config, rng *rand.Rand, specimens, models int) []float64 {
 	mean := make([]float64, len(coveredFigures))
 	for range models {
-		m, err := engine.Fit(t.Context(), p.draw(rng, specimens, p.replicates), nearestMean, p.options())
+		m, err := engine.Fit(t.Context(), p.draw(rng, specimens, p.replicates), c, p.options())
 		must(t, err)
 		figures, _ := evaluate(t, m, p.draw(rng, 600, 1))
 		floats.AddScaled(mean, 1/float64(models), figures)
@@ -104,10 +104,10 @@ func (c *coverage) add(intervals ...metrics.Interval) {
 	}
 }
 
-func (p population) coverStudies(t *testing.T, spec Spec, trained float64, trials int) coverage {
+func (p population) coverStudies(t *testing.T, config engine.Config, spec Spec, trained float64, trials int) coverage {
 	rng := rand.New(rand.NewPCG(1, 2))
-	c := coverage{truth: p.truth(t, rng, int(trained*float64(p.specimens)), trials/3)}
-	spec.Settings = []engine.Config{nearestMean}
+	c := coverage{truth: p.truth(t, config, rng, int(trained*float64(p.specimens)), trials/3)}
+	spec.Settings = []engine.Config{config}
 	for trial := range trials {
 		o := p.options()
 		o.Seed = uint64(trial)
@@ -178,7 +178,7 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 			if way.trained == 0 {
 				c = p.coverEvaluations(t, trials)
 			} else {
-				c = p.coverStudies(t, way.spec, way.trained, trials)
+				c = p.coverStudies(t, nearestMean, way.spec, way.trained, trials)
 			}
 			t.Logf("%v, %s, true accuracy %.3f: %.1f", p, way.name, c.truth[0], c.percents())
 			if c.percents()[0] < 88 || c.trials[0] != trials {
@@ -194,6 +194,21 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 	for k, percent := range all.percents() {
 		if !(percent >= 90 && percent <= 98) {
 			t.Errorf("the interval of the %s holds the truth in %.1f%% of the trials", coveredFigures[k], percent)
+		}
+	}
+}
+
+func TestIntervalsCoverTheTruthOfTrainedModels(t *testing.T) {
+	if *survey == 0 {
+		t.Skip("it takes minutes, and runs under -coverage")
+	}
+	for _, model := range []string{"auto", "gmlvq"} {
+		for _, p := range []population{{50, 1, 30, 2, 1.5, false}, {36, 3, 20, 3, 2.2, false}} {
+			c := p.coverStudies(t, engine.Config{Model: model}, Spec{Folds: 5}, 0.8, *survey)
+			t.Logf("%v, %s, true accuracy %.3f: %.1f", p, model, c.truth[0], c.percents())
+			if percent := c.percents()[0]; percent < 90 || percent > 98 {
+				t.Errorf("%.1f%% of the intervals of the accuracy hold the truth", percent)
+			}
 		}
 	}
 }

@@ -58,9 +58,10 @@ type Evaluation struct {
 	Unknown   map[string]int `json:"unknown_classes,omitempty"`
 	UnknownAs []int          `json:"unknown_as,omitempty"`
 	Intervals Intervals      `json:"intervals"`
-	// Calibration is nil for a model without probabilities. ROC has the positive class first, and of more than 40 no other.
+	// Calibration is nil for a model without probabilities.
 	Calibration *metrics.Calibration `json:"calibration,omitempty"`
-	ROC         []metrics.ClassROC   `json:"-"`
+	// ROC has the positive class first, and of more than 40 classes no other.
+	ROC []metrics.ClassROC `json:"-"`
 	// Acceptance has an entry for each label, if the model is of one class. It then has no other figures.
 	Acceptance []Acceptance `json:"acceptance,omitempty"`
 	// Mistakes has the samples that were given a wrong class.

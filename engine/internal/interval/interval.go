@@ -16,7 +16,8 @@ import (
 // Size is what some predictions are worth for a figure. The zero value gives no interval.
 type Size struct {
 	samples float64
-	// shared is the part by which shared training rows raise the variance of a figure of one half.
+	// shared times 4p(1 - p) is the part by which shared training rows raise the variance of a figure p. They can at
+	// most double it.
 	shared float64
 }
 
@@ -25,9 +26,9 @@ type Size struct {
 const doubt = 0.25
 
 // In cross-validation two samples each help to predict the other, which the variance between groups misses. Where the
-// models learn nothing but noise, that nearly doubles the variance of the accuracy and of the AUC. These values, and
+// models learn nothing but noise, that doubles the variance of the accuracy and of the AUC. These values, and
 // those in OfSplits, are set by the simulations in package study.
-const sharedInAccuracy, sharedInAUC, sharedInClass = 0.8, 1.0, 0.5
+const sharedInAccuracy, sharedInAUC, sharedInClass = 1.3, 1.6, 0.5
 
 // sizeOf takes a share, its variance, and the sum of the squares of its groups' weights, which themselves sum to 1.
 func sizeOf(share, variance, squaredWeights, shared float64) Size {
@@ -44,7 +45,7 @@ func (s Size) Around(share float64) metrics.Interval {
 	share = min(max(share, 0), 1)
 	variance := share * (1 - share)
 	z := distuv.UnitNormal.Quantile((1 + metrics.Confidence) / 2)
-	reach := z * z * (1 + s.shared*4*variance) / s.samples
+	reach := z * z * (1 + min(s.shared*4*variance, 1)) / s.samples
 	centre, half := (share+reach/2)/(1+reach), math.Sqrt(reach*variance+reach*reach/4)/(1+reach)
 	// More digits would mean nothing, and swell the results of many classes.
 	const steps = 1e6

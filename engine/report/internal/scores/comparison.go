@@ -108,7 +108,8 @@ func Points(d metrics.Difference) string {
 	if math.IsNaN(float64(d.Low)) {
 		return figure.Decimals(100*d.Mean, 1)
 	}
-	return fmt.Sprintf("%s (%s\u00a0to\u00a0%s)", figure.Decimals(100*d.Mean, 1), figure.Decimals(100*d.Low, 1), figure.Decimals(100*d.High, 1))
+	return fmt.Sprintf("%s (%s\u00a0to\u00a0%s)",
+		figure.Decimals(100*d.Mean, 1), figure.Decimals(100*d.Low, 1), figure.Decimals(100*d.High, 1))
 }
 
 // behindBest gives a cell's paired difference from the best, with its interval. It is empty for the best.

@@ -43,7 +43,8 @@ func (t Tests) ConfusionFigures() []figure.Figure {
 		Name: "confusion", Title: "Confusion matrix", Width: figure.Narrow, Height: 200, X: predicted, Y: truth,
 		Caption: "The " + t.Samples + ". Colours give the share of each true class",
 	}
-	f.Grid = figure.NewGrid(figure.Steps(-0.5, n+1), figure.Steps(-0.5, len(rows)+1), rows, false, "Share of the true class")
+	x, y := figure.Steps(-0.5, n+1), figure.Steps(-0.5, len(rows)+1)
+	f.Grid = figure.NewGrid(x, y, rows, false, "Share of the true class")
 	f.Grid.High = 1
 	if n > 4 {
 		f.Height = 220

@@ -53,7 +53,8 @@ func NewEvaluation(m *engine.Model, e *engine.Evaluation, o engine.PredictOption
 	}
 	in := e.Intervals
 	v.tests = Tests{
-		Names: e.Classes, Short: figure.ShortNames(e.Classes), Positive: slices.Index(e.Classes, e.Positive), Majority: e.Majority,
+		Names: e.Classes, Short: figure.ShortNames(e.Classes),
+		Positive: slices.Index(e.Classes, e.Positive), Majority: e.Majority,
 		Figures: Figures{
 			Accuracy: Share(e.Accuracy, in.Accuracy), Balanced: Share(e.BalancedAccuracy, in.BalancedAccuracy),
 			AUC: Area(e.AUC, in.AUC),

@@ -202,7 +202,8 @@ func (v *Study) ResultsSection(learning []figure.Figure) Section {
 	t := v.tests()
 	return Section{
 		Title: "Test results", Text: v.lacksProbabilities(),
-		Figures: slices.Concat(v.rocFigures(), t.ConfusionFigures(), t.CalibrationFigures(), learning, v.permutationFigures()),
-		Tables:  slices.Concat(t.ClassTables(), t.ConfusedTables(), v.verdictTables(), v.wrongTables()),
+		Figures: slices.Concat(v.rocFigures(), t.ConfusionFigures(), t.CalibrationFigures(),
+			learning, v.permutationFigures()),
+		Tables: slices.Concat(t.ClassTables(), t.ConfusedTables(), v.verdictTables(), v.wrongTables()),
 	}
 }

@@ -27,7 +27,10 @@ type table struct {
 
 func newTable(ctx context.Context, threads parallel.Threads, samples source.Samples, r engine.Run) (*table, error) {
 	rows := slices.Concat(r.Train, r.Test)
-	t := &table{dense.New(len(rows), samples.Features), len(r.Train), samples.Features, make([]int, samples.Count), threads}
+	t := &table{
+		Matrix: dense.New(len(rows), samples.Features), trained: len(r.Train), features: samples.Features,
+		placeOf: make([]int, samples.Count), threads: threads,
+	}
 	err := threads.Try(len(rows), func(_, i int) error {
 		t.placeOf[rows[i]] = i
 		return samples.Read(t.Row(i), rows[i])
