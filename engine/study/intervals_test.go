@@ -14,20 +14,23 @@ import (
 
 func width(in metrics.Interval) float64 { return in.High - in.Low }
 
-func TestCopiesAndRepeatsDoNotNarrowAnInterval(t *testing.T) {
+func TestCopiesAndMoreRepeatsDoNotNarrowAnInterval(t *testing.T) {
 	d := blobs(60, 4, 2, 1)
-	spec := Spec{Settings: []engine.Config{nearestMean}, Folds: 10}
-	want := width(mustRun(t, d, spec, onCPU).Headline().TestAccuracy.Interval)
+	widthOf := func(spec Spec) float64 {
+		spec.Settings = []engine.Config{nearestMean}
+		return width(mustRun(t, d, spec, onCPU).Headline().TestAccuracy.Interval)
+	}
+	near(t, "with 4 times the repeats", widthOf(Spec{Folds: 5, Repeats: 40}), widthOf(Spec{Folds: 5, Repeats: 10}), 0.01)
 
-	x := rowsOf(d)
+	want, x := widthOf(Spec{LeaveOneOut: true}), rowsOf(d)
 	for i := range 4 * 60 {
 		x, d.Labels = append(x, x[i]), append(d.Labels, d.Labels[i])
 	}
 	for i := range x {
 		d.Groups = append(d.Groups, fmt.Sprint("s", i%60))
 	}
-	d.X, spec.Repeats = x, 10
-	near(t, "the width", width(mustRun(t, d, spec, onCPU).Headline().TestAccuracy.Interval), want, 0.1*want)
+	d.X = x
+	near(t, "with 5 copies of each row", widthOf(Spec{LeaveOneOut: true}), want, 1e-5)
 }
 
 func TestEveryTestFigureLiesInItsInterval(t *testing.T) {

@@ -123,7 +123,7 @@ func (v *Study) sayResults(p *paragraph) {
 	}
 	p.sayScores(v.tests(), ", all "+how)
 	for _, b := range v.Baselines {
-		p.say("The %s of %s was %s; LVQ led by %s percentage points.", v.criterion(), b.Title(),
+		p.say("The %s of %s was %s; that of LVQ less this was %s percentage points.", v.criterion(), b.Title(),
 			v.testFigures(&b.Outcome).Named(v.SelectBy).Words(), Points(b.Difference))
 	}
 	if h.Failed > 0 {
