@@ -129,7 +129,7 @@ func (v *dataView) afterSteps(ctx context.Context, plan prep.Plan) (Section, err
 	}
 	steps := prep.Plan{Steps: plan.Steps}.String()
 	s := after.section("After the steps")
-	s.Text, s.Command = "The same samples after "+prose.Preprocessing(steps)+".", "--preprocess "+steps
+	s.Text, s.Command = "The same samples after "+prose.Preprocessing(steps)+". Those steps are written:", steps
 	if _, fitted := prep.Cut(plan.Steps); fitted != nil {
 		s.Text += fmt.Sprintf(" Here the steps learn from %d of them; a model's learn from its training samples.",
 			min(len(rows), survey.MostFitted))
