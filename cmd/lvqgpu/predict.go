@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lvqgpu/lvqgpu/cmd/lvqgpu/internal/frugal"
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
@@ -90,7 +91,7 @@ It starts with the group, and ends with how many replicates there were, were poo
 
 func readInOnePart(source string, o data.Options, each func(*data.Dataset) error) error {
 	o.Float64 = true
-	d, err := data.Read(source, o)
+	d, err := frugal.Read(source, o)
 	if err != nil {
 		return err
 	}

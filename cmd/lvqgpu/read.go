@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lvqgpu/lvqgpu/cmd/lvqgpu/internal/frugal"
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/internal/memory"
@@ -72,7 +73,7 @@ func readQuietly(c *cobra.Command, source string, o data.Options) (*data.Dataset
 	if err != nil {
 		return nil, err
 	}
-	d, err := data.Read(source, o)
+	d, err := frugal.Read(source, o)
 	// The signal may have cut standard input short.
 	if err := cmp.Or(c.Context().Err(), err); err != nil {
 		return nil, err

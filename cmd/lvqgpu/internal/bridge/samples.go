@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/lvqgpu/lvqgpu/cmd/lvqgpu/internal/frugal"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
@@ -108,7 +109,7 @@ func (c *call) read() error {
 	if err := c.Options.fill(&o); err != nil {
 		return err
 	}
-	d, err := data.Read(c.Path, o)
+	d, err := frugal.Read(c.Path, o)
 	if err != nil {
 		return err
 	}

@@ -87,7 +87,6 @@ func OntoOneAxis(all []*Spectrum, model []float64, t *table.Table, place func(in
 func fill(store *table.Store, all []*Spectrum, width int, write func(row []float64, s *Spectrum, i int) error) error {
 	const batchValues = 1 << 20
 	var threads parallel.Threads
-	var sweeper limit.Sweeper
 	spare := make([]Spectrum, threads.Count())
 	rows := dataset.NewMatrix[float64](min(max(batchValues/width, len(spare)), len(all)), width)
 	for start := 0; start < len(all); start += len(rows) {
@@ -104,7 +103,6 @@ func fill(store *table.Store, all []*Spectrum, width int, write func(row []float
 				return err
 			}
 		}
-		sweeper.Sweep()
 	}
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
 	"github.com/lvqgpu/lvqgpu/internal/simd"
 )
@@ -18,7 +17,6 @@ type Packer struct {
 	// rounded at once if it shows that the table will round them.
 	Files int
 
-	sweeper limit.Sweeper
 	// axes has the first *positions that was seen with each outline.
 	axes sync.Map
 }
@@ -63,7 +61,6 @@ func (p *Packer) Pack(s *Spectrum) (bytes int) {
 	var size int
 	s.values, size = packed(s.Y, tolerance)
 	s.count, s.X, s.Y = len(s.Y), nil, nil
-	p.sweeper.Sweep()
 	return overhead + bytes + size
 }
 
