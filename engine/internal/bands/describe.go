@@ -16,7 +16,8 @@ func (s *search) describe(c *candidate, place int) model.Band {
 	m, span := s.model, c.span()
 	b := model.Band{
 		First: span[0], Last: span[1] - 1, From: m.Position(span[0]), To: m.Position(span[1] - 1),
-		Alone: c.accuracy, Recurrence: c.recurrence(max(place+1, c.placeInLine+1, fewestRivals)), P: c.p, Supported: c.supported(),
+		Alone: c.accuracy, Recurrence: c.recurrence(max(place+1, c.placeInLine+1, fewestRivals)),
+		P: c.p, Supported: c.supported(),
 	}
 	if b.First == b.Last && m.Columns.Axis == nil && m.Columns.Names != nil {
 		b.Feature = m.Columns.Names[b.First]
