@@ -4,4 +4,6 @@ package program
 
 import "unsafe"
 
-func adviseHugePages(unsafe.Pointer, int) {}
+func hugeZeros(bytes int) unsafe.Pointer {
+	return unsafe.Pointer(&hugePagesOf(bytes, func(bytes int) []byte { return make([]byte, bytes) })[0])
+}

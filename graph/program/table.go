@@ -47,19 +47,23 @@ func Stride(cols, lanes int) int {
 
 // Aligned gives n zeros that start on a cache line, and if they fill many, on a huge page.
 func Aligned[T float32 | float64](n int) []T {
-	const line, hugePage = 64, 2 << 20
+	const line = 64
 	size := int(unsafe.Sizeof(T(0)))
-	unit := line
 	if n*size >= 8*hugePage {
-		unit = hugePage
+		return unsafe.Slice((*T)(hugeZeros(n*size)), n)
 	}
-	bytes := (n*size + unit - 1) / unit * unit
-	values := make([]T, (bytes+unit)/size)
-	skip := int(-uintptr(unsafe.Pointer(&values[0]))%uintptr(unit)) / size
-	if unit == hugePage {
-		adviseHugePages(unsafe.Pointer(&values[skip]), bytes)
-	}
+	values := make([]T, ((n*size+line-1)/line*line+line)/size)
+	skip := int(-uintptr(unsafe.Pointer(&values[0]))%line) / size
 	return values[skip : skip+n : skip+n]
+}
+
+const hugePage = 2 << 20
+
+// hugePagesOf gives the whole huge pages for so many bytes, in memory that allocate gives.
+func hugePagesOf(bytes int, allocate func(bytes int) []byte) []byte {
+	bytes = (bytes + hugePage - 1) / hugePage * hugePage
+	memory := allocate(bytes + hugePage)
+	return memory[-uintptr(unsafe.Pointer(&memory[0]))%hugePage:][:bytes]
 }
 
 // Top gives the first rows, in the table's own memory. All of them are the table itself.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/limit"
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
+	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/decimal"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
@@ -122,10 +123,10 @@ func (a *Array) ReadNumbers(r io.Reader, e Element, budget *limit.Budget) (err e
 
 // readSingles reads float32 straight into its place. That rounds nothing, so it also serves where float64 is asked for.
 func (a *Array) readSingles(r io.Reader, lines, width int) error {
-	const valuesAtOnce = 1 << 20
+	const valuesAtOnce = 1 << 24 // which are worth huge pages
 	for lines > 0 {
-		n := min(lines, 1+valuesAtOnce/width)
-		values := make([]float32, n*width)
+		n := min(lines, max(valuesAtOnce/width, 1))
+		values := program.Aligned[float32](n * width)
 		if err := ReadFull(r, unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), 4*len(values))); err != nil {
 			return err
 		}
