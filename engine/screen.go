@@ -81,7 +81,7 @@ func (t *Trainer) noticeDecisiveColumns(o Options) {
 	if o.Notice == nil {
 		return
 	}
-	for _, found := range screen.DecisiveColumns(t.Data.X, t.ClassOf, len(t.Classes)) {
+	for _, found := range screen.DecisiveColumns(o.threads(), t.Data.X, t.ClassOf, len(t.Classes)) {
 		name := nameFeature(t.Data, found.Column)
 		o.notice("%s alone decides the class of %d of %d samples; if the label was made from it, or it from the label, "+
 			"leave it out with {ignore}", name, found.Right, len(t.ClassOf))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lvqgpu/lvqgpu/engine/internal/source"
 	"github.com/lvqgpu/lvqgpu/internal/dataset"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
 )
 
 // Decisive is a column that all but decides the class alone: with a range of its values for each class, Right
@@ -21,7 +22,7 @@ type Decisive struct{ Column, Right int }
 const mostDecisive = 8
 
 // DecisiveColumns finds the columns that are too good to be chance, the best first.
-func DecisiveColumns(x dataset.Rows, classOf []int, classes int) []Decisive {
+func DecisiveColumns(threads parallel.Threads, x dataset.Rows, classOf []int, classes int) []Decisive {
 	rows, cols := x.Dims()
 	members := make([][]int, classes)
 	for row, class := range classOf {
@@ -30,9 +31,10 @@ func DecisiveColumns(x dataset.Rows, classOf []int, classes int) []Decisive {
 	largest := len(slices.MaxFunc(members, func(a, b []int) int { return len(a) - len(b) }))
 	mostWrong := min(max(rows/33, 1), (rows-largest)/5)
 	suspects := findSuspects(x, classOf, members, mostWrong)
+	values, rights := gather(threads, x, suspects), make([]int, len(suspects))
+	threads.Blocks(len(suspects), 1, func(_, k, _ int) { rights[k] = rightByRanges(values[k], classOf, members) })
 	var found []Decisive
-	for k, values := range gather(x, suspects) {
-		right := rightByRanges(values, classOf, members)
+	for k, right := range rights {
 		if rows-right <= mostWrong && float64(cols)*chanceOf(members, rows, rows-right) < 0.01 {
 			found = append(found, Decisive{suspects[k], right})
 		}
@@ -94,21 +96,24 @@ func drawTrios(classOf []int, classes int) (trios [][3]int) {
 }
 
 // gather gives some columns, a row each. A missing value becomes the least, since its absence may tell too.
-func gather(x dataset.Rows, columns []int) dataset.Matrix[float64] {
+func gather(threads parallel.Threads, x dataset.Rows, columns []int) dataset.Matrix[float64] {
 	if len(columns) == 0 {
 		return nil
 	}
 	rows, cols := x.Dims()
-	gathered, values := dataset.NewMatrix[float64](len(columns), rows), make([]float64, cols)
-	for row := range rows {
-		x.Row(values, row)
-		for k, j := range columns {
-			gathered[k][row] = values[j]
-			if math.IsNaN(values[j]) {
-				gathered[k][row] = math.Inf(-1)
+	gathered := dataset.NewMatrix[float64](len(columns), rows)
+	threads.Blocks(rows, 1024, func(_, from, to int) {
+		values := make([]float64, cols)
+		for row := from; row < to; row++ {
+			x.Row(values, row)
+			for k, j := range columns {
+				gathered[k][row] = values[j]
+				if math.IsNaN(values[j]) {
+					gathered[k][row] = math.Inf(-1)
+				}
 			}
 		}
-	}
+	})
 	return gathered
 }
 

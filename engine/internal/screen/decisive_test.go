@@ -21,7 +21,7 @@ func TestOnlyAColumnThatGivesTheClassAwayIsFound(t *testing.T) {
 			}
 			row[0] += float64(classOf[i]) // it tells something, as features do
 		}
-		if found := DecisiveColumns(x, classOf, classes); found != nil {
+		if found := DecisiveColumns(0, x, classOf, classes); found != nil {
 			t.Fatalf("trial %d: found %v in noise", trial, found)
 		}
 		column, codes := 1+rng.IntN(cols-1), rng.Perm(classes)
@@ -37,7 +37,7 @@ func TestOnlyAColumnThatGivesTheClassAwayIsFound(t *testing.T) {
 				row[column] = math.Pow(1000, row[column]+rng.Float64())
 			}
 		}
-		if found := DecisiveColumns(x, classOf, classes); len(found) != 1 || found[0] != want {
+		if found := DecisiveColumns(0, x, classOf, classes); len(found) != 1 || found[0] != want {
 			t.Fatalf("trial %d: found %v, want %v", trial, found, want)
 		}
 	}
@@ -56,7 +56,7 @@ func TestChanceAndEasyDataAreNotNamed(t *testing.T) {
 				row[j] = rng.NormFloat64() + c.apart*float64(i%2)
 			}
 		}
-		if found := DecisiveColumns(x, classOf, 2); found != nil {
+		if found := DecisiveColumns(0, x, classOf, 2); found != nil {
 			t.Errorf("%+v: found %v", c, found)
 		}
 	}

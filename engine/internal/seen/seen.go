@@ -102,17 +102,30 @@ func hashes(threads parallel.Threads, x dataset.Rows, rows []int) map[uint64]int
 }
 
 // hash is part of the model file's format. It takes values as float32, since a file may be read in either precision.
-func hash(values []float64) (h uint64) {
-	const odd, missing = 0x9e3779b97f4a7c15, 0x7fc00000
-	for _, v := range values {
-		word := math.Float32bits(float32(v))
-		if math.IsNaN(v) {
-			word = missing
-		} else if float32(v) == 0 {
-			word = 0 // not -0
-		}
-		h = (h + uint64(word) + 1) * odd
-		h ^= h >> 32
+func hash(values []float64) uint64 {
+	// Each of the two lanes takes every other pair of values, so that neither waits for the other's product.
+	var a, b uint64
+	for ; len(values) >= 4; values = values[4:] {
+		a = mix(a, word(values[0])<<32|word(values[1]))
+		b = mix(b, word(values[2])<<32|word(values[3]))
 	}
-	return h
+	for _, v := range values {
+		a = mix(a, word(v))
+	}
+	return mix(mix(a, 0), b)
+}
+
+func mix(h, next uint64) uint64 {
+	const odd = 0x9e3779b97f4a7c15
+	h = (h + next + 1) * odd
+	return h ^ h>>32
+}
+
+// word has the same bits for all NaN, and for both zeros.
+func word(v float64) uint64 {
+	const missing = 0x7fc00000
+	if math.IsNaN(v) {
+		return missing
+	}
+	return uint64(math.Float32bits(float32(v) + 0))
 }

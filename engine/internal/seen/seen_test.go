@@ -66,8 +66,9 @@ func TestEqualRowsOfACoarseTableAreNoOverlap(t *testing.T) {
 }
 
 func TestTheHashIgnoresPrecisionAndNeverChanges(t *testing.T) {
-	wide := hash([]float64{0.1, math.Copysign(0, -1), -math.NaN()})
-	if narrow := hash([]float64{float64(float32(0.1)), 0, math.NaN()}); wide != narrow || wide != 0xac69758ef33ac756 {
+	wide := hash([]float64{0.1, math.Copysign(0, -1), -math.NaN(), 1, 2})
+	narrow := hash([]float64{float64(float32(0.1)), 0, math.NaN(), 1, 2})
+	if wide != narrow || wide != 0x61acb4df2fffa6da {
 		t.Errorf("got %#x and %#x", wide, narrow)
 	}
 }

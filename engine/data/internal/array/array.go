@@ -12,6 +12,7 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine/data/internal/table"
 	"github.com/lvqgpu/lvqgpu/graph/program"
 	"github.com/lvqgpu/lvqgpu/internal/decimal"
+	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/phrase"
 )
 
@@ -127,6 +128,8 @@ func (a *Array) readSingles(r io.Reader, lines, width int) error {
 	for lines > 0 {
 		n := min(lines, max(valuesAtOnce/width, 1))
 		values := program.Aligned[float32](n * width)
+		// Getting the pages takes longer than filling them, and all cores can do that.
+		parallel.Threads(0).Blocks(len(values), 1<<19, func(_, from, to int) { clear(values[from:to]) })
 		if err := ReadFull(r, unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), 4*len(values))); err != nil {
 			return err
 		}
