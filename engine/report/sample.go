@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -28,6 +27,8 @@ type sampleView struct {
 	// parts are the stretches that the Decision's Parts are of, and partNames what they are called.
 	parts     []dataset.Span
 	partNames []string
+	// alwaysShown counts the first of them, which are shown however little they add.
+	alwaysShown int
 }
 
 // OfSample explains the prediction for one sample of d. That is named by its id, or as #N by its number from 1.
@@ -87,28 +88,40 @@ func findSample(d *data.Dataset, count int, name string) (row int, _ error) {
 		phrase.Quote(name), phrase.Quote(d.IDs[0]), count)
 }
 
-// chooseParts takes each feature of a table, and else the supported bands, or without those equal stretches.
+// chooseParts takes each feature of a table. Along a line it takes the supported bands, and then the stretches
+// between them, since two classes may differ where the others don't.
 func (v *sampleView) chooseParts() {
-	const stretches = 10
-	l := newBandList(v.Model)
 	add := func(name string, first, end int) {
 		v.parts, v.partNames = append(v.parts, dataset.Span{first, end}), append(v.partNames, name)
 	}
-	switch {
-	case !v.features.alongLine():
+	if !v.features.alongLine() {
 		for _, j := range v.features.shown {
 			add(v.FeatureName(j), j, j+1)
 		}
-	case len(l.supported) > 0:
-		for i, b := range l.supported {
-			add(fmt.Sprintf("%d: %s", i+1, l.name(b)), b.First, b.Last+1)
+		v.alwaysShown = len(v.parts)
+		return
+	}
+	const stretches = 20
+	l, inBand := newBandList(v.Model), make([]bool, v.Columns.Count)
+	for i, b := range l.supported {
+		add(fmt.Sprintf("%d: %s", i+1, l.name(b)), b.First, b.Last+1)
+		for j := b.First; j <= b.Last; j++ {
+			inBand[j] = true
 		}
-	default:
-		ends := figure.Bins(v.Columns.Count, stretches)
-		for i, end := range ends[1:] {
-			b := engine.Band{First: ends[i], Last: end - 1, From: v.behind.Position(ends[i]), To: v.behind.Position(end - 1)}
-			add(l.name(b), ends[i], end)
+	}
+	v.alwaysShown = len(v.parts)
+	longest := max(len(inBand)/stretches, 1)
+	for first := 0; first < len(inBand); first++ {
+		if inBand[first] {
+			continue
 		}
+		last := first
+		for last+1 < min(first+longest, len(inBand)) && !inBand[last+1] {
+			last++
+		}
+		b := engine.Band{First: first, Last: last, From: v.behind.Position(first), To: v.behind.Position(last)}
+		add(l.name(b), first, last+1)
+		first = last
 	}
 }
 
@@ -194,14 +207,22 @@ func (v *sampleView) comparisonFigures() []figure.Figure {
 
 // evidence gives what each part adds to the score, then what the rest and the priors add, and their unit.
 func (v *sampleView) evidence() (names []string, values figure.Numbers, unit string) {
-	const negligible = 1e-9
-	names, values = slices.Clone(v.partNames), slices.Clone(v.Parts)
+	const negligible, mostOthers = 1e-9, 6
+	var sizes []float64
+	for _, part := range v.Parts[v.alwaysShown:] {
+		sizes = append(sizes, math.Abs(part))
+	}
+	shown := source.Every(v.alwaysShown)
+	for _, other := range falling(sizes)[:min(len(sizes), mostOthers)] {
+		shown = append(shown, v.alwaysShown+other)
+	}
+	names, values = figure.Pick(v.partNames, shown), figure.Pick(v.Parts, shown)
 	add := func(name string, value float64) {
 		if math.Abs(value) > negligible*math.Abs(v.Score) {
 			names, values = append(names, name), append(values, value)
 		}
 	}
-	add("all the rest", v.Lead-floats.Sum(v.Parts))
+	add("all the rest", v.Lead-floats.Sum(values))
 	add("the classes' priors", v.Score-v.Lead)
 	if temperature := v.behind.Number(graph.Temperature); temperature > 0 {
 		floats.Scale(1/temperature, values)

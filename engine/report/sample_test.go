@@ -83,3 +83,25 @@ func TestAnUnknownSampleGetsNoClassAndAnUnusableOneAnError(t *testing.T) {
 	_, err := OfSample(t.Context(), m, changed, "2")
 	enginetest.WantError(t, err, "row 2", "infinite")
 }
+
+func TestBandsAndASampleInBrowser(t *testing.T) {
+	d := data.Spectra(90, 600, 2, 1)
+	d.IDs = slices.Repeat([]string{"other"}, 90)
+	d.IDs[4] = sampleID
+	m, browser := must(engine.Fit(t.Context(), d, engine.Config{Epochs: 3}, onCPU)), startBrowser(t)
+	const shades = `document.querySelectorAll("#%s .shapelayer path").length == %d`
+	supported := len(newBandList(m).supported)
+	t.Run("model", func(t *testing.T) {
+		p := open(browser, t, must(OfModel(t.Context(), m, nil)))
+		await[bool](p, shades, "bands", supported)
+		p.shows("#bands .annotation-text", "1")
+	})
+	t.Run("sample", func(t *testing.T) {
+		p := open(browser, t, must(OfSample(t.Context(), m, d, sampleID)))
+		await[bool](p, shades, "sample", supported)
+		p.shows("h1", "Sample "+sampleID)
+		p.shows("#evidence .legendtext", "for 0")
+		p.prints()
+		await[bool](p, `typeof hit == "undefined" && document.querySelectorAll("img, a").length == 0`)
+	})
+}

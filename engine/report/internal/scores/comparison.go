@@ -96,7 +96,7 @@ func (v *Study) baselineTable() Table {
 			choice = b.Commonest[0].What
 		}
 		t.Rows = append(t.Rows, []string{
-			b.Title(), Points(d), figure.Decimals(d.P, 3),
+			b.Title(), Points(d), pValue(float64(d.P)),
 			fmt.Sprintf("%d, %d, %d", d.Wins, d.Ties, d.Losses), choice,
 		})
 	}
@@ -170,4 +170,12 @@ func (v *Study) comparison() figure.Figure {
 		f.Caption += fmt.Sprintf(" These are the best %d of %d.", mostSettings, len(v.Configs))
 	}
 	return f
+}
+
+// pValue never rounds to 0.
+func pValue(p float64) string {
+	if p < 0.001 {
+		return "< 0.001"
+	}
+	return figure.Decimals(p, 3)
 }
