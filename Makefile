@@ -32,9 +32,10 @@ install-test:
 	$(MAKE) wheel PLATFORMS=$$(go env GOOS)/$$(go env GOARCH)
 	python/tests/install.sh $(LVQGPU_PYTHON) dist/lvqgpu-*.whl git+file://$(CURDIR)
 
-# The packages that share work among goroutines.
+# The packages that share work among goroutines. Long tests of numbers take no path that the others don't.
+OF_NUMBERS = OddSizes|EveryOptimizer|InstructionSets|LeanPrograms|EveryDefault|OnRealData|ReductionChanges|NearlyParallel
 race-test:
-	go test -race -short -timeout 14m \
+	go test -race -short -timeout 14m -skip '$(OF_NUMBERS)' \
 		./cpu ./engine ./engine/data/... ./engine/internal/... ./engine/study ./internal/parallel
 
 # Needs golangci-lint, ruff and mypy, and for mypy the Python package's dependencies, hatchling and pandas-stubs.

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/lvqgpu/lvqgpu/internal/dataset"
 )
 
 // rank picks at most so many candidates that don't repeat each other, by their Brier score, which is less noisy
@@ -74,10 +76,30 @@ func distinct(candidates []*candidate) (kept []*candidate) {
 	return kept
 }
 
-// isFlankOf reports whether the candidate lies beside another, and is sure and unsure of the same samples.
+// isFlankOf reports whether the candidate lies near another, and is of the same peak. Either it is sure and unsure of
+// the same samples, as where the peak's height varies, or no valley parts the two, as where noise covers it.
 func (c *candidate) isFlankOf(other *candidate) bool {
 	const alike = 0.6
-	reach, span := 2*max(c.line.width(), other.line.width()), c.span()
-	span[0], span[1] = span[0]-reach, span[1]+reach
-	return c.line.ordered && overlap(span, other.span()) && stat.Correlation(c.margins, other.margins, nil) > alike
+	wider, narrower := other, c
+	if c.line.width() > other.line.width() {
+		wider, narrower = c, other
+	}
+	within := func(reach int) bool {
+		span := narrower.span()
+		return c.line.ordered && overlap(dataset.Span{span[0] - reach, span[1] + reach}, wider.span())
+	}
+	// Where all of a spectrum tells something, a long way without a valley means little.
+	width, twentieth := wider.line.width(), c.line.windows[len(c.line.windows)-1].first/20
+	return within(2*width) && stat.Correlation(c.margins, other.margins, nil) > alike ||
+		within(min(6*width, twentieth)) && wider.reaches(narrower)
+}
+
+// reaches reports whether all windows of the candidate's shape, from its own to another's place, explain a good part
+// of what the weaker of the two does.
+func (c *candidate) reaches(other *candidate) bool {
+	floor := min(c.explained[0], other.explained[0]) / 3
+	there := other.first + (other.line.width()-c.line.width())/2
+	return !slices.ContainsFunc(c.line.windows, func(w window) bool {
+		return w.first >= min(c.first, there) && w.first <= max(c.first, there) && w.explained[0] < floor
+	})
 }
