@@ -18,6 +18,14 @@ import (
 // Of a Cut model it is only the part that decides the classes.
 func (m *Model) StandardOmega() Matrix { return plain(read(m, explain.StandardOmega)) }
 
+// RawOmega gives Omega as it acts on the features in the Prototypes' units.
+func (m *Model) RawOmega() Matrix {
+	if m.Rank() == 0 {
+		return Matrix{}
+	}
+	return plain(read(m, (*model.Model).RawOmega))
+}
+
 // Relevances gives the diagonal of Λ per standardised feature, summing to 1; inside a divergence,
 // its weights λ. It is nil for a model that learns no metric.
 func (m *Model) Relevances() []float64 { return read(m, explain.Relevances) }

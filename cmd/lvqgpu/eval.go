@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lvqgpu/lvqgpu/cmd/lvqgpu/internal/results"
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/report"
 	"github.com/lvqgpu/lvqgpu/internal/output"
@@ -42,7 +43,7 @@ func evalCommand() *cobra.Command {
 		}
 		guard := guardOf(c, append([]string{args[0]}, d.Files...)...)
 		if *page != "" {
-			if err := guard.Check(*page, pageKind); err != nil {
+			if err := guard.Check(*page, results.PageKind); err != nil {
 				return err
 			}
 		}
@@ -89,7 +90,7 @@ func writeReport(c *cobra.Command, r *report.Report, guard output.Guard, page, f
 		notice(c.ErrOrStderr(), fmt.Sprintf("wrote %d figures to %s, as SVG and PDF", len(r.Figures()), figures))
 	}
 	if page != "" {
-		if err := guard.Write(page, pageKind, r.WriteHTML); err != nil {
+		if err := guard.Write(page, results.PageKind, r.WriteHTML); err != nil {
 			return err
 		}
 		notice(c.ErrOrStderr(), "wrote "+page)

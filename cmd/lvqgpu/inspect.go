@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lvqgpu/lvqgpu/cmd/lvqgpu/internal/results"
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
@@ -128,7 +129,7 @@ func modelFacts(m *engine.Model) any {
 		Classes: map[string]int{}, Positive: m.PositiveName(),
 		Cost: metrics.Float(m.Cost), Rank: m.TrainedRank(), Cut: m.Cut, HoldsRows: m.HoldsRows(), Sigma2: m.Variance,
 		Verdicts: m.HasVerdicts(), Relevances: m.Relevances(), Importance: m.Importance, Eigenvalues: m.Eigenvalues(),
-		Units: m.Units, Bands: append([]engine.Band{}, m.Bands...), History: history(m), Stopped: m.Stopped,
+		Units: m.Units, Bands: append([]engine.Band{}, m.Bands...), History: results.History(m), Stopped: m.Stopped,
 	}
 	for class, name := range m.Classes {
 		facts.Classes[name] = m.Counts[class]

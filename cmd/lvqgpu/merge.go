@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lvqgpu/lvqgpu/cmd/lvqgpu/internal/results"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -26,7 +27,7 @@ func mergeCommand() *cobra.Command {
 		}
 		target := cmp.Or(*dir, args[0])
 		guard := guardOf(c)
-		if err := checkStudyReport(guard, target); err != nil {
+		if err := results.CheckStudyReport(guard, target); err != nil {
 			return err
 		}
 		merge := study.Merge

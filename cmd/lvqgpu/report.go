@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lvqgpu/lvqgpu/cmd/lvqgpu/internal/results"
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/report"
@@ -57,7 +58,7 @@ func reportCommand() *cobra.Command {
 		}
 		guard := guardOf(c, s.inputs...)
 		if *page != "" {
-			if err := guard.Check(*page, pageKind); err != nil {
+			if err := guard.Check(*page, results.PageKind); err != nil {
 				return err
 			}
 		}

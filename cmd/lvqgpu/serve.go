@@ -17,9 +17,7 @@ func serveCommand() *cobra.Command {
 		Hidden: true,
 		Args:   arguments(),
 		RunE: func(c *cobra.Command, _ []string) error {
-			server := bridge.Server{
-				ModelKind: modelKind, PageKind: pageKind, Summarise: summarise, SummariseTest: summariseTest, Grace: grace,
-			}
+			server := bridge.Server{Summarise: summarise, SummariseTest: summariseTest, Grace: grace}
 			return server.Serve(c.Context(), c.InOrStdin(), c.OutOrStdout())
 		},
 	}
@@ -41,11 +39,7 @@ func summarise(r *study.Result, dir string, tell func(string)) string {
 func summariseTest(e *engine.Evaluation, tell func(string)) string {
 	return capture(tell, func(c *cobra.Command) {
 		noticeUnknownCounts(c, e.Unknown)
-		if e.Acceptance != nil {
-			printAcceptance(c, e)
-		} else {
-			printEvaluation(c, e)
-		}
+		printEvaluation(c, e)
 	})
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/lvqgpu/lvqgpu/cmd/lvqgpu/internal/results"
 	"github.com/lvqgpu/lvqgpu/engine/data"
-	"github.com/lvqgpu/lvqgpu/engine/report"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -60,7 +59,7 @@ cross-validation, and more get 5-fold. With -o, the same command resumes a study
 			return err
 		}
 		guard := guardOf(c, append([]string{spec.FoldsFrom}, d.Files...)...)
-		if err := checkStudyReport(guard, spec.Dir); err != nil {
+		if err := results.CheckStudyReport(guard, spec.Dir); err != nil {
 			return err
 		}
 		spec.Force = guard.Force
@@ -132,19 +131,6 @@ func commandLine(c *cobra.Command, args []string) string {
 	return shellescape.QuoteCommand(words)
 }
 
-// writeStudyReport draws the samples of d too, unless it is nil.
-func writeStudyReport(c *cobra.Command, r *study.Result, d *data.Dataset, dir string) error {
-	model, err := report.SavedModel(dir, r)
-	if err != nil {
-		return err
-	}
-	page, err := report.OfStudy(c.Context(), r, model, d)
-	if err != nil {
-		return err
-	}
-	return guardOf(c).Write(filepath.Join(dir, study.ReportFile), pageKind, page.WriteHTML)
-}
-
 // presentStudy prints a result, and puts its report in the folder, if there is one. A study without
 // a single trained run fails the command.
 func presentStudy(c *cobra.Command, r *study.Result, d *data.Dataset, dir string, asJSON bool) (err error) {
@@ -163,5 +149,5 @@ func presentStudy(c *cobra.Command, r *study.Result, d *data.Dataset, dir string
 	if dir == "" {
 		return nil
 	}
-	return writeStudyReport(c, r, d, dir)
+	return results.WriteStudyReport(c.Context(), guardOf(c), r, d, dir)
 }

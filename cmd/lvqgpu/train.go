@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lvqgpu/lvqgpu/cmd/lvqgpu/internal/results"
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
@@ -46,7 +47,7 @@ func trainCommand() *cobra.Command {
 		options.Start = from
 		guard := guardOf(c, d.Files...)
 		if *path != "" {
-			if err := guard.Check(*path, modelKind); err != nil {
+			if err := guard.Check(*path, results.ModelKind); err != nil {
 				return err
 			}
 		}
@@ -61,14 +62,14 @@ func trainCommand() *cobra.Command {
 		}
 		if *path == "" {
 			options.Notice("the model is not saved: -o names a file for it")
-		} else if err := guard.Write(*path, modelKind, model.Write); err != nil {
+		} else if err := guard.Write(*path, results.ModelKind, model.Write); err != nil {
 			return err
 		}
 		if *asJSON {
 			return printJSON(c, map[string]any{
 				"device": trainer.Device(), "train_seconds": trainer.Seconds, "program_seconds": trainer.ProgramSeconds(),
 				"cost": metrics.Float(model.Cost), "params": model.Config.Params(),
-				"history": history(model), "stopped": model.Stopped, "chosen": chosen(model.Choice),
+				"history": results.History(model), "stopped": model.Stopped, "chosen": chosen(model.Choice),
 			})
 		}
 		if model.Choice != nil {
@@ -90,15 +91,6 @@ func chosen(c *engine.Choice) map[string]any {
 		"what": c.What, "why": c.Why, "flags": c.Config.String(), "params": resolved.Params(),
 		"candidates": c.Candidates, "held_out_accuracy": metrics.Float(c.Accuracy),
 	}
-}
-
-func history(m *engine.Model) (points []map[string]any) {
-	for _, p := range m.History {
-		points = append(points, map[string]any{
-			"epoch": p.Epoch, "cost": metrics.Float(p.Cost), "train_error": metrics.Float(p.TrainError),
-		})
-	}
-	return points
 }
 
 // oneConfig refuses a grid of several cells. It leaves the defaults open, since a start may have its own.

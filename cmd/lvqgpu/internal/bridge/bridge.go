@@ -22,7 +22,6 @@ import (
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 	"github.com/lvqgpu/lvqgpu/internal/memory"
-	"github.com/lvqgpu/lvqgpu/internal/output"
 	"github.com/lvqgpu/lvqgpu/internal/parallel"
 	"github.com/lvqgpu/lvqgpu/internal/usage"
 )
@@ -31,7 +30,6 @@ import (
 
 // Server answers requests, one at a time. Its exported fields are what it shares with the other commands.
 type Server struct {
-	ModelKind, PageKind output.Kind
 	// Summarise gives a study's result as the command prints it, and tells notice of its failed runs.
 	Summarise func(r *study.Result, dir string, notice func(string)) string
 	// SummariseTest does the same for an evaluation.

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"time"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/lvqgpu/lvqgpu/cmd/lvqgpu/internal/results"
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/metrics"
@@ -69,7 +67,7 @@ func (c *call) save() error {
 	if err != nil {
 		return err
 	}
-	return c.guard().Write(c.Path, c.server.ModelKind, m.Write)
+	return c.guard().Write(c.Path, results.ModelKind, m.Write)
 }
 
 func (c *call) model() (*engine.Model, error) { return c.server.decode(c.array("model").bytes) }
@@ -98,34 +96,13 @@ func (c *call) describe(m *engine.Model, file []byte) error {
 		"column_names": m.Columns.Names, "order": dataset.OriginOf(aligned).Order, "axes": axes(m),
 		"bands": m.Bands, "rank": m.Rank(), "probabilities": answer.Probabilities.Rows > 0,
 	}
-	c.values["history"], c.values["stopped"] = history(m), m.Stopped
+	c.values["history"], c.values["stopped"] = results.History(m), m.Stopped
 	c.give(
 		vector("model", file), vector("input_axis", m.Input.Axis), vector("column_axis", m.Columns.Axis),
 		matrix("prototypes", m.Prototypes), integers("prototype_classes", m.PrototypeClasses),
-		matrix("omega", omegaOfFeatures(m)), integers("matrix_of", m.MatrixOf),
+		matrix("omega", m.RawOmega()), integers("matrix_of", m.MatrixOf),
 		vector("relevances", m.Relevances()), vector("importance", m.Importance),
 		vector("eigenvalues", m.Eigenvalues()),
 	)
 	return nil
-}
-
-// omegaOfFeatures gives Ω as it acts on the features in their own units.
-func omegaOfFeatures(m *engine.Model) engine.Matrix {
-	omega := m.Omega
-	if m.Scale != nil {
-		omega.Data = slices.Clone(omega.Data)
-		for i := range omega.Rows {
-			floats.Mul(omega.Row(i), m.Scale)
-		}
-	}
-	return omega
-}
-
-func history(m *engine.Model) (points []map[string]any) {
-	for _, p := range m.History {
-		points = append(points, map[string]any{
-			"epoch": p.Epoch, "cost": metrics.Float(p.Cost), "train_error": metrics.Float(p.TrainError),
-		})
-	}
-	return points
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 
+	"github.com/lvqgpu/lvqgpu/cmd/lvqgpu/internal/results"
 	"github.com/lvqgpu/lvqgpu/engine"
 	"github.com/lvqgpu/lvqgpu/engine/data"
 	"github.com/lvqgpu/lvqgpu/engine/report"
@@ -72,7 +73,7 @@ func (c *call) givePage(r *report.Report) error {
 }
 
 func (c *call) savePage() error {
-	return c.guard().Write(c.Path, c.server.PageKind, func(w io.Writer) error {
+	return c.guard().Write(c.Path, results.PageKind, func(w io.Writer) error {
 		_, err := w.Write(c.array("page").bytes)
 		return err
 	})

@@ -2,12 +2,9 @@ package bridge
 
 import (
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/lvqgpu/lvqgpu/engine/data"
-	"github.com/lvqgpu/lvqgpu/engine/report"
+	"github.com/lvqgpu/lvqgpu/cmd/lvqgpu/internal/results"
 	"github.com/lvqgpu/lvqgpu/engine/study"
 )
 
@@ -30,10 +27,8 @@ func (c *call) study() error {
 	if kept == "" {
 		spec.Dir = c.Path
 	}
-	if info, err := os.Stat(spec.Dir); err == nil && info.IsDir() {
-		if err := c.guard().Check(filepath.Join(spec.Dir, study.ReportFile), c.server.PageKind); err != nil {
-			return err
-		}
+	if err := results.CheckStudyReport(c.guard(), spec.Dir); err != nil {
+		return err
 	}
 	r, err := study.Run(c.ctx, d, spec, o)
 	if err != nil {
@@ -43,8 +38,9 @@ func (c *call) study() error {
 	if !slices.ContainsFunc(r.Configs, func(cell study.Cell) bool { return cell.Failed < cell.Runs }) {
 		return errors.New("every run failed; the first: " + r.Configs[0].Failure)
 	}
-	c.values["results"], c.values["headline"] = r.Brief(), brief(r.Headline())
-	return c.writeReport(r, d, spec.Dir)
+	brief := r.Brief()
+	c.values["results"], c.values["headline"] = brief, brief.Headline()
+	return results.WriteStudyReport(c.ctx, c.guard(), r, d, spec.Dir)
 }
 
 func (c *call) spec() (spec study.Spec, err error) {
@@ -56,22 +52,4 @@ func (c *call) spec() (spec study.Spec, err error) {
 		return spec, err
 	}
 	return spec, spec.Check()
-}
-
-func brief(o *study.Outcome) study.Outcome {
-	short := *o
-	short.PerSplit, short.Details = nil, study.Details{}
-	return short
-}
-
-func (c *call) writeReport(r *study.Result, d *data.Dataset, dir string) error {
-	m, err := report.SavedModel(dir, r)
-	if err != nil {
-		return err
-	}
-	page, err := report.OfStudy(c.ctx, r, m, d)
-	if err != nil {
-		return err
-	}
-	return c.guard().Write(filepath.Join(dir, study.ReportFile), c.server.PageKind, page.WriteHTML)
 }
