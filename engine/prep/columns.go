@@ -25,8 +25,8 @@ func checkCutOut(args []float64) error {
 	return nil
 }
 
-// position gives a column's place on the axis or, without one, its 1-based number.
-func (c Columns) position(j int) float64 {
+// Position gives a column's place on the axis or, without one, its 1-based number.
+func (c Columns) Position(j int) float64 {
 	if c.Axis == nil {
 		return float64(j + 1)
 	}
@@ -35,14 +35,14 @@ func (c Columns) position(j int) float64 {
 
 // between gives the first column in a closed range of positions, and the one after the last.
 func (c Columns) between(bounds []float64) (start, end int, err error) {
-	first, last := c.position(0), c.position(c.Count-1)
+	first, last := c.Position(0), c.Position(c.Count-1)
 	// Wavenumbers are often written falling.
 	from, to := slices.Min(bounds), slices.Max(bounds)
 	if c.Axis == nil && (from < first || to > last || from != math.Trunc(from) || to != math.Trunc(to)) {
 		return 0, 0, fmt.Errorf("the data has no axis, so the bounds must be feature numbers from 1 to %d", c.Count)
 	}
-	start = sort.Search(c.Count, func(j int) bool { return c.position(j) >= from })
-	end = sort.Search(c.Count, func(j int) bool { return c.position(j) > to })
+	start = sort.Search(c.Count, func(j int) bool { return c.Position(j) >= from })
+	end = sort.Search(c.Count, func(j int) bool { return c.Position(j) > to })
 	if start == end {
 		return 0, 0, fmt.Errorf("no feature lies in that range; the axis runs from %g to %g", first, last)
 	}
@@ -52,7 +52,7 @@ func (c Columns) between(bounds []float64) (start, end int, err error) {
 // buildCrop keeps a range.
 func buildCrop(s *Stage) error {
 	if s.Args[1] == fromData {
-		s.Args[1] = min(max(s.In.position(s.In.Count-1), s.Args[0]), largest)
+		s.Args[1] = min(max(s.In.Position(s.In.Count-1), s.Args[0]), largest)
 	}
 	start, end, err := s.In.between(s.Args)
 	s.keep([2]int{start, end})

@@ -156,12 +156,12 @@ func detrend(row []float64, trends [][]float64) float64 {
 
 // trendsOf gives the orthonormal polynomials of the columns' positions, from the first order up.
 func trendsOf(in Columns, order int) ([][]float64, error) {
-	first, width := in.position(0), in.position(in.Count-1)-in.position(0)
+	first, width := in.Position(0), in.Position(in.Count-1)-in.Position(0)
 	trends := [][]float64{slices.Repeat([]float64{1 / math.Sqrt(float64(in.Count))}, in.Count)}
 	for k := range order {
 		next := make([]float64, in.Count)
 		for j := range next {
-			next[j] = trends[k][j] * (2*(in.position(j)-first)/width - 1)
+			next[j] = trends[k][j] * (2*(in.Position(j)-first)/width - 1)
 		}
 		detrend(next, trends) // once more below, for what rounding has left
 		length := detrend(next, trends)

@@ -135,7 +135,7 @@ func (v *modelView) bandFigure(l bandList) figure.Figure {
 
 // shades marks some bands, and numbers those that have room for it.
 func (v *modelView) shades(bands []engine.Band) (shades []figure.Shade) {
-	room := (v.behind.Position(v.Columns.Count-1) - v.behind.Position(0)) / 70
+	room := (v.Columns.Position(v.Columns.Count-1) - v.Columns.Position(0)) / 70
 	for i, b := range bands {
 		shade := figure.Shade{From: b.From, To: b.To, Text: strconv.Itoa(i + 1)}
 		if slices.ContainsFunc(shades, func(s figure.Shade) bool { return math.Abs(s.Middle()-shade.Middle()) < room }) {

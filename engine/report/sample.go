@@ -119,7 +119,7 @@ func (v *sampleView) chooseParts() {
 		for last+1 < min(first+longest, len(inBand)) && !inBand[last+1] {
 			last++
 		}
-		b := engine.Band{First: first, Last: last, From: v.behind.Position(first), To: v.behind.Position(last)}
+		b := engine.Band{First: first, Last: last, From: v.Columns.Position(first), To: v.Columns.Position(last)}
 		add(l.name(b), first, last+1)
 		first = last
 	}

@@ -15,7 +15,7 @@ func (s *search) describe(c *candidate, place int) model.Band {
 	const fewestRivals = 3
 	m, span := s.model, c.span()
 	b := model.Band{
-		First: span[0], Last: span[1] - 1, From: m.Position(span[0]), To: m.Position(span[1] - 1),
+		First: span[0], Last: span[1] - 1, From: m.Columns.Position(span[0]), To: m.Columns.Position(span[1] - 1),
 		Alone: c.accuracy, Recurrence: c.recurrence(max(place+1, c.placeInLine+1, fewestRivals)),
 		P: c.p, Supported: c.supported(),
 	}
@@ -31,7 +31,8 @@ func (s *search) describe(c *candidate, place int) model.Band {
 	// As on a hill, the top is where the difference is largest, of the places where it is nearly the clearest.
 	contrasts = slices.DeleteFunc(contrasts, func(c contrast) bool { return c.effect < 0.8*greatest })
 	top := slices.MaxFunc(contrasts, func(a, b contrast) int { return cmp.Compare(a.difference, b.difference) })
-	b.Peak, b.Higher, b.Lower, b.Effect = m.Position(top.feature), m.Classes[top.higher], m.Classes[top.lower], top.effect
+	b.Peak, b.Effect = m.Columns.Position(top.feature), top.effect
+	b.Higher, b.Lower = m.Classes[top.higher], m.Classes[top.lower]
 	return b
 }
 

@@ -30,14 +30,6 @@ type Band struct {
 	Supported bool    `json:"supported"`
 }
 
-// Position gives a column's place on the axis, or without one its number from 1.
-func (m *Model) Position(column int) float64 {
-	if m.Columns.Axis != nil {
-		return m.Columns.Axis[column]
-	}
-	return float64(column + 1)
-}
-
 // bandsFit requires bands within the columns that don't overlap.
 func (m *Model) bandsFit() bool {
 	taken := make([]bool, m.Columns.Count)
